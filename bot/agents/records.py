@@ -53,7 +53,7 @@ def read_runs(repo: Repo, feature: str | None = None) -> list[Run]:
 
 
 def is_alive(folder: Path) -> bool:
-    from bot.agents.locks import is_held
+    from bot.agents.process.locks import is_held
 
     return is_held(folder / ALIVE)
 

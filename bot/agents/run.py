@@ -3,12 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.agents import design, start
-from bot.agents.branch import Branch
-from bot.agents.checkpoints import Checkpoints
-from bot.agents.judging import Unanswered, judge
-from bot.agents.lifetime import STOPPED, lease
-from bot.agents.processes import Interrupted
+from bot.agents import start
+from bot.agents.commits.branch import Branch
+from bot.agents.loop import design
+from bot.agents.loop.checkpoints import Checkpoints
+from bot.agents.loop.review import Unanswered, judge
+from bot.agents.process.lifetime import STOPPED, lease
+from bot.agents.process.processes import Interrupted
 from bot.agents.records import Journal, now, read_runs
 from bot.agents.request import opening_words
 from bot.agents.schedule import chosen_tasks

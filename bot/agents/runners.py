@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.agents.landing import Draft, Landing, Setback
-from bot.agents.roles import load_team
+from bot.agents.commits.landing import Draft, Landing, Setback
 from bot.agents.schedule import shares
+from bot.agents.team.roles import load_team
+from bot.check.feature_status import standings
 from bot.check.features import find_feature
-from bot.check.standing import standings
 from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.model.errors import GitError, UsageError

@@ -2,14 +2,14 @@
 
 from dataclasses import replace
 
-from bot.agents.branch import Branch, branch_name
-from bot.agents.prompts import Prompts
+from bot.agents.commits.branch import Branch, branch_name
 from bot.agents.records import now
-from bot.agents.roles import TEAM_PATH, Agent, Preset, load_team
+from bot.agents.team.prompts import Prompts
+from bot.agents.team.roles import TEAM_PATH, Agent, Preset, load_team
 from bot.agents.workshop import Rules
 from bot.check.change import read_change
+from bot.check.feature_status import Workspace
 from bot.check.features import find_feature, require_order
-from bot.check.standing import Workspace
 from bot.config.load import load_settings
 from bot.config.settings import Settings
 from bot.git import writing
@@ -23,7 +23,7 @@ from bot.model.limits import DOCUMENT_BYTES, SECRET_SCAN_BYTES
 from bot.model.people import Level
 from bot.model.rules.security import SECRET
 from bot.model.wording import listed
-from bot.policy.trust import everyone
+from bot.policy.trust.levels import everyone
 from bot.specs.layouts import place_of
 
 _GIVEN_COMMAND = "command"

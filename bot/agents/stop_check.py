@@ -4,7 +4,7 @@ import json
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
-from bot.agents.deliverables import delivered, missing
+from bot.agents.commits.deliverables import delivered, missing
 from bot.check.change import read_change
 from bot.check.features import find_feature
 from bot.config.load import load_settings

@@ -9,14 +9,14 @@ from itertools import count
 from pathlib import Path
 from typing import Any, Protocol
 
-from bot.agents import roles
-from bot.agents.branch import Branch
+from bot.agents.commits.branch import Branch
+from bot.agents.commits.landing import Draft, Landing, Setback
 from bot.agents.context import choose_context
-from bot.agents.landing import Draft, Landing, Setback
-from bot.agents.presets import command_line, read_reply
-from bot.agents.processes import Finished, Processes
-from bot.agents.prompts import Prompts
+from bot.agents.process.processes import Finished, Processes
 from bot.agents.records import Entry, Journal, now
+from bot.agents.team import roles
+from bot.agents.team.presets import command_line, read_reply
+from bot.agents.team.prompts import Prompts
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.git.worktrees import Head, Worktree, heads, move_branch

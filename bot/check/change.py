@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from bot.check.features import changed_features, has_features
-from bot.check.findings import new_findings
+from bot.check.new_findings import new_findings
 from bot.config.load import load_settings
 from bot.config.paths import PathKinds
 from bot.config.rules import configured
@@ -17,7 +17,7 @@ from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.config import BROKEN_CONFIG
 from bot.model.rules.security import NOT_CHECKED
-from bot.policy.messages import reverted_commits
+from bot.policy.trust.revert_messages import reverted_commits
 from bot.validators.source import SourceFile
 
 

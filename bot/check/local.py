@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from bot.check.change import read_change, touches_config
-from bot.check.linted import on_added_lines
+from bot.check.reports.added_lines import on_added_lines
 from bot.config.load import load_settings
 from bot.config.modes import Mode
 from bot.config.settings import Settings
@@ -20,8 +20,8 @@ from bot.model.gates import Gate, GateResult, State
 from bot.model.reports import CaseCounts
 from bot.model.rules.config import BROKEN_CONFIG
 from bot.model.verdict import Verdict
-from bot.policy.gates import Case, Measured, summary_of
-from bot.policy.verdicts import verdict_of
+from bot.policy.gates.evaluate import Case, Measured, summary_of
+from bot.policy.verdict import verdict_of
 
 
 @dataclass(frozen=True, slots=True)

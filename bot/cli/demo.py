@@ -12,7 +12,7 @@ from bot.git.repo import Repo
 from bot.model.host import Host
 from bot.onboarding.demo.stage import Stage
 from bot.onboarding.demo.story import Scene, story
-from bot.reconcile.copies import open_copies
+from bot.reconcile.mirrors import open_copies
 from bot.reconcile.passes import reconcile_pull
 from bot.reconcile.workspace import Workspace
 from bot.render.data import verdict_json

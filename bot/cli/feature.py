@@ -6,15 +6,15 @@ from pathlib import Path
 
 import click
 
+from bot.check.feature_status import Standing, Workspace
 from bot.check.features import find_feature, findings_of, requirements_in
-from bot.check.standing import Standing, Workspace
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.config.rules import configured
 from bot.model.features import Layout, Role
 from bot.model.workflows import Detection, Workflow
 from bot.onboarding import features as scaffolding
-from bot.policy.workflows import ceremony, detect
+from bot.policy.gates.workflow_detection import ceremony, detect
 from bot.render.escape import plain, plain_lines
 from bot.render.features import feature_details, feature_json, feature_table, feature_text
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
+from bot.check.feature_status import Workspace
 from bot.check.features import find_feature, require_order
-from bot.check.standing import Workspace
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.render.features import plan_text
 from bot.specs import graph

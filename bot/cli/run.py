@@ -52,7 +52,7 @@ def run(
     )
     publisher = None
     if open_pr:
-        from bot.agents.publishing import Publisher
+        from bot.agents.commits.publishing import Publisher
 
         publisher = Publisher(repository)
     with watcher() as watching:

@@ -37,7 +37,7 @@ def list_runs(repo: Path, output: str) -> None:
 @format_option()
 def kill(name: str, repo: Path, output: str) -> None:
     """Stop a run, named by its id or its feature. Finished tasks are kept."""
-    from bot.agents.lifetime import stop
+    from bot.agents.process.lifetime import stop
 
     repository = Repo.open(repo)
     named = [run for run in read_runs(repository) if name in (run.id, run.feature)]

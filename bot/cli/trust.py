@@ -10,8 +10,8 @@ from bot.git.repo import Repo
 from bot.ledger.local import FETCH_ADVICE, author_events
 from bot.model.errors import UsageError
 from bot.model.people import Person
-from bot.policy.backtest import replay
-from bot.policy.trust import everyone, trust_of
+from bot.policy.trust.backtest import replay
+from bot.policy.trust.levels import everyone, trust_of
 from bot.render.trust import backtest_json, backtest_text, trust_detail, trust_json, trust_table
 
 
@@ -55,7 +55,7 @@ def _backtest(repo: Repo, last: int, output: str) -> None:
     from rich.console import Console
     from rich.progress import track
 
-    from bot.check.history import changes, landed
+    from bot.check.backtest_changes import changes, landed
 
     if not (tip := repo.default_base()):
         raise UsageError("The repository has no commits to replay.")

@@ -2,9 +2,9 @@
 
 from typing import TypeVar
 
-from bot.config.data import Document, read_data, too_large
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.config.spelling import nearest
+from bot.formats.data import Document, read_data, too_large
 from bot.model.errors import FileError
 from bot.model.files import FileKind, Tree, text_of
 from bot.model.limits import DOCUMENT_BYTES

@@ -9,9 +9,9 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 
 from pydantic import TypeAdapter, ValidationError
 
-from bot.config.data import Document, Key
 from bot.config.settings import Syntax
 from bot.config.spelling import READERS, nearest
+from bot.formats.data import Document, Key
 from bot.model.errors import FileError
 
 T = TypeVar("T")

@@ -11,7 +11,7 @@ from bot.insights.period import Period
 from bot.model.events import AuthorEvent, Reverted
 from bot.model.people import Level
 from bot.model.trust import Trust
-from bot.policy.trust import WINDOW, trust_of
+from bot.policy.trust.levels import WINDOW, trust_of
 
 _FEWEST_POINTS, _MOST_REVERTS = 12, 4
 _EFFORT = 100_000

@@ -13,7 +13,7 @@ from bot.model.events import Checked, Closed, Decided, Event, FeatureNote, Obeye
 from bot.model.gates import APPROVABLE, Gate
 from bot.model.people import Person
 from bot.model.workflows import Workflow
-from bot.policy.history import every, latest, loop_of
+from bot.policy.event_history import every, latest, loop_of
 
 
 @dataclass(frozen=True, slots=True)

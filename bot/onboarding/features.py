@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
+from bot.check.feature_status import Standing, Workspace
 from bot.check.features import feature_places
-from bot.check.standing import Standing, Workspace
 from bot.model.errors import MorphError, UsageError
 from bot.model.features import Feature, Layout, Phase, Role
 from bot.model.workflows import Workflow

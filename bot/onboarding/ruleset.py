@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from bot.model.host import LEDGER_BRANCH
 from bot.onboarding.workflow_files import Workflows, read_workflow
-from bot.policy.contexts import PREFIX, SUMMARY
+from bot.policy.status_names import PREFIX, SUMMARY
 
 if TYPE_CHECKING:
     from bot.github.admin import Admin

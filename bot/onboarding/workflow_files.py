@@ -8,7 +8,7 @@ from typing import Any
 
 import re2
 
-from bot.config.data import read_data, too_large
+from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES

@@ -9,22 +9,22 @@ from bot.model.gates import APPROVABLE, GateResult, State
 from bot.model.host import LEDGER_BRANCH
 from bot.model.pull import Reaction
 from bot.model.verdict import Verdict
-from bot.policy import recording
-from bot.policy.approvals import approval_of, uncounted
-from bot.policy.approvers import Approvers
-from bot.policy.autonomy import autonomy_of
-from bot.policy.ci import measured_of
-from bot.policy.errands import Dispatch, dispatches, failures
-from bot.policy.gates import Case
-from bot.policy.hearing import Hearing, Undecided
-from bot.policy.history import every, latest, loop_of
-from bot.policy.instructions import restricts
+from bot.policy import ledger_events
+from bot.policy.approvals.eligibility import Approvers
+from bot.policy.approvals.status import approval_of, uncounted
+from bot.policy.ci.reports import measured_of
+from bot.policy.commands.authorize import Hearing, Undecided
+from bot.policy.commands.collect import restricts
+from bot.policy.commands.replies import complaints, notices, reactions, wants_help
+from bot.policy.commands.state import standing_of
+from bot.policy.event_history import every, latest, loop_of
+from bot.policy.gates.evaluate import Case
 from bot.policy.loop import RETRIES, Loop, Stop
-from bot.policy.notices import complaints, notices, reactions, wants_help
+from bot.policy.merge.dispatch import Dispatch, dispatches, failures
 from bot.policy.opinions import Standing
 from bot.policy.snapshot import Snapshot
-from bot.policy.standing import standing_of
-from bot.policy.verdicts import verdict_of
+from bot.policy.trust.auto_approval import autonomy_of
+from bot.policy.verdict import verdict_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,9 +49,9 @@ def decide(snapshot: Snapshot) -> Ruling:
     case = replace(
         case, standing=standing, approvals={gate: approval_of(gate, standing, approvers) for gate in APPROVABLE}
     )
-    is_over = recording.is_closed_on_record(snapshot)
+    is_over = ledger_events.is_closed_on_record(snapshot)
     if not is_over:
-        snapshot = adding(snapshot, recording.checked(snapshot, case))
+        snapshot = adding(snapshot, ledger_events.checked(snapshot, case))
 
     loop = loop_of(snapshot.events, settings, None if pull.draft else pull.head)
     case = replace(case, autonomy=autonomy_of(snapshot, case.all_findings, loop))
@@ -60,10 +60,10 @@ def decide(snapshot: Snapshot) -> Ruling:
     if is_over:
         verdict = _as_it_ended(verdict, snapshot)
     else:
-        snapshot = adding(snapshot, recording.decided(snapshot, verdict, loop))
+        snapshot = adding(snapshot, ledger_events.decided(snapshot, verdict, loop))
     if pull.closed_at and not is_over:
-        snapshot = adding(snapshot, recording.closing(snapshot, verdict, loop))
-    snapshot = adding(snapshot, recording.regressions(snapshot))
+        snapshot = adding(snapshot, ledger_events.closing(snapshot, verdict, loop))
+    snapshot = adding(snapshot, ledger_events.regressions(snapshot))
 
     errands = tuple(dispatches(snapshot, verdict, standing, loop))
     snapshot = adding(snapshot, (errand.event for errand in errands))

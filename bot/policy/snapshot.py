@@ -11,9 +11,9 @@ from bot.model.change import Change
 from bot.model.events import Event, Obeyed, Refused, Seen
 from bot.model.people import Access, Person
 from bot.model.pull import Pull
-from bot.policy.coverage import Coverage
-from bot.policy.history import every
-from bot.policy.instructions import Instruction, instructions_in
+from bot.policy.commands.collect import Instruction, instructions_in
+from bot.policy.event_history import every
+from bot.policy.gates.scope import Coverage
 
 
 @dataclass(frozen=True)

@@ -6,8 +6,8 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import IO, TypeVar
 
-from bot.check.linted import on_added_lines
 from bot.check.reports import Budget, count_archive, pooled, sarif_findings
+from bot.check.reports.added_lines import on_added_lines
 from bot.model.errors import FileError, HostError, LimitError
 from bot.model.events import Reported
 from bot.model.findings import Finding
@@ -15,7 +15,7 @@ from bot.model.limits import REPORT_BYTES
 from bot.model.pull import Artifact
 from bot.model.reports import CaseCounts
 from bot.model.rules.security import NOT_CHECKED
-from bot.policy.ci import runs_of
+from bot.policy.ci.reports import runs_of
 from bot.policy.snapshot import Snapshot
 from bot.reconcile.workspace import Workspace
 

@@ -13,7 +13,7 @@ from bot.git.mirror import Remote
 from bot.github.connection import Connection
 from bot.model.errors import MorphError, UsageError
 from bot.model.host import Host
-from bot.reconcile.copies import open_copies
+from bot.reconcile.mirrors import open_copies
 from bot.reconcile.triggers import Chore, Queued, Target, targets
 
 if TYPE_CHECKING:

@@ -11,14 +11,14 @@ from bot.model.gates import State
 from bot.model.people import Access
 from bot.model.pull import Ci, Pull
 from bot.model.verdict import Verdict
-from bot.policy import twins
-from bot.policy.ci import previous_head
+from bot.policy.ci.reports import previous_head
 from bot.policy.decide import Ruling, decide, is_ledger_in_doubt
-from bot.policy.errands import acted, own_reviews
-from bot.policy.merging import Move, Plan, ending, for_queued_commit, is_wanted, plan_merge
-from bot.reconcile.code import RECHECK, UndecidableError
-from bot.reconcile.reading import Reader, anchor_of
-from bot.reconcile.showing import Display
+from bot.policy.merge import shared_head
+from bot.policy.merge.dispatch import acted, own_reviews
+from bot.policy.merge.plan import Move, Plan, ending, for_queued_commit, is_wanted, plan_merge
+from bot.reconcile.git_reader import RECHECK, UndecidableError
+from bot.reconcile.publish import Display
+from bot.reconcile.snapshot_reader import Reader, anchor_of
 from bot.reconcile.workspace import Workspace
 
 _MOST_ROUNDS = 25
@@ -140,9 +140,9 @@ class Pass:
         if not pull.twins or pull.closed_at:
             return verdict, verdict
         pulls = {pull.number: pull} | {number: self._reader.pull(number) for number in pull.twins}
-        counting = twins.that_count({number: self._is_outsiders(each) for number, each in pulls.items()})
+        counting = shared_head.that_count({number: self._is_outsiders(each) for number, each in pulls.items()})
         others = {number: self._verdict_on(pulls[number]) for number in counting if number != pull.number}
-        return twins.held_back(verdict, others), twins.shared(
+        return shared_head.held_back(verdict, others), shared_head.shared(
             {number: others.get(number, verdict) for number in counting}
         )
 

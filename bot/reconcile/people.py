@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import replace
 
 from bot.model.people import Access, Person
-from bot.policy.approvers import Approvers, askable
+from bot.policy.approvals.eligibility import Approvers, askable
 from bot.policy.snapshot import Directory, Snapshot
 from bot.reconcile.workspace import Workspace
 

@@ -6,13 +6,13 @@ from bot.check.change import change_or_refusal
 from bot.model.gates import Gate, GateResult, State
 from bot.model.verdict import Verdict
 from bot.policy.decide import Ruling, decide
-from bot.policy.gates import summary_of
-from bot.policy.merging import for_queued_commit
-from bot.policy.quality import checkpoint_gate
-from bot.reconcile.code import UndecidableError
+from bot.policy.gates.evaluate import summary_of
+from bot.policy.gates.quality import checkpoint_gate
+from bot.policy.merge.plan import for_queued_commit
+from bot.reconcile.git_reader import UndecidableError
 from bot.reconcile.passes import Result
-from bot.reconcile.reading import Reader
-from bot.reconcile.showing import Display
+from bot.reconcile.publish import Display
+from bot.reconcile.snapshot_reader import Reader
 from bot.reconcile.triggers import Queued
 from bot.reconcile.workspace import Workspace
 

@@ -10,8 +10,8 @@ from bot.ledger.format import author_path
 from bot.model.errors import MorphError, RateLimitError
 from bot.model.findings import digest_of
 from bot.model.pull import Glance
-from bot.policy.reverts import new_reverts
-from bot.reconcile.code import RULE_FILES
+from bot.policy.trust.reverts import new_reverts
+from bot.reconcile.git_reader import RULE_FILES
 from bot.reconcile.passes import Result, reconcile_pull
 from bot.reconcile.workspace import Workspace
 

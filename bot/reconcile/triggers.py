@@ -8,7 +8,7 @@ from typing import Any
 
 from bot.model.errors import UsageError
 from bot.model.host import Host
-from bot.policy.contexts import PREFIX
+from bot.policy.status_names import PREFIX
 
 _QUEUE_BRANCH = re.compile(r"gh-readonly-queue/.+/pr-(\d+)-([0-9a-f]{40,64})$")
 

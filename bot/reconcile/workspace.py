@@ -5,8 +5,8 @@ from collections.abc import Callable
 
 from bot.ledger.store import Ledger
 from bot.model.host import Host
-from bot.policy.ci import OWN_WORKFLOWS
-from bot.reconcile.copies import Copies
+from bot.policy.ci.reports import OWN_WORKFLOWS
+from bot.reconcile.mirrors import Copies
 
 
 class Workspace:

@@ -5,7 +5,7 @@ import re
 from bot.model.gates import Gate, GateResult, State
 from bot.model.pull import Status
 from bot.model.verdict import Verdict
-from bot.policy.contexts import SUMMARY, context
+from bot.policy.status_names import SUMMARY, context
 from bot.render.escape import plain, shortened
 
 _OWN_STATUS = (Gate.CHECKPOINT, Gate.DESIGN, Gate.TASKS)

@@ -9,7 +9,7 @@ from typing import Any
 from bot.model.people import Level
 from bot.model.trust import Outcome, Trust
 from bot.model.wording import counted, percent
-from bot.policy.backtest import ASSUMPTIONS, Backtest, Replayed
+from bot.policy.trust.backtest import ASSUMPTIONS, Backtest, Replayed
 from bot.render.escape import plain, redacted, shortened
 from bot.render.terminal import columns
 

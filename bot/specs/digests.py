@@ -5,7 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Mapping
 
-from bot.config.data import Document
+from bot.formats.data import Document
 from bot.model.features import Task
 from bot.model.files import Blob, FileKind
 from bot.model.findings import digest_of

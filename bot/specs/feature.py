@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.features import Feature, Passage, Role, Task
 from bot.model.files import Blob

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bot.config.data import read_data, too_large
+from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
 from bot.model.features import Layout, Role
 from bot.model.files import Blob, FileKind

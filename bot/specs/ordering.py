@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.features import TaskStatus
 from bot.model.limits import TASKS

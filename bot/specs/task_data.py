@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 from typing import Any
 
-from bot.config.data import Document, Key
+from bot.formats.data import Document, Key
 from bot.model.features import Task, TaskStatus
 from bot.specs.ids import refuse_too_many, unique_ids
 from bot.specs.references import cited_requirements

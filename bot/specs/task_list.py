@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from bot.config.data import TOO_DEEP
+from bot.formats.data import TOO_DEEP
 from bot.model.errors import FileError
 from bot.model.features import Layout, Task, TaskStatus
 from bot.model.limits import NESTING

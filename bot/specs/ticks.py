@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Feature, Layout, Task, TaskStatus
 from bot.specs.boxes import BOX, CELL_BOX
@@ -127,7 +127,7 @@ def _json_edits(text: str, *, wrapped: bool) -> Iterator[_Edit]:
 def _yaml_edits(path: str, text: str, *, wrapped: bool) -> Iterator[_Edit]:
     import yaml
 
-    from bot.config.yaml_data import LOADER
+    from bot.formats.yaml_data import LOADER
 
     def member(mapping: Any, name: str) -> Any:
         return next((value for key, value in mapping.value if key.value == name), None)

@@ -8,7 +8,7 @@ import sys
 
 import pytest
 
-from bot.agents.lifetime import clear_up
+from bot.agents.process.lifetime import clear_up
 from bot.git.repo import Repo
 from bot.model.errors import GitError
 from tests.agents.features import FOLDER, LEAK, SECRET, SPEC, feature, score, task_file
@@ -104,7 +104,7 @@ def test_a_checked_out_branch_is_not_moved_under_the_user(crew):
     ],
 )
 def test_a_bad_turn_has_a_clear_outcome_and_no_tick(crew, monkeypatch, script, outcome):
-    monkeypatch.setattr("bot.agents.processes.FLOOD_BYTES", 1_000_000)
+    monkeypatch.setattr("bot.agents.process.processes.FLOOD_BYTES", 1_000_000)
     run = crew.has(1, ONE_TRY).follows(T1=script).run("--timeout", 1 if "sleep" in script else 60)
     assert (run["exit"], [turn["outcome"] for turn in run["turns"]]) == (1, [outcome])
     assert (crew.ticked(), crew.files(), crew.is_tidy()) == ([], [], True)
@@ -292,7 +292,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(crew, how):
 def test_a_run_killed_before_its_first_worktree_leaves_no_temporary_file(crew):
     script = (
         "import os, sys, tempfile; from pathlib import Path\n"
-        "from bot.agents.lifetime import lease; from bot.git.repo import Repo\n"
+        "from bot.agents.process.lifetime import lease; from bot.git.repo import Repo\n"
         "with lease(Repo.open(Path(sys.argv[1])), 'paging'): tempfile.mkdtemp(); os.kill(os.getpid(), 9)"
     )
     subprocess.run([sys.executable, "-c", script, crew.has().project.path])

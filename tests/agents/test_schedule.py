@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.agents.branch import branch_name
+from bot.agents.commits.branch import branch_name
 from bot.agents.schedule import Schedule, chosen_tasks, shares
 from bot.agents.threads.choice import choose_thread
 from bot.model.errors import UsageError

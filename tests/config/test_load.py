@@ -7,10 +7,10 @@ from pathlib import Path
 import jsonschema
 import pytest
 
-from bot.config.data import read_data
 from bot.config.load import load_settings, settings_from
 from bot.config.schema import config_schema
 from bot.config.settings import CONFIG_PATH, GateApprovers, RuleSettings, Settings
+from bot.formats.data import read_data
 from bot.git.repo import Repo
 from bot.model.errors import FileError
 

@@ -6,9 +6,9 @@ import pytest
 from bot.config.modes import Mode
 from bot.config.settings import Reports, Settings
 from bot.model.reports import CaseCounts
-from bot.policy import quality
+from bot.policy.gates import quality
 from bot.policy.loop import Attempted, Decision, Loop, Resumed, Reviewed, Stop, Validated, step
-from bot.policy.trust import score_of
+from bot.policy.trust.levels import score_of
 
 
 def attempt(passed, done=0):

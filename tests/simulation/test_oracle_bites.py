@@ -4,16 +4,19 @@ import pytest
 
 from bot.github.host import GitHub
 from bot.ledger.store import Ledger
-from bot.policy import approvals, gates, merging, standing
-from bot.policy.approvers import Approvers
-from bot.policy.instructions import Instruction
-from bot.reconcile import showing
+from bot.policy.approvals import status
+from bot.policy.approvals.eligibility import Approvers
+from bot.policy.commands import state
+from bot.policy.commands.collect import Instruction
+from bot.policy.gates import evaluate
+from bot.policy.merge import plan
+from bot.reconcile import publish
 from tests.simulation.history import play
 from tests.simulation.violation import Violation
 
 
 def approvals_outlive_pushes(patch):
-    patch.setattr(approvals, "is_about", lambda order, gate, sightings: True)
+    patch.setattr(status, "is_about", lambda order, gate, sightings: True)
 
 
 def authors_approve_themselves(patch):
@@ -25,12 +28,12 @@ def edited_comments_grant(patch):
 
 
 def the_checkpoint_always_passes(patch):
-    checkpoint_gate = gates.checkpoint_gate
-    patch.setattr(gates, "checkpoint_gate", lambda findings: checkpoint_gate([]))
+    checkpoint_gate = evaluate.checkpoint_gate
+    patch.setattr(evaluate, "checkpoint_gate", lambda findings: checkpoint_gate([]))
 
 
 def merges_ignore_ci(patch):
-    patch.setattr(merging, "obstacles", lambda snapshot, previous: iter(()))
+    patch.setattr(plan, "obstacles", lambda snapshot, previous: iter(()))
 
 
 def merges_name_no_commit(patch):
@@ -39,8 +42,8 @@ def merges_name_no_commit(patch):
 
 
 def a_second_comment_stays(patch):
-    own_comments = showing.own_comments
-    patch.setattr(showing, "own_comments", lambda pull: own_comments(pull)[:1])
+    own_comments = publish.own_comments
+    patch.setattr(publish, "own_comments", lambda pull: own_comments(pull)[:1])
 
 
 def an_append_that_lost_a_race_overwrites(patch):
@@ -54,8 +57,8 @@ def an_append_that_lost_a_race_overwrites(patch):
 
 
 def nothing_lifts_an_abort(patch):
-    pause = standing._pause
-    patch.setattr(standing, "_pause", lambda order, *more: order.command.verb == "resume" or pause(order, *more))
+    pause = state._pause
+    patch.setattr(state, "_pause", lambda order, *more: order.command.verb == "resume" or pause(order, *more))
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from bot.agents.context.library import STANDARDS, Kind, Stage, Standard, read_pr
 from bot.agents.context.ranking import Match, Work, ranked, work_of
 from bot.agents.domains import Domain, terms_of
 from bot.agents.request import opening_words
-from bot.agents.roles import Squad, load_team
+from bot.agents.team.roles import Squad, load_team
 from bot.model.errors import UsageError
 from bot.model.features import Feature, Task
 from bot.model.files import Tree, text_of

@@ -9,9 +9,9 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from bot.agents.domains import LANGUAGES, Domain, domains_in, terms_of
-from bot.config.data import too_large
 from bot.config.load import validated
 from bot.config.settings import Globs
+from bot.formats.data import too_large
 from bot.insights.lessons import LEARNED
 from bot.model.errors import FileError
 from bot.model.files import FileKind, Tree, text_of

@@ -5,7 +5,7 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bot.config.data import read_data, too_large
+from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
 from bot.model.files import Blob, Tree, text_of
 from bot.model.limits import DOCUMENT_BYTES

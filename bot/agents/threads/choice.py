@@ -7,7 +7,7 @@ from bot.model.features import Feature, Task
 from bot.model.people import Level
 from bot.model.runs import Thread
 from bot.model.workflows import Workflow
-from bot.policy.workflows import detect
+from bot.policy.gates.workflow_detection import detect
 
 WORKERS = 3
 PARALLEL_FROM_FILES = 10

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
 
-from bot.agents.attempts import advice
-from bot.agents.checkpoints import Checkpoints
-from bot.agents.deliverables import delivered, share_delivered
-from bot.agents.judging import Unanswered, diff_of, review
-from bot.agents.landing import Draft, Proposal, Setback, Work
-from bot.agents.testing import run_tests
+from bot.agents.commits.deliverables import delivered, share_delivered
+from bot.agents.commits.landing import Draft, Proposal, Setback, Work
+from bot.agents.loop.checkpoints import Checkpoints
+from bot.agents.loop.retry import advice
+from bot.agents.loop.review import Unanswered, diff_of, review
+from bot.agents.loop.run_tests import run_tests
 from bot.agents.workshop import Assignment, Ending, Workshop
 from bot.git import writing
 from bot.git.worktrees import move_branch

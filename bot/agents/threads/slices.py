@@ -3,10 +3,10 @@
 import time
 from collections.abc import Sequence
 
-from bot.agents.attempts import advice
-from bot.agents.checkpoints import Checkpoints
-from bot.agents.deliverables import delivered
-from bot.agents.landing import Setback
+from bot.agents.commits.deliverables import delivered
+from bot.agents.commits.landing import Setback
+from bot.agents.loop.checkpoints import Checkpoints
+from bot.agents.loop.retry import advice
 from bot.agents.stop_check import unfinished
 from bot.agents.workshop import Answer, Ending, Workshop
 from bot.model.features import Task

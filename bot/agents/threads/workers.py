@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
-from bot.agents.attempts import attempt
-from bot.agents.checkpoints import Checkpoints
-from bot.agents.landing import Setback
+from bot.agents.commits.landing import Setback
+from bot.agents.loop.checkpoints import Checkpoints
+from bot.agents.loop.retry import attempt
 from bot.agents.schedule import Schedule
 from bot.agents.workshop import Answer, Ending, Workshop
 from bot.model.features import Task

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bot.model.people import Level
 from bot.model.verdict import Verdict
 from bot.onboarding.demo.stage import REVIEWER, Stage
-from bot.policy.trust import BARS, EVIDENCE_A_DAY
+from bot.policy.trust.levels import BARS, EVIDENCE_A_DAY
 
 _FOLDER = ".morph/features/paging"
 _PROPOSAL = "# Paging\n\nThe list of orders takes nine seconds to load. Show it fifty at a time.\n"

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.model.limits import SOURCE_BYTES
 from bot.validators.design_system import SHEETS
 from bot.validators.design_system.colors import Color

@@ -81,7 +81,7 @@ def in_memory(**options):
             patch.object(Client, "_requester", requester),
             patch.multiple(GitProcess, run=run, stream=stream),
             patch.object(requests, "get", partial(_download, github)),
-            patch("bot.reconcile.copies.ThreadPoolExecutor", _Inline),
+            patch("bot.reconcile.mirrors.ThreadPoolExecutor", _Inline),
             patch.object(shapes, "TypeAdapter", _adapter),
             patch.object(load, "settings_from", _settings_from),
             patch.object(secrets, "redact", _redact),

@@ -8,7 +8,7 @@ from fnmatch import fnmatchcase
 from functools import cached_property
 from itertools import combinations
 
-from bot.config.data import Document, read_data
+from bot.formats.data import Document, read_data
 from bot.model.errors import FileError
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.rules.packages import CONTRADICTION, STALE_LOCK

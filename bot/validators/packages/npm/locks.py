@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.limits import SECRET_SCAN_BYTES
 from bot.validators.packages import folders_of

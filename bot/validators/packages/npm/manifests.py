@@ -2,7 +2,7 @@
 
 import json
 
-from bot.config.data import read_data
+from bot.formats.data import read_data
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing
 from bot.validators.source import SourceFile

@@ -1,0 +1,1 @@
+"""Turns an agent's files into commits on the feature's branch."""

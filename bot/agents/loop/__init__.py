@@ -1,0 +1,1 @@
+"""Takes agents' work through the quality loop: design, retries, tests and review."""

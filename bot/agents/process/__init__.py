@@ -1,0 +1,1 @@
+"""Starts agents' processes, limits them, and cleans up after them."""

@@ -1,0 +1,1 @@
+"""Reads general file formats, such as JSON and YAML, with the line of every value."""

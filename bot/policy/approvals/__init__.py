@@ -1,0 +1,1 @@
+"""Decides who may approve, and whether an approval still covers the content."""

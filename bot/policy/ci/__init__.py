@@ -1,0 +1,1 @@
+"""Judges what CI has reported on a commit, and what it has yet to report."""

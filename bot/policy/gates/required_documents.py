@@ -1,0 +1,110 @@
+"""Which documents a change must have, given its workflow and the mode."""
+
+from collections.abc import Iterator
+
+from bot.config.modes import Mode
+from bot.config.settings import Settings
+from bot.model.change import Change
+from bot.model.features import Feature, FeatureChange, Role
+from bot.model.findings import Finding, Severity
+from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION
+from bot.model.workflows import Workflow
+from bot.policy.gates.workflow_detection import by_size, ceremony, reaches, size_of, source_files
+from bot.specs.graph import is_finished
+from bot.specs.layouts import CONVENTIONS
+from bot.specs.markdown import quoted
+
+
+def lacks_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
+    """Whether the `design` gate fails for want of a spec. `chosen`, by an approver, stands in for the size."""
+    setting = settings.require_spec_from or (Workflow.FULL_MORPH if change.repository_has_features else "never")
+    size = size_of(change, settings)
+    if setting == "never" or chosen is Workflow.FAST_TRACK or change.is_exact_revert or not size.files:
+        return False
+    threshold = Workflow(setting)
+    if chosen is None or chosen is Workflow.ZERO_TOUCH:
+        is_needed = reaches(size, threshold)
+    else:
+        is_needed = ceremony(chosen) >= ceremony(threshold)
+    return is_needed and not any(feature.is_specified for feature in _current(change))
+
+
+def document_findings(change: Change, workflow: Workflow, settings: Settings) -> tuple[Finding, ...]:
+    """What the workflow asks for and the change lacks: answers to open questions, and documents."""
+    if change.is_exact_revert:
+        return ()
+    size = size_of(change, settings)
+    workflow = by_size(size) if workflow is Workflow.ZERO_TOUCH else workflow
+    is_full = ceremony(workflow) >= ceremony(Workflow.FULL_MORPH)
+    questions = [
+        finding
+        for each in change.features
+        if _is_current(each)
+        for finding in _open_questions(each, must_answer=is_full and (size.files > 0 or each.design_differs))
+    ]
+    missing = _missing(change, workflow, settings) if size.files and ceremony(workflow) else ()
+    return (*questions, *missing)
+
+
+def _is_current(change: FeatureChange) -> bool:
+    """Neither deleted by the change nor archived before it."""
+    return change.after is not None and not (change.before and change.before.archived and change.after.archived)
+
+
+def _current(change: Change) -> list[Feature]:
+    return [each.feature for each in change.features if _is_current(each)]
+
+
+def _open_questions(change: FeatureChange, *, must_answer: bool) -> Iterator[Finding]:
+    """Where they may stay open, only the new ones are pointed out. Those of a long finished feature are moot."""
+    must_answer &= not (change.before and is_finished(change.before.tasks) and is_finished(change.feature.tasks))
+    known = {question.text for question in change.before.questions} if change.before else set()
+    for question in change.feature.questions:
+        if must_answer or question.text not in known:
+            yield OPEN_QUESTION.finding(
+                question.path,
+                question.line,
+                f"This question is still open: {quoted(question.text)}",
+                fingerprint=" ".join(question.text.split()),
+                severity=Severity.ERROR if must_answer else None,
+            )
+
+
+def _missing(change: Change, workflow: Workflow, settings: Settings) -> Iterator[Finding]:
+    severity = Severity.ERROR if settings.mode is Mode.ENTERPRISE else None
+    features = _current(change)
+    # One feature with all its documents is enough: the others may only be proposed or tidied in passing.
+    absent = {feature.path: _absent(feature, workflow) for feature in features}
+    for feature in features if all(absent.values()) else ():
+        for name in absent[feature.path]:
+            message = f"The `{workflow}` workflow asks for `{feature.path}/{name}`, which has not been written."
+            path = min(feature.blobs, default=feature.path)
+            yield MISSING_DOCUMENT.finding(path, 1, message, fingerprint=f"{feature.name} {name}", severity=severity)
+    if not features and _expects_feature(change, workflow, settings):
+        yield MISSING_DOCUMENT.finding(
+            source_files(change, settings)[0].path,
+            1,
+            f"The `{workflow}` workflow asks for a spec and tasks, and this change belongs to no feature.",
+            fingerprint="no feature",
+            fix="Name one in the description (`Feature: <name>`), or ask an approver for `/morph workflow fast-track`.",
+            severity=severity,
+        )
+
+
+def _absent(feature: Feature, workflow: Workflow) -> list[str]:
+    convention = CONVENTIONS[feature.layout]
+    roles = [Role.SPEC, Role.TASKS]
+    if ceremony(workflow) > ceremony(Workflow.STANDARD):
+        roles.insert(0, Role.PROPOSAL if convention.name_of(Role.PROPOSAL) else Role.PLAN)
+    return [name for role in roles if role not in feature.roles and (name := convention.name_of(role))]
+
+
+def _expects_feature(change: Change, workflow: Workflow, settings: Settings) -> bool:
+    """A team that writes no specs is not nagged, and where the `design` gate fails, that says it all."""
+    if settings.require_spec_from == "never" or (
+        lacks_spec(change, settings, None) and lacks_spec(change, settings, workflow)
+    ):
+        return False
+    if change.repository_has_features or settings.require_spec_from:
+        return True
+    return settings.mode is Mode.ENTERPRISE and reaches(size_of(change, settings), Workflow.STANDARD)

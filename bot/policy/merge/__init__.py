@@ -1,0 +1,1 @@
+"""Decides whether morph merges a pull request, and what it starts afterwards."""
