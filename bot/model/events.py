@@ -12,6 +12,7 @@ from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
 from bot.model.people import Level, Person
 from bot.model.reports import CaseCounts
+from bot.model.turns import Turn
 from bot.model.workflows import Workflow
 
 Action = Literal["merge", "enqueue", "dispatch", "implement", "review"]
@@ -146,6 +147,13 @@ class Decided(Recorded):
     iteration: int
     draft: bool = False
     features: tuple[FeatureNote, ...] = ()
+    title: str = ""
+    url: str = ""
+    reason: str = ""
+    """Why `morph/gate` is in this state."""
+    turn: Turn | None = None
+    risk: str = ""
+    """`low`, `medium` or `high`."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

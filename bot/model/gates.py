@@ -3,8 +3,12 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from bot.model.turns import Party
+
 
 class Gate(StrEnum):
+    """The gates, in the order in which they are evaluated and shown."""
+
     CHECKPOINT = "checkpoint"
     DESIGN = "design"
     TASKS = "tasks"
@@ -24,6 +28,14 @@ class State(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
+class Link:
+    """A page that a reason names, such as a failed check. Others may have chosen both the text and the address."""
+
+    text: str
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
 class GateResult:
     state: State
     reason: str
@@ -34,6 +46,11 @@ class GateResult:
     """Approved by trust, with no person asked."""
     difference: str | None = None
     """Where to see what changed since an approval that has lapsed."""
+    party: Party = Party.NOBODY
+    """Who must take the way out."""
+    logins: tuple[str, ...] = ()
+    """The people and teams who can take it. Empty means anyone of that party."""
+    links: tuple[Link, ...] = ()
 
     @property
     def passes(self) -> bool:

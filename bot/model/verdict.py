@@ -1,8 +1,9 @@
 """What morph concludes about a change, with its reasons."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
+from bot.model.change import Change
 from bot.model.dependencies import DependencyChange
 from bot.model.features import Feature, Phase
 from bot.model.findings import Finding
@@ -10,6 +11,7 @@ from bot.model.gates import Gate, GateResult, State
 from bot.model.people import Person
 from bot.model.reports import CaseCounts
 from bot.model.trust import Trust
+from bot.model.turns import Party, Turn
 from bot.model.workflows import Detection
 
 
@@ -61,14 +63,24 @@ class Verdict:
     failures: tuple[str, ...] = ()
     """What morph tried to do and GitHub refused."""
     help_wanted: bool = False
+    change: Change = field(default_factory=Change)
+    needs_person: tuple[str, ...] = ()
+    """Why trust does not approve this change, as clauses that follow "because". Empty where trust plays no part."""
+    since_approval: str = ""
+    """What the author changed since an approval that has lapsed, as a unified diff without the base's changes."""
+    asked: tuple[str, ...] = ()
+    """The people and teams whose review has been requested."""
+
+    @property
+    def turn(self) -> Turn:
+        return Turn(self.summary.party, self.summary.logins, self.asked, self.summary.way_out)
 
     @property
     def state(self) -> State:
         return self.summary.state
 
     @staticmethod
-    def undecided(state: State, reason: str, way_out: str) -> "Verdict":
-        """For when the change itself could not be judged."""
-        return Verdict(
-            GateResult(state, reason, way_out), dict.fromkeys(Gate, GateResult(State.PENDING, "Not checked"))
-        )
+    def undecided(state: State, reason: str, way_out: str, party: Party = Party.MORPH) -> "Verdict":
+        """Returns the verdict for a change that could not be judged."""
+        summary = GateResult(state, reason, way_out, party=party)
+        return Verdict(summary, dict.fromkeys(Gate, GateResult(State.PENDING, "Not checked")))
