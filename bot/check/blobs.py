@@ -1,11 +1,9 @@
-"""Reads many files in little memory, and turns them into what validators expect."""
+"""Reads many files in little memory."""
 
-import codecs
 from collections.abc import Collection, Iterable, Iterator
 
 from bot.model.files import Blob, Tree
 from bot.model.limits import MB
-from bot.validators.source import SourceFile, language_of
 
 BATCH_BYTES = 24 * MB
 
@@ -37,12 +35,3 @@ def _grouped(blobs: Iterable[Blob]) -> Iterator[list[str]]:
         size += blob.size
     if group:
         yield group
-
-
-def source_of(path: str, data: bytes) -> SourceFile:
-    """UTF-8 with plain line ends. NUL bytes go too: one is enough to make git, and so a reviewer's diff, look away."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        data = data.decode("utf-16", errors="replace").encode()
-    data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").replace(b"\r\n", b"\n")
-    # Compilers end a comment at a lone carriage return, and so must the parsers here.
-    return SourceFile(path, data.replace(b"\r", b"\n") if language_of(path) else data)

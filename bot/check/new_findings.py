@@ -4,19 +4,8 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
-from bot.check.blobs import batches, source_of
-from bot.check.scan import (
-    FOR_CODE,
-    FOR_PROJECTS,
-    Sighting,
-    across_files,
-    is_foreign,
-    read_together,
-    scan_blob,
-    scan_files,
-    scan_project,
-    validator,
-)
+from bot.check.blobs import batches
+from bot.check.scan import Sighting, across_files, is_foreign, read_together, scan_blob, scan_files, scan_project
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
@@ -25,9 +14,16 @@ from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.security import NOT_CHECKED, SECRET, SUPPRESSION
 from bot.validators import secrets
-from bot.validators.architecture import weakened_tests
 from bot.validators.pairing import unpaired
-from bot.validators.source import SourceFile
+from bot.validators.registry import (
+    CHANGE_VALIDATORS,
+    FILE_VALIDATORS,
+    PROJECT_VALIDATORS,
+    SECRETS,
+    ChangeValidator,
+    ProjectValidator,
+)
+from bot.validators.source import source_of
 
 _FEW_FILES = 40
 _REWRITE = (
@@ -50,7 +46,7 @@ def new_findings(
     findings = [
         *_in_files(files, before, after, settings, advice),
         *_in_projects(files, before, after, settings),
-        *_in_tests(files, before, after, settings),
+        *_in_comparisons(files, before, after, settings),
         *_in_history(history, files, before, after, settings),
     ]
     findings.sort(key=lambda found: (not found.is_error, found.path, found.line, found.rule, found.fingerprint))
@@ -65,60 +61,70 @@ def _identity(finding: Finding) -> Hashable:
 
 def _in_files(
     files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool
-) -> Iterator[Finding]:
-    found = scan_files(after, _paths(file.after for file in files), FOR_CODE, settings)
-    left = [seen for seen in found if advice or seen.finding.is_error or seen.finding.rule in SAFEGUARDS]
-    at_fault = {sighting.finding.path for sighting in left}
+) -> list[Finding]:
+    new = scan_files(after, _paths(file.after for file in files), FILE_VALIDATORS, settings)
+    if not advice:
+        new = [sighting for sighting in new if sighting.finding.is_error or sighting.finding.rule in SAFEGUARDS]
     # Most findings were in the same file before. Only those that were not can have moved in from another.
-    for is_own in (True, False):
-        if left:
-            paths = _paths(file.before for file in files if (file.path in at_fault) is is_own)
-            old = scan_files(before, paths, {sighting.validator for sighting in left}, settings)
-            left = _less(left, old, _renames(files))
-    return (sighting.finding for sighting in left)
+    paths_at_fault = {sighting.finding.path for sighting in new}
+    same_files = [file for file in files if file.path in paths_at_fault]
+    other_files = [file for file in files if file.path not in paths_at_fault]
+    for group in (same_files, other_files):
+        if not new:
+            break
+        names = {sighting.validator for sighting in new}
+        validators = [validator for validator in FILE_VALIDATORS if validator.name in names]
+        old = scan_files(before, _paths(file.before for file in group), validators, settings)
+        new = _less(new, old, _renames(files))
+    return [sighting.finding for sighting in new]
 
 
 def _in_projects(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
     changed = [path for file in files for path in file.paths]
-    for name in FOR_PROJECTS:
-        wanted = validator(name).needs(changed, settings)
-        if not wanted or _is_same_in_essence(name, list(filter(wanted, changed)), before, after):
+    for validator in PROJECT_VALIDATORS:
+        is_wanted = validator.needs(changed, settings)
+        if not is_wanted or _is_same_in_essence(validator, list(filter(is_wanted, changed)), before, after):
             continue
-        if new := scan_project(name, after, wanted, settings):
-            old = scan_project(name, before, wanted, settings)
+        if new := scan_project(validator, after, is_wanted, settings):
+            old = scan_project(validator, before, is_wanted, settings)
             yield from (sighting.finding for sighting in _less(new, old, _renames(files)))
 
 
-def _is_same_in_essence(name: str, paths: list[str], before: Tree, after: Tree) -> bool:
-    """A validator that would read a whole project can say, with `essence`, which part of a file bears on it."""
-    essence = getattr(validator(name), "essence", None)
+def _is_same_in_essence(validator: ProjectValidator, paths: list[str], before: Tree, after: Tree) -> bool:
+    """Says whether the change leaves alone all that the validator takes from these files."""
+    essence = validator.essence
     if essence is None or len(paths) > _FEW_FILES:
         return False
 
-    def digested(blob: Blob | None) -> list[object]:
+    def essence_of(blob: Blob | None) -> list[object]:
         return list(essence(source_of(blob.path, blob.data or b""))) if blob else []
 
     old, new = before.read(paths, SOURCE_BYTES), after.read(paths, SOURCE_BYTES)
     if any(blob.data is None for blob in (*old.values(), *new.values())):
         return False
     try:
-        return all(digested(old.get(path)) == digested(new.get(path)) for path in paths)
+        return all(essence_of(old.get(path)) == essence_of(new.get(path)) for path in paths)
     except Exception:  # The full run meets the same failure, and reports it.
         return False
 
 
-def _in_tests(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
+def _in_comparisons(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
+    for validator in CHANGE_VALIDATORS:
+        old_paths = _read_by(validator, [file.before for file in files], settings)
+        new_paths = _read_by(validator, [file.after for file in files], settings)
+        old, old_unread = read_together(before, old_paths, settings)
+        new, new_unread = read_together(after, new_paths, settings)
+        sightings = old_unread + new_unread
+        if old or new:
+            sightings += across_files(
+                validator.name, partial(validator.compare, old, new, settings), old | new, settings
+            )
+        yield from (sighting.finding for sighting in sightings)
+
+
+def _read_by(validator: ChangeValidator, versions: list[Version | None], settings: Settings) -> list[str]:
     kinds = PathKinds(settings)
-
-    def tests(tree: Tree, versions: Iterable[Version | None]) -> tuple[dict[str, SourceFile], list[Sighting]]:
-        paths = [path for path in _paths(versions) if weakened_tests.holds_tests(path, settings)]
-        return read_together(tree, [path for path in paths if not is_foreign(path, kinds)], settings)
-
-    old, unread = tests(before, (file.before for file in files))
-    new, unchecked = tests(after, (file.after for file in files))
-    compare = partial(weakened_tests.compare, old, new, settings)
-    found = across_files("weakened_tests", compare, old | new, settings)
-    return (sighting.finding for sighting in (*unread, *unchecked, *found))
+    return [path for path in _paths(versions) if validator.reads(path, settings) and not is_foreign(path, kinds)]
 
 
 def _in_history(
@@ -126,7 +132,7 @@ def _in_history(
 ) -> Iterator[Finding]:
     found: dict[str, tuple[str, Finding]] = {}
     for commit, blob in history:
-        for sighting in scan_blob(blob, ["secrets"], settings):
+        for sighting in scan_blob(blob, [SECRETS], settings):
             first = found.setdefault(sighting.finding.fingerprint, (commit, sighting.finding))[1]
             if sighting.finding.is_error and not first.is_error:
                 found[first.fingerprint] = commit, sighting.finding
@@ -146,7 +152,7 @@ def _secrets_in(tree: Tree, paths: set[str], settings: Settings) -> set[str]:
     for batch in batches(tree, paths, SECRET_SCAN_BYTES):
         for blob in batch:
             known |= {found.fingerprint for found in secrets.check(source_of(blob.path, blob.data or b""), settings)}
-            known |= {seen.finding.fingerprint for seen in scan_blob(blob, ["secrets"], settings)}
+            known |= {seen.finding.fingerprint for seen in scan_blob(blob, [SECRETS], settings)}
     return known
 
 

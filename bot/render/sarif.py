@@ -48,7 +48,8 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
     }
     if finding.trace:
         steps = [
-            {"location": _location(finding.path, hop.line) | {"message": _message(hop.note)}} for hop in finding.trace
+            {"location": _location(hop.path or finding.path, hop.line) | {"message": _message(hop.note)}}
+            for hop in finding.trace
         ]
         result["codeFlows"] = [{"threadFlows": [{"locations": steps}]}]
     return result

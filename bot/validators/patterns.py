@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
+import re2
+
 from bot.config.paths import matcher
 from bot.config.settings import CONFIG_PATH, Pattern, Settings
 from bot.model.findings import Finding, Rule, digest_of
@@ -28,12 +30,12 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
 def _matches(pattern: Pattern, file: SourceFile) -> Iterator[Finding]:
     """One finding for each line on which a match starts."""
     data, line, position = file.data, 1, 0
-    while position < len(data) and (found := _compiled(pattern.pattern).search(data, position)):
-        start, end = found.span()
+    while position < len(data) and (match := _compiled(pattern.pattern).search(data, position)):
+        start, end = match.span()
         line += data.count(b"\n", position, start)
         before = data[max(position, start - _CONTEXT) : start].rpartition(b"\n")[2]
         after = data[end : end + _CONTEXT].partition(b"\n")[0]
-        content = b"".join((before + found[0] + after).split())
+        content = b"".join((before + match[0] + after).split())
         yield rule_of(pattern).finding(file.path, line, pattern.message, fingerprint=digest_of(content))
         position = data.find(b"\n", max(start, end - 1)) + 1 or len(data)
         line += data.count(b"\n", start, position)
@@ -41,6 +43,4 @@ def _matches(pattern: Pattern, file: SourceFile) -> Iterator[Finding]:
 
 @cache
 def _compiled(pattern: str) -> Any:
-    import re2
-
     return re2.compile(f"(?m){pattern}".encode())

@@ -7,7 +7,7 @@ from bot.check import blobs, scan
 from bot.check.new_findings import new_findings
 from bot.config.settings import Pattern, RuleSettings, Settings
 from bot.model.files import Blob, FileChange, Version
-from bot.validators import architecture
+from bot.validators.registry import SECRETS, FileValidator
 from tests.credentials import drawn, github_token
 
 SECRET = f'token = "{github_token()}"\n'
@@ -223,11 +223,21 @@ def test_too_many_findings_are_not_cut_off_in_silence(monkeypatch):
     assert brought({"a.py": SECRET * 3}, {"a.py": SECRET * 4}) == [("error", NOT_CHECKED, "a.py", 1)]
 
 
-def test_a_validator_that_crashes_leaves_an_error_and_the_others_results(monkeypatch):
-    monkeypatch.setattr(architecture, "check", lambda file, settings: int(file.text))
+def crash(file, settings):
+    return int(file.text)
+
+
+def die(file, settings):
+    os._exit(1)
+
+
+def test_a_validator_that_crashes_leaves_an_error_a_traceback_and_the_others_results(monkeypatch, caplog):
+    monkeypatch.setattr("bot.check.new_findings.FILE_VALIDATORS", (SECRETS, FileValidator("broken", crash)))
     found = findings({}, {"a.py": SECRET})
     assert [(each.severity, each.rule) for each in found] == [("error", NOT_CHECKED), ("error", "security/secret")]
     assert github_token()[:20] not in repr(found)
+    assert "The broken validator failed on a.py" in caplog.text
+    assert "in crash" in caplog.text
 
 
 def test_the_base_is_not_read_for_a_clean_change():
@@ -254,7 +264,7 @@ def test_a_worker_that_dies_leaves_errors(monkeypatch):
     monkeypatch.setattr(scan, "_PARALLEL_BYTES", 0)
     monkeypatch.setattr("bot.check.pool._cores", lambda: 2)
     monkeypatch.setattr("bot.check.pool._start_method", lambda: "fork")
-    monkeypatch.setattr(architecture, "check", lambda file, settings: os._exit(1))
+    monkeypatch.setattr("bot.check.new_findings.FILE_VALIDATORS", (FileValidator("fatal", die),))
     assert brought({}, {"a.py": "a", "b.py": "b"}) == [("error", NOT_CHECKED, path, 1) for path in ("a.py", "b.py")]
 
 

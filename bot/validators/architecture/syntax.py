@@ -5,15 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+
+from tree_sitter import Node
 
 from bot.model.errors import LimitError
 from bot.model.findings import Finding, Rule, Severity, digest_of
 from bot.model.limits import SYNTAX_DEPTH
-from bot.validators.source import Language, SourceFile, suffix_of
-
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from bot.validators.source import Language, SourceFile
+from bot.validators.source import code_of as code_of
 
 SCRIPTS = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)
 
@@ -30,35 +29,6 @@ FUNCTIONS = frozenset(
     }
 )
 _TEXT = re.compile("comment|string|regex|jsx_text")
-
-_RAZOR_CODE = re.compile(rb"^[ \t]*@(?:code|functions)\b", re.MULTILINE)
-_SCRIPT = re.compile(rb"(?<=\n)<script\b[^<>\n]*>|^<script\b[^<>\n]*>|</script>")
-
-
-@dataclass(frozen=True)
-class Code(SourceFile):
-    """The program in a file, on the lines where the file has it."""
-
-    written_in: Language
-
-    @property
-    def language(self) -> Language:
-        return self.written_in
-
-
-def code_of(file: SourceFile) -> SourceFile | None:
-    if file.language:
-        return file
-    suffix = suffix_of(file.path)
-    if suffix in (".razor", ".cshtml"):
-        markup, *blocks = _RAZOR_CODE.split(file.data)
-        lines = (line[1:] + b";" if line.startswith(b"@using ") else b"" for line in markup.split(b"\n"))
-        return Code(file.path, b"class Component".join([b"\n".join(lines), *blocks]), Language.CSHARP)
-    if suffix in (".vue", ".svelte"):
-        parts = _SCRIPT.split(file.data)
-        scripts = (part if index % 2 else b"\n" * part.count(b"\n") for index, part in enumerate(parts))
-        return Code(file.path, b"".join(scripts), Language.TYPESCRIPT)
-    return None
 
 
 def unshared(file: SourceFile) -> SourceFile:
@@ -101,8 +71,8 @@ class Place:
 
 def places(file: SourceFile, pattern: re.Pattern[bytes], start: int = 0, end: int | None = None) -> Iterator[Place]:
     """The token at the start of each match, unless that is in a comment or a string."""
-    for found in pattern.finditer(file.data, start, len(file.data) if end is None else end):
-        if place := place_at(file, found.start()):
+    for match in pattern.finditer(file.data, start, len(file.data) if end is None else end):
+        if place := place_at(file, match.start()):
             yield place
 
 
@@ -139,7 +109,8 @@ def is_async(function: Place | None) -> bool:
 def descendants(node: Node) -> Iterator[Node]:
     stack = [node]
     while stack:
-        yield (node := stack.pop())
+        node = stack.pop()
+        yield node
         stack += reversed(node.named_children)
 
 

@@ -16,7 +16,13 @@ from bot.model.rules.security import NOT_CHECKED
 from bot.validators.injection.catalogs.effects import DATABASE_NAMES, HTML, SQL, Catalog
 from bot.validators.source import Language, SourceFile
 
-_MODULES = {Language.TYPESCRIPT: "javascript", Language.TSX: "javascript", Language.CSHARP: "csharp"}
+_MODULES = {
+    **dict.fromkeys((Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX), "javascript"),
+    Language.PYTHON: "python",
+    Language.CSHARP: "csharp",
+    Language.JAVA: "java",
+    Language.GO: "go",
+}
 _STACK = 12_000
 
 
@@ -56,7 +62,7 @@ class Screen:
 
 
 def _module(package: str, language: Language) -> Any:
-    return import_module(f"{__package__}.{package}.{_MODULES.get(language, language)}")
+    return import_module(f"{__package__}.{package}.{_MODULES[language]}")
 
 
 @cache
@@ -83,6 +89,8 @@ def _deep_stack() -> Iterator[None]:
 
 
 def check_code(file: SourceFile, language: Language) -> list[Finding]:
+    if language not in _MODULES:
+        return []
     screen = _screen(language)
     has_inputs = bool(screen.inputs.search(file.data))
     if not (sinks := screen.sinks_in(file.data, has_inputs=has_inputs)):

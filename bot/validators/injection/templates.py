@@ -97,16 +97,6 @@ def check_template(file: SourceFile, suffix: str) -> Iterator[Finding]:
             yield from _check(file.path, _without_comments(file.text, suffix), dialect)
 
 
-def scripts_of(component: bytes) -> bytes:
-    """The code of its `script` elements, on the same lines."""
-    kept = []
-    for part in component.split(b"</script>")[:-1]:
-        markup, _, script = part.partition(b"<script")
-        attributes, _, code = script.partition(b">")
-        kept.append(b"\n" * (markup + attributes).count(b"\n") + code)
-    return b";".join(kept)
-
-
 def _without_comments(text: str, suffix: str) -> str:
     """A server runs the tags inside an HTML comment; a component compiler does not."""
     for start, end in (("<!--", "-->"),) if suffix in (".vue", ".svelte") else _COMMENTS:
