@@ -1,0 +1,1 @@
+"""Shortcuts in source code and settings."""

@@ -1,0 +1,96 @@
+"""What an unfinished edit leaves behind: conflict markers, and notes that stand for code."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import CONFLICT_MARKER, ELIDED_CODE
+from bot.validators.honesty.edits import FileEdit, FileLine, matching, report
+from bot.validators.honesty.syntax import is_code_at, is_comment_at
+from bot.validators.source import is_code, suffix_of
+
+_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: \S|$)")
+_CONFLICT = re.compile(rb"(?s).*?\n={7}\n.*?>{7}[^\n]*")
+_FENCE = re.compile(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
+_QUOTES_CONFLICTS = (".patch", ".diff", ".rej")
+
+_DOTS = r"(?:\.{3,}|…)"
+_THING = (
+    r"(?:code|file|class|module|component|function|method|implementation|logic|test|case|route|handler|endpoint|import"
+    r"|content|field|propert(?:y|ie)|member|definition|config(?:uration)?|setting|style|step|job|helper|export|line"
+    r"|body|suite|script|template|service|controller|validation|stuff)e?s?"
+)
+_WHICH = r"(?:(?:the|all|your|keep) )*(?:rest of|remainder of|remaining|existing|previous|original|other|unchanged)"
+_THINGS = rf"{_WHICH}(?: [\w.`'/-]+){{0,4}}? {_THING}(?: (?:and|of|for|in|from)(?: [\w.`'()-]+){{1,3}}?)?"
+_EVERYTHING = r"(?:(?:the )?rest|everything else|everything (?:below|above)|all else)"
+_SAME = (
+    r"(?:(?:is|are|remains?|stays?|left|kept) )?(?:unchanged|(?:the )?same(?: as before)?|as (?:before|is|it was)"
+    r"|untouched|unmodified|omitted|not shown|elided|truncated|(?:go(?:es)? )?here)(?: for brevity| below| above)?"
+)
+_NOTE = re.compile(
+    rf"""{_DOTS} ?(?:{_THINGS}|{_EVERYTHING}|rest of(?: [\w.]+){{1,4}}|unchanged|same as before)(?: {_SAME})?(?: ?{_DOTS})?
+    |(?:{_THINGS}|{_EVERYTHING})(?: {_SAME}(?: ?{_DOTS})?| ?{_DOTS})
+    |(?:{_DOTS} ?)?(?:[\w,]+ ){{0,5}}(?:omitted|truncated|unchanged) for brevity(?: ?{_DOTS})?
+    |{_DOTS} ?(?:[\w,]+ ){{1,6}}{_SAME}(?: ?{_DOTS})?
+    |(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}""".replace("\n    ", ""),
+    re.IGNORECASE,
+)
+_NOTE_HINT = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
+_COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
+
+
+def conflict_markers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    for edit in edits:
+        if b"<<<<<<<" not in edit.after.data and b">>>>>>>" not in edit.after.data:
+            continue
+        end_of_last = 0
+        for line, _ in matching(edit.added, _MARKER):
+            if line.offset < end_of_last or not _is_marker(edit, line):
+                continue
+            conflict = _CONFLICT.match(edit.after.data, line.offset, line.offset + 100_000)
+            # Outside of code a row of angle brackets may be decoration, so there it takes a whole conflict.
+            if conflict or edit.language:
+                end_of_last = conflict.end() if conflict else 0
+                shown = conflict[0].decode(errors="replace") if conflict else line.text
+                message = "A merge conflict is not resolved here."
+                yield report(CONFLICT_MARKER, edit.path, line.number, message, after=shown)
+
+
+def _is_marker(edit: FileEdit, line: FileLine) -> bool:
+    """Git writes markers at the start of a line. Documents and tests may quote them."""
+    data = edit.after.data
+    if line.offset and data[line.offset - 1] != ord("\n"):
+        return False
+    if edit.language:
+        return is_code_at(edit.after, line.offset) or (not edit.is_test and line.data == b"<<<<<<< HEAD")
+    if edit.is_doc:
+        return len(_FENCE.findall(data, 0, line.offset)) % 2 == 0
+    is_new_fixture = edit.is_test and not edit.before.data
+    return not is_new_fixture and suffix_of(edit.path) not in _QUOTES_CONFLICTS
+
+
+def elided_code(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    for edit in edits:
+        if edit.is_doc or not edit.before.data or (edit.is_test and not is_code(edit.path)):
+            continue
+        for line, hint in matching(edit.added, _NOTE_HINT):
+            if _is_note(edit, line, line.offset + hint.start()) and (lost := _lost_code(edit)):
+                message = "This note stands where code was. The code is gone from the file."
+                yield report(ELIDED_CODE, edit.path, line.number, message, lost, line.text)
+
+
+def _is_note(edit: FileEdit, line: FileLine, offset: int) -> bool:
+    comment = _COMMENT.search(line.text)
+    note = " ".join(re.sub(r"[()\[\]<>:]", " ", comment[1] if comment else line.text).split())
+    if not _NOTE.fullmatch(re.sub(r"(?<!\.)\.$", "", note)):
+        return False
+    if not edit.language:
+        return comment is not None
+    return is_comment_at(edit.after, offset) or is_code_at(edit.after, offset)
+
+
+def _lost_code(edit: FileEdit) -> str:
+    """Returns the removed lines, unless the file gained as much code as it lost or the note is only a remark."""
+    lost = [line.text for line in edit.removed if not _COMMENT.match(line.text)]
+    gained = [line for line in edit.added if not _COMMENT.match(line.text)]
+    return "\n".join(lost) if len(lost) > len(gained) or len(lost) >= 3 else ""

@@ -1,0 +1,125 @@
+"""Both sides of each changed file, and the lines by which they differ."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from bot.model.findings import Finding, Rule, digest_of
+from bot.validators.source import Language, SourceFile
+
+_SHOWN_LINES = 6
+_SHOWN_CHARACTERS = 400
+_LONGEST_LINE = 2_000
+
+
+@dataclass(frozen=True, slots=True)
+class FileLine:
+    file: SourceFile
+    number: int
+    offset: int
+    """Where its first character that is not a space stands in the file, in bytes."""
+    data: bytes
+    """Its content, without the spaces around it."""
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(errors="replace")
+
+
+@dataclass(frozen=True)
+class FileEdit:
+    """One changed file. A side on which the file does not exist is empty."""
+
+    before: SourceFile
+    after: SourceFile
+    was_test: bool = False
+    is_test: bool = False
+    is_doc: bool = False
+
+    @property
+    def path(self) -> str:
+        return self.after.path
+
+    @property
+    def language(self) -> Language | None:
+        return self.after.language
+
+    @property
+    def is_source(self) -> bool:
+        """Whether this is the product's own code, in a language that morph parses."""
+        return self.language is not None and not self.is_test
+
+    @cached_property
+    def added(self) -> list[FileLine]:
+        """The lines that only the new side has. A line that moved or was indented is not among them."""
+        return list(_extra_lines(self.after, self.before))
+
+    @cached_property
+    def removed(self) -> list[FileLine]:
+        return list(_extra_lines(self.before, self.after))
+
+
+def _extra_lines(file: SourceFile, other: SourceFile) -> Iterator[FileLine]:
+    """Equal lines at the start and the end are set aside first, so that a repeated line is found in the right place."""
+    lines, other_lines = file.data.split(b"\n"), other.data.split(b"\n")
+    start = _equal_at_start(lines, other_lines)
+    end = _equal_at_start(lines[start:][::-1], other_lines[start:][::-1])
+    partners = Counter(map(bytes.strip, other_lines[start : len(other_lines) - end]))
+    offset = sum(map(len, lines[:start])) + start
+    for number, line in enumerate(lines[start : len(lines) - end], start + 1):
+        content = line.strip()
+        if partners.get(content):
+            partners[content] -= 1
+        elif content:
+            yield FileLine(file, number, offset + len(line) - len(line.lstrip()), content[:_LONGEST_LINE])
+        offset += len(line) + 1
+
+
+def _equal_at_start(lines: Sequence[bytes], others: Sequence[bytes]) -> int:
+    for index, (line, other) in enumerate(zip(lines, others, strict=False)):
+        if line != other:
+            return index
+    return min(len(lines), len(others))
+
+
+def matching(lines: Sequence[FileLine], pattern: re.Pattern[bytes]) -> Iterator[tuple[FileLine, re.Match[bytes]]]:
+    for line in lines:
+        if match := pattern.search(line.data):
+            yield line, match
+
+
+def replaced_by(edit: FileEdit, line: FileLine) -> str:
+    """Returns the removed line that has the most words in common with an added one, if they share at least half."""
+    words = set(re.findall(rb"\w+", line.data))
+    nearby = [old for old in edit.removed if abs(old.number - line.number) <= 50]
+    best = max(nearby, key=lambda old: len(words.intersection(re.findall(rb"\w+", old.data))), default=None)
+    if best and 2 * len(words.intersection(re.findall(rb"\w+", best.data))) >= len(words):
+        return best.text
+    return ""
+
+
+def report(rule: Rule, path: str, line: int, message: str, before: str = "", after: str = "") -> Finding:
+    """Makes a finding that shows both sides. A waiver for it covers exactly this before and after."""
+    fingerprint = digest_of(message, *before.split(), "->", *after.split())
+    return rule.finding(path, line, message, fingerprint=fingerprint, before=_excerpt(before), after=_excerpt(after))
+
+
+def _excerpt(code: str) -> str:
+    """Returns the first lines of some code. Its first line comes without indentation, so the rest lose theirs."""
+    first, *rest = code.strip().split("\n")
+    indent = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
+    if first.endswith(":"):
+        indent = max(0, indent - 4)
+    whole = "\n".join([first, *(line[indent:] for line in rest)])
+    shown = "\n".join(whole.split("\n")[:_SHOWN_LINES])[:_SHOWN_CHARACTERS]
+    if shown == whole:
+        return shown
+    # The cut falls between words, since half of a secret would no longer be recognised and masked.
+    return (shown if whole[len(shown)].isspace() else shown[: max(0, shown.rfind(" "))]) + " …"
+
+
+def named(name: str) -> str:
+    """Returns a name as a code span, for a message."""
+    return "`" + " ".join(name.replace("`", "'").split()) + "`"
