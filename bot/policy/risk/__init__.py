@@ -1,0 +1,1 @@
+"""Judges how likely a change is to need a fix."""
