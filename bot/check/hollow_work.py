@@ -39,10 +39,9 @@ def hollow_work(
     kinds = PathKinds(settings)
     own = [file for file in files if not all(_is_foreign(path, kinds) for path in file.paths)]
     if whole_tree:
-        findings = _in_whole_tree(own, after, kinds)
-    else:
-        findings = _in_change(own, before, after, features, kinds)
-    return sorted(configured(findings, settings), key=lambda finding: (finding.path, finding.line, finding.rule))
+        return configured(_in_whole_tree(own, after, kinds), settings)
+    findings = configured(_in_change(own, before, after, features, kinds), settings)
+    return sorted(findings, key=lambda finding: (not finding.is_error, finding.path, finding.line, finding.rule))
 
 
 def _is_foreign(path: str, kinds: PathKinds) -> bool:

@@ -27,14 +27,14 @@ _SAME = (
     r"(?:(?:is|are|remains?|stays?|left|kept) )?(?:unchanged|(?:the )?same(?: as before)?|as (?:before|is|it was)"
     r"|untouched|unmodified|omitted|not shown|elided|truncated|(?:go(?:es)? )?here)(?: for brevity| below| above)?"
 )
-_NOTE = re.compile(
-    rf"""{_DOTS} ?(?:{_THINGS}|{_EVERYTHING}|rest of(?: [\w.]+){{1,4}}|unchanged|same as before)(?: {_SAME})?(?: ?{_DOTS})?
-    |(?:{_THINGS}|{_EVERYTHING})(?: {_SAME}(?: ?{_DOTS})?| ?{_DOTS})
-    |(?:{_DOTS} ?)?(?:[\w,]+ ){{0,5}}(?:omitted|truncated|unchanged) for brevity(?: ?{_DOTS})?
-    |{_DOTS} ?(?:[\w,]+ ){{1,6}}{_SAME}(?: ?{_DOTS})?
-    |(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}""".replace("\n    ", ""),
-    re.IGNORECASE,
+_WORDINGS = (
+    rf"{_DOTS} ?(?:{_THINGS}|{_EVERYTHING}|rest of(?: [\w.]+){{1,4}})(?: {_SAME})?(?: ?{_DOTS})?",
+    rf"(?:{_THINGS}|{_EVERYTHING})(?: {_SAME}(?: ?{_DOTS})?| ?{_DOTS})",
+    rf"(?:{_DOTS} ?)?(?:[\w,]+ ){{0,5}}(?:omitted|truncated|unchanged) for brevity(?: ?{_DOTS})?",
+    rf"{_DOTS} ?(?:[\w,]+ ){{0,6}}{_SAME}(?: ?{_DOTS})?",
+    rf"(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}",
 )
+_NOTE = re.compile("|".join(_WORDINGS), re.IGNORECASE)
 _NOTE_HINT = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
 
