@@ -16,7 +16,17 @@ from bot.specs.markdown import quoted
 
 
 def lacks_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
-    """Whether the `design` gate fails for want of a spec. `chosen`, by an approver, stands in for the size."""
+    """Whether the `design` gate fails for want of a spec, which happens only where a team set `require_spec_from`."""
+    return settings.require_spec_from is not None and _is_large_without_spec(change, settings, chosen)
+
+
+def needs_person_for_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
+    """Whether a large change has no spec, in a team that does not require one. An ordinary approval settles that."""
+    return settings.require_spec_from is None and _is_large_without_spec(change, settings, chosen)
+
+
+def _is_large_without_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
+    """A workflow that an approver has `chosen` stands in for the size."""
     setting = settings.require_spec_from or (Workflow.FULL_MORPH if change.repository_has_features else "never")
     size = size_of(change, settings)
     if setting == "never" or chosen is Workflow.FAST_TRACK or change.is_exact_revert or not size.files:

@@ -7,7 +7,7 @@ from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.files import FileChange, Version
 from bot.model.workflows import Workflow
-from bot.policy.gates.required_documents import document_findings, lacks_spec
+from bot.policy.gates.required_documents import document_findings, lacks_spec, needs_person_for_spec
 from tests.features import SPEC, compare, files_of, summary
 
 ENTERPRISE = Settings(mode=Mode.ENTERPRISE)
@@ -46,7 +46,9 @@ def named(files):
     ],
 )
 def test_when_code_needs_a_spec(change, setting, chosen, lacks):
-    assert lacks_spec(change, Settings(require_spec_from=setting), chosen) is lacks
+    settings = Settings(require_spec_from=setting)
+    assert lacks_spec(change, settings, chosen) is (lacks and setting is not None)
+    assert needs_person_for_spec(change, settings, chosen) is (lacks and setting is None)
 
 
 @pytest.mark.parametrize(("layout", "name"), [("morph", "proposal.md"), ("speckit", "plan.md"), ("kiro", "design.md")])
