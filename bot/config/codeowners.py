@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+import re2
+
+from bot.formats.text import text_of_blob
 from bot.model.errors import FileError
-from bot.model.files import FileKind, Tree, text_of
+from bot.model.files import Blob, FileKind, Tree, text_of
 from bot.model.limits import MB
 
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
@@ -15,33 +18,36 @@ GITHUB_LIMIT = 3 * MB
 
 _LONGEST_PATH = 4_096
 _FIELD = re.compile(r"(?:\\.|[^\s\\])+")
+_COMMENT = re.compile(r"(?:^|\s)#")
+_ANY_FOLDERS = "(?:.*/)?"
 _HANDLE = re.compile(r"@([\w-]+(?:/[\w.-]+)?)", re.ASCII)
 _EMAIL = re.compile(r"[^@\s]+@[\w.-]+")
 _PIECE = re.compile(r"\*+|\\?.")
 
 
 @dataclass(frozen=True)
-class _Rule:
+class _OwnerRule:
     pattern: str
     owners: tuple[str, ...]
 
     @property
     def clue(self) -> str:
-        """A name or a suffix that every matching path has, or nothing."""
+        """Returns a name or a suffix that every matching path has, or an empty string."""
         names = [part for part in self.pattern.split("/") if part and not re.search(r"[*?\\]", part)]
+        if names:
+            return names[-1]
         suffix = re.search(r"\.\w+$", self.pattern)
-        return names[-1] if names else suffix[0] if suffix else ""
+        return suffix[0] if suffix else ""
 
     @cached_property
     def regex(self) -> Any:
-        import re2
-
         return re2.compile(f"(?s){_regex(self.pattern)}".encode())
 
 
 class CodeOwners:
     def __init__(self, text: str) -> None:
-        self._rules = [rule for line in text.splitlines() if (rule := _rule(line))]
+        lines = [_fields(line) for line in text.splitlines()]
+        self._rules = [_rule(fields) for fields in lines if fields and not _problem(fields)]
         # A path is tried only against the few lines that could match it, however long the file is.
         self._by_clue: dict[str, list[int]] = {}
         for index, rule in enumerate(self._rules):
@@ -52,59 +58,99 @@ class CodeOwners:
         return {rule.owners for rule in self._rules}
 
     def owners_of(self, path: str) -> tuple[str, ...]:
-        """Lower-case logins and `org/team` names without `@`, and e-mail addresses as written."""
+        """Returns lower-case logins and `org/team` names without `@`, and e-mail addresses as written."""
         names, encoded = path.split("/"), path.encode(errors="replace")
         clues = {"", *names, *(f".{name.rpartition('.')[2]}" for name in names)}
-        for index in sorted((index for clue in clues for index in self._by_clue.get(clue, ())), reverse=True):
+        candidates = [index for clue in clues for index in self._by_clue.get(clue, ())]
+        for index in sorted(candidates, reverse=True):
             if self._rules[index].regex.fullmatch(encoded):
                 return self._rules[index].owners
         return ()
 
 
 def load_codeowners(tree: Tree) -> CodeOwners | None:
-    found = tree.read(LOCATIONS, GITHUB_LIMIT)
-    for path in LOCATIONS:
-        if blob := found.get(path):
-            if blob.kind is not FileKind.FILE:
-                raise FileError(path, None, f"This is a {blob.kind}, which morph does not follow. Commit the file.")
-            if blob.data is None:
-                raise FileError(path, None, "GitHub ignores a CODEOWNERS file above 3 MB. Shorten it.")
-            return CodeOwners(text_of(blob.data))
+    """Returns the owners as GitHub sees them: invalid lines are skipped, and a file that it ignores is None."""
+    blob = _find(tree)
+    if blob is None or blob.kind is not FileKind.FILE or blob.data is None:
+        return None
+    return CodeOwners(text_of(blob.data))
+
+
+def load_codeowners_strictly(tree: Tree) -> CodeOwners:
+    """Returns the owners for a team that makes them its approvers.
+
+    A file without an owner can be approved by anyone, so whatever GitHub would pass over in silence is an error here.
+    """
+    blob = _find(tree)
+    if blob is None:
+        problem = "`approvals.approvers` names CODEOWNERS, but there is no such file. Add it, or name the approvers."
+        raise FileError(LOCATIONS[0], None, problem)
+    text = text_of_blob(blob, GITHUB_LIMIT)
+    for number, line in enumerate(text.splitlines(), start=1):
+        if problem := _problem(_fields(line)):
+            raise FileError(blob.path, number, f"GitHub skips this line. {problem}")
+    owners = CodeOwners(text)
+    if not any(owners.every_set_of_owners):
+        raise FileError(blob.path, None, "This names no owner. Add a line such as `* @octocat`.")
+    return owners
+
+
+def _find(tree: Tree) -> Blob | None:
+    blobs = tree.read(LOCATIONS, GITHUB_LIMIT)
+    return next((blobs[path] for path in LOCATIONS if path in blobs), None)
+
+
+def _fields(line: str) -> list[str]:
+    """Returns the pattern and the owners on a line, without its comment."""
+    return _FIELD.findall(_COMMENT.split(line, maxsplit=1)[0])
+
+
+def _problem(fields: Sequence[str]) -> str | None:
+    """Says why a line is invalid, if it is."""
+    if not fields:
+        return None
+    pattern, *owners = fields
+    if pattern.startswith("!"):
+        return "CODEOWNERS has no `!`. To leave a path without owners, write it alone on a later line."
+    if pattern.startswith("\\#") or "***" in pattern or len(pattern) > _LONGEST_PATH:
+        return "Its pattern is not valid. Write one such as `/docs/` or `*.js`."
+    if _HANDLE.fullmatch(pattern) and not owners:
+        return "Start the line with a pattern, such as `*` for every file."
+    for owner in owners:
+        if "," in owner or ";" in owner:
+            return "Separate owners with spaces alone: `* @one @two`."
+        if not (_HANDLE.fullmatch(owner) or _EMAIL.fullmatch(owner)):
+            return "Write each owner as `@login`, `@org/team` or an e-mail address, and a space in a path as `\\ `."
     return None
 
 
-def _rule(line: str) -> _Rule | None:
-    """None for a comment, a line that GitHub skips as invalid, and a pattern that is longer than any path."""
-    fields = _FIELD.findall(re.split(r"(?:^|\s)#", line, maxsplit=1)[0])
-    if not fields or fields[0].startswith(("!", "\\#")) or "***" in fields[0] or len(fields[0]) > _LONGEST_PATH:
-        return None
-    owners = _owners(fields[1:])
-    return None if owners is None else _Rule(fields[0], owners)
-
-
-def _owners(fields: Sequence[str]) -> tuple[str, ...] | None:
-    owners = []
-    for field in fields:
-        if handle := _HANDLE.fullmatch(field):
-            owners.append(handle[1].lower())
-        elif _EMAIL.fullmatch(field):
-            owners.append(field)
-        else:
-            return None
-    return tuple(dict.fromkeys(owners))
+def _rule(fields: Sequence[str]) -> _OwnerRule:
+    pattern, *owners = fields
+    names = (owner[1:].lower() if owner.startswith("@") else owner for owner in owners)
+    return _OwnerRule(pattern, tuple(dict.fromkeys(names)))
 
 
 def _regex(pattern: str) -> str:
     *folders, last = pattern.strip("/").split("/")
-    start = "" if folders or pattern.startswith("/") else "(?:.*/)?"
-    middle = "".join("(?:.*/)?" if folder == "**" else f"{_part(folder)}/" for folder in folders)
-    # Unlike in `.gitignore`, `docs/*` does not reach into the folders that it matches.
-    end = "/.*" if pattern.endswith("/") else "" if last == "*" else "(?:/.*)?"
-    return start + middle + _part(last) + end
+    is_anchored = bool(folders) or pattern.startswith("/")
+    start = "" if is_anchored else _ANY_FOLDERS
+    middle = "".join(_ANY_FOLDERS if folder == "**" else f"{_name_regex(folder)}/" for folder in folders)
+    if pattern.endswith("/"):
+        end = "/.*"
+    elif last == "*":
+        end = ""  # Unlike in `.gitignore`, `docs/*` does not reach into the folders that it matches.
+    else:
+        end = "(?:/.*)?"
+    return start + middle + _name_regex(last) + end
 
 
-def _part(glob: str) -> str:
-    return "".join(
-        "[^/]*" if piece[0] == "*" else "[^/]" if piece == "?" else rf"\x{{{ord(piece[-1]):x}}}"
-        for piece in _PIECE.findall(glob)
-    )
+def _name_regex(glob: str) -> str:
+    regex = ""
+    for piece in _PIECE.findall(glob):
+        if piece.startswith("*"):
+            regex += "[^/]*"
+        elif piece == "?":
+            regex += "[^/]"
+        else:
+            regex += re2.escape(piece[-1])
+    return regex

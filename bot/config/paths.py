@@ -7,6 +7,7 @@ from functools import cache
 from itertools import pairwise
 
 from bot.config.settings import Globs, Settings
+from bot.config.steering import SteeringKind, steering_kinds
 
 
 def _named(pattern: str) -> re.Pattern[str]:
@@ -58,6 +59,7 @@ _PROTECTED = _named(r"""
     | \.(?:agent|augment|continue|kilocode|opencode|openhands|qwen|trae)(?:/|$)
     | \.kiro/(?!specs/) | ^openspec/(?:project\.md|config\.ya?ml|schemas/)
 """)
+_SAMPLE_DATA = _named(r"(?:fixtures|__fixtures__|test[-_]?data|__snapshots__|node_modules)/")
 _SENSITIVE_WORDS = re.compile(
     r"""o?auth[nz2]?|oauth2|authenticat\w+|authori[sz]\w+|log[io]n|signin|sso|saml|oidc|jwt|mfa|passw(?:or)?ds?
     |webauthn|passkeys?|t?otp|twofactor|signup|identity|sessions?|csrf|xsrf|cors|iam|bcrypt|hmac
@@ -103,6 +105,23 @@ class PathKinds:
 
     def is_protected(self, path: str) -> bool:
         return bool(_PROTECTED.search(path)) or matcher(self.settings.merge.protected)(path)
+
+    def steers(self, path: str) -> str | None:
+        """Says how the file steers CI, the build, the tests or a deployment, in words that follow its path."""
+        return next((kind.reason for kind in self._steering_kinds(path)), None)
+
+    def steers_tests(self, path: str) -> str | None:
+        """Says how the file decides which tests run or what they report, in words that follow its path."""
+        return next((kind.reason for kind in self._steering_kinds(path) if kind.steers_tests), None)
+
+    def _steering_kinds(self, path: str) -> list[SteeringKind]:
+        if self.is_doc(path) or _SAMPLE_DATA.search(path):
+            return []
+        kinds = steering_kinds(path)
+        if self.is_test(path):
+            # A manifest or a schema among the tests is their input, and is deployed nowhere.
+            return [kind for kind in kinds if kind.steers_tests]
+        return kinds
 
     def is_source(self, path: str) -> bool:
         """Whether the file counts towards a change's size."""

@@ -4,14 +4,16 @@ These are plain dataclasses, so that a repository with no configuration never pa
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum, auto
-from typing import Annotated, ClassVar, Literal
+from fnmatch import fnmatchcase
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from annotated_types import Ge, Le
 
 from bot.config.modes import THRESHOLDS, Mode, Thresholds
 from bot.model.findings import Severity
+from bot.model.gates import Gate
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import Level
 
@@ -37,12 +39,25 @@ Approvers = tuple[Annotated[str, Syntax.APPROVER], ...]
 class Strict:
     __pydantic_config__: ClassVar = {"extra": "forbid"}
 
+    def with_changes(self, **values: Any) -> Self:
+        return replace(self, **values)  # type: ignore[type-var]
+
 
 @dataclass(frozen=True)
 class GateApprovers(Strict):
     design: Approvers = ()
     tasks: Approvers = ()
     merge: Approvers = ()
+
+
+ApprovalCount = Annotated[int, Ge(1), Le(10)]
+
+
+@dataclass(frozen=True)
+class ApprovalCounts(Strict):
+    design: ApprovalCount = 1
+    tasks: ApprovalCount = 1
+    merge: ApprovalCount = 1
 
 
 @dataclass(frozen=True)
@@ -55,12 +70,30 @@ class Approvals(Strict):
     """How long after a push an approval must name the commit that it is for."""
     review: bool = False
     """Leave an approving review while every gate passes, and withdraw it when one no longer does."""
+    required: ApprovalCount | ApprovalCounts = 1
+    """How many people must approve, for all gates or per gate."""
+    always: tuple[Literal["design", "tasks", "merge"], ...] = ()
+    """Gates that always need a person, however far the author is trusted."""
+    request_review: bool = True
+    """Ask someone who can approve for a review, once a pull request is ready for a person."""
+
+    def required_for(self, gate: Gate) -> int:
+        """Returns how many people must approve the design, tasks or merge gate."""
+        if isinstance(self.required, int):
+            return self.required
+        count: int = getattr(self.required, gate.value)
+        return count
+
+    def always_needs_person(self, gate: Gate) -> bool:
+        return gate.value in self.always
 
 
 @dataclass(frozen=True)
 class TrustSettings(Strict):
     authors: Mapping[Annotated[str, Syntax.LOGIN], Level] = field(default_factory=dict)
     """Levels set by hand, by login."""
+    ceiling: Level = Level.MAXIMUM
+    """The highest level that anyone has in this repository, whether earned or set by hand."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +116,72 @@ class Merge(Strict):
     """The largest version-only update by Dependabot or Renovate that approves and merges itself."""
     dispatch: tuple[str, ...] = ()
     """Workflow files to start after morph merges, since a merge by `GITHUB_TOKEN` starts none."""
+    risk: Literal["none", "low", "medium", "high"] = "low"
+    """The highest risk that may merge unattended."""
+    daily_lines: Annotated[int, Ge(0)] = 800
+    """How many changed lines one author may land unattended in 24 hours."""
+    when_approved: bool = False
+    """Merge as soon as a person has approved and every gate passes."""
+
+
+@dataclass(frozen=True)
+class CiSettings(Strict):
+    optional: tuple[str, ...] = ()
+    """Names of checks that never count; `*` matches anything."""
+
+    def is_optional(self, check: str) -> bool:
+        # Only `*` is special, because the names of matrix jobs are full of brackets.
+        patterns = (name.replace("[", "[[]").replace("?", "[?]") for name in self.optional)
+        return any(fnmatchcase(check.casefold(), pattern.casefold()) for pattern in patterns)
+
+
+@dataclass(frozen=True)
+class CoverageSettings(Strict):
+    artifacts: tuple[str, ...] = ()
+    """Names of the CI artifacts that hold lcov, Cobertura, JaCoCo or Go coverage reports; `*` matches anything."""
+    threshold: Annotated[float, Ge(0), Le(100)] | None = None
+    """The percentage of changed lines that the tests must run."""
+
+
+@dataclass(frozen=True)
+class ProveSettings(Strict):
+    artifacts: tuple[str, ...] = ("morph-prove",)
+    """Names of the CI artifacts that hold the report of `morph prove`."""
+    command: str | None = None
+    """A quicker shell command for `morph prove` than `tests.command`."""
+    seconds: Annotated[int, Ge(1)] = 600
+    """How long `morph prove` may take."""
+
+
+@dataclass(frozen=True)
+class CustomLayout(Strict):
+    name: Annotated[str, Syntax.NAME]
+    root: str
+    """The folder that holds one folder for each feature."""
+    spec: tuple[str, ...] = ("spec.md",)
+    """The documents of a feature that hold its requirements."""
+    design: tuple[str, ...] = ()
+    """Its other documents that the design gate covers."""
+    tasks: tuple[str, ...] = ("tasks.md",)
+    """The first of these that exists holds its tasks."""
+    archive: tuple[str, ...] = ()
+    """Folders that hold finished features."""
+
+
+@dataclass(frozen=True)
+class SpecSettings(Strict):
+    exclude: Globs = ()
+    """Folders in which morph looks for no specs."""
+    require_tests: bool = False
+    """Require a passing test for each requirement that a pull request completes."""
+    layouts: tuple[CustomLayout, ...] = ()
+    """The team's own layouts."""
+
+
+@dataclass(frozen=True)
+class NotifySettings(Strict):
+    command: str | None = None
+    """A shell command to run when `morph run` ends, fails or waits for a person. It gets JSON on standard input."""
 
 
 @dataclass(frozen=True)
@@ -180,7 +279,12 @@ class Settings(Strict):
     approvals: Approvals = field(default_factory=Approvals)
     trust: TrustSettings = field(default_factory=TrustSettings)
     merge: Merge = field(default_factory=Merge)
+    ci: CiSettings = field(default_factory=CiSettings)
     tests: Reports = field(default_factory=Reports)
+    coverage: CoverageSettings = field(default_factory=CoverageSettings)
+    prove: ProveSettings = field(default_factory=ProveSettings)
+    specs: SpecSettings = field(default_factory=SpecSettings)
+    notify: NotifySettings = field(default_factory=NotifySettings)
     sarif: Sarif = field(default_factory=Sarif)
     consensus: Consensus = field(default_factory=Consensus)
     paths: Paths = field(default_factory=Paths)
@@ -194,6 +298,10 @@ class Settings(Strict):
     @property
     def thresholds(self) -> Thresholds:
         return THRESHOLDS[self.mode]
+
+    @property
+    def team_set_require_spec_from(self) -> bool:
+        return self.require_spec_from is not None
 
     @property
     def iteration_cap(self) -> int:
