@@ -52,7 +52,7 @@ class Client:
             params = params | dict(parse_qsl(urlsplit(link[1]).query))
 
     def graphql(self, query: str, variables: Json | None = None, ignore: frozenset[str] = frozenset()) -> Json:
-        """The answer's data. Raises on any error whose type is not in `ignore`."""
+        """The answer's data. Raises on any error but the types, and the denied fields, that `ignore` names."""
         action = "the GraphQL " + re.split(r"[({]", query, maxsplit=1)[0].strip()
         body = {"query": query, "variables": variables or {}}
         reply = self._ask(

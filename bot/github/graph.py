@@ -1,12 +1,17 @@
 """Reads through GraphQL: one request for the whole picture, and more only for a list that runs past its page."""
 
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import datetime
-from itertools import takewhile
+from itertools import islice, takewhile
+from typing import Any
 
-from bot.github import queries, values
+from bot.github import nodes, queries, values
+from bot.github.checks import ci_from_suites
 from bot.github.client import Client
+from bot.github.nodes import Item, NodePage
+from bot.github.payloads import parse
 from bot.github.replies import Json, UnknownFieldError
 from bot.model import limits
 from bot.model.errors import HostError
@@ -16,19 +21,24 @@ from bot.model.pull import Ci, Glance, Pull, Repository
 _LEDGER = f"refs/heads/{LEDGER_BRANCH}"
 _GLANCES_PER_PAGE = 50
 _FEWEST_GLANCES = 10
+_MOST_THREADS = 500
+# These sizes keep each request at one point of the hourly allowance.
+_SUITES_WITH_A_PULL = 75
+_COMMITS_PER_REQUEST = 5
+_SUITES_PER_REQUEST = 140
 
 
 class Graph:
     def __init__(self, client: Client) -> None:
         self._client = client
-        self._viewer: Json | None = None
+        self._viewer: nodes.ActorNode | None = None
         self._in_organization: bool | None = None
-        self._pull_query = queries.PULL
+        self._unknown_fields: set[str] = set()
 
-    def viewer(self) -> Json:
-        """Who the token is. `GET /user` would be refused to the Actions token and to an App's."""
+    def viewer(self) -> nodes.ActorNode:
+        """Returns who the token is. `GET /user` would be refused to the Actions token and to an App's."""
         if self._viewer is None:
-            self._viewer = self._client.graphql(queries.VIEWER)["viewer"]
+            self._viewer = parse(nodes.ActorNode, self._client.graphql(queries.VIEWER)["viewer"])
         return self._viewer
 
     def in_organization(self) -> bool:
@@ -37,33 +47,44 @@ class Graph:
         return bool(self._in_organization)
 
     def repository(self) -> Repository:
-        return values.repository(self._ask(queries.REPOSITORY, ledger=_LEDGER)["repository"])
+        data = self._ask(queries.REPOSITORY, ledger=_LEDGER)
+        return values.repository(parse(nodes.RepositoryNode, data["repository"]))
 
     def pull(self, number: int) -> Pull:
-        try:
-            home = self._ask(self._pull_query, number=number, ledger=_LEDGER)["repository"]
-        except UnknownFieldError:
-            self._pull_query = queries.PULL_WITHOUT_STACKS
-            home = self._ask(self._pull_query, number=number, ledger=_LEDGER)["repository"]
-        node = home["pullRequest"]
-        pull = values.pull(node, values.repository(home))
+        data = self._ask(queries.PULL, number=number, ledger=_LEDGER, suites=_SUITES_WITH_A_PULL)
+        answer = parse(nodes.PullAnswer, data["repository"])
+        pull = values.pull(answer)
         # The last commit of the list is not always the head: the list is ordered by date, and ends at 250.
-        commits = (item["commit"] for item in _nodes(node["commits"]))
-        head = next((commit for commit in commits if commit["oid"] == pull.head), None)
-        near = self._near(pull.head, home, head, search=pull.is_fork or not head)
-        twins = {it["number"] for it in near if it["state"] == "OPEN" and it["baseRefName"] == pull.base_branch}
-        pull = replace(pull, twins=tuple(sorted(twins - {number})), ci=self._ci(head) if head else self.ci(pull.head))
-        return self._with_discussion(pull, node)
+        commits = (item.commit for item in answer.pull_request.commits.nodes)
+        head = next((commit for commit in commits if commit.oid == pull.head), None)
+        ci = self._ci(head) if head else self.ci_of([pull.head]).get(pull.head)
+        if ci is None:
+            raise HostError(f"GitHub does not have the commit {pull.head}.", 404)
+        at_head = self._pulls_at(pull.head, answer.recent, head, search=pull.is_fork or not head)
+        twins = {other.number for other in at_head if other.state == "OPEN" and other.base_ref_name == pull.base_branch}
+        return self._with_discussion(replace(pull, twins=tuple(sorted(twins - {number})), ci=ci), answer.pull_request)
 
-    def ci(self, sha: str) -> Ci:
-        commit = self._ask(queries.CI, sha=sha)["repository"]["object"]
-        if not commit:
-            raise HostError(f"GitHub does not have the commit {sha}.", 404)
-        return self._ci(commit)
+    def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
+        """Leaves out the commits that GitHub does not have."""
+        results = {}
+        for start in range(0, len(commits), _COMMITS_PER_REQUEST):
+            batch = {f"c{index}": sha for index, sha in enumerate(commits[start : start + _COMMITS_PER_REQUEST])}
+            suites = min(_SUITES_PER_REQUEST // len(batch), 100)
+            answers = self._ask(queries.ci(len(batch)), suites=suites, **batch)["repository"]
+            for name, sha in batch.items():
+                if answers[name]:
+                    results[sha] = self._ci(parse(nodes.CommitNode, answers[name]))
+        return results
 
     def pulls_at(self, sha: str) -> list[int]:
-        home = self._ask(queries.AT_COMMIT, sha=sha)["repository"]
-        return sorted({node["number"] for node in self._near(sha, home, home["object"], search=True)})
+        answer = parse(nodes.CommitAnswer, self._ask(queries.AT_COMMIT, sha=sha)["repository"])
+        return sorted({node.number for node in self._pulls_at(sha, answer.recent, answer.commit, search=True)})
+
+    def review_requests(self) -> dict[str, int]:
+        data = self._ask(queries.REVIEW_REQUESTS)["repository"]["pullRequests"]
+        pulls = parse(NodePage[nodes.AwaitingReviewNode], data).nodes
+        requests = (request for pull in pulls for request in pull.review_requests.nodes)
+        return Counter(person.login.lower() for person in values.requested_people(requests))
 
     def open_pulls(self) -> list[Glance]:
         return list(self._glances(["OPEN"], {"field": "CREATED_AT", "direction": "ASC"}))
@@ -72,43 +93,58 @@ class Graph:
         glances = self._glances(["CLOSED", "MERGED"], {"field": "UPDATED_AT", "direction": "DESC"})
         return list(takewhile(lambda glance: glance.updated_at >= since, glances))
 
-    def _with_discussion(self, pull: Pull, node: Json) -> Pull:
-        too_many = node["comments"]["totalCount"] + node["reviews"]["totalCount"] > limits.COMMENTS
+    def _with_discussion(self, pull: Pull, node: nodes.PullNode) -> Pull:
+        too_many = node.comments.total_count + node.reviews.total_count > limits.COMMENTS
 
-        def read(name: str, query: str) -> list[Json]:
+        def read(page: NodePage[Item], query: str, name: str) -> Iterator[Item]:
             if too_many:
-                return _nodes(node[name])
-            return self._whole(node[name], query, f"repository.pullRequest.{name}", number=pull.number)
+                return iter(page.nodes)
+            return self._whole(page, query, f"repository.pullRequest.{name}", number=pull.number)
 
-        me = self.viewer()["databaseId"]
-        reviews = values.reviews(read("reviews", queries.REVIEWS), read("timelineItems", queries.DISMISSALS), me)
-        comments = (values.comment(comment, me) for comment in read("comments", queries.COMMENTS))
-        return replace(pull, comments=tuple(comments), reviews=tuple(reviews), too_many_comments=too_many)
+        my_id = self.viewer().database_id
+        comments = read(node.comments, queries.COMMENTS, "comments")
+        reviews = read(node.reviews, queries.REVIEWS, "reviews")
+        dismissals = read(node.timeline_items, queries.DISMISSALS, "timelineItems")
+        threads = islice(read(node.review_threads, queries.THREADS, "reviewThreads"), _MOST_THREADS)
+        return replace(
+            pull,
+            comments=tuple(values.comment(comment, my_id) for comment in comments),
+            reviews=tuple(values.reviews(reviews, dismissals, my_id)),
+            unresolved_threads=tuple(values.unresolved_threads(threads)),
+            too_many_comments=too_many,
+        )
 
-    def _ci(self, commit: Json) -> Ci:
-        suites = self._whole(commit["checkSuites"], queries.SUITES, "repository.object.checkSuites", sha=commit["oid"])
+    def _ci(self, commit: nodes.CommitNode) -> Ci:
+        if commit.check_suites is None:
+            raise HostError(f"GitHub left the checks of {commit.oid} out of its answer. Run morph again.", 502)
+        suites = self._whole(commit.check_suites, queries.SUITES, "repository.object.checkSuites", sha=commit.oid)
         with_checks = [
-            (suite, self._whole(suite["checkRuns"], queries.CHECKS, "node.checkRuns", suite=suite["id"]))
-            for suite in values.latest_suites(suites)
+            (suite, list(self._whole(suite.check_runs, queries.CHECKS, "node.checkRuns", suite=suite.id)))
+            for suite in suites
         ]
-        return values.ci(commit, with_checks)
+        return ci_from_suites(commit.status.contexts if commit.status else (), with_checks)
 
-    def _near(self, sha: str, home: Json, commit: Json | None, search: bool) -> list[Json]:
-        """The pull requests whose head is this commit.
+    def _pulls_at(
+        self, sha: str, recent: NodePage[nodes.HeadNode], commit: nodes.CommitNode | None, search: bool
+    ) -> list[nodes.HeadNode]:
+        """Returns this repository's pull requests whose head is this commit.
 
         GitHub may associate none with a commit from a fork, so the open ones are looked through too. Where they
         are more than a page, search finds the older ones, and the page covers those that search has yet to index.
         """
-        nodes = _nodes(home["recent"])
-        if commit:
+        candidates = list(recent.nodes)
+        if commit and commit.associated_pull_requests:
             path = "repository.object.associatedPullRequests"
-            nodes += self._whole(commit["associatedPullRequests"], queries.ASSOCIATED, path, sha=sha)
-        if search and home["recent"]["pageInfo"]["hasNextPage"]:
+            candidates += self._whole(commit.associated_pull_requests, queries.ASSOCIATED, path, sha=sha)
+        if search and recent.page_info.has_next_page:
             words = f"repo:{self._client.connection.repository} is:pr is:open {sha}"
-            nodes += self._whole(
-                self._ask(queries.SEARCH, words=words)["search"], queries.SEARCH, "search", words=words
-            )
-        return [node for node in nodes if node["headRefOid"] == sha]
+            page = parse(NodePage[nodes.HeadNode], self._ask(queries.SEARCH, words=words)["search"])
+            candidates += self._whole(page, queries.SEARCH, "search", words=words)
+        # In a repository that is itself a fork, GitHub also associates the pull requests of other repositories.
+        home = self._client.connection.repository.lower()
+        return [
+            node for node in candidates if node.head_ref_oid == sha and node.repository.name_with_owner.lower() == home
+        ]
 
     def _glances(self, states: list[str], order: Json) -> Iterator[Glance]:
         size, after = _GLANCES_PER_PAGE, None
@@ -121,31 +157,35 @@ class Graph:
                     raise
                 size = _FEWEST_GLANCES
                 continue
-            page = data["repository"]["pullRequests"]
-            yield from map(values.glance, _nodes(page))
-            if not page["pageInfo"]["hasNextPage"]:
+            page = parse(NodePage[Json], data["repository"]["pullRequests"])
+            yield from map(values.glance, page.nodes)
+            if not page.page_info.has_next_page:
                 return
-            after = page["pageInfo"]["endCursor"]
+            after = page.page_info.end_cursor
 
-    def _whole(self, page: Json, query: str, path: str, **variables: object) -> list[Json]:
-        """A list from its first page on. `path` leads to it in the answers to `query`."""
-        nodes = _nodes(page)
-        while page["pageInfo"]["hasNextPage"]:
-            page = self._ask(query, after=page["pageInfo"]["endCursor"], **variables)
+    def _whole(self, page: NodePage[Item], query: str, path: str, **variables: object) -> Iterator[Item]:
+        """Yields a list from its first page on. `path` leads to it in the answers to `query`."""
+        yield from page.nodes
+        while page.page_info.has_next_page:
+            data: Any = self._ask(query, after=page.page_info.end_cursor, **variables)
             for step in path.split("."):
-                page = page and page[step]
-            nodes += _nodes(page)
-        return nodes
+                data = data and data[step]
+            page = parse(type(page), data)
+            yield from page.nodes
 
     def _ask(self, query: str, **variables: object) -> Json:
         owner, name = self._client.connection.repository.split("/")
-        data = self._client.graphql(query, {"owner": owner, "name": name, **variables})
-        self._viewer = data.get("viewer", self._viewer)
+        for field in tuple(self._unknown_fields):
+            query = query.replace(queries.NEWER_FIELDS[field], "")
+        try:
+            data = self._client.graphql(query, {"owner": owner, "name": name, **variables}, queries.OPTIONAL_FIELDS)
+        except UnknownFieldError as error:
+            unknown = {field for field, text in queries.NEWER_FIELDS.items() if text in query and field in str(error)}
+            if not unknown:
+                raise
+            self._unknown_fields |= unknown
+            return self._ask(query, **variables)
+        if "viewer" in data:
+            self._viewer = parse(nodes.ActorNode, data["viewer"])
         self._in_organization = data["repository"].get("isInOrganization", self._in_organization)
         return data
-
-
-def _nodes(page: Json | None) -> list[Json]:
-    if not page or page["nodes"] is None or None in page["nodes"]:
-        raise HostError("GitHub left part of a list out of its answer. Run morph again.", 502)
-    return list(page["nodes"])

@@ -1,16 +1,17 @@
 """The `Host` that is GitHub."""
 
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import IO
 from urllib.parse import quote
 
-from bot.github import queries, values
+from bot.github import payloads, queries
 from bot.github.client import Client
 from bot.github.connection import Connection
 from bot.github.graph import Graph
+from bot.github.payloads import Model, parse
 from bot.github.replies import Json
 from bot.model.errors import HostError, LimitError, RateLimitError
 from bot.model.merge_methods import MergeMethod
@@ -21,6 +22,10 @@ _ACCESS = {"admin": Access.ADMIN, "write": Access.WRITE, "read": Access.READ, "n
 _HIDDEN = (403, 404)
 """GitHub answers 404 for much that a token may not see."""
 _REACTIONS_PER_REQUEST = 20
+_MAY_NOT_APPROVE = (
+    'GitHub Actions is not permitted to approve pull requests. An admin turns on "Allow GitHub Actions to create and '
+    'approve pull requests" under Settings, Actions, General.'
+)
 
 
 class GitHub:
@@ -43,7 +48,7 @@ class GitHub:
         return self.client.requests_left()
 
     def acts_as_app(self) -> bool:
-        return self._graph.viewer()["login"] not in ("github-actions", "github-actions[bot]")
+        return self._graph.viewer().login not in ("github-actions", "github-actions[bot]")
 
     def repository(self) -> Repository:
         return self._graph.repository()
@@ -54,11 +59,11 @@ class GitHub:
     def pulls_with_head(self, sha: str, owner: str | None = None, branch: str | None = None) -> list[int]:
         if not (owner and branch):
             return self._graph.pulls_at(sha)
-        pulls = list(self.client.paginate(f"{self._repo}/pulls", {"head": f"{owner}:{branch}", "state": "all"}))
-        latest = max((pull["number"] for pull in pulls), default=None)
-        found = sorted(pull["number"] for pull in pulls if pull["state"] == "open" or pull["number"] == latest)
+        pulls = list(self._list(payloads.PullPayload, "pulls", {"head": f"{owner}:{branch}", "state": "all"}))
+        latest = max((pull.number for pull in pulls), default=None)
+        numbers = sorted(pull.number for pull in pulls if pull.state == "open" or pull.number == latest)
         # The branch or its owner may have been renamed since the event.
-        return found or self._graph.pulls_at(sha)
+        return numbers or self._graph.pulls_at(sha)
 
     def open_pulls(self) -> list[Glance]:
         return self._graph.open_pulls()
@@ -79,8 +84,9 @@ class GitHub:
     def some_writers(self) -> dict[int, Access]:
         with _tolerating(*_HIDDEN):
             users = self.client.rest("GET", f"{self._repo}/collaborators", params={"per_page": 100})
-            roles = ((user["id"], user["permissions"]) for user in users)
-            return {person: Access.ADMIN if may["admin"] else Access.WRITE for person, may in roles if may["push"]}
+            collaborators = (parse(payloads.CollaboratorPayload, user) for user in users)
+            writers = (user for user in collaborators if user.permissions.push)
+            return {user.id: Access.ADMIN if user.permissions.admin else Access.WRITE for user in writers}
         return {}
 
     def writers(self) -> frozenset[Person] | None:
@@ -89,38 +95,51 @@ class GitHub:
                 # To a token that cannot read teams, GitHub lists only direct collaborators and does not say so.
                 # A team would then pass for a solo maintainer, who may approve their own work.
                 self.client.rest("GET", f"/orgs/{self._owner}/teams", params={"per_page": 1})
-            users = self.client.paginate(f"{self._repo}/collaborators")
-            return frozenset(values.user(user) for user in users if user["permissions"]["push"])
+            users = self._list(payloads.CollaboratorPayload, "collaborators")
+            return frozenset(user.person for user in users if user.permissions.push)
         return None
+
+    def admins(self) -> frozenset[str]:
+        with _tolerating(*_HIDDEN):
+            users = self._list(payloads.CollaboratorPayload, "collaborators", {"permission": "admin"})
+            return frozenset(user.login for user in users)
+        return frozenset()
+
+    def review_requests(self) -> dict[str, int]:
+        return self._graph.review_requests()
 
     def team(self, name: str) -> frozenset[str] | None:
         org, _, slug = name.removeprefix("@").lower().partition("/")
         with _tolerating(*_HIDDEN):
             members = self.client.paginate(f"/orgs/{_segment(org)}/teams/{_segment(slug)}/members")
-            return frozenset(member["login"].lower() for member in members)
+            return frozenset(parse(payloads.UserPayload, member).login.lower() for member in members)
         return None
 
     def pushes(self, repository: str, branch: str) -> list[Push] | None:
         with _tolerating(*_HIDDEN):
-            return list(_pushes(self.client.paginate(f"/repos/{repository}/activity", {"ref": f"refs/heads/{branch}"})))
+            activity = self.client.paginate(f"/repos/{repository}/activity", {"ref": f"refs/heads/{branch}"})
+            return list(_pushes(parse(payloads.ActivityPayload, entry) for entry in activity))
         return None
 
     def reported_at(self, sha: str, context: str) -> datetime | None:
         with _tolerating(404, 422):
-            statuses = self.client.paginate(f"{self._repo}/commits/{sha}/statuses")
-            times = (status["created_at"] for status in statuses if status["context"].lower() == context.lower())
-            return min(map(datetime.fromisoformat, times), default=None)
+            statuses = self._list(payloads.StatusPayload, f"commits/{sha}/statuses")
+            times = (status.created_at for status in statuses if status.context.lower() == context.lower())
+            return min(times, default=None)
         return None
 
     def ci(self, sha: str) -> Ci:
-        with _tolerating(404):
-            return self._graph.ci(sha)
-        return Ci()
+        return self.ci_of([sha])[sha]
+
+    def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
+        return dict.fromkeys(commits, Ci()) | self._graph.ci_of(commits)
+
+    def disabled_workflows(self) -> frozenset[str]:
+        workflows = self._list(payloads.WorkflowPayload, "actions/workflows", key="workflows")
+        return frozenset(workflow.path for workflow in workflows if workflow.state != "active")
 
     def artifacts(self, run: int) -> list[Artifact]:
-        items = self.client.paginate(f"{self._repo}/actions/runs/{run}/artifacts", key="artifacts")
-        newest = {item["name"]: item for item in sorted(items, key=lambda item: (item["created_at"] or "", item["id"]))}
-        return [Artifact(item["id"], name, item["size_in_bytes"], item["expired"]) for name, item in newest.items()]
+        return _newest_by_name(self._list(payloads.ArtifactPayload, f"actions/runs/{run}/artifacts", key="artifacts"))
 
     def download(self, artifact: Artifact, into: IO[bytes], limit: int) -> None:
         if artifact.size > limit:
@@ -132,7 +151,8 @@ class GitHub:
         self.client.rest("POST", f"{self._repo}/statuses/{sha}", body | {"target_url": url or None})
 
     def add_comment(self, number: int, body: str) -> int:
-        return int(self.client.rest("POST", f"{self._repo}/issues/{number}/comments", {"body": body})["id"])
+        comment = self.client.rest("POST", f"{self._repo}/issues/{number}/comments", {"body": body})
+        return parse(payloads.IdPayload, comment).id
 
     def edit_comment(self, comment: int, body: str) -> None:
         self.client.rest("PATCH", f"{self._repo}/issues/comments/{comment}", {"body": body})
@@ -148,9 +168,21 @@ class GitHub:
             # A comment that was deleted in the meantime needs no reaction.
             self.client.graphql(queries.react(len(batch)), batch, ignore=frozenset({"NOT_FOUND"}))
 
+    def request_review(self, number: int, logins: Sequence[str], teams: Sequence[str] = ()) -> None:
+        body = {"reviewers": list(logins), "team_reviewers": [team.rpartition("/")[2] for team in teams]}
+        self.client.rest("POST", f"{self._repo}/pulls/{number}/requested_reviewers", body)
+
+    def update_branch(self, number: int, expected_head: str) -> None:
+        self.client.rest("PUT", f"{self._repo}/pulls/{number}/update-branch", {"expected_head_sha": expected_head})
+
     def approve(self, number: int, sha: str, body: str) -> None:
         review = {"commit_id": sha, "event": "APPROVE", "body": body}
-        self.client.rest("POST", f"{self._repo}/pulls/{number}/reviews", review)
+        try:
+            self.client.rest("POST", f"{self._repo}/pulls/{number}/reviews", review)
+        except HostError as error:
+            if error.status == 422 and not self.acts_as_app() and "your own" not in str(error):
+                raise HostError(_MAY_NOT_APPROVE, 422) from error
+            raise
 
     def dismiss(self, number: int, review: int, message: str) -> None:
         self.client.rest("PUT", f"{self._repo}/pulls/{number}/reviews/{review}/dismissals", {"message": message})
@@ -170,7 +202,13 @@ class GitHub:
         path = f"{self._repo}/pulls"
         existing = self.client.rest("GET", path, params={"head": f"{self._owner}:{head}", "base": base})
         new = {"head": head, "base": base, "title": title, "body": body}
-        return str((existing[0] if existing else self.client.rest("POST", path, new))["html_url"])
+        pull = existing[0] if existing else self.client.rest("POST", path, new)
+        return parse(payloads.PullPayload, pull).html_url
+
+    def _list(
+        self, model: type[Model], path: str, params: Json | None = None, key: str | None = None
+    ) -> Iterator[Model]:
+        return (parse(model, item) for item in self.client.paginate(f"{self._repo}/{path}", params, key))
 
     def _access(self, person: Person) -> Access | None:
         """None if the login is not this person's, as after a rename."""
@@ -180,13 +218,14 @@ class GitHub:
             if error.status == 404 and "is not a user" in str(error):
                 return None
             raise
-        if answer["user"] and answer["user"]["id"] != person.id:
+        access = parse(payloads.AccessPayload, answer)
+        if access.user and access.user.id != person.id:
             return None
-        return _ACCESS.get(answer["permission"], Access.UNKNOWN)
+        return _ACCESS.get(access.permission, Access.UNKNOWN)
 
     def _access_by_id(self, person: Person) -> Access:
         with _tolerating(404):
-            renamed = values.user(self.client.rest("GET", f"/user/{person.id}"))
+            renamed = parse(payloads.UserPayload, self.client.rest("GET", f"/user/{person.id}")).person
             if renamed != person:
                 return self._access(renamed) or Access.UNKNOWN
         return Access.READ
@@ -205,15 +244,21 @@ def _segment(text: str) -> str:
     return quote(text, safe="")
 
 
-def _pushes(activity: Iterator[Json]) -> Iterator[Push]:
+def _newest_by_name(artifacts: Iterable[payloads.ArtifactPayload]) -> list[Artifact]:
+    oldest_first = sorted(artifacts, key=lambda artifact: (str(artifact.created_at or ""), artifact.id))
+    newest = {artifact.name: artifact for artifact in oldest_first}
+    return [Artifact(item.id, item.name, item.size_in_bytes, item.expired, item.created_at) for item in newest.values()]
+
+
+def _pushes(activity: Iterator[payloads.ActivityPayload]) -> Iterator[Push]:
     for position, entry in enumerate(activity):
-        if entry["activity_type"] == "branch_deletion":
+        if entry.activity_type == "branch_deletion":
             if position:
                 return
             # Branches are deleted once merged, and who pushed to them still matters.
             continue
-        created = entry["activity_type"] == "branch_creation"
-        at = datetime.fromisoformat(entry["timestamp"])
-        yield Push(None if created else entry["before"], entry["after"], values.user(entry["actor"]), at)
+        created = entry.activity_type == "branch_creation"
+        pusher = entry.actor.person if entry.actor else GHOST
+        yield Push(None if created else entry.before, entry.after, pusher, entry.timestamp)
         if created:
             return

@@ -2,6 +2,11 @@
 
 import re
 
+NEWER_FIELDS = {"stack": " stack { id }", "runAttempt": " runAttempt", "allowedMergeMethods": " allowedMergeMethods"}
+"""What to cut from a query for a GitHub Enterprise Server that does not know the field."""
+OPTIONAL_FIELDS = frozenset({"requestedReviewer", "rules", "refUpdateRule"})
+"""morph can do without these if the token is denied them."""
+
 _FRAGMENTS = {
     "Who": "on Actor { __typename login ... on User { databaseId } ... on Bot { databaseId } }",
     "More": "on PageInfo { hasNextPage endCursor }",
@@ -15,22 +20,46 @@ _FRAGMENTS = {
         reactionGroups { content viewerHasReacted }
     } }""",
     "Reviews": """on PullRequestReviewConnection { totalCount pageInfo { ...More } nodes {
-        id fullDatabaseId author { ...Who } body submittedAt lastEditedAt viewerDidAuthor
+        id fullDatabaseId author { ...Who } body createdAt submittedAt lastEditedAt viewerDidAuthor
         reactionGroups { content viewerHasReacted } state commit { oid }
     } }""",
     "Dismissals": """on PullRequestTimelineItemsConnection { pageInfo { ...More } nodes {
         ... on ReviewDismissedEvent { actor { ...Who } previousReviewState review { id } }
     } }""",
-    "Checks": "on CheckRunConnection { pageInfo { ...More } nodes { name status conclusion } }",
-    "Suites": """on CheckSuiteConnection { pageInfo { ...More } nodes {
-        id status conclusion
-        workflowRun { databaseId event updatedAt workflow { id name } }
-        checkRuns(first: 100, filterBy: {checkType: LATEST}) { ...Checks }
+    "Threads": """on PullRequestReviewThreadConnection { pageInfo { ...More } nodes {
+        path line originalLine isResolved isOutdated comments(first: 1) { nodes { author { ...Who } body url state } }
     } }""",
-    "Ci": """on Commit {
-        oid status { contexts { context state description } } checkSuites(first: 100) { ...Suites }
+    "ReviewRequests": """on PullRequest {
+        reviewRequests(first: 100) { nodes { requestedReviewer { __typename ...Who ... on Team { combinedSlug } } } }
     }""",
-    "Head": "on PullRequest { number state headRefOid baseRefName }",
+    "Base": """on Ref {
+        associatedPullRequests(states: OPEN, first: 1) { totalCount }
+        refUpdateRule { requiresLinearHistory requiredStatusCheckContexts }
+        rules(first: 100) { nodes { type parameters {
+            __typename
+            ... on PullRequestParameters { __typename allowedMergeMethods }
+            ... on RequiredStatusChecksParameters { requiredStatusChecks { context } }
+        } } }
+    }""",
+    "Status": "on StatusContext { context state description targetUrl createdAt }",
+    "Check": "on CheckRun { databaseId name status conclusion detailsUrl startedAt completedAt }",
+    "Checks": "on CheckRunConnection { pageInfo { ...More } nodes { ...Check } }",
+    "Suite": """on CheckSuite {
+        id status conclusion
+        workflowRun { databaseId event url runAttempt createdAt updatedAt workflow { id name resourcePath } }
+    }""",
+    "Suites": """on CheckSuiteConnection { pageInfo { ...More } nodes {
+        ...Suite checkRuns(first: 100, filterBy: {checkType: LATEST}) { ...Checks }
+    } }""",
+    "Ci": "on Commit { oid status { contexts { ...Status } } checkSuites(first: $suites) { ...Suites } }",
+    "Merges": """on Repository {
+        merges: pullRequests(states: MERGED, first: 6, orderBy: {field: CREATED_AT, direction: DESC}) { nodes {
+            number baseRefName closedAt commits(last: 1) { nodes { commit { oid statusCheckRollup {
+                contexts(first: 100) { nodes { ...Status ...Check ... on CheckRun { checkSuite { ...Suite } } } }
+            } } } }
+        } }
+    }""",
+    "Head": "on PullRequest { number state headRefOid baseRefName repository { nameWithOwner } }",
     "Heads": "on PullRequestConnection { pageInfo { ...More } nodes { ...Head } }",
     "Recent": """on Repository {
         recent: pullRequests(states: OPEN, first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) { ...Heads }
@@ -43,7 +72,7 @@ _VIEWER = "viewer { login databaseId }"
 def _query(name: str, variables: str, in_repository: str, beside: str = "") -> str:
     """A query on the repository, with just the fragments that it uses: GitHub refuses a spare one."""
     text = (
-        f"query {name}($owner: String!, $name: String!, {variables}) "
+        f"query {name}($owner: String!, $name: String! {variables}) "
         f"{{ {beside} repository(owner: $owner, name: $name) {{ {in_repository} }} }}"
     )
     for fragment, body in reversed(_FRAGMENTS.items()):
@@ -64,26 +93,41 @@ def _commit_page(name: str, connection: str) -> str:
 
 VIEWER = f"query Viewer {{ {_VIEWER} }}"
 REPOSITORY = _query("Repository", "$ledger: String!", "...Settings", _VIEWER)
-CI = _query("Ci", "$sha: GitObjectID!", "object(oid: $sha) { ...Ci }")
+REVIEW_REQUESTS = _query(
+    "ReviewRequests",
+    "",
+    """pullRequests(states: OPEN, first: 100, orderBy: {field: UPDATED_AT, direction: DESC}) {
+        nodes { ...ReviewRequests }
+    }""",
+)
 
+# The sizes of `reviewThreads` and `$suites` keep this at one point, since each of their nodes opens a list.
 PULL = _query(
     "Pull",
-    "$number: Int!, $ledger: String!",
-    """...Settings ...Recent pullRequest(number: $number) {
+    "$number: Int!, $ledger: String!, $suites: Int!",
+    """...Settings ...Recent ...Merges pullRequest(number: $number) {
         id number title body author { ...Who } createdAt isDraft closedAt state
-        headRefOid headRefName headRepository { nameWithOwner } baseRefName
+        headRefOid headRefName headRepository { nameWithOwner } baseRefName baseRef { ...Base }
         mergeCommit { oid } mergedBy { ...Who } mergeStateStatus isMergeQueueEnabled isInMergeQueue stack { id }
-        baseRef { associatedPullRequests(states: OPEN, first: 1) { totalCount } }
+        labels(first: 100) { nodes { name } }
+        ...ReviewRequests
         comments(first: 100) { ...Comments }
         reviews(first: 100) { ...Reviews }
+        reviewThreads(first: 40) { ...Threads }
         timelineItems(first: 100, itemTypes: [REVIEW_DISMISSED_EVENT]) { ...Dismissals }
         retargets: timelineItems(first: 1, itemTypes: [BASE_REF_CHANGED_EVENT]) { nodes { __typename } }
+        readied: timelineItems(last: 1, itemTypes: [READY_FOR_REVIEW_EVENT]) {
+            nodes { ... on ReadyForReviewEvent { createdAt } }
+        }
+        assigned: timelineItems(first: 5, itemTypes: [ASSIGNED_EVENT]) {
+            nodes { ... on AssignedEvent { assignee { ...Who } } }
+        }
         commits(last: 1) { nodes { commit { ...Ci associatedPullRequests(first: 100) { ...Heads } } } }
     }""",
     _VIEWER,
 )
-PULL_WITHOUT_STACKS = PULL.replace(" stack { id }", "")
 
+THREADS = _pull_page("Threads", "reviewThreads(first: 100, after: $after) { ...Threads }")
 COMMENTS = _pull_page("Comments", "comments(first: 100, after: $after) { ...Comments }")
 REVIEWS = _pull_page("Reviews", "reviews(first: 100, after: $after) { ...Reviews }")
 DISMISSALS = _pull_page(
@@ -102,7 +146,7 @@ CHECKS = _query(
 AT_COMMIT = _query(
     "AtCommit",
     "$sha: GitObjectID!",
-    "...Recent object(oid: $sha) { ... on Commit { associatedPullRequests(first: 100) { ...Heads } } }",
+    "...Recent commit: object(oid: $sha) { ... on Commit { oid associatedPullRequests(first: 100) { ...Heads } } }",
 )
 SEARCH = _query(
     "Search",
@@ -117,6 +161,7 @@ GLANCES = _query(
     "$states: [PullRequestState!], $order: IssueOrder, $size: Int!, $after: String",
     """pullRequests(states: $states, orderBy: $order, first: $size, after: $after) { pageInfo { ...More } nodes {
         number author { ...Who } updatedAt state isDraft title body headRefOid baseRefName mergeStateStatus
+        labels(first: 100) { nodes { name } }
         comments(first: 1, orderBy: {field: UPDATED_AT, direction: DESC}) { totalCount nodes { id updatedAt } }
         reviews(last: 20) { totalCount nodes { state lastEditedAt } }
         commits(last: 1) { nodes { commit {
@@ -130,6 +175,13 @@ GLANCES = _query(
 ENQUEUE = """mutation Enqueue($pull: ID!, $sha: GitObjectID!) {
     enqueuePullRequest(input: {pullRequestId: $pull, expectedHeadOid: $sha}) { clientMutationId }
 }"""
+
+
+def ci(count: int) -> str:
+    """Takes the commits `c0`, `c1` and so on, and answers under the same names."""
+    variables = ", ".join(f"$c{index}: GitObjectID!" for index in range(count))
+    fields = " ".join(f"c{index}: object(oid: $c{index}) {{ ...Ci }}" for index in range(count))
+    return _query("Ci", f"$suites: Int!, {variables}", fields)
 
 
 def react(count: int) -> str:

@@ -63,7 +63,7 @@ class Reply:
         if error := self.rest_error(action):
             return error
         body = self.data if isinstance(self.data, dict) else {}
-        errors = [error for error in body.get("errors") or () if error.get("type") not in ignore]
+        errors = [error for error in body.get("errors") or () if not _is_ignored(error, ignore)]
         if not errors:
             return None if body.get("data") else HostError(f"GitHub sent no data for {action}.", 502)
         first = errors[0]
@@ -94,3 +94,11 @@ class Reply:
     def _rate_limited(self, action: str) -> RateLimitError:
         message = f"GitHub's rate limit stopped {action}. Try again in {self.rate_limit_wait:.0f} seconds."
         return RateLimitError(message, 429)
+
+
+def _is_ignored(error: Json, ignore: frozenset[str]) -> bool:
+    """`ignore` holds types of error, and the names of fields that may be denied."""
+    if error.get("type") in ignore:
+        return True
+    is_denied = _GRAPHQL_STATUS.get(error.get("type", "")) == 403
+    return is_denied and not ignore.isdisjoint(error.get("path", ()))

@@ -1,35 +1,32 @@
-"""GitHub's JSON in, morph's values out."""
+"""Turns the objects in GitHub's GraphQL answers into morph's values."""
 
-import hashlib
 import json
 from collections.abc import Iterable, Iterator
-from datetime import datetime
+from dataclasses import replace
 
+from bot.github import nodes
+from bot.github.checks import ci_from_rollup
+from bot.github.payloads import parse
 from bot.github.replies import Json
 from bot.model.errors import HostError
+from bot.model.findings import digest_of
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import GHOST, Person
 from bot.model.pull import (
-    Check,
-    Ci,
+    HIDDEN_TEAM,
     Comment,
-    Conclusion,
     Glance,
     Mergeability,
     Pull,
     Reaction,
+    RecentMerge,
     Repository,
     Review,
     ReviewState,
-    Status,
-    WorkflowRun,
+    ReviewThread,
 )
 
-_MERGE_METHODS = {
-    MergeMethod.SQUASH: "squashMergeAllowed",
-    MergeMethod.MERGE: "mergeCommitAllowed",
-    MergeMethod.REBASE: "rebaseMergeAllowed",
-}
+_COPILOT = "copilot-swe-agent[bot]"
 _MERGEABILITY = {
     "CLEAN": Mergeability.READY,
     "HAS_HOOKS": Mergeability.READY,
@@ -39,148 +36,186 @@ _MERGEABILITY = {
     "BEHIND": Mergeability.BEHIND,
     "DIRTY": Mergeability.CONFLICTED,
 }
-_CONCLUSIONS = {
-    "SUCCESS": Conclusion.SUCCESS,
-    "SKIPPED": Conclusion.SKIPPED,
-    "NEUTRAL": Conclusion.SKIPPED,
-    "ACTION_REQUIRED": Conclusion.WAITING,
-}
 _REVIEW_STATES = {"APPROVED": ReviewState.APPROVED, "CHANGES_REQUESTED": ReviewState.CHANGES_REQUESTED}
 
 
-def user(data: Json | None) -> Person:
-    """From REST."""
-    return Person(data["id"], data["login"]) if data else GHOST
-
-
-def actor(node: Json | None) -> Person:
-    """From GraphQL, which leaves `[bot]` off. An imported stand-in for a person has no account, and so no id."""
-    if not node or not node.get("databaseId"):
+def person(node: nodes.ActorNode | None) -> Person:
+    if not node or not node.database_id:
         return GHOST
-    login = node["login"].removesuffix("[bot]") + "[bot]" if node["__typename"] == "Bot" else node["login"]
-    return Person(node["databaseId"], login)
+    if node.kind == "Bot":
+        # GraphQL leaves the suffix off, and REST does not.
+        return Person(node.database_id, node.login.removesuffix("[bot]") + "[bot]")
+    return Person(node.database_id, node.login)
 
 
-def repository(node: Json) -> Repository:
-    default = node["defaultBranchRef"]
-    if not default:
-        raise HostError(f"{node['nameWithOwner']} has no commits yet. Push its default branch first.", 409)
+def repository(node: nodes.RepositoryNode) -> Repository:
+    if not node.default_branch_ref:
+        raise HostError(f"{node.name_with_owner} has no commits yet. Push its default branch first.", 409)
+    allowed = {
+        MergeMethod.SQUASH: node.squash_merge_allowed,
+        MergeMethod.MERGE: node.merge_commit_allowed,
+        MergeMethod.REBASE: node.rebase_merge_allowed,
+    }
     return Repository(
-        name=node["nameWithOwner"],
-        url=node["url"],
-        default_branch=default["name"],
-        default_head=default["target"]["oid"],
-        ledger_head=node["ledger"] and node["ledger"]["target"]["oid"],
-        merge_methods=tuple(method for method, setting in _MERGE_METHODS.items() if node[setting]),
+        name=node.name_with_owner,
+        url=node.url,
+        default_branch=node.default_branch_ref.name,
+        default_head=node.default_branch_ref.target.oid,
+        ledger_head=node.ledger.target.oid if node.ledger else None,
+        merge_methods=tuple(method for method in MergeMethod if allowed[method]),
     )
 
 
-def pull(node: Json, home: Repository) -> Pull:
-    """Everything but its lists."""
-    merged = node["state"] == "MERGED"
-    base_is_a_head = bool(node["baseRef"] and node["baseRef"]["associatedPullRequests"]["totalCount"])
-    return Pull(
-        repository=home,
-        number=node["number"],
-        node_id=node["id"],
-        title=node["title"],
-        body=node["body"],
-        author=actor(node["author"]),
-        head=node["headRefOid"],
-        head_branch=node["headRefName"],
-        head_repository=node["headRepository"] and node["headRepository"]["nameWithOwner"],
-        base_branch=node["baseRefName"],
-        created_at=datetime.fromisoformat(node["createdAt"]),
-        draft=node["isDraft"],
-        closed_at=None if node["state"] == "OPEN" else _time(node["closedAt"]),
+def pull(answer: nodes.PullAnswer) -> Pull:
+    """Returns the pull request without the lists that may run past their first page."""
+    node, home = answer.pull_request, repository(answer)
+    methods = tuple(method for method in home.merge_methods if _rules_allow(method, node.base_ref))
+    base_is_a_head = bool(node.base_ref and node.base_ref.associated_pull_requests.total_count)
+    merge_commit = merged_by = None
+    if node.state == "MERGED":
         # GitHub names no merge commit for some pull requests that were merged by a push.
-        merge_commit=(node["mergeCommit"] or {"oid": node["headRefOid"]})["oid"] if merged else None,
-        merged_by=actor(node["mergedBy"]) if merged else None,
-        mergeability=_MERGEABILITY.get(node["mergeStateStatus"], Mergeability.UNKNOWN),
-        stacked=bool(node.get("stack")) or (base_is_a_head and node["baseRefName"] != home.default_branch),
-        was_retargeted=bool(node["retargets"]["nodes"]),
-        has_merge_queue=node["isMergeQueueEnabled"],
-        queued=node["isInMergeQueue"],
+        merge_commit = node.merge_commit.oid if node.merge_commit else node.head_ref_oid
+        merged_by = person(node.merged_by)
+    return Pull(
+        repository=replace(home, merge_methods=methods),
+        number=node.number,
+        node_id=node.id,
+        title=node.title,
+        body=node.body,
+        author=person(node.author),
+        head=node.head_ref_oid,
+        head_branch=node.head_ref_name,
+        head_repository=node.head_repository.name_with_owner if node.head_repository else None,
+        base_branch=node.base_ref_name,
+        created_at=node.created_at,
+        draft=node.is_draft,
+        closed_at=None if node.state == "OPEN" else node.closed_at,
+        merge_commit=merge_commit,
+        merged_by=merged_by,
+        mergeability=_MERGEABILITY.get(node.merge_state_status, Mergeability.UNKNOWN),
+        stacked=bool(node.stack) or (base_is_a_head and node.base_ref_name != home.default_branch),
+        was_retargeted=bool(node.retargets.nodes),
+        has_merge_queue=node.is_merge_queue_enabled,
+        queued=node.is_in_merge_queue,
+        labels=tuple(label.name for label in node.labels.nodes),
+        ready_at=node.readied.nodes[-1].created_at if node.readied.nodes else None,
+        requested_reviewers=tuple(requested_people(node.review_requests.nodes)),
+        requested_teams=tuple(_requested_teams(node.review_requests.nodes)),
+        requested_by=_who_asked_copilot(node),
+        required_checks=tuple(dict.fromkeys(_required_checks(node.base_ref))),
+        recent_merges=tuple(_recent_merges(answer)),
     )
 
 
-def comment(node: Json, me: int) -> Comment:
-    author = actor(node["author"])
-    written = datetime.fromisoformat(node.get("submittedAt") or node["createdAt"])
-    edited = _time(node["lastEditedAt"])
-    reacted = {group["content"] for group in node["reactionGroups"] or () if group["viewerHasReacted"]}
+def requested_people(requests: Iterable[nodes.ReviewRequestNode]) -> Iterator[Person]:
+    for request in requests:
+        if request.requested_reviewer and request.requested_reviewer.database_id:
+            yield person(request.requested_reviewer)
+
+
+def _requested_teams(requests: Iterable[nodes.ReviewRequestNode]) -> Iterator[str]:
+    for request in requests:
+        reviewer = request.requested_reviewer
+        if reviewer is None:
+            yield HIDDEN_TEAM
+        elif reviewer.kind.endswith("Team"):
+            yield reviewer.combined_slug or HIDDEN_TEAM
+
+
+def _who_asked_copilot(node: nodes.PullNode) -> Person | None:
+    """Copilot assigns that person as it opens the pull request, and the timeline keeps that when they unassign."""
+    if person(node.author).login != _COPILOT:
+        return None
+    assignees = (person(event.assignee) for event in node.assigned.nodes)
+    return next((assignee for assignee in assignees if assignee != GHOST and not assignee.is_bot), None)
+
+
+def _rules_of(base: nodes.BaseBranchNode | None) -> list[nodes.RuleNode]:
+    return base.rules.nodes if base and base.rules else []
+
+
+def _rules_allow(method: MergeMethod, base: nodes.BaseBranchNode | None) -> bool:
+    linear = bool(base and base.ref_update_rule and base.ref_update_rule.requires_linear_history)
+    for rule in _rules_of(base):
+        linear = linear or rule.type == "REQUIRED_LINEAR_HISTORY"
+        allowed = rule.parameters.allowed_merge_methods if rule.parameters else None
+        if allowed and method.upper() not in allowed:
+            return False
+    return not (linear and method is MergeMethod.MERGE)
+
+
+def _required_checks(base: nodes.BaseBranchNode | None) -> Iterator[str]:
+    if base and base.ref_update_rule:
+        yield from base.ref_update_rule.required_status_check_contexts or ()
+    for rule in _rules_of(base):
+        if rule.parameters:
+            yield from (check.context for check in rule.parameters.required_status_checks)
+
+
+def _recent_merges(answer: nodes.PullAnswer) -> Iterator[RecentMerge]:
+    own = answer.pull_request
+    for merge in sorted(answer.merges.nodes, key=lambda merge: merge.closed_at, reverse=True):
+        if merge.number != own.number and merge.base_ref_name == own.base_ref_name and merge.commits.nodes:
+            rollup = merge.commits.nodes[-1].commit.status_check_rollup
+            yield RecentMerge(merge.number, merge.closed_at, ci_from_rollup(rollup))
+
+
+def comment(node: nodes.CommentNode, my_id: int | None) -> Comment:
+    author, written = person(node.author), node.created_at
+    if isinstance(node, nodes.ReviewNode) and node.submitted_at:
+        written = node.submitted_at
+    edited = node.last_edited_at
+    reacted = {group.content for group in node.reaction_groups or () if group.viewer_has_reacted}
     return Comment(
-        id=int(node["fullDatabaseId"]),
-        node_id=node["id"],
+        id=node.full_database_id,
+        node_id=node.id,
         author=author,
-        body=node["body"],
+        body=node.body,
         created_at=written,
         # A review can be edited while it is still a draft, which nobody else saw.
         edited_at=edited if edited and edited >= written else None,
-        mine=node["viewerDidAuthor"] or author.id == me,
+        mine=node.viewer_did_author or author.id == my_id,
         my_reactions=frozenset(reaction for reaction in Reaction if reaction in reacted),
     )
 
 
-def reviews(nodes: Iterable[Json], dismissals: Iterable[Json], me: int) -> Iterator[Review]:
-    events = {event["review"]["id"]: event for event in dismissals if event["review"]}
-    for node in nodes:
-        if node["state"] == "PENDING":
+def reviews(
+    listed: Iterable[nodes.ReviewNode], dismissals: Iterable[nodes.DismissalNode], my_id: int | None
+) -> Iterator[Review]:
+    dismissal_of = {dismissal.review.id: dismissal for dismissal in dismissals if dismissal.review}
+    for node in listed:
+        if node.state == "PENDING":
             continue
-        state, dismisser = node["state"], None
+        state, dismisser = node.state, None
         if state == "DISMISSED":
-            event = events.get(node["id"], {})
-            state, dismisser = event.get("previousReviewState"), actor(event.get("actor"))
-        commit = node["commit"] and node["commit"]["oid"]
-        yield Review(comment(node, me), _REVIEW_STATES.get(state, ReviewState.COMMENTED), commit, dismisser)
+            dismisser = GHOST
+            if dismissal := dismissal_of.get(node.id):
+                state, dismisser = dismissal.previous_review_state, person(dismissal.actor)
+        commit = node.commit.oid if node.commit else None
+        yield Review(comment(node, my_id), _REVIEW_STATES.get(state, ReviewState.COMMENTED), commit, dismisser)
 
 
-def latest_suites(suites: Iterable[Json]) -> list[Json]:
-    """Those of other apps, and each workflow's newest for each event."""
-    suites = sorted(suites, key=lambda suite: suite["workflowRun"]["databaseId"] if suite["workflowRun"] else 0)
-    latest = {}
-    for suite in suites:
-        run = suite["workflowRun"]
-        latest[(run["workflow"]["id"], run["event"]) if run else suite["id"]] = suite
-    return list(latest.values())
+def unresolved_threads(threads: Iterable[nodes.ThreadNode]) -> Iterator[ReviewThread]:
+    for thread in threads:
+        if thread.is_resolved or not thread.comments.nodes:
+            continue
+        first, line = thread.comments.nodes[0], thread.line or thread.original_line
+        if first.state != "PENDING":
+            yield ReviewThread(thread.path, line, person(first.author), first.body, first.url, thread.is_outdated)
 
 
-def ci(commit: Json, suites: Iterable[tuple[Json, list[Json]]]) -> Ci:
-    """Another app's suite counts only by its check runs: GitHub opens one for every app, and most stay queued."""
-    checks: list[Check] = []
-    runs = []
-    for suite, check_runs in suites:
-        workflow = None
-        if run := suite["workflowRun"]:
-            workflow, updated = run["workflow"]["name"], datetime.fromisoformat(run["updatedAt"])
-            runs.append(WorkflowRun(run["databaseId"], workflow, _conclusion(suite), updated))
-        checks.extend(Check(check["name"], _conclusion(check), workflow) for check in check_runs)
-    return Ci(_statuses(commit), tuple(checks), tuple(runs))
-
-
-def glance(node: Json) -> Glance:
-    statuses = [status for item in node["commits"]["nodes"] if item for status in _statuses(item["commit"])]
+def glance(data: Json) -> Glance:
+    """The mark digests all that the query asked for, except mergeability, which GitHub forgets and works out anew."""
+    node = parse(nodes.GlanceNode, data)
+    statuses = [
+        status for head in node.commits.nodes if head and head.commit.status for status in head.commit.status.contexts
+    ]
     return Glance(
-        number=node["number"],
-        author=actor(node["author"]),
-        updated_at=datetime.fromisoformat(node["updatedAt"]),
-        green=any(status.context.startswith("morph/gate") and status.state == "success" for status in statuses),
-        mark=hashlib.sha256(json.dumps(node, sort_keys=True).encode()).hexdigest()[:16],
+        number=node.number,
+        author=person(node.author),
+        updated_at=node.updated_at,
+        head=node.head_ref_oid,
+        green=any(status.context.startswith("morph/gate") and status.state == "SUCCESS" for status in statuses),
+        mark=digest_of(json.dumps(data | {"mergeStateStatus": None}, sort_keys=True))[:16],
+        mergeability=_MERGEABILITY.get(node.merge_state_status, Mergeability.UNKNOWN),
     )
-
-
-def _statuses(commit: Json) -> tuple[Status, ...]:
-    return tuple(
-        Status(node["context"], node["state"].lower().replace("expected", "pending"), node["description"] or "")
-        for node in (commit["status"]["contexts"] if commit["status"] else ())
-    )
-
-
-def _conclusion(node: Json) -> Conclusion:
-    if node["status"] != "COMPLETED":
-        return Conclusion.WAITING
-    return _CONCLUSIONS.get(node["conclusion"], Conclusion.FAILURE)
-
-
-def _time(text: str | None) -> datetime | None:
-    return datetime.fromisoformat(text) if text else None

@@ -1,5 +1,6 @@
 """What a pass needs from GitHub. Every method may raise `HostError`, and may be called from any thread."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from typing import IO, Protocol
 
@@ -41,6 +42,12 @@ class Host(Protocol):
     def writers(self) -> frozenset[Person] | None:
         """Everyone with write access, or None if the token may not list them."""
 
+    def admins(self) -> frozenset[str]:
+        """The logins of the admins that the token can see."""
+
+    def review_requests(self) -> dict[str, int]:
+        """By lower-case login, how many of the hundred most recently active open pull requests await their review."""
+
     def team(self, name: str) -> frozenset[str] | None:
         """The lower-case logins in `org/team`, or None if the token cannot read it."""
 
@@ -52,6 +59,12 @@ class Host(Protocol):
 
     def ci(self, sha: str) -> Ci:
         """Empty for a commit that GitHub no longer has."""
+
+    def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
+        """Like `ci`, in one request for every five commits."""
+
+    def disabled_workflows(self) -> frozenset[str]:
+        """The paths of the workflow files that GitHub will not run."""
 
     def artifacts(self, run: int) -> list[Artifact]:
         """A workflow run's artifacts: of those that share a name, only the newest."""
@@ -71,6 +84,12 @@ class Host(Protocol):
 
     def react(self, reactions: dict[str, Reaction]) -> None:
         """Reacts to comments and reviews, by node id, in as few requests as it can."""
+
+    def request_review(self, number: int, logins: Sequence[str], teams: Sequence[str] = ()) -> None:
+        """Teams are given as `org/team`. Raises `HostError` with status 422 if one of them cannot be asked."""
+
+    def update_branch(self, number: int, expected_head: str) -> None:
+        """Has GitHub merge the base into the branch, soon. Status 422 means a conflict, or that the head has moved."""
 
     def approve(self, number: int, sha: str, body: str) -> None: ...
 

@@ -1,11 +1,13 @@
 """A pull request as GitHub shows it at one moment. Every time here is GitHub's own, in UTC."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import Person
+
+HIDDEN_TEAM = "a team"
 
 
 class Mergeability(StrEnum):
@@ -25,11 +27,17 @@ class ReviewState(StrEnum):
 
 class Conclusion(StrEnum):
     WAITING = "waiting"
+    """Queued or running."""
     SUCCESS = "success"
     SKIPPED = "skipped"
     """Skipped or neutral."""
     FAILURE = "failure"
-    """Also cancelled, timed out, stale and failed to start."""
+    """Also timed out, stale, failed to start, and another app's "action required"."""
+    CANCELLED = "cancelled"
+    AWAITING_DEPLOYMENT = "awaiting_deployment"
+    """A job, and so its run, waits for an environment's reviewers or timer."""
+    AWAITING_RUN_APPROVAL = "awaiting_run_approval"
+    """A run has no jobs until a writer presses "Approve workflows to run"."""
 
 
 class Reaction(StrEnum):
@@ -69,26 +77,44 @@ class Status:
     state: str
     """`success`, `pending`, `failure` or `error`."""
     description: str
-
-
-@dataclass(frozen=True, slots=True)
-class Check:
-    """The latest result of a check run."""
-
-    name: str
-    conclusion: Conclusion
-    workflow: str | None = None
+    url: str = field(default="", compare=False)
+    created_at: datetime | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True, slots=True)
 class WorkflowRun:
-    """The latest run of a workflow on a commit, for one kind of event."""
+    """The run of a workflow that counts for a commit and a kind of event.
+
+    That is the newest one, unless it was skipped or cancelled and an earlier one was not.
+    """
 
     id: int
     workflow: str
     conclusion: Conclusion
     updated_at: datetime
     """Moves when the run is repeated."""
+    path: str | None = None
+    """Such as `.github/workflows/ci.yml`. None for a workflow that GitHub itself supplies."""
+    event: str = "pull_request"
+    """What started it. Copilot's review and GitHub's other built-in workflows have `dynamic`."""
+    attempt: int = 1
+    url: str = ""
+    started_at: datetime | None = None
+    """When its first attempt was created. Its checks have the times of their latest attempts."""
+    finished_at: datetime | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """The latest result of a check run. Only a job has a workflow and a run; a check made through the API has none."""
+
+    name: str
+    conclusion: Conclusion
+    workflow: str | None = None
+    url: str = ""
+    run: WorkflowRun | None = None
+    started_at: datetime | None = None
+    finished_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +124,27 @@ class Ci:
     statuses: tuple[Status, ...] = ()
     checks: tuple[Check, ...] = ()
     runs: tuple[WorkflowRun, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class RecentMerge:
+    number: int
+    merged_at: datetime
+    ci: Ci
+    """The first hundred checks and statuses on its head."""
+
+
+@dataclass(frozen=True, slots=True)
+class ReviewThread:
+    """An inline review comment that began a conversation."""
+
+    path: str
+    line: int | None
+    """None for a comment on the whole file. Once it is outdated, the line where it was written."""
+    author: Person
+    text: str
+    url: str = ""
+    outdated: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,6 +164,7 @@ class Artifact:
     name: str
     size: int
     expired: bool
+    created_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +176,7 @@ class Repository:
     default_head: str
     ledger_head: str | None
     merge_methods: tuple[MergeMethod, ...]
+    """Those that its settings allow. Read with a pull request, less those that the base branch's rules forbid."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,6 +211,20 @@ class Pull:
     too_many_comments: bool = False
     """Past the limit: `comments` and `reviews` hold only their first page."""
     ci: Ci = Ci()
+    labels: tuple[str, ...] = ()
+    ready_at: datetime | None = None
+    """When it last stopped being a draft."""
+    requested_reviewers: tuple[Person, ...] = ()
+    """Those who were asked for a review and have not given it yet."""
+    requested_teams: tuple[str, ...] = ()
+    """As `org/team`. A team that the token may not see is `HIDDEN_TEAM`."""
+    unresolved_threads: tuple[ReviewThread, ...] = ()
+    requested_by: Person | None = None
+    """The person who asked Copilot for this pull request."""
+    required_checks: tuple[str, ...] = ()
+    """The statuses and checks that the base branch's rules require, morph's own included."""
+    recent_merges: tuple[RecentMerge, ...] = ()
+    """The last few other pull requests that were merged into the same base branch, newest first."""
 
     @property
     def url(self) -> str:
@@ -183,7 +246,9 @@ class Glance:
     number: int
     author: Person
     updated_at: datetime
+    head: str
     green: bool
     """A `morph/gate` status on its head says success."""
     mark: str
-    """Changes when its head, base, text, comments, reviews, statuses, checks or mergeability do."""
+    """Changes when its head, base, text, comments, reviews, labels, statuses or checks do."""
+    mergeability: Mergeability = Mergeability.UNKNOWN

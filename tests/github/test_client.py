@@ -116,7 +116,7 @@ def test_partial_data_is_an_error(mock, client):
 
 def test_a_hole_in_a_list_is_an_error(mock):
     mock.post(GRAPHQL, json={"data": {"repository": {"pullRequests": {"nodes": [None]}}}})
-    with pytest.raises(HostError, match="left part of a list out"):
+    with pytest.raises(HostError, match="incomplete"):
         GitHub(CONNECTION).open_pulls()
 
 

@@ -8,7 +8,7 @@ from bot.model import limits
 from bot.model.errors import HostError
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import GHOST, Access, Person
-from bot.model.pull import Check, Conclusion, Mergeability, Push, ReviewState, Status
+from bot.model.pull import Conclusion, Mergeability, Push, ReviewState, Status
 
 
 def person(actor):
@@ -35,7 +35,7 @@ def test_a_pull_request_is_one_request_and_one_point(github, host):
     ]
     assert [(it.state, it.commit) for it in pull.reviews] == [(ReviewState.CHANGES_REQUESTED, opened.head)]
     assert pull.ci.statuses == (Status("deploy", "pending", "Building"),)
-    assert pull.ci.checks == (Check("unit", Conclusion.FAILURE, "CI"),)
+    assert [(it.name, it.conclusion, it.workflow) for it in pull.ci.checks] == [("unit", Conclusion.FAILURE, "CI")]
     assert [(it.id, it.conclusion) for it in pull.ci.runs] == [(run.id, Conclusion.FAILURE)]
     assert not host.acts_as_app()
     assert host.now() >= pull.created_at
@@ -87,7 +87,7 @@ def test_every_long_list_is_read_to_its_end(github, host):
     read = host.pull(pull.number)
     assert (len(read.comments), len(read.reviews), len(read.ci.runs), len(read.ci.checks)) == (101, 101, 102, 202)
     assert {review.dismissed_by for review in read.reviews} == {person(github.maintainer)}
-    assert Check("shard 100", Conclusion.FAILURE, "Matrix") in read.ci.checks
+    assert [check.name for check in read.ci.checks if check.conclusion is Conclusion.FAILURE] == ["shard 100"]
 
 
 def test_too_many_comments_is_said_at_once(github, host):
@@ -114,7 +114,7 @@ def test_only_the_latest_run_of_a_workflow_for_each_event_counts(github, host):
         ("unit", "waiting"),
         ("coverage", "skipped"),
     }
-    assert [run.conclusion for run in ci.runs] == ["success", "waiting", "failure", "waiting"]
+    assert [run.conclusion for run in ci.runs] == ["success", "waiting", "failure", "awaiting_run_approval"]
 
 
 def test_results_are_the_heads_when_the_commit_list_ends_before_it(github, host):
@@ -226,7 +226,7 @@ def test_the_mark_moves_with_everything_that_matters(github, host):
         lambda: github.ci.posts(pull, "build"),
         lambda: github.ci.reports(pull, "unit", None),
         lambda: github.ci.reports(pull, "unit", "success"),
-        lambda: github.protect(statuses=["other"]),
+        lambda: github.author.labels(pull, "wip"),
         lambda: github.author.pushes(pull, {"a": ""}),
         lambda: github.author.retargets(pull, "release"),
     ]

@@ -12,13 +12,17 @@ People (story.py): `maintainer` (admin), `reviewer` and `author` (write), `outsi
 `.login`, `.has("read")` to change their role, and these actions:
     opens  pushes  force_pushes  rebases  updates_branch  retargets  describes  drafts  readies  closes  reopens
     comments  edits  deletes  reviews  dismisses  merges  commits  reverts  deletes_branch
+    labels  unlabels  requests_review  comments_inline  resolves  asks_copilot
 Files map a path to text, bytes, None (delete) or (mode, content). What GitHub would refuse raises `Refusal`.
 `with github.quietly():` and fault hooks act without `after_action`. `github.events` keeps every event.
 
 CI (ci.py): `github.ci.reports(pull, "test", "success", artifacts={"junit": {"a.xml": b"..."}})`, with None for still
 running; `.posts(pull, context, state)` for a commit status, `.checks(...)` for another app, `.expires_artifacts()`.
+The conclusion "waiting" is a deployment that awaits approval. `.awaits_approval(pull)` is "Approve workflows to run",
+`.copilot_reviews(pull)` a `dynamic` run, and `.publishes(run, name)` a check made through the API that joins a run.
 
 A pull (pulls.py): `.number .head .open .merged .merged_by .merge_commit .queued .comments .reviews`,
+`.requested_reviewers`, `.labels`,
 `.status(context)`, `.description(context)`, `.comment` (the bot's text), `.bot_comments`. `.lags()` holds the API's
 head until `.catches_up()`. A comment or review: `.id .body .reacted` (such as {"+1"}).
 Git: `github.repo.branch(name)`, `.files(rev)`, `.path`, `.prune()`, and `github.git_url(token)`.
@@ -30,7 +34,7 @@ The bot: `github.environment(token="actions", event=None)` gives the GITHUB_* va
 Settings: `github.advance(seconds)`, `.pace` (seconds before each action), `.latency`, `.merge_methods`, `.teams`,
 `.permissions["actions"] = {"contents": "read"}`, `.protect(statuses=[...], reviews=1, strict=True, merge_queue=True)`,
 `.run_queue()`, `.private`, `.reviews_follow_force_pushes`, `.actions_may_approve`, `.computing_mergeability`,
-`.allowance` (1,000 requests an hour), `.leave(requests)`.
+`.allowance` (1,000 requests an hour), `.leave(requests)`, `.disabled_workflows`.
 
 Traffic: `github.requests` (`.line .write .git .status .body`), `.api_requests`, `.writes`, `.dispatches`;
 `github.requests.clear()` starts a new count. Leaving the `with` block fails if anything broke GitHub's schemas.

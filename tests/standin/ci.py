@@ -50,9 +50,15 @@ class Results:
     def runs(self):
         return sorted((it for suites in self.suites.values() for it in suites if it.workflow), key=lambda it: -it.id)
 
-    def add_check(self, suite, name, conclusion):
-        check = Check(self.github.next_id(), suite, name, conclusion, self.github.now())
-        suite.attempt += any(earlier.name == name and earlier.conclusion for earlier in suite.latest_checks)
+    def add_check(self, suite, name, conclusion, is_job=True):
+        now, waits = self.github.now(), conclusion == "waiting"
+        conclusion = None if waits else conclusion
+        check = Check(self.github.next_id(), suite, name, conclusion, now, conclusion and now, is_job, waits)
+        earlier = next((it for it in suite.latest_checks if it.name == name), None)
+        if earlier and not earlier.conclusion:
+            check.started = earlier.started
+        elif earlier and is_job:
+            suite.attempt += 1
         suite.checks.append(check)
         suite.updated, self.checks[check.id] = check.started, check
         return check
@@ -100,10 +106,15 @@ class Ci:
         workflow="CI",
         event="pull_request",
         new_run=False,
+        file=None,
     ):
-        """A job of a workflow run. The same name again is a new attempt; no name is a run without jobs."""
+        """A job of a workflow run. The same name again is a new attempt; no name is a run without jobs.
+
+        The conclusion None means running, and "waiting" a deployment that waits for approval.
+        """
         sha, pull = _target(pull)
         suite = self._results.suite(sha, ACTIONS_APP, workflow, event, pull, new_run)
+        suite.file = file or suite.file
         if name:
             self._results.add_check(suite, name, conclusion)
         else:
@@ -115,8 +126,19 @@ class Ci:
         return suite
 
     @action
-    def posts(self, pull, context, state="success", description=None):
-        return self._results.add_status(self.github.users["ci"], _target(pull)[0], state, context, description)
+    def posts(self, pull, context, state="success", description=None, url=None):
+        return self._results.add_status(self.github.users["ci"], _target(pull)[0], state, context, description, url)
+
+    def awaits_approval(self, pull, workflow="CI"):
+        """A run that shows "Approve workflows to run"."""
+        return self.reports(pull, None, "action_required", workflow=workflow)
+
+    def copilot_reviews(self, pull, conclusion="success"):
+        return self.reports(pull, "Agent", conclusion, workflow="Copilot code review", event="dynamic")
+
+    def publishes(self, run, name, conclusion="success"):
+        """A check made through the API with `GITHUB_TOKEN`, which joins this run. It causes no event."""
+        return self._results.add_check(run, name, conclusion, is_job=False)
 
     @action
     def checks(self, pull, name=None, conclusion="success", app_id=OTHER_APP):

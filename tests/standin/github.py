@@ -51,6 +51,10 @@ class StandIn:
         self.unknown_fields = set()
         """GraphQL fields that this GitHub is too old for."""
         self.permissions = {}
+        self.disabled_workflows = set()
+        """File names, such as `ci.yml`."""
+        self.upstream_pulls = []
+        """(number, SHA) of open pull requests in another repository of the fork network."""
 
         self.users, self.pulls, self.nodes = {}, {}, {}
         self.events, self.requests, self.dispatches, self.violations = [], [], [], []
@@ -74,6 +78,10 @@ class StandIn:
         self.dependabot = self.add_bot("dependabot", app_id=29110, user_id=49699333, workflows="write")
         self.add_bot("ci", app_id=OTHER_APP)
         self.add_bot("github-merge-queue")
+
+    @cached_property
+    def copilot(self):
+        return self.add_bot("copilot-swe-agent", "copilot", user_id=198982749)
 
     def __enter__(self):
         return self

@@ -1,6 +1,6 @@
 """A pull request, and what GitHub lets people do to it."""
 
-from tests.standin.records import Comment, Refusal, Review
+from tests.standin.records import Comment, Refusal, Review, Thread
 
 _BODY_LIMIT = 65_536
 _REVIEW_STATES = {
@@ -25,6 +25,8 @@ class Pull:
         self.closed = self.merge_commit = self.merged_by = self.queue_commit = self._stale_head = None
         self.in_stack = False
         self.comments, self.reviews, self.former_bases = [], [], []
+        self.labels, self.threads, self.assignees, self.readied = [], [], [], []
+        self.requested_users, self.requested_teams = [], []
         github.pulls[self.number] = github.nodes[self.node_id] = self
         github.repo.write_ref(f"refs/pull/{self.number}/head", self.head)
         self._announce("pull_request", "opened", user)
@@ -57,6 +59,11 @@ class Pull:
         """The text of the bot's one comment, empty if it has none."""
         assert len(self.bot_comments) <= 1, "the bot has more than one comment"
         return "".join(comment.body for comment in self.bot_comments)
+
+    @property
+    def requested_reviewers(self):
+        """Logins, then teams."""
+        return [user.login for user in self.requested_users] + self.requested_teams
 
     def status(self, context):
         status = self.github.results.latest_statuses(self.head).get(context.lower())
@@ -119,11 +126,35 @@ class Pull:
             self._announce("pull_request", "edited", user, changes=changes)
         if draft not in (None, self.draft):
             self.draft = draft
+            if not draft:
+                self.readied.append(self.github.now())
             self._announce("pull_request", "converted_to_draft" if draft else "ready_for_review", user)
         if state == "closed" and self.open:
             self.close(user)
         elif state == "open" and not self.open:
             self._reopen(user)
+
+    def set_labels(self, user, labels):
+        action = "labeled" if set(labels) - set(self.labels) else "unlabeled"
+        self.labels = list(dict.fromkeys(labels))
+        self._announce("pull_request", action, user)
+
+    def request_reviews(self, user, logins=(), teams=()):
+        users = [self.github.user_named(login) for login in logins]
+        teams = [f"acme/{slug}" for slug in teams]
+        if self.user in users:
+            raise Refusal(422, "Review cannot be requested from pull request author.")
+        if not all(it and it.at_least("read") for it in users) or not set(teams) <= set(self.github.teams):
+            raise Refusal(422, "Reviews may only be requested from collaborators.")
+        if teams and not self.github.may(user, "members", "read"):
+            raise Refusal(422, "Validation Failed: Could not resolve to a node with the global id of the team.")
+        self.requested_users = list(dict.fromkeys(self.requested_users + users))
+        self.requested_teams = list(dict.fromkeys(self.requested_teams + teams))
+        self._announce("pull_request", "review_requested", user)
+
+    def add_thread(self, review, path, line, body):
+        self.threads.append(Thread(self.github.next_id(), review, path, line, _written(body)))
+        return self.threads[-1]
 
     def add_comment(self, user, body):
         comment = self._keep(Comment(self.github.next_id(), self, user, _written(body), self.github.now()))
@@ -159,6 +190,9 @@ class Pull:
             raise Refusal(422, "GitHub Actions is not permitted to approve pull requests.")
         review.submitted_as, review.body, review.created = _REVIEW_STATES[event], body or review.body, self.github.now()
         if event:
+            teams = self.github.teams
+            self.requested_users = [user for user in self.requested_users if user is not review.user]
+            self.requested_teams = [team for team in self.requested_teams if review.user.login not in teams[team]]
             self._announce("pull_request_review", "submitted", review.user, review)
 
     def dismiss_review(self, user, review):

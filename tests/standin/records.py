@@ -81,6 +81,18 @@ class Review(Comment):
         return "DISMISSED" if self.dismissed_by else self.submitted_as
 
 
+@dataclass(eq=False)
+class Thread:
+    """An inline comment, which belongs to a review."""
+
+    id: int
+    review: Review
+    path: str
+    line: int | None
+    body: str
+    resolved: bool = False
+
+
 @dataclass
 class Status:
     id: int
@@ -99,9 +111,15 @@ class Check:
     name: str
     conclusion: str | None
     started: int
+    finished: int | None = None
+    is_job: bool = True
+    """False if it was made through the API."""
+    awaits_deployment: bool = False
 
     @property
     def status(self):
+        if self.awaits_deployment:
+            return "waiting"
         return "completed" if self.conclusion else "in_progress"
 
 
@@ -119,6 +137,11 @@ class Suite:
     checks: list = field(default_factory=list)
     attempt: int = 1
     jobless_conclusion: str | None = None
+    file: str | None = None
+    """The workflow's file name, where it is not the workflow's name in lower case."""
+
+    def __post_init__(self):
+        self.created = self.updated
 
     @property
     def latest_checks(self):
@@ -126,7 +149,7 @@ class Suite:
 
     @property
     def conclusion(self):
-        results = {check.conclusion for check in self.latest_checks}
+        results = {check.conclusion for check in self.latest_checks if check.is_job}
         if not results or None in results:
             return None if results else self.jobless_conclusion
         worst_first = ("action_required", "cancelled", "timed_out", "failure", "stale", "success", "neutral", "skipped")
@@ -134,7 +157,11 @@ class Suite:
 
     @property
     def status(self):
-        return "completed" if self.conclusion else "in_progress" if self.checks else "queued"
+        if self.conclusion:
+            return "completed"
+        if any(check.awaits_deployment for check in self.latest_checks):
+            return "waiting"
+        return "in_progress" if self.checks else "queued"
 
 
 @dataclass

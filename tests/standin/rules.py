@@ -16,10 +16,21 @@ class Rules:
         return self.rulesets[source["id"]]
 
     def protect(
-        self, branch="main", statuses=(), reviews=0, strict=False, merge_queue=False, locked=False, app_id=None
+        self,
+        branch="main",
+        statuses=(),
+        reviews=0,
+        strict=False,
+        merge_queue=False,
+        locked=False,
+        app_id=None,
+        merge_methods=None,
+        linear=False,
     ):
         """Adds a ruleset. `locked` refuses every push; `app_id` pins who may report the statuses."""
-        rules = _rules(statuses, reviews, strict, app_id)
+        rules = _rules(statuses, reviews, strict, app_id, merge_methods)
+        if linear:
+            rules.append({"type": "required_linear_history"})
         rules += [{"type": "merge_queue"}] * merge_queue + [{"type": "update"}, {"type": "creation"}] * locked
         conditions = {"ref_name": {"include": [f"refs/heads/{branch}"], "exclude": []}}
         return self.add({"name": branch, "enforcement": "active", "conditions": conditions, "rules": rules})
@@ -81,15 +92,17 @@ def _classic_contexts(protection):
     return checks.get("contexts") or [check["context"] for check in checks.get("checks", ())]
 
 
-def _rules(statuses, reviews, strict, app_id=None):
+def _rules(statuses, reviews, strict, app_id=None, merge_methods=None):
     rules = [{"type": "deletion"}, {"type": "non_fast_forward"}]
     if statuses:
         checks = [{"context": context} | ({"integration_id": app_id} if app_id else {}) for context in statuses]
         parameters = {"required_status_checks": checks, "strict_required_status_checks_policy": strict}
         rules.append({"type": "required_status_checks", "parameters": parameters})
-    if reviews:
+    if reviews or merge_methods:
         off = "dismiss_stale_reviews_on_push require_code_owner_review require_last_push_approval"
         parameters = dict.fromkeys([*off.split(), "required_review_thread_resolution"], False)
+        if merge_methods:
+            parameters["allowed_merge_methods"] = list(merge_methods)
         rules.append({"type": "pull_request", "parameters": parameters | {"required_approving_review_count": reviews}})
     return rules
 

@@ -144,6 +144,37 @@ class Actor:
         return pull.add_review(self.user, _VERDICTS[verdict.lower()], body, commit)
 
     @action
+    def comments_inline(self, pull, path, line, body, verdict="comment"):
+        """Leaves a review with one inline comment, and returns its thread."""
+        return pull.add_thread(pull.add_review(self.user, _VERDICTS[verdict]), path, line, body)
+
+    def resolves(self, thread):
+        """No workflow can run on this."""
+        thread.resolved = True
+
+    @action
+    def requests_review(self, pull, *names):
+        """Takes logins, and teams as `acme/slug`."""
+        teams = [name.partition("/")[2] for name in names if "/" in name]
+        pull.request_reviews(self.user, [name for name in names if "/" not in name], teams)
+
+    @action
+    def labels(self, pull, *names):
+        pull.set_labels(self.user, [*pull.labels, *names])
+
+    @action
+    def unlabels(self, pull, *names):
+        pull.set_labels(self.user, [label for label in pull.labels if label not in names])
+
+    @action
+    def asks_copilot(self, **options):
+        """Copilot opens a pull request, with the options of `opens`, and assigns itself and this person."""
+        with self.github.quietly():
+            pull = self.github.copilot.opens(**options)
+        pull.assignees += [self.github.copilot.user, self.user]
+        return pull
+
+    @action
     def dismisses(self, review):
         review.pull.dismiss_review(self.user, review)
 

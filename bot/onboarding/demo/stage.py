@@ -1,6 +1,6 @@
 """As much of GitHub as the demo's story needs, in memory, over a real git repository."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
@@ -90,6 +90,37 @@ class Stage:
     def ci(self, sha: str) -> Ci:
         return Ci(checks=_CI)
 
+    def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
+        return {commit: self.ci(commit) for commit in commits}
+
+    def disabled_workflows(self) -> frozenset[str]:
+        return frozenset()
+
+    def requests_left(self) -> int | None:
+        return None
+
+    def acts_as_app(self) -> bool:
+        return False
+
+    def some_writers(self) -> dict[int, Access]:
+        return {person.id: Access.WRITE for person in self.writers()}
+
+    def writers(self) -> frozenset[Person]:
+        return frozenset({AUTHOR, REVIEWER})
+
+    def admins(self) -> frozenset[str]:
+        return frozenset()
+
+    def review_requests(self) -> dict[str, int]:
+        return {}
+
+    def request_review(self, number: int, logins: Sequence[str], teams: Sequence[str] = ()) -> None:
+        asked = tuple(person for person in self.writers() if person.login in logins)
+        self._pulls[number] = replace(self._pulls[number], requested_reviewers=asked)
+
+    def update_branch(self, number: int, expected_head: str) -> None:
+        self.push(number, {})
+
     def post_status(self, sha: str, status: Status, url: str) -> None:
         self._reported.setdefault(sha, self._clock)
         self._statuses.setdefault(sha, {})[status.context] = status
@@ -99,7 +130,7 @@ class Stage:
 
     def edit_comment(self, comment: int, body: str) -> None:
         for number, pull in self._pulls.items():
-            edited = tuple(replace(each, body=body) if each.id == comment else each for each in pull.comments)
+            edited = tuple(replace(old, body=body) if old.id == comment else old for old in pull.comments)
             self._pulls[number] = replace(pull, comments=edited)
 
     def react(self, reactions: dict[str, Reaction]) -> None:

@@ -1,49 +1,40 @@
 """The objects of the GraphQL API, as one user sees them."""
 
-from collections import Counter
-
 from tests.standin import merging
+from tests.standin.graph.objects import connection, node
+from tests.standin.graph.results import ResultNodes
 from tests.standin.pulls import Pull
 from tests.standin.records import REACTIONS, Comment, Refusal, Review, Suite, iso
 
 _PULL_ORDERS = {"CREATED_AT": lambda pull: pull.number, "UPDATED_AT": lambda pull: pull.revision}
 
 
-def _object(typename, **fields):
-    return {"__typename": typename, **fields}
-
-
-def _connection(typename, items, shape, first=None, last=None, after=None, **extra):
-    start = int(after.removeprefix("cursor:")) if after else 0
-    start, end = (max(len(items) - last, 0), len(items)) if last else (start, start + (first or 0))
-
-    def nodes():
-        if not 1 <= (first or last or 0) <= 100:
-            raise Refusal(400, "You must provide a `first` or `last` value of at most 100 to paginate a connection.")
-        return [shape(item) for item in items[start:end]]
-
-    page = _object("PageInfo", hasNextPage=end < len(items), endCursor=f"cursor:{end}" if items else None)
-    return _object(f"{typename}Connection", totalCount=len(items), pageInfo=page, nodes=nodes, **extra)
-
-
 def _state(pull):
     return "OPEN" if pull.open else "MERGED" if pull.merged else "CLOSED"
 
 
-def _upper(text):
-    return text and text.upper()
+def _rule(rule):
+    given, parameters = rule.get("parameters", {}), None
+    if rule["type"] == "pull_request":
+        methods = given.get("allowed_merge_methods")
+        parameters = node("PullRequestParameters", allowedMergeMethods=methods and [it.upper() for it in methods])
+    elif rule["type"] == "required_status_checks":
+        checks = [node("StatusCheckConfiguration", context=it["context"]) for it in given["required_status_checks"]]
+        parameters = node("RequiredStatusChecksParameters", requiredStatusChecks=checks)
+    return node("RepositoryRule", type=rule["type"].upper(), parameters=parameters)
 
 
 class Nodes:
     def __init__(self, github, user):
         self.github, self.user, self.repo = github, user, github.repo
+        self._results = ResultNodes(github, self._needing)
 
     def query(self):
-        viewer = _object("User", login=self.user.login, databaseId=self.user.id)
-        return _object("Query", viewer=viewer, repository=self._find_repository, node=self._node, search=self._search)
+        viewer = node("User", login=self.user.login, databaseId=self.user.id)
+        return node("Query", viewer=viewer, repository=self._find_repository, node=self._node, search=self._search)
 
     def mutation(self):
-        return _object(
+        return node(
             "Mutation",
             addReaction=self._react,
             enqueuePullRequest=self._enqueue,
@@ -56,16 +47,16 @@ class Nodes:
             self.github.require(self.user, "pull-requests", "write")
         content = next(name for name, value in REACTIONS.items() if value == input["content"])
         self._find(input["subjectId"]).reactions.setdefault((self.user, content), self.github.next_id())
-        return _object("AddReactionPayload", clientMutationId=None)
+        return node("AddReactionPayload", clientMutationId=None)
 
     def _enqueue(self, input):
         merging.enqueue(self._find(input["pullRequestId"]), self.user, input.get("expectedHeadOid"))
-        return _object("EnqueuePullRequestPayload", clientMutationId=None)
+        return node("EnqueuePullRequestPayload", clientMutationId=None)
 
     def _draft(self, input, draft, name):
         pull = self._find(input["pullRequestId"])
         pull.update(self.user, draft=draft)
-        return _object(f"{name}Payload", clientMutationId=None, pullRequest=self._pull(pull))
+        return node(f"{name}Payload", clientMutationId=None, pullRequest=self._pull(pull))
 
     def _find(self, node_id):
         if node_id not in self.github.nodes:
@@ -73,7 +64,7 @@ class Nodes:
         return self.github.nodes[node_id]
 
     def _node(self, id):
-        shapes = {Pull: self._pull, Suite: self._suite, Comment: self._comment, Review: self._review}
+        shapes = {Pull: self._pull, Suite: self._results.suite, Comment: self._comment, Review: self._review}
         return shapes[type(self._find(id))](self._find(id))
 
     def _needing(self, scope, resolve):
@@ -86,7 +77,7 @@ class Nodes:
     def _search(self, query, type, **page):
         """Only by a commit's SHA, among open pull requests."""
         found = [pull for pull in self.github.pulls.values() if pull.open and pull.api_head in query.split()]
-        return _connection("SearchResultItem", found, self._pull, **page)
+        return connection("SearchResultItem", found, self._pull, **page)
 
     def _find_repository(self, owner, name):
         if f"{owner}/{name}".lower() != self.repo.name or not self.github.may(self.user, "metadata", "read"):
@@ -95,7 +86,7 @@ class Nodes:
 
     def _repository(self, repo):
         methods = self.github.merge_methods
-        return _object(
+        return node(
             "Repository",
             id=f"R_{repo.id}",
             nameWithOwner=repo.name,
@@ -117,14 +108,32 @@ class Nodes:
     def _ref(self, branch):
         sha = self.repo.branch(branch)
         heads = self._pulls(lambda pull: pull.repo is self.repo and pull.branch == branch)
-        return sha and _object("Ref", name=branch, target=self._commit(sha), associatedPullRequests=heads)
+        return sha and node(
+            "Ref",
+            name=branch,
+            target=self._commit(sha),
+            associatedPullRequests=heads,
+            rules=lambda **page: self._rules(branch, **page),
+            refUpdateRule=lambda: self._protection(branch),
+        )
+
+    def _rules(self, branch, **page):
+        rules = [rule for ruleset in self.github.rules.active(branch) for rule in ruleset["rules"]]
+        return connection("RepositoryRule", rules, _rule, **page)
+
+    def _protection(self, branch):
+        if branch not in self.github.rules.classic:
+            return None
+        linear = bool(self.github.rules.classic[branch].get("required_linear_history"))
+        contexts = self.github.rules.summary(branch)["required_status_checks"]["contexts"]
+        return node("RefUpdateRule", requiresLinearHistory=linear, requiredStatusCheckContexts=contexts)
 
     def _pulls(self, wanted):
         def resolve(states=("OPEN", "CLOSED", "MERGED"), orderBy=None, **page):
             order = orderBy or {"field": "CREATED_AT", "direction": "ASC"}
             pulls = [pull for pull in self.github.pulls.values() if _state(pull) in states and wanted(pull)]
             pulls.sort(key=_PULL_ORDERS[order["field"]], reverse=order["direction"] == "DESC")
-            return _connection("PullRequest", pulls, self._pull, **page)
+            return connection("PullRequest", pulls, self._pull, **page)
 
         return self._needing("pull-requests", resolve)
 
@@ -137,27 +146,32 @@ class Nodes:
         def comments(orderBy=None, **page):
             ordered = sorted(pull.comments, key=lambda it: it.revision) if orderBy else pull.comments
             backwards = orderBy and orderBy["direction"] == "DESC"
-            return _connection("IssueComment", ordered[::-1] if backwards else ordered, self._comment, **page)
+            return connection("IssueComment", ordered[::-1] if backwards else ordered, self._comment, **page)
 
         def reviews(**page):
             visible = [review for review in pull.reviews if review.state != "PENDING" or review.user is self.user]
-            return _connection("PullRequestReview", visible, self._review, **page)
+            return connection("PullRequestReview", visible, self._review, **page)
 
         def timeline(itemTypes, **page):
-            if itemTypes == ["BASE_REF_CHANGED_EVENT"]:
-                return _connection(
-                    "PullRequestTimelineItems", pull.former_bases, lambda _: _object("BaseRefChangedEvent"), **page
-                )
-            dismissed = [review for review in pull.reviews if review.dismissed_by]
-            return _connection("PullRequestTimelineItems", dismissed, self._dismissal, **page)
+            items, shape = {
+                "BASE_REF_CHANGED_EVENT": (pull.former_bases, lambda _: node("BaseRefChangedEvent")),
+                "READY_FOR_REVIEW_EVENT": (pull.readied, lambda at: node("ReadyForReviewEvent", createdAt=iso(at))),
+                "ASSIGNED_EVENT": (pull.assignees, lambda user: node("AssignedEvent", assignee=self._actor(user))),
+                "REVIEW_DISMISSED_EVENT": ([review for review in pull.reviews if review.dismissed_by], self._dismissal),
+            }[itemTypes[0]]
+            return connection("PullRequestTimelineItems", items, shape, **page)
+
+        def threads(**page):
+            visible = [it for it in pull.threads if it.review.state != "PENDING" or it.review.user is self.user]
+            return connection("PullRequestReviewThread", visible, self._thread, **page)
 
         def commits(**page):
             listed = pull.commits()[:250]
-            return _connection(
-                "PullRequestCommit", listed, lambda sha: _object("PullRequestCommit", commit=self._commit(sha)), **page
+            return connection(
+                "PullRequestCommit", listed, lambda sha: node("PullRequestCommit", commit=self._commit(sha)), **page
             )
 
-        return _object(
+        return node(
             "PullRequest",
             id=pull.node_id,
             number=pull.number,
@@ -180,27 +194,60 @@ class Nodes:
             mergeStateStatus=lambda: merging.merge_state(pull),
             isMergeQueueEnabled=lambda: bool(self.github.rules.of(pull.base, "merge_queue")),
             isInMergeQueue=pull.queued,
-            stack=_object("PullRequestStack", id="PRS_1") if pull.in_stack else None,
+            stack=node("PullRequestStack", id="PRS_1") if pull.in_stack else None,
             comments=comments,
             reviews=reviews,
             timelineItems=timeline,
             commits=commits,
+            repository=lambda: self._repository(self.repo),
+            reviewThreads=threads,
+            labels=lambda **page: connection("Label", pull.labels, lambda name: node("Label", name=name), **page),
+            reviewRequests=lambda **page: connection(
+                "ReviewRequest", pull.requested_users + pull.requested_teams, self._review_request, **page
+            ),
+        )
+
+    def _review_request(self, reviewer):
+        """A token that cannot read teams gets an error in a team's place."""
+        if isinstance(reviewer, str):
+            team = self._needing("members", lambda: node("Team", combinedSlug=reviewer))
+            return node("ReviewRequest", requestedReviewer=team)
+        return node("ReviewRequest", requestedReviewer=self._actor(reviewer))
+
+    def _thread(self, thread):
+        review, pull = thread.review, thread.review.pull
+        comment = node(
+            "PullRequestReviewComment",
+            author=self._actor(review.user),
+            body=thread.body,
+            url=f"{self.github.server_url}/{self.repo.name}/pull/{pull.number}#discussion_r{thread.id}",
+            state="PENDING" if review.state == "PENDING" else "SUBMITTED",
+        )
+        outdated = review.commit != pull.head
+        return node(
+            "PullRequestReviewThread",
+            path=thread.path,
+            line=None if outdated else thread.line,
+            originalLine=thread.line,
+            isResolved=thread.resolved,
+            isOutdated=outdated,
+            comments=lambda **page: connection("PullRequestReviewComment", [comment], dict, **page),
         )
 
     def _actor(self, user):
         """None for a deleted account."""
         if not user or user.token not in self.github.users:
             return None
-        return _object("Bot" if user.is_bot else "User", login=user.login.removesuffix("[bot]"), databaseId=user.id)
+        return node("Bot" if user.is_bot else "User", login=user.login.removesuffix("[bot]"), databaseId=user.id)
 
     def _comment(self, comment):
         def groups():
             return [
-                _object("ReactionGroup", content=content, viewerHasReacted=(self.user, name) in comment.reactions)
+                node("ReactionGroup", content=content, viewerHasReacted=(self.user, name) in comment.reactions)
                 for name, content in REACTIONS.items()
             ]
 
-        return _object(
+        return node(
             "IssueComment",
             id=comment.node_id,
             databaseId=comment.id,
@@ -217,63 +264,28 @@ class Nodes:
     def _review(self, review):
         submitted = None if review.state == "PENDING" else iso(review.created)
         commit = self._commit(review.commit and self.repo.resolve(review.commit))
-        return self._comment(review) | _object(
+        return self._comment(review) | node(
             "PullRequestReview", state=review.state, submittedAt=submitted, commit=commit
         )
 
     def _dismissal(self, review):
         facts = {"actor": self._actor(review.dismissed_by), "previousReviewState": review.submitted_as}
-        return _object("ReviewDismissedEvent", review=self._review(review), **facts)
+        return node("ReviewDismissedEvent", review=self._review(review), **facts)
 
     def _commit(self, sha):
-        results = self.github.results
-
-        def status():
-            contexts = [
-                _object("StatusContext", context=it.context, state=it.state.upper(), description=it.description)
-                for it in results.latest_statuses(sha).values()
-            ]
-            return _object("Status", contexts=contexts) if contexts else None
-
-        def rollup():
-            states = Counter((check.conclusion or check.status).upper() for check in results.latest_checks(sha))
-            counts = [
-                _object("CheckRunStateCount", state=state, count=count) for state, count in sorted(states.items())
-            ]
-            contexts = _object("StatusCheckRollupContextConnection", checkRunCountsByState=counts)
-            return _object("StatusCheckRollup", contexts=lambda **_: contexts) if results.outcomes(sha) else None
-
-        return sha and _object(
-            "Commit",
-            oid=sha,
-            status=self._needing("statuses", status),
-            statusCheckRollup=self._needing("checks", rollup),
-            checkSuites=self._needing(
-                "checks", lambda **page: _connection("CheckSuite", results.suites[sha], self._suite, **page)
-            ),
-            # GitHub is reported to leave forks out.
-            associatedPullRequests=self._pulls(lambda pull: pull.repo is self.repo and pull.api_head == sha),
+        return sha and node(
+            "Commit", oid=sha, associatedPullRequests=self._associated(sha), **self._results.fields_of_commit(sha)
         )
 
-    def _suite(self, suite):
-        def check(it):
-            return _object("CheckRun", name=it.name, status=it.status.upper(), conclusion=_upper(it.conclusion))
+    def _associated(self, sha):
+        """GitHub is reported to leave out pull requests from forks, and to list those in the repository forked from."""
+        own = self._pulls(lambda pull: pull.repo is self.repo and pull.api_head == sha)
+        upstream = node("Repository", nameWithOwner="upstream/shop")
+        facts = {"state": "OPEN", "headRefOid": sha, "baseRefName": "main", "repository": upstream}
+        foreign = [node("PullRequest", number=it[0], **facts) for it in self.github.upstream_pulls if it[1] == sha]
 
-        def checks(filterBy=None, **page):
-            latest = (filterBy or {}).get("checkType") == "LATEST"
-            return _connection("CheckRun", suite.latest_checks if latest else suite.checks, check, **page)
+        def resolve(**arguments):
+            page = own(**arguments)
+            return page | {"nodes": lambda: page["nodes"]() + foreign}
 
-        def run():
-            workflow = _object("Workflow", id=f"W_{suite.workflow}", name=suite.workflow)
-            facts = {"databaseId": suite.id, "event": suite.event, "updatedAt": iso(suite.updated)}
-            return _object("WorkflowRun", workflow=workflow, **facts)
-
-        return _object(
-            "CheckSuite",
-            id=f"CS_{suite.id}",
-            status=suite.status.upper(),
-            conclusion=_upper(suite.conclusion),
-            updatedAt=iso(suite.updated),
-            workflowRun=self._needing("actions", run) if suite.workflow else None,
-            checkRuns=checks,
-        )
+        return resolve

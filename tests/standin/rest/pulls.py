@@ -91,7 +91,39 @@ def reviews(call, number):
 @route("POST ~/pulls/{pull_number}/reviews", "pull-requests", open_to_readers=True)
 def add_review(call, number):
     facts = (call.body.get("event"), call.body.get("body", ""), call.body.get("commit_id"))
-    return call.shapes.review(call.pull(number).add_review(call.user, *facts))
+    review = call.pull(number).add_review(call.user, *facts)
+    for comment in call.body.get("comments", ()):
+        review.pull.add_thread(review, comment["path"], comment.get("line"), comment["body"])
+    return call.shapes.review(review)
+
+
+@route("GET ~/pulls/{pull_number}/requested_reviewers", "pull-requests")
+def requested_reviewers(call, number):
+    pull = call.shapes.pull(call.pull(number))
+    return {"users": pull["requested_reviewers"], "teams": pull["requested_teams"]}
+
+
+@route("POST ~/pulls/{pull_number}/requested_reviewers", "pull-requests")
+def request_reviewers(call, number):
+    pull = call.pull(number)
+    pull.request_reviews(call.user, call.body.get("reviewers", ()), call.body.get("team_reviewers", ()))
+    return Response(201, call.shapes.pull(pull))
+
+
+@route("POST ~/issues/{issue_number}/labels", "pull-requests issues")
+def add_labels(call, number):
+    pull = call.pull(number)
+    pull.set_labels(call.user, [*pull.labels, *call.given("labels")])
+    return [call.shapes.label(name) for name in pull.labels]
+
+
+@route("DELETE ~/issues/{issue_number}/labels/{name}", "pull-requests issues")
+def remove_label(call, number, name):
+    pull = call.pull(number)
+    if name not in pull.labels:
+        raise Refusal(404, "Label does not exist")
+    pull.set_labels(call.user, [label for label in pull.labels if label != name])
+    return [call.shapes.label(name) for name in pull.labels]
 
 
 @route("GET ~/pulls/{pull_number}/reviews/{review_id}", "pull-requests")

@@ -50,6 +50,7 @@ def create_check(call):
 def update_check(call, id):
     check = found(call.github.results.checks.get(to_id(id)))
     check.conclusion, check.suite.updated = call.body.get("conclusion", check.conclusion), call.github.now()
+    check.finished = check.conclusion and call.github.now()
     return call.shapes.check(check)
 
 

@@ -98,6 +98,10 @@ class Shapes:
             "delete_branch_on_merge": github.delete_branch_on_merge,
         }
 
+    def label(self, name):
+        thing = self._thing("L", zlib.crc32(name.encode()), "labels/label")
+        return thing | {"name": name, "description": "", "color": "ededed", "default": False}
+
     def _discussion(self, pull):
         return {
             "number": pull.number,
@@ -108,7 +112,7 @@ class Shapes:
             "state": "open" if pull.open else "closed",
             "draft": pull.draft,
             "locked": False,
-            "labels": [],
+            "labels": [self.label(name) for name in pull.labels],
             "assignee": None,
             "milestone": None,
             "created_at": iso(pull.created),
@@ -148,6 +152,8 @@ class Shapes:
             "head": side(pull.repo, pull.branch, pull.api_head),
             "base": side(self.github.repo, pull.base, pull.base_sha),
             "auto_merge": None,
+            "requested_reviewers": [self.user(user) for user in pull.requested_users],
+            "requested_teams": [self.team(name) for name in pull.requested_teams],
             "merged": pull.merged,
             "merged_at": self._merged_at(pull),
             "merged_by": self.user(pull.merged_by),
@@ -216,7 +222,7 @@ class Shapes:
             "status": check.status,
             "conclusion": check.conclusion,
             "started_at": iso(check.started),
-            "completed_at": iso(check.started) if check.conclusion else None,
+            "completed_at": iso(check.finished),
             "check_suite": {"id": check.suite.id},
             "output": output,
             "pull_requests": [],
@@ -225,7 +231,8 @@ class Shapes:
     def workflow(self, name, file=None):
         file = file or workflow_file(name)
         thing = self._thing("W", zlib.crc32(file.encode()), f"actions/workflows/{file}")
-        facts = {"name": name, "path": f".github/workflows/{file}", "state": "active", "badge_url": self.web}
+        state = "disabled_manually" if file in self.github.disabled_workflows else "active"
+        facts = {"name": name, "path": f".github/workflows/{file}", "state": state, "badge_url": self.web}
         return thing | facts | {"created_at": _LONG_AGO, "updated_at": _LONG_AGO}
 
     def run(self, suite):
@@ -241,7 +248,12 @@ class Shapes:
                 "base": base,
             }
 
-        home, pull, workflow = self.github.repo, suite.pull, self.workflow(suite.workflow)
+        home, pull, workflow = self.github.repo, suite.pull, self.workflow(suite.workflow, suite.file)
+        # For a run that a review started, GitHub names the base repository as the head's, even for a fork.
+        source = pull.repo if pull and not suite.event.startswith("pull_request_review") else home
+        # GitHub lists the open pull requests from this repository's branch of that name, and none from a fork.
+        own = [it for it in self.github.pulls.values() if it.open and it.repo is home]
+        namesakes = [it for it in own if pull and it.branch == pull.branch]
         thing = self._thing("WFR", suite.id, f"actions/runs/{suite.id}")
         return {
             **thing,
@@ -259,9 +271,8 @@ class Shapes:
             "head_branch": pull.branch if pull else home.default_branch,
             "head_commit": self.simple_commit(suite.sha),
             "repository": self.repository(home),
-            "head_repository": self.repository(pull.repo if pull else home),
-            # GitHub leaves this empty for a fork.
-            "pull_requests": [brief(pull)] if pull and pull.open and pull.repo is home else [],
+            "head_repository": self.repository(source),
+            "pull_requests": [brief(it) for it in namesakes] if source is home else [],
         }
 
     def artifact(self, artifact):

@@ -1,0 +1,82 @@
+"""The objects in GitHub's REST answers, with the fields that morph reads, and the one way to validate an answer."""
+
+from datetime import datetime
+from typing import TypeVar
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from bot.model.errors import HostError
+from bot.model.people import Person
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def parse(model: type[Model], data: object) -> Model:
+    try:
+        return model.model_validate(data)
+    except ValidationError as error:
+        problem = error.errors()[0]
+        place = ".".join(map(str, problem["loc"])) or "the answer"
+        message = f"GitHub's answer is incomplete or unexpected ({place}: {problem['msg']}). Run morph again."
+        raise HostError(message, 502) from None
+
+
+class Payload(BaseModel):
+    model_config = ConfigDict(frozen=True, defer_build=True)
+
+
+class IdPayload(Payload):
+    id: int
+
+
+class UserPayload(IdPayload):
+    login: str
+
+    @property
+    def person(self) -> Person:
+        return Person(self.id, self.login)
+
+
+class PermissionsPayload(Payload):
+    admin: bool
+    push: bool
+
+
+class CollaboratorPayload(UserPayload):
+    permissions: PermissionsPayload
+
+
+class AccessPayload(Payload):
+    permission: str
+    user: UserPayload | None
+
+
+class PullPayload(Payload):
+    number: int
+    state: str
+    html_url: str
+
+
+class ActivityPayload(Payload):
+    activity_type: str
+    before: str
+    after: str
+    timestamp: datetime
+    actor: UserPayload | None
+
+
+class StatusPayload(Payload):
+    context: str
+    created_at: datetime
+
+
+class ArtifactPayload(IdPayload):
+    name: str
+    size_in_bytes: int
+    expired: bool
+    created_at: datetime | None
+
+
+class WorkflowPayload(Payload):
+    path: str
+    state: str
