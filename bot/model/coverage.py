@@ -28,6 +28,8 @@ class ChangeCoverage:
     """Up to `STORED_FILES` files, those with the most missed lines first."""
     unmeasured: tuple[str, ...] = ()
     """Changed source files that no report mentions, up to `STORED_FILES` of them."""
+    never_loaded: tuple[str, ...] = ()
+    """Those of them with a changed function, in a folder whose other files are measured. No test has loaded them."""
     problems: tuple[str, ...] = ()
     """Reports that are missing, cut off or match no file."""
 

@@ -1,6 +1,8 @@
 """What CI's test reports say about one head."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from bot.model.tracing import CaseResults
 
 SHOWN_FAILURES = 10
 
@@ -33,4 +35,6 @@ class CaseCounts:
     problems: tuple[str, ...] = ()
     """Reports that are missing, expired, empty or cut off. With any of these the tests never pass."""
     artifacts: tuple[ArtifactCounts, ...] = ()
-    """The same cases, for each artifact that has any. Locally, each zip and each pattern stands for an artifact."""
+    """The same cases, for each artifact that has any. Locally, a zip or a folder stands for an artifact."""
+    cited: CaseResults = field(default_factory=dict)
+    """The results of the tests that cite a requirement."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import IO, TypeVar
 
-from bot.check.reports import Budget, count_archive, pooled, sarif_findings
+from bot.check.reports import Budget, count_archive, sarif_findings, total
 from bot.check.reports.added_lines import on_added_lines
 from bot.model.errors import FileError, HostError, LimitError
 from bot.model.events import Reported
@@ -43,7 +43,7 @@ def _tests(workspace: Workspace, artifacts: Sequence[Artifact], patterns: Sequen
         return None
     budget = Budget()
     read = _each(workspace, artifacts, patterns, lambda name, file: count_archive(name, file, budget))
-    return pooled([CaseCounts(problems=(each,)) if isinstance(each, str) else each for each in read])
+    return total([CaseCounts(problems=(each,)) if isinstance(each, str) else each for each in read])
 
 
 def _findings(workspace: Workspace, artifacts: Sequence[Artifact], snapshot: Snapshot) -> tuple[Finding, ...]:

@@ -9,11 +9,12 @@ from dataclasses import replace
 from typing import IO, Any
 from urllib.parse import unquote
 
+from bot.check.reports.added_lines import RUNNER_WORKSPACE
 from bot.check.reports.archives import DAMAGE, Budget, damaged, files_in
 from bot.check.reports.dialects import shown
 from bot.model.errors import FileError
 from bot.model.files import text_of
-from bot.model.findings import Finding, Severity, digest_of
+from bot.model.findings import NO_LINE, Finding, Severity, digest_of
 from bot.model.limits import MB
 from bot.model.rules import RULES
 
@@ -24,7 +25,6 @@ Json = dict[str, Any]
 
 _OWN_NAMES = {"custom", *(rule.partition("/")[0] for rule in RULES)}
 _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "note": Severity.WARNING, "none": None}
-_WORKSPACE = re.compile(r"^(?:.{0,200}?/(?:_?work|__w|a)/([^/]+)/\1|/github/workspace)/")
 
 
 def sarif_findings(name: str, file: IO[bytes]) -> tuple[Finding, ...]:
@@ -72,7 +72,7 @@ def _findings(name: str, log: Json) -> list[Finding]:
 
 def _finished(run: Json) -> bool:
     # Some linters call any run with results unsuccessful, so only a failure with nothing to show counts.
-    failed = any(each.get("executionSuccessful") is False for each in run.get("invocations") or ())
+    failed = any(call.get("executionSuccessful") is False for call in run.get("invocations") or ())
     return bool(run.get("results")) or (run.get("results") is not None and not failed)
 
 
@@ -106,7 +106,7 @@ class _Run:
                     f"{self._tool}/{rule_id}",
                     severity,
                     self._path(place.get("artifactLocation") or {}),
-                    max(1, int(region.get("startLine", 1))),
+                    NO_LINE if _is_whole_file(region) else max(1, int(region["startLine"])),
                     message,
                     f"Follow {self._tool}'s advice for this rule, or suppress the result in its own way.",
                     digest_of(message, "".join(snippet.split())),
@@ -129,9 +129,15 @@ class _Run:
         path = _local(uri)
         base = self._run.get("originalUriBaseIds", {}).get(location.get("uriBaseId"), {}).get("uri", "")
         # A base outside any runner's workspace is the repository's root on some other machine.
-        if base and (_WORKSPACE.match(_local(base)) or not base.startswith(("file:", "/"))):
+        if base and (RUNNER_WORKSPACE.match(_local(base)) or not base.startswith(("file:", "/"))):
             path = posixpath.join(_local(base), path)
-        return _WORKSPACE.sub("", posixpath.normpath(path))
+        return RUNNER_WORKSPACE.sub("", posixpath.normpath(path))
+
+
+def _is_whole_file(region: Json) -> bool:
+    """Some scanners, such as Trivy, mark a whole file with an empty region at its very start."""
+    corners = [region.get(name) for name in ("startLine", "startColumn", "endLine", "endColumn")]
+    return "startLine" not in region or corners == [1, 1, 1, 1]
 
 
 def _local(uri: str) -> str:
@@ -139,7 +145,7 @@ def _local(uri: str) -> str:
 
 
 def _stands(result: Json) -> bool:
-    statuses = {each.get("status", "accepted") for each in result.get("suppressions") or ()}
+    statuses = {suppression.get("status", "accepted") for suppression in result.get("suppressions") or ()}
     return (
         statuses != {"accepted"}
         and result.get("kind", "fail") in ("fail", "open", "review")
@@ -150,5 +156,5 @@ def _stands(result: Json) -> bool:
 def _message(message: Json, rule: Json) -> str:
     text = message.get("text") or rule.get("messageStrings", {}).get(message.get("id"), {}).get("text", "")
     if arguments := {str(index): str(value) for index, value in enumerate(message.get("arguments") or ())}:
-        text = re.sub(r"\{(\d+)\}", lambda found: arguments.get(found[1], found[0])[:200], text[:2_000])
+        text = re.sub(r"\{(\d+)\}", lambda match: arguments.get(match[1], match[0])[:200], text[:2_000])
     return " ".join(shown(text).split())

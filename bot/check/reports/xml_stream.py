@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import IO
 from xml.parsers import expat
 
@@ -11,6 +11,7 @@ from bot.check.reports.dialects import DIALECTS, Attributes, Dialect
 from bot.model.errors import FileError
 from bot.model.limits import MB, NESTING
 from bot.model.reports import CaseCounts
+from bot.specs.cases import CaseMatcher
 
 _CHUNK = MB // 4
 _LONGEST_TAG = 10 * MB
@@ -20,71 +21,85 @@ _CONTROL_REFERENCE = re.compile(r"&#(?!(?:x0?[9ad]|9|1[03]);)(?:x0?[01]?[0-9a-f]
 _UNFINISHED_REFERENCE = re.compile(r"&#?\w{0,6}\Z")
 
 
-class _OtherXml(Exception):
-    """Coverage, say, or a build file."""
+class OtherXml(Exception):
+    """The file is XML of another kind than the one that is looked for."""
 
 
-def count_report(name: str, file: IO[bytes], *, expected: bool) -> CaseCounts | None:
-    """None for a file that is no test report. One that is `expected` to be XML must at least be that."""
-    reader = _Reader(name)
-    try:
-        return reader.read(file)
-    except _OtherXml:
-        return None
-    except expat.ExpatError as error:
-        if not (expected or reader.dialect):
-            return None
-        problem = f"The report is cut off or garbled here: {expat.ErrorString(error.code)}. Run the job again."
-        raise FileError(name, error.lineno, problem) from None
+def count_report(name: str, file: IO[bytes], matcher: CaseMatcher, *, expected: bool) -> CaseCounts | None:
+    """Returns None for a file that is no test report. One that is `expected` to be XML must at least be that."""
+    reader = _TestReportReader(name, matcher)
+    if reader.read(_text_of(file), expected=expected) and reader.dialect:
+        return reader.dialect.counts(name)
+    return None
 
 
-class _Reader:
+class XmlReader:
+    """Feeds a parser, within limits. A subclass sets the parser's handlers."""
+
     def __init__(self, name: str) -> None:
-        self.dialect: Dialect | None = None
-        self._name, self._depth = name, 0
-        self._parser = expat.ParserCreate()
-        self._parser.buffer_text = True
-        self._parser.StartDoctypeDeclHandler = self._doctype
-        self._parser.StartElementHandler = self._start
-        self._parser.EndElementHandler = self._end
+        self.name = name
+        self.is_recognized = False
+        self.parser = expat.ParserCreate()
+        self.parser.buffer_text = True
+        self.parser.StartDoctypeDeclHandler = self._doctype
 
-    def read(self, file: IO[bytes]) -> CaseCounts:
+    def read(self, chunks: Iterable[str] | Iterable[bytes], *, expected: bool) -> bool:
+        """Returns whether the file is of the reader's kind."""
         fed = 0
-        for text in _text_of(file):
-            if text := text if fed else text.lstrip():
-                fed += len(text)
-                self._parser.Parse(text)
-            if fed - self._parser.CurrentByteIndex > _LONGEST_TAG:
-                raise self._refusal(f"has a tag or comment of more than {_LONGEST_TAG // MB} MB. Shorten the message.")
-        if not fed:
-            raise FileError(self._name, None, "The report is empty: the file has no content. Run the job again.")
-        self._parser.Parse("", True)
-        assert self.dialect, "well-formed XML has a root"
-        return self.dialect.counts(self._name)
+        try:
+            for chunk in chunks:
+                content = chunk if fed else chunk.lstrip()
+                fed += len(content)
+                if content:
+                    self.parser.Parse(content)
+                if fed - self.parser.CurrentByteIndex > _LONGEST_TAG:
+                    raise self.refusal(f"has a tag or comment of more than {_LONGEST_TAG // MB} MB. Shorten it.")
+            if expected and not fed:
+                raise FileError(self.name, None, "The report is empty: the file has no content. Run the job again.")
+            self.parser.Parse("", True)
+        except OtherXml:
+            return False
+        except expat.ExpatError as error:
+            if not (expected or self.is_recognized):
+                return False
+            problem = f"The report is cut off or garbled here: {expat.ErrorString(error.code)}. Run the job again."
+            raise FileError(self.name, error.lineno, problem) from None
+        return True
+
+    def refusal(self, problem: str) -> FileError:
+        return FileError(self.name, self.parser.CurrentLineNumber, f"The report {problem}")
 
     def _doctype(self, _root: str, _system: str | None, _public: str | None, has_declarations: bool) -> None:
         if has_declarations:
-            raise self._refusal("declares entities of its own, which morph never expands. Remove its DOCTYPE.")
+            raise self.refusal("declares entities of its own, which morph never expands. Remove its DOCTYPE.")
+
+
+class _TestReportReader(XmlReader):
+    def __init__(self, name: str, matcher: CaseMatcher) -> None:
+        super().__init__(name)
+        self._matcher = matcher
+        self.dialect: Dialect | None = None
+        self._depth = 0
+        self.parser.StartElementHandler = self._start
+        self.parser.EndElementHandler = self._end
 
     def _start(self, tag: str, attributes: Attributes) -> None:
         tag = tag.rpartition(":")[2]
         if self.dialect is None:
             if tag not in DIALECTS:
-                raise _OtherXml
-            self.dialect = DIALECTS[tag]()
-            self._parser.CharacterDataHandler = self.dialect.text
+                raise OtherXml
+            self.dialect = DIALECTS[tag](self._matcher)
+            self.is_recognized = True
+            self.parser.CharacterDataHandler = self.dialect.text
         self._depth += 1
         if self._depth > NESTING:
-            raise self._refusal(f"is nested more than {NESTING} levels deep. Flatten its suites.")
+            raise self.refusal(f"is nested more than {NESTING} levels deep. Flatten its suites.")
         self.dialect.start(tag, attributes)
 
     def _end(self, tag: str) -> None:
         assert self.dialect, "an element has started"
         self._depth -= 1
         self.dialect.end(tag.rpartition(":")[2])
-
-    def _refusal(self, problem: str) -> FileError:
-        return FileError(self._name, self._parser.CurrentLineNumber, f"The report {problem}")
 
 
 def _text_of(file: IO[bytes]) -> Iterator[str]:

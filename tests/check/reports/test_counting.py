@@ -7,8 +7,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.check.reports import Budget, count_archive, count_files, pooled, xml_stream
-from bot.model.reports import SHOWN_FAILURES, FailedCase
+from bot.check.reports import Budget, count_archive, count_files, count_patterns, pooled, total, xml_stream
+from bot.model.reports import SHOWN_FAILURES, ArtifactCounts, FailedCase
+from bot.model.tracing import Citation
 
 PASS = '<testcase name="ok"/>'
 FAIL = '<testcase classname="cart" name="total"><failure message="expected 2">trace</failure></testcase>'
@@ -35,7 +36,8 @@ def zipped(files, method=zipfile.ZIP_DEFLATED):
 
 
 def count(data, budget=None):
-    return count_archive("results", io.BytesIO(data.encode() if isinstance(data, str) else data), budget or Budget())
+    file = io.BytesIO(data.encode() if isinstance(data, str) else data)
+    return total([count_archive("results", file, budget or Budget())])
 
 
 def numbers(counts):
@@ -96,6 +98,8 @@ def test_an_artifact_s_reports_are_pooled_and_the_rest_passed_over():
         "inner.zip": zipped({"c.xml": suite(PASS)}),
         "coverage.xml": '<!DOCTYPE report SYSTEM "report.dtd"><report><unclosed>',
         "TEST-Outer.xml": '<testsuite tests="0"/>',
+        "no-tests.xml": "<testsuites/>",
+        "no-tests.trx": trx(""),
         "__MACOSX/._a.xml": "\0\5",
         "log.txt": "",
     }
@@ -109,10 +113,9 @@ def test_an_artifact_s_reports_are_pooled_and_the_rest_passed_over():
         (zipped({"coverage.xml": "<coverage/>"}), "missing"),
         (zipped({}), "missing"),
         ("a log", "missing"),
-        ("", "empty"),
+        ("", "missing"),
         (suite(), "empty"),
         (zipped({"a.xml": suite(PASS), "b.xml": ""}), "empty"),
-        (zipped({"a.xml": suite(PASS), "b.xml": "<testsuites/>"}), "empty"),
         (zipped({"TEST-Outer.xml": '<testsuite tests="0"/>'}), "empty"),
         (suite(PASS, '<testsuite errors="1"/>'), "claims failures"),
         (suite(PASS)[:-3], "cut off"),
@@ -144,13 +147,76 @@ def test_an_endless_tag_is_refused():
     assert "10 MB" in count(suite(f'<testcase name="{"x" * 11_000_000}"/>')).problems[0]
 
 
-def test_local_files_and_folders(tmp_path):
-    (tmp_path / "a.xml").write_text(suite(FAIL * 20))
-    (tmp_path / "b.zip").write_bytes(zipped({"b.xml": suite(PASS)}))
-    counts = count_files([tmp_path, tmp_path / "a.xml"])
-    assert (numbers(counts), len(counts.failures)) == ((1, 20, 0), SHOWN_FAILURES)
+def attempts(outcomes, name="total"):
+    inside = {"p": "", "f": '<failure message="expected 2"/>', "s": "<skipped/>"}
+    return "".join(f'<testcase classname="cart" name="{name}">{inside[outcome]}</testcase>' for outcome in outcomes)
+
+
+@pytest.mark.parametrize(
+    ("report", "expected"),
+    [
+        (suite(attempts("ffp")), (1, 0, 0)),
+        (suite(attempts("f"), PASS, attempts("p")), (2, 0, 0)),
+        (suite(attempts("fff")), (0, 1, 0)),
+        (suite(attempts("ppf")), (0, 1, 0)),
+        (suite(attempts("fs")), (0, 1, 0)),
+        (f'<testsuites><testsuite name="pytest">{attempts("ppp")}</testsuite></testsuites>', (1, 0, 0)),
+    ],
+)
+def test_a_retried_test_counts_once_by_its_last_attempt(report, expected):
+    counts = count(report)
+    assert (numbers(counts), len(counts.failures)) == (expected, expected[1])
+
+
+@pytest.mark.parametrize(
+    ("report", "expected"),
+    [
+        (suite(attempts("pp")), (2, 0, 0)),
+        (suite(attempts("fp", name="[1] true")), (1, 1, 0)),
+        (f'<testsuites name="jest tests"><testsuite>{attempts("fp")}</testsuite></testsuites>', (1, 1, 0)),
+        (suite(f"<testsuite>{attempts('f')}</testsuite><testsuite>{attempts('p')}</testsuite>"), (1, 1, 0)),
+        (zipped({"linux.xml": suite(attempts("f")), "mac.xml": suite(attempts("p"))}), (1, 1, 0)),
+    ],
+    ids=["twins", "gradle rows", "jest", "two suites", "two jobs"],
+)
+def test_tests_that_only_share_a_name_all_count(report, expected):
+    assert numbers(count(report)) == expected
+
+
+def test_the_results_of_tests_that_cite_a_requirement_are_kept():
+    citing = [Citation(path="src/CartTest.java", line=1, case=name) for name in ("total", "flaky", "gone")]
+    jobs = {"a.xml": suite(attempts("f"), attempts("fp", "flaky")), "b.xml": suite(attempts("p"), attempts("p", "x"))}
+    counts = count_archive("results", io.BytesIO(zipped(jobs)), Budget(), citing)
+    assert counts.cited == {citing[0].key: "failed", citing[1].key: "passed"}
+
+
+def test_a_folder_reads_what_its_files_read(tmp_path):
+    folder = tmp_path / "reports"
+    (folder / "unit").mkdir(parents=True)
+    (folder / "unit/a.xml").write_text(suite(*(attempts("f", name=f"t{number}") for number in range(20))))
+    (folder / "e2e.zip").write_bytes(zipped({"b.xml": suite(FAIL)}))
+    (folder / "results").write_text(suite(PASS))
+    (folder / "errors.log").write_text("")
+    counts = count_patterns(tmp_path, [["reports"]])
+    assert (numbers(counts), len(counts.failures), counts.problems) == ((1, 21, 0), SHOWN_FAILURES, ())
+    assert counts.artifacts == (
+        ArtifactCounts("reports/e2e.zip", failed=1),
+        ArtifactCounts("reports", passed=1),
+        ArtifactCounts("reports/unit", failed=20),
+    )
+    assert count_patterns(tmp_path, [["reports/*"]]) == counts
+    assert count_patterns(tmp_path, [list(map(str, folder.iterdir()))]) == counts
+    assert count_patterns(tmp_path, [["reports"], ["reports/e2e.zip"]]) == counts
+
+
+def test_each_option_is_an_artifact_and_must_match(tmp_path):
+    (tmp_path / "unit.xml").write_text(suite(PASS))
+    (tmp_path / "e2e.xml").write_text(suite(FAIL))
+    counts = count_patterns(tmp_path, [["unit.xml"], ["e2e.xml"], ["gone/*.xml"]])
+    assert [artifact.name for artifact in counts.artifacts] == ["unit.xml", "e2e.xml"]
+    assert counts.problems == ("Test reports are missing: no file matches `gone/*.xml`",)
     assert "missing" in count_files([]).problems[0]
-    assert "missing" in count_files([tmp_path / "a.xml", tmp_path / "gone.xml"]).problems[0]
+    assert "missing" in count_files([tmp_path / "unit.xml", tmp_path / "gone.xml"]).problems[0]
 
 
 CASES = st.tuples(st.sampled_from(["system-out", "failure", "error", "skipped"]), st.text(max_size=8))
@@ -159,7 +225,7 @@ CASES = st.tuples(st.sampled_from(["system-out", "failure", "error", "skipped"])
 @given(st.lists(st.lists(CASES, min_size=1, max_size=5), min_size=1, max_size=3), st.integers(1, 500))
 def test_counts_add_up_and_no_cut_goes_unseen(jobs, cut):
     reports = [
-        suite(*(f"<testcase name={quoteattr(text)}><{tag}>{escape(text)}</{tag}></testcase>" for tag, text in cases))
+        suite(*(f"<testcase id={quoteattr(text)}><{tag}>{escape(text)}</{tag}></testcase>" for tag, text in cases))
         for cases in jobs
     ]
     tags = [tag for cases in jobs for tag, _ in cases]

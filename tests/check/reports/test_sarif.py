@@ -104,3 +104,14 @@ def test_a_zip_with_the_same_result_from_two_jobs():
 def test_what_cannot_be_read_is_refused(text, words):
     with pytest.raises(FileError, match=words):
         findings(text)
+
+
+@pytest.mark.parametrize("region", [{}, {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 1}])
+def test_a_result_for_a_whole_file_comes_with_any_change_to_it(project, tmp_path, region):
+    project.commit({"changed.txt": "left\n", "other.txt": "left\n"})
+    project.write({"changed.txt": "left\nright\n"})
+    places = [{"artifactLocation": {"uri": uri}, "region": region} for uri in ("changed.txt", "other.txt")]
+    results = [result(locations=[{"physicalLocation": place}]) for place in places]
+    (tmp_path / "scan.sarif").write_text(log(*results, result("changed.txt", line=1)))
+    brought = project.json("check", "--sarif", tmp_path / "scan.sarif")["findings"]
+    assert [finding["path"] for finding in brought] == ["changed.txt"]
