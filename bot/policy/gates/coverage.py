@@ -10,8 +10,8 @@ from bot.model.wording import listed, percent
 _OVERRIDE = "or an admin comments `/morph override REASON`"
 
 
-def coverage_shortfall(coverage: ChangeCoverage | None, threshold: Fraction | float | None) -> GateResult | None:
-    """Returns the failure of the tests gate, or None if coverage is no reason for one."""
+def coverage_shortfall(coverage: ChangeCoverage | None, threshold: float | None) -> GateResult | None:
+    """Returns the failure of the tests gate, or None if coverage is no reason for one. The threshold is a percentage."""
     if coverage is None or not threshold:
         return None
     if coverage.problems:
@@ -21,7 +21,7 @@ def coverage_shortfall(coverage: ChangeCoverage | None, threshold: Fraction | fl
         files = listed(f"`{path}`" for path in coverage.never_loaded)
         way_out = f"The author adds a test that runs the code, {_OVERRIDE}."
         return GateResult(State.FAILURE, f"No coverage report mentions {files}", way_out)
-    needed = Fraction(str(threshold))
+    needed = Fraction(str(threshold)) / 100
     if coverage.share is None or coverage.share >= needed:
         return None
     lines = coverage.covered + coverage.missed

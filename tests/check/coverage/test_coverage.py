@@ -1,6 +1,5 @@
 import io
 import zipfile
-from fractions import Fraction
 
 import pytest
 
@@ -152,7 +151,7 @@ def test_a_bad_report_never_reads_as_covered(measure, reports, words):
     coverage = measure(reports)
     [line] = evidence_markdown(coverage, None)
     assert words in line and "%" not in line
-    assert words in coverage_shortfall(coverage, 0.1).reason
+    assert words in coverage_shortfall(coverage, 10).reason
 
 
 def test_a_new_file_that_no_test_loads_is_not_covered(measure):
@@ -160,12 +159,12 @@ def test_a_new_file_that_no_test_loads_is_not_covered(measure):
     coverage = measure({"lcov.info": lcov("shop/fee.py", {3: 1, 4: 1})}, files)
     assert coverage.unmeasured == ("scripts/release.py", "shop/names.py", "shop/refund.py")
     assert "100%" not in evidence_markdown(coverage, None)[0]
-    assert coverage_shortfall(coverage, 0.5).reason == "No coverage report mentions `shop/refund.py`"
+    assert coverage_shortfall(coverage, 50).reason == "No coverage report mentions `shop/refund.py`"
 
 
 def test_the_threshold():
-    assert coverage_shortfall(ChangeCoverage(8, 2), 0.8) is None
-    assert coverage_shortfall(ChangeCoverage(0, 0), 0.8) is None
+    assert coverage_shortfall(ChangeCoverage(8, 2), 80) is None
+    assert coverage_shortfall(ChangeCoverage(0, 0), 80) is None
     assert coverage_shortfall(ChangeCoverage(0, 9), None) is None
-    shortfall = coverage_shortfall(ChangeCoverage(7, 3), Fraction(4, 5))
+    shortfall = coverage_shortfall(ChangeCoverage(7, 3), 80)
     assert shortfall.reason == "7 of 10 changed lines ran (70%; 80% needed); 1 more must run"

@@ -184,7 +184,7 @@ def test_tests_that_only_share_a_name_all_count(report, expected):
 
 
 def test_the_results_of_tests_that_cite_a_requirement_are_kept():
-    citing = [Citation(path="src/CartTest.java", line=1, case=name) for name in ("total", "flaky", "gone")]
+    citing = [Citation(path="src/CartTest.java", line=1, id="FR-1", case=name) for name in ("total", "flaky", "gone")]
     jobs = {"a.xml": suite(attempts("f"), attempts("fp", "flaky")), "b.xml": suite(attempts("p"), attempts("p", "x"))}
     counts = count_archive("results", io.BytesIO(zipped(jobs)), Budget(), citing)
     assert counts.cited == {citing[0].key: "failed", citing[1].key: "passed"}
