@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+RECENT_CHANGES = 40
+"""How far back a file's fixes are counted. It lies within the 50 commits that a run on GitHub fetches anyway."""
+
 
 class RiskLevel(StrEnum):
     LOW = "low"
@@ -42,6 +45,15 @@ class FileEdit:
     """In how many separate places the code differs."""
     disguise: str = ""
     """Why an edit that looks like formatting or a comment is more than that, in words that follow the file's name."""
+    is_unread: bool = False
+    """Whether the file was binary or past a limit, so that the counts are git's own."""
+    recent_fixes: int = 0
+    """How many of the `RECENT_CHANGES` changes before this one were fixes to the file."""
+
+    @property
+    def is_source(self) -> bool:
+        """Whether the edit can change what the product does."""
+        return self.kind in (EditKind.CODE, EditKind.UNANALYSED, EditKind.GENERATED)
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,11 +1,13 @@
-"""Reads what a change does to each of its files. It needs only the changed files, however large the repository."""
+"""Reads what a change does to each of its files. Its cost follows the change, not the repository."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.check.risk.edits import parsed_edit, text_edit
+from bot.check.risk.recent_fixes import recent_fixes
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
+from bot.git.repo import Repo
 from bot.model.files import Blob, FileChange, FileKind, Tree, Version
 from bot.model.limits import MB
 from bot.model.risk import EditKind, FileEdit, Footprint
@@ -19,12 +21,15 @@ _PICTURES = {".png", ".jpg", ".jpeg", ".gif", ".webp", ".avif", ".ico"}
 
 
 def read_footprint(
+    repo: Repo,
+    base: str,
     files: Sequence[FileChange],
     before: Tree,
     after: Tree,
     settings: Settings,
     is_feature_document: Callable[[Version], bool] = lambda _: False,
 ) -> Footprint:
+    """`base` is the merge base, and `before` is its tree."""
     kinds = PathKinds(settings)
 
     def kind_of(version: Version) -> EditKind:
@@ -34,8 +39,18 @@ def read_footprint(
     to_read = [file for file, kind in classified if _is_worth_reading(file, kind)][:MOST_FILES]
     old = before.read([file.before.path for file in to_read if file.before], MOST_BYTES)
     new = after.read([file.after.path for file in to_read if file.after], MOST_BYTES)
-    edits = (_edit(file, kind, _content(file.before, old), _content(file.after, new)) for file, kind in classified)
-    return Footprint(tuple(edits))
+    edits = [_edit(file, kind, _content(file.before, old), _content(file.after, new)) for file, kind in classified]
+
+    old_paths = {file.path: file.before.path for file in to_read if file.before}
+    fixes = recent_fixes(
+        repo, base, [old_paths[edit.path] for edit in edits if edit.is_source and edit.path in old_paths]
+    )
+    return Footprint(
+        tuple(
+            replace(edit, recent_fixes=fixes[old_paths[edit.path]]) if edit.path in old_paths else edit
+            for edit in edits
+        )
+    )
 
 
 def _kind_of(version: Version, kinds: PathKinds) -> EditKind:
@@ -84,7 +99,8 @@ def _edit(file: FileChange, kind: EditKind, old: bytes | None, new: bytes | None
     if _is_pure_move(file):
         return FileEdit(file.path, EditKind.MOVED)
     if old is None or new is None or file.binary:
-        return FileEdit(file.path, EditKind.UNANALYSED if kind is EditKind.CODE else kind, file.added, file.deleted, 1)
+        unread_kind = EditKind.UNANALYSED if kind is EditKind.CODE else kind
+        return FileEdit(file.path, unread_kind, file.added, file.deleted, places=1, is_unread=True)
     if kind is EditKind.GENERATED or not language_of(file.path) or old == new:
         return text_edit(file.path, kind, old, new)
     edit = parsed_edit(source_of(file.path, old), source_of(file.path, new))

@@ -6,6 +6,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import TypeVar
 
+from bot.check.risk.recent_fixes import is_fix
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.process import GitProcess
@@ -21,7 +22,6 @@ SOURCE_SUFFIXES = (
     *("go", "rs", "c", "h", "cc", "cpp", "hpp", "m", "swift", "dart", "rb", "php", "ex", "erl", "hs", "clj", "lua"),
     *("zig", "pl", "r", "jl", "sh", "ps1", "sql"),
 )
-_FIX = re.compile(r"\b(?:bug|hot)?fix(?:e[sd]|ing)?\b", re.IGNORECASE)
 _HUNK = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
@@ -60,7 +60,7 @@ def later_fixes(
             continue
         if writer is not None:
             landed_at[writer] = commit.timestamp
-        if _FIX.search(commit.message.partition("\n")[0]):
+        if is_fix(commit):
             for merge in rewritten - {writer}:
                 if commit.timestamp - landed_at[merge] <= WINDOW_SECONDS:
                     fixed_by.setdefault(merge, commit.sha)

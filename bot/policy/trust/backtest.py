@@ -54,8 +54,8 @@ class Backtest:
 
 def replay(history: Iterable[tuple[Commit, Change]], settings: Settings) -> Backtest:
     """Oldest first."""
-    assumed = replace(
-        settings, tests=Reports(), sarif=Sarif(), consensus=Consensus(), merge=replace(settings.merge, auto=True)
+    assumed = settings.with_changes(
+        tests=Reports(), sarif=Sarif(), consensus=Consensus(), merge=settings.merge.with_changes(auto=True)
     )
     people = _People()
     changes: dict[int, Replayed] = {}
