@@ -54,6 +54,10 @@ class GitTree:
         self._versions.update((version.path, version) for version in versions)
 
     def folders(self, *under: str) -> list[str]:
+        if not under:
+            # Submodules are among these, but they hold no files, so nothing is found in them.
+            listing = self._git.run("ls-tree", "-z", "--full-tree", "-r", "-d", "--name-only", self._revision)
+            return os.fsdecode(listing.output).split("\0")[:-1]
         inside = [f"{folder.rstrip('/')}/" for folder in under if folder]
         return [version.path for mode, version in self._list("-d", "--", *inside) if mode == _FOLDER]
 
