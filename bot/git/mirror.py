@@ -117,6 +117,11 @@ class Mirror(Repo):
         if self._cut_off():
             self.fetch(tip, depth=_ALL)
 
+    def fetch_recent(self, tip: str, count: int) -> None:
+        cut_off = self._cut_off()
+        if cut_off and not cut_off.isdisjoint(self.run("rev-list", "--first-parent", f"-{count}", tip).split()):
+            self.fetch(tip, depth=max(count + 1, self._depth))
+
     def _cut_off(self) -> set[str]:
         shallow = self.root / "shallow"
         return set(shallow.read_text().split()) if shallow.exists() else set()

@@ -97,6 +97,9 @@ class Repo:
     def fetch_history(self, tip: str) -> None:
         """Brings all of a commit's ancestors here. A user's clone is left as it is."""
 
+    def fetch_recent(self, tip: str, count: int) -> None:
+        """Brings a commit's latest first-parent ancestors here. A user's clone is left as it is."""
+
     def blobs(self, versions: Sequence[Version], limit: int) -> Iterator[Blob]:
         self.prefetch([version.blob for version in versions])
         return read_blobs(self.git, versions, limit)
