@@ -31,7 +31,7 @@ class Tree(Protocol):
     """The files on one side of a change. A call may start a process or a fetch, so ask for many things at once."""
 
     def folders(self, *under: str) -> list[str]:
-        """The paths of the folders directly inside these folders."""
+        """The paths of the folders directly inside these folders or, given none, of all folders at any depth."""
 
     def files(self, *under: str) -> list[str]:
         """The paths of all files at any depth in these folders, or in the whole tree. Submodules are left out."""
