@@ -118,7 +118,9 @@ def test_noise_is_no_finding(path):
 
 def test_a_pattern_skips_pictures_but_not_text_with_a_nul():
     files = {"logo.png": b"\x89\xff\0" * 50 + b"TODO", "notes.txt": "\0TODO"}
-    assert brought({}, files, patterns=(Pattern("todo", "TODO", "No."),)) == [("error", "custom/todo", "notes.txt", 1)]
+    assert brought({}, files, patterns=(Pattern(name="todo", pattern="TODO", message="No."),)) == [
+        ("error", "custom/todo", "notes.txt", 1)
+    ]
 
 
 def test_a_suppression_in_the_same_change_is_one_notice():
@@ -127,7 +129,7 @@ def test_a_suppression_in_the_same_change_is_one_notice():
 
 
 @pytest.mark.parametrize("name", ["security", SUPPRESSION])
-@pytest.mark.parametrize("setting", [RuleSettings("off"), RuleSettings(exclude=("*.py",))])
+@pytest.mark.parametrize("setting", [RuleSettings(severity="off"), RuleSettings(exclude=("*.py",))])
 def test_no_setting_loses_the_notice(name, setting):
     assert brought({}, {"a.py": IGNORED}, rules={name: setting}) == [("warning", SUPPRESSION, "a.py", 3)]
 
@@ -192,7 +194,7 @@ def test_syntax_that_is_nested_too_deeply_is_not_checked():
 
 def test_moving_a_test_out_of_the_tests_deletes_it():
     test = "def test_pays(): assert pay()\n"
-    assert brought({"test_a.py": test}, {"a.py": test}, rules={"architecture": RuleSettings("off")}) == [
+    assert brought({"test_a.py": test}, {"a.py": test}, rules={"architecture": RuleSettings(severity="off")}) == [
         ("warning", "architecture/deleted-test", "test_a.py", 1)
     ]
 
