@@ -95,15 +95,15 @@ def check_code(file: SourceFile, language: Language) -> list[Finding]:
     has_inputs = bool(screen.inputs.search(file.data))
     if not (sinks := screen.sinks_in(file.data, has_inputs=has_inputs)):
         return []
-    from bot.validators.injection.program import Program
-    from bot.validators.injection.store import TooComplexError
+    from bot.validators.injection.engine.program import Program
+    from bot.validators.injection.models.store import TooComplexError
 
     inputs = [found.start() for found in screen.inputs.finditer(file.data)]
     program = Program(screen.catalog, file.data, sinks, inputs)
     unfinished = []
     try:
         with _deep_stack():
-            program.analyse(_module("syntax", language).LOWER(file.root))
+            program.analyse(_module("lowering", language).LOWER(file.root))
     except (RecursionError, TooComplexError):
         message = "The file is too deeply nested or too intricate to follow request data through it."
         unfinished.append(NOT_CHECKED.finding(file.path, 1, message, fingerprint=digest_of(file.data)))

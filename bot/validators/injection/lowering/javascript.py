@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.syntax import rules
-from bot.validators.injection.syntax.rules import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common
+from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
 
 
 def _module(node: Node | None) -> str:
@@ -44,11 +44,11 @@ def _call(lower: Lower, node: Node) -> Expr:
         return lower(arguments) if tag in ("String.raw", "dedent") else ir.Block((lower(arguments), ir.HARMLESS))
     if field_text(node, "function") == "require" and of_kind(arguments, "string"):
         return ir.External(_module(parts(arguments)[0]), node)
-    return rules.call(lower, node)
+    return common.call(lower, node)
 
 
 def _new(lower: Lower, node: Node) -> Expr:
-    return rules.call_of(lower, lower.field(node, "constructor"), node.child_by_field_name("arguments"), node)
+    return common.call_of(lower, lower.field(node, "constructor"), node.child_by_field_name("arguments"), node)
 
 
 def _regex(_: Lower, node: Node) -> Expr:
@@ -76,9 +76,9 @@ def _jsx_attribute(lower: Lower, node: Node) -> Expr:
 def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in parts(node.child_by_field_name("body")):
-        tests = [rules.equals_subject(lower(value), case) for value in case.children_by_field_name("value")]
+        tests = [common.equals_subject(lower(value), case) for value in case.children_by_field_name("value")]
         cases.append(Case(tests, lower.all(case.children_by_field_name("body")), falls_through=True))
-    return rules.switch(lower.field(node, "value"), cases, node)
+    return common.switch(lower.field(node, "value"), cases, node)
 
 
 def _decorators(node: Node) -> str:
@@ -105,7 +105,7 @@ def _function(lower: Lower, node: Node) -> ir.Function:
     return ir.Function(
         ir.CONSTRUCTOR if name == "constructor" else name,
         [_parameter(lower, one) for one in declared],
-        rules.body_of(lower, node.child_by_field_name("body")),
+        common.body_of(lower, node.child_by_field_name("body")),
         node,
         _decorators(node),
         "this" if node.type == "method_definition" else "",
@@ -124,45 +124,45 @@ def _class(lower: Lower, node: Node) -> Expr:
     return ir.Class(field_text(node, "name"), bases, members, _decorators(node))
 
 
-LOWER = rules.table(
+LOWER = common.table(
     {
-        "program sequence_expression": rules.steps,
-        "statement_block": rules.block,
-        "null undefined decorator interface_declaration type_alias_declaration enum_declaration jsx_text": rules.skip,
+        "program sequence_expression": common.steps,
+        "statement_block": common.block,
+        "null undefined decorator interface_declaration type_alias_declaration enum_declaration jsx_text": common.skip,
         "import_statement": _import,
-        "identifier this super shorthand_property_identifier shorthand_property_identifier_pattern": rules.name,
-        "number": rules.number,
-        "true": rules.always(ir.Lit(True)),
-        "false": rules.always(ir.Lit(False)),
-        "string": rules.quoted,
-        "template_string": rules.interpolated,
+        "identifier this super shorthand_property_identifier shorthand_property_identifier_pattern": common.name,
+        "number": common.number,
+        "true": common.always(ir.Lit(True)),
+        "false": common.always(ir.Lit(False)),
+        "string": common.quoted,
+        "template_string": common.interpolated,
         "regex": _regex,
-        "array array_pattern": rules.items,
+        "array array_pattern": common.items,
         "object object_pattern": lambda lower, node: ir.Table([_pair(lower, part) for part in parts(node)]),
-        "spread_element rest_pattern": rules.spread,
-        "as_expression satisfies_expression assignment_pattern object_assignment_pattern": rules.first,
-        "type_assertion export_statement": rules.last,
-        "labeled_statement": rules.labelled,
-        "member_expression": rules.attribute("object", "property"),
-        "subscript_expression": rules.index("object", "index"),
+        "spread_element rest_pattern": common.spread,
+        "as_expression satisfies_expression assignment_pattern object_assignment_pattern": common.first,
+        "type_assertion export_statement": common.last,
+        "labeled_statement": common.labelled,
+        "member_expression": common.attribute("object", "property"),
+        "subscript_expression": common.index("object", "index"),
         "call_expression": _call,
         "new_expression": _new,
         "jsx_attribute": _jsx_attribute,
         "jsx_element jsx_self_closing_element": lambda lower, node: ir.Block([*lower.all(parts(node)), NOTHING]),
-        "binary_expression": rules.binary,
-        "unary_expression update_expression": rules.unary,
-        "assignment_expression augmented_assignment_expression": rules.assignment,
+        "binary_expression": common.binary,
+        "unary_expression update_expression": common.unary,
+        "assignment_expression augmented_assignment_expression": common.assignment,
         "lexical_declaration variable_declaration": _declaration,
-        "if_statement ternary_expression": rules.conditional,
+        "if_statement ternary_expression": common.conditional,
         "switch_statement": _switch,
-        "for_statement while_statement": rules.loop(step="increment"),
-        "do_statement": rules.do_while,
-        "for_in_statement": rules.each("left", "right"),
-        "try_statement": rules.attempt,
-        "return_statement": rules.jump("return"),
-        "throw_statement": rules.jump("throw"),
-        "break_statement": rules.jump("break"),
-        "continue_statement": rules.jump("continue"),
+        "for_statement while_statement": common.loop(step="increment"),
+        "do_statement": common.do_while,
+        "for_in_statement": common.each("left", "right"),
+        "try_statement": common.attempt,
+        "return_statement": common.jump("return"),
+        "throw_statement": common.jump("throw"),
+        "break_statement": common.jump("break"),
+        "continue_statement": common.jump("continue"),
         "function_declaration function_expression arrow_function method_definition": _function,
         "generator_function generator_function_declaration": _function,
         "field_definition public_field_definition": _field,

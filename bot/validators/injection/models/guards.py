@@ -9,7 +9,7 @@ from functools import lru_cache
 import re2
 
 from bot.validators.injection.catalogs.effects import ALL, BARE, HTML, QUOTE, RISKS
-from bot.validators.injection.values import Const, Data, Fact, Facts, Value, is_tainted, truth
+from bot.validators.injection.models.values import Const, Data, Fact, Facts, Value, is_tainted, truth
 
 _ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*+\]|\\[pP]\{\w+\}|\\.|\(\?(?:P?<\w+>|<?[=!]|\w*:?)|.", re.DOTALL)
 _QUIET = re2.Options()

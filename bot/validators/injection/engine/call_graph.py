@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.validators.injection import ir
-from bot.validators.injection.values import Closure
+from bot.validators.injection.models.values import Closure
 
 _WORD = re.compile(rb"\w+")
 _MINIFIED_COLUMN = 500

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, Expr, text
-from bot.validators.injection.syntax import rules
-from bot.validators.injection.syntax.rules import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common
+from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
 
 
 def _marks(node: Node) -> str:
@@ -38,12 +38,12 @@ def _call(lower: Lower, node: Node) -> Expr:
     owner = node.child_by_field_name("object")
     name = field_text(node, "name")
     callee = ir.Attr(lower(owner), name, node) if owner else ir.Name(f"{name}()", node)
-    return rules.call_of(lower, callee, node.child_by_field_name("arguments"), node)
+    return common.call_of(lower, callee, node.child_by_field_name("arguments"), node)
 
 
 def _chained_constructor(lower: Lower, node: Node) -> Expr:
     callee = ir.Attr(lower.field(node, "constructor"), ir.CONSTRUCTOR, node)
-    return rules.call_of(lower, callee, node.child_by_field_name("arguments"), node)
+    return common.call_of(lower, callee, node.child_by_field_name("arguments"), node)
 
 
 def _new(lower: Lower, node: Node) -> Expr:
@@ -51,7 +51,7 @@ def _new(lower: Lower, node: Node) -> Expr:
     callee: Expr = ir.External(kind, node)
     if body := of_kind(node, "class_body"):
         callee = ir.Class("", [kind], lower.all(parts(body[0])))
-    return rules.call_of(lower, callee, node.child_by_field_name("arguments"), node)
+    return common.call_of(lower, callee, node.child_by_field_name("arguments"), node)
 
 
 def _array(lower: Lower, node: Node) -> Expr:
@@ -66,9 +66,9 @@ def _switch(lower: Lower, node: Node) -> Expr:
     for group in parts(node.child_by_field_name("body")):
         labels = [value for label in of_kind(group, "switch_label") for value in parts(label)]
         body = lower.all(part for part in parts(group) if part.type != "switch_label")
-        tests = [rules.equals_subject(lower(label), label) for label in labels]
+        tests = [common.equals_subject(lower(label), label) for label in labels]
         cases.append(Case(tests, body, falls_through=group.type != "switch_rule"))
-    return ir.Landing("yield", rules.switch(lower.field(node, "condition"), cases, node))
+    return ir.Landing("yield", common.switch(lower.field(node, "condition"), cases, node))
 
 
 def _parameter(lower: Lower, node: Node) -> ir.Param:
@@ -100,14 +100,14 @@ def _function(lower: Lower, node: Node) -> Expr:
     )
     marks = f"{_marks(node)} {field_text(node, 'type')}"
     return ir.Function(
-        name, _parameters(lower, node), rules.body_of(lower, body), node, marks, "" if is_lambda else "this"
+        name, _parameters(lower, node), common.body_of(lower, body), node, marks, "" if is_lambda else "this"
     )
 
 
 def _reference(lower: Lower, node: Node) -> Expr:
     """`owner::name`, as the function of one argument that it stands for."""
     argument = ir.Name("<argument>", node)
-    forward = rules.method(rules.first(lower, node), text(node.children[-1]), [argument], node)
+    forward = common.method(common.first(lower, node), text(node.children[-1]), [argument], node)
     return ir.Function("", [ir.Param(argument)], lambda: ir.Jump("return", forward, node), node)
 
 
@@ -119,42 +119,42 @@ def _class(lower: Lower, node: Node) -> Expr:
     return ir.Class(field_text(node, "name"), bases, [*fields, *members], _marks(node))
 
 
-LOWER = rules.table(
+LOWER = common.table(
     {
-        "program resource_specification synchronized_statement": rules.steps,
-        "block constructor_body": rules.block,
-        "package_declaration null_literal enum_constant enum_body_declarations annotation_type_declaration": rules.skip,
+        "program resource_specification synchronized_statement": common.steps,
+        "block constructor_body": common.block,
+        "package_declaration null_literal enum_constant enum_body_declarations annotation_type_declaration": common.skip,
         "import_declaration": _import,
-        "identifier this super": rules.name,
-        "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": rules.number,
-        "true": rules.always(ir.Lit(True)),
-        "false": rules.always(ir.Lit(False)),
-        "string_literal character_literal": rules.quoted,
-        "array_initializer": rules.items,
+        "identifier this super": common.name,
+        "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": common.number,
+        "true": common.always(ir.Lit(True)),
+        "false": common.always(ir.Lit(False)),
+        "string_literal character_literal": common.quoted,
+        "array_initializer": common.items,
         "array_creation_expression": _array,
-        "field_access": rules.attribute("object", "field"),
-        "array_access": rules.index("array", "index"),
+        "field_access": common.attribute("object", "field"),
+        "array_access": common.index("array", "index"),
         "method_invocation": _call,
         "explicit_constructor_invocation": _chained_constructor,
         "object_creation_expression": _new,
-        "cast_expression": rules.cast,
+        "cast_expression": common.cast,
         "instanceof_expression": _instanceof,
-        "binary_expression": rules.binary,
-        "unary_expression update_expression": rules.unary,
-        "assignment_expression": rules.assignment,
+        "binary_expression": common.binary,
+        "unary_expression update_expression": common.unary,
+        "assignment_expression": common.assignment,
         "local_variable_declaration field_declaration constant_declaration resource": _declaration,
-        "if_statement ternary_expression": rules.conditional,
+        "if_statement ternary_expression": common.conditional,
         "switch_expression": _switch,
-        "for_statement while_statement": rules.loop(setup="init"),
-        "do_statement": rules.do_while,
-        "enhanced_for_statement": rules.each("name", "value"),
-        "labeled_statement": rules.labelled,
-        "try_statement try_with_resources_statement": rules.attempt,
-        "return_statement": rules.jump("return"),
-        "yield_statement": rules.jump("yield"),
-        "throw_statement": rules.jump("throw"),
-        "break_statement": rules.jump("break"),
-        "continue_statement": rules.jump("continue"),
+        "for_statement while_statement": common.loop(setup="init"),
+        "do_statement": common.do_while,
+        "enhanced_for_statement": common.each("name", "value"),
+        "labeled_statement": common.labelled,
+        "try_statement try_with_resources_statement": common.attempt,
+        "return_statement": common.jump("return"),
+        "yield_statement": common.jump("yield"),
+        "throw_statement": common.jump("throw"),
+        "break_statement": common.jump("break"),
+        "continue_statement": common.jump("continue"),
         "method_declaration constructor_declaration lambda_expression": _function,
         "method_reference": _reference,
         "class_declaration interface_declaration record_declaration enum_declaration": _class,

@@ -11,12 +11,13 @@ from tree_sitter import Node
 
 from bot.model.findings import Finding, Hop, Severity, digest_of
 from bot.model.rules.security import SQL_INJECTION, XSS
-from bot.validators.injection import ir, strings
+from bot.validators.injection import ir
 from bot.validators.injection.catalogs.conventions import DATABASE, fetches, plain
 from bot.validators.injection.catalogs.effects import HTML, SQL_WORDS, Sink
-from bot.validators.injection.invocation import Invocation
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import FALSE, NONE, TRUE, Const, Data, Flow, Form, Kind, Value, literal
+from bot.validators.injection.models import strings
+from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import FALSE, NONE, TRUE, Const, Data, Flow, Form, Kind, Value, literal
 
 _IS_HTML = "is the response HTML?"
 _HAS_BEGUN = "has the body of the response begun?"

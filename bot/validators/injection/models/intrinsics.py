@@ -6,12 +6,12 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.validators.injection import boxes, checks
 from bot.validators.injection.catalogs import conventions, effects
-from bot.validators.injection.invocation import Invocation
 from bot.validators.injection.ir import Char
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.models import boxes, guards
+from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     Box,
     Const,
@@ -81,7 +81,7 @@ def _count(store: Store, invocation: Invocation) -> Value:
 
 def _parse(store: Store, invocation: Invocation) -> Value:
     """It throws on anything else, so from here on the text is harmless too."""
-    store.learn(checks.facts(text := invocation.arg(0)))
+    store.learn(guards.facts(text := invocation.arg(0)))
     known = str(text.value) if isinstance(text, Const) else ""
     return Const(int(known)) if known.isdecimal() and len(known) < 10 else HARMLESS
 

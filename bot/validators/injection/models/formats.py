@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from itertools import count
 
-from bot.validators.injection.values import HARMLESS, Const, Data, concatenated, literal
+from bot.validators.injection.models.values import HARMLESS, Const, Data, concatenated, literal
 
 _PERCENT = re.compile(r"%(?:\((?P<key>\w+)\)|\[?(?P<nth>\d{1,3})[$\]])?[-+#0,]*+\d*+(?:\.\d+)?(?P<kind>[a-zA-Z%])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<field>(?P<key>\w*+)[^{}:!,]*+)[^{}:]*+(?::[^{}]*?(?P<kind>[a-zA-Z])?)?\}")

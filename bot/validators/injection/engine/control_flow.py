@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
-from bot.validators.injection import boxes, checks, ir
-from bot.validators.injection.store import Outcome, Store
-from bot.validators.injection.values import FALSE, NONE, TRUE, UNKNOWN, Scope, Value, is_tainted, truth
+from bot.validators.injection import ir
+from bot.validators.injection.models import boxes, guards
+from bot.validators.injection.models.store import Outcome, Store
+from bot.validators.injection.models.values import FALSE, NONE, TRUE, UNKNOWN, Scope, Value, is_tainted, truth
 
 _EXACT_TURNS = 12
 """A loop that constants decide is followed turn by turn this far."""
@@ -109,11 +110,11 @@ class Machine:
                 break
             if truth(test) is None:
                 before = self.store.mark()
-                self.store.learn(checks.implied(test, True))
+                self.store.learn(guards.implied(test, True))
                 self._record(outcomes, mark, self.run(body))
                 self.store.rewind(before)
                 self.alive = True
-                self.store.learn(checks.implied(test, False))
+                self.store.learn(guards.implied(test, False))
         value = self.run(last) if self.alive else NONE
         if not outcomes:
             return value
@@ -130,10 +131,10 @@ class Machine:
                 break
             if truth(value) is None:
                 before = self.store.mark()
-                self.store.learn(checks.implied(value, stops_at))
+                self.store.learn(guards.implied(value, stops_at))
                 self._record(outcomes, mark, value if stops_at else FALSE, stops_at)
                 self.store.rewind(before)
-                self.store.learn(checks.implied(value, not stops_at))
+                self.store.learn(guards.implied(value, not stops_at))
         if not outcomes:
             return value
         self._record(outcomes, mark, value)
@@ -169,7 +170,7 @@ class Machine:
 
     def _loop(self, node: ir.Loop) -> Value:
         def turn(test: Value) -> None:
-            self.store.learn(checks.implied(test, True))
+            self.store.learn(guards.implied(test, True))
             self.alive = self.alive and truth(test) is not False
             self._turn(node.body)
             if self.alive:
@@ -185,7 +186,7 @@ class Machine:
             if self.alive:
                 self._repeat(lambda: turn(self.run(node.test)))
                 test = self.run(node.test)
-                self.store.learn(checks.implied(test, False))
+                self.store.learn(guards.implied(test, False))
                 self.alive = not (truth(test) and isinstance(node.test, ir.Lit))
             return NONE
 
@@ -205,7 +206,7 @@ class Machine:
                 turn(element)
             if rest and self.alive and (last := self._repeat(partial(turn, rest))):
                 # What every turn proves about its element holds for them all.
-                self.store.learn(frozenset(fact for fact in checks.facts(rest) if fact in last.cells))
+                self.store.learn(frozenset(fact for fact in guards.facts(rest) if fact in last.cells))
             return NONE
 
         return self._looping(turns)

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
-from bot.validators.injection import checks, strings
 from bot.validators.injection.catalogs.conventions import fetches
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.models import guards, strings
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
@@ -77,7 +77,7 @@ def read(store: Store, owner: Value, key: Value) -> Value:
     if (place := place_of(box, key)) is None:
         found = anything_in(store, box)
         is_allow_list = box.kind is Kind.MAP and not box.rest and not is_tainted(found) and not store.box(found)
-        return replace(store.data(found), if_true=checks.facts(key)) if is_allow_list and is_tainted(key) else found
+        return replace(store.data(found), if_true=guards.facts(key)) if is_allow_list and is_tainted(key) else found
     if place in box.entries:
         return store.vetted(box.entries[place], store.cells)
     if isinstance(rest := box.rest and store.vetted(box.rest, store.cells), Data):
@@ -129,5 +129,5 @@ def contains(store: Store, whole: Value, part: Value) -> Value:
     if isinstance(part, Const) and known and not rest and all(isinstance(one, Const) for one in known):
         return Const(part in known)
     is_trusted = not any(is_tainted(one) for one in (*known, rest or NONE))
-    lacks = sum({checks.without(literal(one) or "") for one in known})
-    return checks.verdict(checks.facts(part) if is_trusted and not lacks else frozenset(), checks.facts(part, lacks))
+    lacks = sum({guards.without(literal(one) or "") for one in known})
+    return guards.verdict(guards.facts(part) if is_trusted and not lacks else frozenset(), guards.facts(part, lacks))

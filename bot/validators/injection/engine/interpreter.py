@@ -8,12 +8,14 @@ from functools import partial
 
 from tree_sitter import Node
 
-from bot.validators.injection import boxes, checks, containers, ir, operators
+from bot.validators.injection import ir
 from bot.validators.injection.catalogs.conventions import effect_by_name
 from bot.validators.injection.catalogs.effects import REQUEST, Catalog, Makes
-from bot.validators.injection.invocation import Invocation, path_to
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.engine.variables import Variables
+from bot.validators.injection.models import boxes, containers, guards, operators
+from bot.validators.injection.models.invocation import Invocation, path_to
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
@@ -29,7 +31,6 @@ from bot.validators.injection.values import (
     mixed,
     passing,
 )
-from bot.validators.injection.variables import Variables
 
 _OVERLOADS = 20
 
@@ -68,7 +69,7 @@ class Interpreter(Variables):
             case "mix":
                 return mixed(map(self.store.data, values))
             case "not" if values:
-                return checks.negated(values[0])
+                return guards.negated(values[0])
         result = values[0] if values else UNKNOWN
         for value in values[1:]:
             result = operators.apply(self.store, node.symbol, result, value, divides_whole=self.catalog.divides_whole)
@@ -224,7 +225,7 @@ class Interpreter(Variables):
             paths = [lambda: self.library.call(Invocation(name, NONE, [data], invocation.at)) or NONE]
         result = self.any_of([*paths, lambda: NONE])
         if method in ("allmatch", "all", "every") and len(invocation.args) == 1:
-            return checks.verdict(checks.implied(result, True))
+            return guards.verdict(guards.implied(result, True))
         if paths and method in ("map", "select", "flatmap", "then"):
             return result if method == "then" or not box else boxes.new_list(store, (), result)
         if callbacks and method in ("replace", "replaceall", "sub", "computeifabsent"):

@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.validators.injection import checks, strings
-from bot.validators.injection.boxes import (
+from bot.validators.injection.models import guards, strings
+from bot.validators.injection.models.boxes import (
     TRACKED,
     anything_in,
     contains,
@@ -18,10 +18,10 @@ from bot.validators.injection.boxes import (
     read,
     written,
 )
-from bot.validators.injection.invocation import Invocation
-from bot.validators.injection.store import Store
-from bot.validators.injection.strings import by_name
-from bot.validators.injection.values import (
+from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.strings import by_name
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     TRUE,
@@ -95,7 +95,7 @@ def _get(store: Store, box: Box, invocation: Invocation) -> Value:
         fallback = invocation.args[1]
     found = read(store, invocation.receiver, key)
     # The fallback is used only for a key that the map lacks.
-    missing = checks.implied(contains(store, invocation.receiver, key), False) if fallback else ()
+    missing = guards.implied(contains(store, invocation.receiver, key), False) if fallback else ()
     fallback = fallback and store.vetted(fallback, dict.fromkeys(missing, TRUE))
     return found if place_of(box, key) in box.entries and found != NONE else store.join([found, fallback])
 
@@ -225,8 +225,8 @@ def _quantified(store: Store, box: Box, invocation: Invocation) -> Value | None:
     tests = [*box.entries.values(), *([box.rest] if box.rest else [])]
     if box.entries and not box.rest and None not in map(truth, tests):
         return Const((all if answer else any)(map(truth, tests)))
-    proof = frozenset().union(*(checks.implied(test, answer) for test in tests))
-    return checks.verdict(proof) if answer else checks.verdict(if_false=proof)
+    proof = frozenset().union(*(guards.implied(test, answer) for test in tests))
+    return guards.verdict(proof) if answer else guards.verdict(if_false=proof)
 
 
 def _holds(store: Store, _: Box, invocation: Invocation) -> Value:

@@ -7,11 +7,11 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from bot.validators.injection import boxes, checks, strings
 from bot.validators.injection.catalogs.effects import HTML
 from bot.validators.injection.ir import Char
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.models import boxes, guards, strings
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     Const,
     Data,
@@ -56,7 +56,7 @@ def apply(store: Store, symbol: str, left: Value, right: Value, *, divides_whole
         symbol = "+"
     if symbol in ("!=", "not in"):
         positive = "==" if symbol == "!=" else "in"
-        return checks.negated(apply(store, positive, left, right, divides_whole=divides_whole))
+        return guards.negated(apply(store, positive, left, right, divides_whole=divides_whole))
     constants = [one.value for one in (left, right) if isinstance(one, Const)]
     codes = [ord(one) if divides_whole and isinstance(one, Char) else one for one in constants]
     if symbol in _ARITHMETIC and len(codes) == 2 and all(isinstance(one, int | float) for one in codes):
@@ -64,7 +64,7 @@ def apply(store: Store, symbol: str, left: Value, right: Value, *, divides_whole
     if symbol in ("<", "<=", ">", ">=") and len(constants) == 2:
         return _calculate(symbol, constants[0], constants[1], divides_whole)
     if symbol == "==":
-        return checks.equal(store.flat(left), store.flat(right))
+        return guards.equal(store.flat(left), store.flat(right))
     if symbol == "in":
         return boxes.contains(store, right, left)
     if symbol == "??":
@@ -99,5 +99,5 @@ def _on_unknowns(store: Store, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "*" and (box or (not isinstance(left, Const) and integer(right) is not None)):
         return mixed([store.data(left)])
     if isinstance(left, Data) and (number := integer(right)) is not None:
-        return checks.compared(left, symbol, number)
+        return guards.compared(left, symbol, number)
     return HARMLESS

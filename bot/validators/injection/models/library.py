@@ -7,14 +7,14 @@ from dataclasses import replace
 
 from tree_sitter import Node
 
-from bot.validators.injection import boxes, checks, containers, intrinsics, strings
 from bot.validators.injection.catalogs import conventions, effects
 from bot.validators.injection.catalogs.effects import ALL, REGEX, REQUEST, RESPONSE, Catalog, Effect
-from bot.validators.injection.invocation import Invocation, path_to
 from bot.validators.injection.ir import line_of
-from bot.validators.injection.sinks import Sinks
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.models import boxes, containers, guards, intrinsics, strings
+from bot.validators.injection.models.invocation import Invocation, path_to
+from bot.validators.injection.models.sinks import Sinks
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     UNKNOWN,
@@ -72,7 +72,7 @@ class Library:
         if not isinstance(value, Data):
             return intrinsics.converted(value, kind) if isinstance(value, Const) else value
         if conventions.NUMBER.fullmatch(kind):
-            return checks.verdict(value.if_true, value.if_false)
+            return guards.verdict(value.if_true, value.if_false)
         effect = self._catalog.find(kind)
         if isinstance(effect, effects.Is):
             return Data(effect.role)
@@ -162,7 +162,7 @@ class Library:
         how = (method, *(value for value in invocation.given if isinstance(value, Const)))
         is_part = is_tainted(invocation.receiver) and not any(data.flows for data in given)
         form = part_of(store.data(invocation.receiver), how).form if is_part else Form.OPAQUE
-        proof = checks.facts(result) if conventions.VALIDATOR.search(method) else frozenset()
+        proof = guards.facts(result) if conventions.VALIDATOR.search(method) else frozenset()
         return Data(invocation.path, derived(result.flows, how), ALL, form, result.text, if_true=proof)
 
     def _handed_over(self, value: Value, invocation: Invocation) -> Data:

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.syntax import rules
-from bot.validators.injection.syntax.rules import Case, Lower, field_text, of_kind, parts
+from bot.validators.injection.lowering import common
+from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts
 
 
 def _import(_: Lower, node: Node) -> Expr:
@@ -20,9 +20,9 @@ def _import(_: Lower, node: Node) -> Expr:
 
 
 def _assignment(lower: Lower, node: Node) -> Expr:
-    assign = rules.assignment(lower, node)
+    assign = common.assignment(lower, node)
     if node.child_by_field_name("right") is None:
-        assign.value, assign.type = ANYTHING, rules.type_name(node.child_by_field_name("type"))
+        assign.value, assign.type = ANYTHING, common.type_name(node.child_by_field_name("type"))
     if isinstance(assign.value, ir.Op) and node.type == "augmented_assignment" and assign.value.symbol == "+":
         assign.value.symbol = "+="
     if isinstance(assign.target, ir.Call) and isinstance(assign.target.callee, ir.Attr):
@@ -36,7 +36,7 @@ def _walrus(lower: Lower, node: Node) -> Expr:
 
 
 def _alias(lower: Lower, node: Node) -> Expr:
-    return ir.Assign(lower.field(node, "alias"), rules.first(lower, node), node, "function")
+    return ir.Assign(lower.field(node, "alias"), common.first(lower, node), node, "function")
 
 
 def _global(lower: Lower, node: Node) -> Expr:
@@ -47,7 +47,7 @@ def _call(lower: Lower, node: Node) -> Expr:
     arguments = node.child_by_field_name("arguments")
     if arguments and arguments.type == "generator_expression":
         return ir.Call(lower.field(node, "function"), [lower(arguments)], node)
-    return rules.call(lower, node)
+    return common.call(lower, node)
 
 
 def _subscript(lower: Lower, node: Node) -> Expr:
@@ -60,17 +60,17 @@ def _subscript(lower: Lower, node: Node) -> Expr:
             bounds.append(NOTHING)
         else:
             bounds[-1] = lower(child)
-    return rules.method(owner, "slice", bounds, node)
+    return common.method(owner, "slice", bounds, node)
 
 
 def _delete(lower: Lower, node: Node) -> Expr:
-    target = rules.first(lower, node)
-    return rules.method(target.owner, "pop", [target.key], node) if isinstance(target, ir.Index) else NOTHING
+    target = common.first(lower, node)
+    return common.method(target.owner, "pop", [target.key], node) if isinstance(target, ir.Index) else NOTHING
 
 
 def _comparison(lower: Lower, node: Node) -> Expr:
     operands = lower.all(parts(node))
-    symbols = map(rules.symbol_of, node.children_by_field_name("operators"))
+    symbols = map(common.symbol_of, node.children_by_field_name("operators"))
     return ir.Op("and", [ir.Op(symbol, operands[at : at + 2]) for at, symbol in enumerate(symbols)])
 
 
@@ -86,7 +86,7 @@ def _if(lower: Lower, node: Node) -> Expr:
 
 
 def _assert(lower: Lower, node: Node) -> Expr:
-    return ir.If([(rules.first(lower, node), NOTHING)], ir.Jump("throw", NOTHING, node))
+    return ir.If([(common.first(lower, node), NOTHING)], ir.Jump("throw", NOTHING, node))
 
 
 def _loop(lower: Lower, node: Node) -> Expr:
@@ -110,11 +110,11 @@ def _pattern(lower: Lower, node: Node) -> Expr:
     if node.type == "case_pattern" and len(inner) == 1 and not text(node).startswith("-"):
         return _pattern(lower, inner[0])
     if node.type in ("string", "integer", "true", "false", "none"):
-        return rules.equals_subject(lower(node), node)
+        return common.equals_subject(lower(node), node)
     if text(node).isidentifier():
-        return ir.Block((ir.Assign(ir.Name(text(node), node), rules.subject(node), node, "function"), ir.Lit(True)))
+        return ir.Block((ir.Assign(ir.Name(text(node), node), common.subject(node), node, "function"), ir.Lit(True)))
     if node.type == "dotted_name":
-        return rules.equals_subject(ir.External(text(node), node), node)
+        return common.equals_subject(ir.External(text(node), node), node)
     return ir.Block([*(_pattern(lower, part) for part in inner[node.type == "class_pattern" :]), ANYTHING])
 
 
@@ -124,7 +124,7 @@ def _match(lower: Lower, node: Node) -> Expr:
         tests = [_pattern(lower, pattern) for pattern in of_kind(clause, "case_pattern")]
         test = ir.Op("and", tests + lower.all(of_kind(clause, "if_clause")))
         cases.append(Case([test], [lower.field(clause, "consequence")]))
-    return rules.switch(lower.field(node, "subject"), cases, node, "yield")
+    return common.switch(lower.field(node, "subject"), cases, node, "yield")
 
 
 def _dictionary(lower: Lower, node: Node) -> Expr:
@@ -139,7 +139,9 @@ def _dictionary(lower: Lower, node: Node) -> Expr:
 def _comprehension(lower: Lower, node: Node) -> Expr:
     result, (element, *clauses) = ir.Name(f"<{node.start_byte}>", node), parts(node)
     is_map = element.type == "pair"
-    body = rules.method(result, "put" if is_map else "append", lower.all(parts(element) if is_map else [element]), node)
+    body = common.method(
+        result, "put" if is_map else "append", lower.all(parts(element) if is_map else [element]), node
+    )
     for clause in reversed(clauses):
         if clause.type == "for_in_clause":
             body = ir.Each(lower.field(clause, "left"), lower.field(clause, "right"), body, clause)
@@ -155,7 +157,7 @@ def _parameter(lower: Lower, node: Node) -> ir.Param:
     marks = f"{text(kind)} {text(default)}"
     stars = text(node)[:2].count("*")
     return ir.Param(
-        target, "" if stars else rules.type_name(kind), marks, default and lower(default), stars == 1, stars == 2
+        target, "" if stars else common.type_name(kind), marks, default and lower(default), stars == 1, stars == 2
     )
 
 
@@ -164,7 +166,7 @@ def _function(lower: Lower, node: Node) -> ir.Function:
     params = [_parameter(lower, part) for part in declared]
     self_name = params.pop(0).name if params and params[0].name in ("self", "cls") else ""
     name = field_text(node, "name").replace("__init__", ir.CONSTRUCTOR)
-    return ir.Function(name, params, rules.body_of(lower, node.child_by_field_name("body")), node, "", self_name)
+    return ir.Function(name, params, common.body_of(lower, node.child_by_field_name("body")), node, "", self_name)
 
 
 def _class(lower: Lower, node: Node) -> Expr:
@@ -179,26 +181,26 @@ def _decorated(lower: Lower, node: Node) -> Expr:
     return definition
 
 
-LOWER = rules.table(
+LOWER = common.table(
     {
-        "module block with_statement with_clause": rules.steps,
-        "identifier": rules.name,
-        "integer float": rules.number,
-        "true": rules.always(ir.Lit(True)),
-        "false": rules.always(ir.Lit(False)),
-        "none pass_statement future_import_statement": rules.skip,
-        "string": rules.interpolated,
-        "concatenated_string": rules.operator("concat"),
-        "list set list_pattern": rules.items,
+        "module block with_statement with_clause": common.steps,
+        "identifier": common.name,
+        "integer float": common.number,
+        "true": common.always(ir.Lit(True)),
+        "false": common.always(ir.Lit(False)),
+        "none pass_statement future_import_statement": common.skip,
+        "string": common.interpolated,
+        "concatenated_string": common.operator("concat"),
+        "list set list_pattern": common.items,
         "tuple expression_list pattern_list tuple_pattern": lambda lower, node: ir.Items(lower.all(parts(node)), True),
-        "list_splat dictionary_splat list_splat_pattern": rules.spread,
+        "list_splat dictionary_splat list_splat_pattern": common.spread,
         "dictionary": _dictionary,
         "list_comprehension set_comprehension dictionary_comprehension generator_expression": _comprehension,
-        "attribute": rules.attribute("object", "attribute"),
+        "attribute": common.attribute("object", "attribute"),
         "subscript": _subscript,
         "call": _call,
-        "binary_operator boolean_operator": rules.binary,
-        "unary_operator not_operator": rules.unary,
+        "binary_operator boolean_operator": common.binary,
+        "unary_operator not_operator": common.unary,
         "comparison_operator": _comparison,
         "conditional_expression": _ternary,
         "assignment augmented_assignment": _assignment,
@@ -211,12 +213,12 @@ LOWER = rules.table(
         "assert_statement": _assert,
         "match_statement": _match,
         "for_statement while_statement": _loop,
-        "try_statement": rules.attempt,
-        "return_statement": rules.jump("return"),
-        "yield": lambda lower, node: ir.If([(ANYTHING, ir.Jump("return", rules.first(lower, node), node))], NOTHING),
-        "raise_statement": rules.jump("throw"),
-        "break_statement": rules.jump("break"),
-        "continue_statement": rules.jump("continue"),
+        "try_statement": common.attempt,
+        "return_statement": common.jump("return"),
+        "yield": lambda lower, node: ir.If([(ANYTHING, ir.Jump("return", common.first(lower, node), node))], NOTHING),
+        "raise_statement": common.jump("throw"),
+        "break_statement": common.jump("break"),
+        "continue_statement": common.jump("continue"),
         "function_definition lambda": _function,
         "class_definition": _class,
         "decorated_definition": _decorated,

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from tree_sitter import Node
 
 from bot.validators.injection.catalogs.conventions import plain
-from bot.validators.injection.values import NONE, Value
+from bot.validators.injection.models.values import NONE, Value
 
 
 @dataclass(frozen=True, slots=True)

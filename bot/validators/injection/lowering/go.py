@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, HARMLESS, NOTHING, Expr, text
-from bot.validators.injection.syntax import rules
-from bot.validators.injection.syntax.rules import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common
+from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
 
 _SCALARS = frozenset(("string", "bool", "error", "int", "int32", "int64", "uint", "uint32", "uint64", "float64"))
 
@@ -32,7 +32,7 @@ def _list(lower: Lower, node: Node) -> Expr:
 
 
 def _assignment(lower: Lower, node: Node) -> Expr:
-    assign = rules.assignment(lower, node)
+    assign = common.assignment(lower, node)
     assign.reach = "outer" if node.type == "assignment_statement" else "block"
     if isinstance(assign.target, ir.Items) and isinstance(found := assign.value, ir.Index):
         assign.value = ir.Items((found, ir.Op("in", (found.key, found.owner))))
@@ -70,7 +70,7 @@ def _composite(lower: Lower, node: Node) -> Expr:
 
 def _slice(lower: Lower, node: Node) -> Expr:
     bounds = [lower.field(node, "start"), lower.field(node, "end")]
-    return rules.method(lower.field(node, "operand"), "slice", bounds, node)
+    return common.method(lower.field(node, "operand"), "slice", bounds, node)
 
 
 def _for(lower: Lower, node: Node) -> Expr:
@@ -79,16 +79,16 @@ def _for(lower: Lower, node: Node) -> Expr:
         target, over = lower.field(header, "left"), lower.field(header, "right")
         if not isinstance(target, ir.Items):
             target = ir.Items((target, NOTHING))
-        return ir.Block((ir.Each(target, rules.method(over, "entries", (), node), body, node),), scoped=True)
+        return ir.Block((ir.Each(target, common.method(over, "entries", (), node), body, node),), scoped=True)
     if header.type in ("for_clause", "block"):
-        return rules.loop()(lower, node)
+        return common.loop()(lower, node)
     return ir.Loop(lower(header), body, NOTHING)
 
 
 def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in of_kind(node, "expression_case", "type_case", "communication_case", "default_case"):
-        tests = [rules.equals_subject(lower(one), one) for one in parts(case.child_by_field_name("value"))]
+        tests = [common.equals_subject(lower(one), one) for one in parts(case.child_by_field_name("value"))]
         statements = [one for listed in of_kind(case, "statement_list") for one in parts(listed)]
         falls = any(one.type == "fallthrough_statement" for one in statements)
         cases.append(Case(tests or ([] if case.type == "default_case" else [ANYTHING]), lower.all(statements), falls))
@@ -96,7 +96,7 @@ def _switch(lower: Lower, node: Node) -> Expr:
     about = lower(value) if value else ir.Lit(True)
     if alias := node.child_by_field_name("alias"):
         about = ir.Assign(lower(alias), about, node, "block")
-    return ir.Block((lower.field(node, "initializer"), rules.switch(about, cases, node)), scoped=True)
+    return ir.Block((lower.field(node, "initializer"), common.switch(about, cases, node)), scoped=True)
 
 
 def _parameters(declared: Node | None) -> list[ir.Param]:
@@ -110,42 +110,42 @@ def _parameters(declared: Node | None) -> list[ir.Param]:
 def _function(lower: Lower, node: Node) -> Expr:
     self_name = "".join(receiver.name for receiver in _parameters(node.child_by_field_name("receiver")))
     params = _parameters(node.child_by_field_name("parameters"))
-    body = rules.body_of(lower, node.child_by_field_name("body"))
+    body = common.body_of(lower, node.child_by_field_name("body"))
     return ir.Function(field_text(node, "name"), params, body, node, "", self_name)
 
 
-LOWER = rules.table(
+LOWER = common.table(
     {
         "source_file": _file,
-        "statement_list": rules.steps,
-        "block": rules.block,
-        "package_clause type_declaration nil": rules.skip,
+        "statement_list": common.steps,
+        "block": common.block,
+        "package_clause type_declaration nil": common.skip,
         "import_spec": _import,
-        "identifier": rules.name,
-        "int_literal float_literal": rules.number,
-        "true": rules.always(ir.Lit(True)),
-        "false": rules.always(ir.Lit(False)),
-        "interpreted_string_literal raw_string_literal rune_literal": rules.quoted,
+        "identifier": common.name,
+        "int_literal float_literal": common.number,
+        "true": common.always(ir.Lit(True)),
+        "false": common.always(ir.Lit(False)),
+        "interpreted_string_literal raw_string_literal rune_literal": common.quoted,
         "expression_list": _list,
         "composite_literal literal_value": _composite,
-        "variadic_argument": rules.spread,
-        "type_assertion_expression": rules.first,
-        "type_conversion_expression": rules.last,
-        "labeled_statement": rules.labelled,
-        "selector_expression": rules.attribute("operand", "field"),
-        "index_expression": rules.index("operand", "index"),
+        "variadic_argument": common.spread,
+        "type_assertion_expression": common.first,
+        "type_conversion_expression": common.last,
+        "labeled_statement": common.labelled,
+        "selector_expression": common.attribute("operand", "field"),
+        "index_expression": common.index("operand", "index"),
         "slice_expression": _slice,
-        "call_expression": rules.call,
-        "binary_expression": rules.binary,
-        "unary_expression inc_statement dec_statement": rules.unary,
+        "call_expression": common.call,
+        "binary_expression": common.binary,
+        "unary_expression inc_statement dec_statement": common.unary,
         "assignment_statement short_var_declaration": _assignment,
         "var_spec const_spec": _spec,
-        "if_statement": rules.conditional,
+        "if_statement": common.conditional,
         "expression_switch_statement type_switch_statement select_statement": _switch,
         "for_statement": _for,
-        "return_statement": rules.jump("return"),
-        "break_statement": rules.jump("break"),
-        "continue_statement": rules.jump("continue"),
+        "return_statement": common.jump("return"),
+        "break_statement": common.jump("break"),
+        "continue_statement": common.jump("continue"),
         "function_declaration method_declaration func_literal": _function,
     }
 )

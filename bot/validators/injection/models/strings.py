@@ -6,13 +6,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bot.validators.injection import checks
 from bot.validators.injection.catalogs.effects import ALL, HTML, REGEX
-from bot.validators.injection.formats import Text, formatted
-from bot.validators.injection.invocation import Invocation
 from bot.validators.injection.ir import Char
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.models import guards
+from bot.validators.injection.models.formats import Text, formatted
+from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     Box,
@@ -198,7 +198,7 @@ def _replace(store: Store, text: Text, invocation: Invocation) -> Value:
         text, old = store.flat(old), text
     subject, replacement, pattern = store.data(text), store.data(new), _pattern_of(old) or ""
     is_regex = store.name_of(old) == REGEX or invocation.method in ("sub", "replaceall")
-    gone = checks.caught_by(pattern) if is_regex else checks.without(pattern)
+    gone = guards.caught_by(pattern) if is_regex else guards.without(pattern)
     is_once = isinstance(old, Data) and old.head == "once"
     if is_once or invocation.method == "replacefirst" or "<" in replacement.text or replacement.text == "'":
         gone = 0
@@ -226,12 +226,12 @@ def _match(store: Store, text: Text, invocation: Invocation) -> Value | None:
         return None
     if pattern is None:
         # A pattern kept elsewhere is taken to do its job.
-        return replace(part_of(subject, "match"), if_true=checks.facts(subject))
-    excluded = checks.excluded_by(pattern)
-    is_whole = method in ("fullmatch", "matches") or checks.spans_all(pattern, from_start=method == "match")
-    if_true = checks.facts(subject, excluded if is_whole else 0)
+        return replace(part_of(subject, "match"), if_true=guards.facts(subject))
+    excluded = guards.excluded_by(pattern)
+    is_whole = method in ("fullmatch", "matches") or guards.spans_all(pattern, from_start=method == "match")
+    if_true = guards.facts(subject, excluded if is_whole else 0)
     finds_anywhere = method not in ("fullmatch", "matches") and not (method == "match" and subject is not text)
-    if_false = checks.facts(subject, checks.caught_by(pattern) if finds_anywhere or pattern.startswith(".*") else 0)
+    if_false = guards.facts(subject, guards.caught_by(pattern) if finds_anywhere or pattern.startswith(".*") else 0)
     return replace(cleaned(part_of(subject, "match"), excluded), if_true=if_true, if_false=if_false)
 
 
@@ -239,28 +239,28 @@ def _group(_: Store, text: Text, __: Invocation) -> Value | None:
     if not isinstance(text, Data):
         return None
     return cleaned(
-        part_of(text, "group"), checks.excluded_by(text.text) if text.name == "<matcher>" and text.text else 0
+        part_of(text, "group"), guards.excluded_by(text.text) if text.name == "<matcher>" and text.text else 0
     )
 
 
 def _equals(store: Store, text: Text, invocation: Invocation) -> Value:
-    return checks.equal(text, store.flat(invocation.arg(0)))
+    return guards.equal(text, store.flat(invocation.arg(0)))
 
 
 def contains(whole: Text, part: Text) -> Value:
     if isinstance(whole, Const) and isinstance(part, Const):
         return Const(str(part.value) in str(whole.value))
     if is_tainted(whole):
-        return checks.verdict(if_false=checks.facts(whole, checks.without(literal(part) or "")))
-    if isinstance(whole, Const) and (risks := sum(map(checks.without, set(str(whole.value))))):
-        return checks.verdict(if_false=checks.facts(part, risks))
-    return checks.verdict(checks.facts(part))
+        return guards.verdict(if_false=guards.facts(whole, guards.without(literal(part) or "")))
+    if isinstance(whole, Const) and (risks := sum(map(guards.without, set(str(whole.value))))):
+        return guards.verdict(if_false=guards.facts(part, risks))
+    return guards.verdict(guards.facts(part))
 
 
 def _contains(store: Store, text: Text, invocation: Invocation) -> Value:
     if invocation.method == "containsany":
-        risks = sum(map(checks.without, set(literal(invocation.arg(0)) or "")))
-        return checks.verdict(if_false=checks.facts(text, risks))
+        risks = sum(map(guards.without, set(literal(invocation.arg(0)) or "")))
+        return guards.verdict(if_false=guards.facts(text, risks))
     if invocation.method == "find" and not is_tainted(text) and isinstance(text, Data):
         return text if text.name == "<matcher>" else Data()
     result = contains(text, store.flat(invocation.arg(0)))
@@ -274,8 +274,8 @@ def _find(store: Store, text: Text, invocation: Invocation) -> Value | None:
 
 
 def _vouches(_: Store, text: Text, invocation: Invocation) -> Value:
-    proof = checks.facts(text)
-    return checks.verdict(if_false=proof) if invocation.method == "isnan" else checks.verdict(proof)
+    proof = guards.facts(text)
+    return guards.verdict(if_false=proof) if invocation.method == "isnan" else guards.verdict(proof)
 
 
 def _translated(store: Store, text: Text, invocation: Invocation) -> Value:

@@ -4,8 +4,8 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.syntax import rules
-from bot.validators.injection.syntax.rules import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common
+from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
 
 
 def _marks(node: Node) -> str:
@@ -37,12 +37,12 @@ def _graft(lower: Lower, owner: Expr, node: Node) -> Expr:
     if node.type == "member_binding_expression":
         return ir.Attr(owner, field_text(node, "name"), node)
     if node.type == "element_binding_expression":
-        return ir.Index(owner, rules.first(lower, node))
+        return ir.Index(owner, common.first(lower, node))
     if not (inner := parts(node)):
         return owner
     owner = _graft(lower, owner, inner[0])
     if node.type == "invocation_expression":
-        return rules.call_of(lower, owner, inner[-1], node)
+        return common.call_of(lower, owner, inner[-1], node)
     if node.type == "member_access_expression":
         return ir.Attr(owner, field_text(node, "name"), node)
     return _graft(lower, owner, inner[-1]) if node.type == "conditional_access_expression" else owner
@@ -50,7 +50,7 @@ def _graft(lower: Lower, owner: Expr, node: Node) -> Expr:
 
 def _new(lower: Lower, node: Node) -> Expr:
     arguments = next(iter(of_kind(node, "argument_list")), None)
-    made = rules.call_of(lower, ir.External(type_name(node.child_by_field_name("type")), node), arguments, node)
+    made = common.call_of(lower, ir.External(type_name(node.child_by_field_name("type")), node), arguments, node)
     settings = [one for initializer in of_kind(node, "initializer_expression") for one in parts(initializer)]
     if not settings:
         return made
@@ -62,7 +62,7 @@ def _new(lower: Lower, node: Node) -> Expr:
             steps.append(ir.Assign(target, lower.field(one, "right"), one))
         else:
             values = parts(one) if one.type == "initializer_expression" else [one]
-            steps.append(rules.method(new, "Add", lower.all(values), one))
+            steps.append(common.method(new, "Add", lower.all(values), one))
     return ir.Block([*steps, new])
 
 
@@ -75,7 +75,7 @@ def _pattern(lower: Lower, node: Node) -> Expr:
     inner = [_pattern(lower, part) for part in parts(node) if part.type.endswith("pattern")]
     match node.type:
         case "constant_pattern":
-            return rules.equals_subject(rules.first(lower, node), node)
+            return common.equals_subject(common.first(lower, node), node)
         case "or_pattern" | "and_pattern" | "parenthesized_pattern":
             return ir.Op("or" if node.type == "or_pattern" else "and", inner)
         case "negated_pattern":
@@ -83,13 +83,13 @@ def _pattern(lower: Lower, node: Node) -> Expr:
         case "discard":
             return ir.Lit(True)
         case "when_clause":
-            return rules.first(lower, node)
+            return common.first(lower, node)
     kind = type_name(node.child_by_field_name("type"))
-    return ir.Block((ir.Assign(lower.field(node, "name"), rules.subject(node), node, "block", kind), ANYTHING))
+    return ir.Block((ir.Assign(lower.field(node, "name"), common.subject(node), node, "block", kind), ANYTHING))
 
 
 def _is(lower: Lower, node: Node) -> Expr:
-    about = ir.Assign(rules.subject(node), lower.field(node, "expression"), node, "block")
+    about = ir.Assign(common.subject(node), lower.field(node, "expression"), node, "block")
     return ir.Block((about, _pattern(lower, parts(node)[-1])))
 
 
@@ -100,7 +100,7 @@ def _switch(lower: Lower, node: Node) -> Expr:
         labels = [part for part in parts(case) if part.type.endswith(("pattern", "discard", "when_clause"))]
         tests: list[Expr] = [ir.Op("and", [_pattern(lower, label) for label in labels])] if labels else []
         cases.append(Case(tests, lower.all(parts(case)[len(labels) :]), falls_through=is_statement))
-    return rules.switch(rules.first(lower, node), cases, node)
+    return common.switch(common.first(lower, node), cases, node)
 
 
 def _parameters(lower: Lower, declared: Node | None) -> list[ir.Param]:
@@ -124,7 +124,7 @@ def _function(lower: Lower, node: Node) -> Expr:
         callee = site.child_by_field_name("function")
         marks += f" .{field_text(callee, 'name')}(" if callee else ""
     self_name = "this" if node.type.endswith("declaration") else ""
-    return ir.Function(name, params, rules.body_of(lower, body), node, marks, self_name)
+    return ir.Function(name, params, common.body_of(lower, body), node, marks, self_name)
 
 
 def _class(lower: Lower, node: Node) -> Expr:
@@ -135,47 +135,49 @@ def _class(lower: Lower, node: Node) -> Expr:
     return ir.Class(field_text(node, "name"), bases, [*fields, *members], _marks(node))
 
 
-LOWER = rules.table(
+LOWER = common.table(
     {
-        "compilation_unit declaration_list file_scoped_namespace_declaration": rules.steps,
-        "using_statement lock_statement": rules.steps,
-        "block": rules.block,
-        "using_directive null_literal attribute_list modifier enum_declaration qualified_name": rules.skip,
-        "identifier this predefined_type implicit_parameter": rules.name,
+        "compilation_unit declaration_list file_scoped_namespace_declaration": common.steps,
+        "using_statement lock_statement": common.steps,
+        "block": common.block,
+        "using_directive null_literal attribute_list modifier enum_declaration qualified_name": common.skip,
+        "identifier this predefined_type implicit_parameter": common.name,
         "base": lambda _, node: ir.Name("super", node),
-        "integer_literal real_literal": rules.number,
+        "integer_literal real_literal": common.number,
         "boolean_literal": lambda _, node: ir.Lit(text(node) == "true"),
-        "string_literal verbatim_string_literal raw_string_literal character_literal": rules.quoted,
-        "interpolated_string_expression": rules.interpolated,
-        "initializer_expression collection_expression tuple_expression tuple_pattern": rules.items,
-        "parenthesized_variable_designation anonymous_object_creation_expression": rules.items,
+        "string_literal verbatim_string_literal raw_string_literal character_literal": common.quoted,
+        "interpolated_string_expression": common.interpolated,
+        "initializer_expression collection_expression tuple_expression tuple_pattern": common.items,
+        "parenthesized_variable_designation anonymous_object_creation_expression": common.items,
         "array_creation_expression implicit_array_creation_expression": _array,
-        "spread_element": rules.spread,
-        "generic_name as_expression": rules.first,
-        "namespace_declaration labeled_statement declaration_expression field_declaration": rules.last,
-        "member_access_expression": rules.attribute("expression", "name"),
-        "element_access_expression": rules.index("expression", "subscript"),
-        "conditional_access_expression": lambda lower, node: _graft(lower, rules.first(lower, node), parts(node)[-1]),
-        "invocation_expression": rules.call,
+        "spread_element": common.spread,
+        "generic_name as_expression": common.first,
+        "namespace_declaration labeled_statement declaration_expression field_declaration": common.last,
+        "member_access_expression": common.attribute("expression", "name"),
+        "element_access_expression": common.index("expression", "subscript"),
+        "conditional_access_expression": lambda lower, node: _graft(lower, common.first(lower, node), parts(node)[-1]),
+        "invocation_expression": common.call,
         "object_creation_expression implicit_object_creation_expression": _new,
-        "cast_expression": rules.cast,
-        "binary_expression": rules.binary,
-        "prefix_unary_expression": rules.unary,
-        "postfix_unary_expression": lambda lower, n: (rules.first if text(n).endswith("!") else rules.unary)(lower, n),
+        "cast_expression": common.cast,
+        "binary_expression": common.binary,
+        "prefix_unary_expression": common.unary,
+        "postfix_unary_expression": lambda lower, n: (common.first if text(n).endswith("!") else common.unary)(
+            lower, n
+        ),
         "is_pattern_expression": _is,
-        "assignment_expression": rules.assignment,
+        "assignment_expression": common.assignment,
         "variable_declaration": _declaration,
         "property_declaration": _property,
-        "if_statement conditional_expression": rules.conditional,
+        "if_statement conditional_expression": common.conditional,
         "switch_statement switch_expression": _switch,
-        "for_statement while_statement": rules.loop(),
-        "do_statement": rules.do_while,
-        "foreach_statement": rules.each("left", "right"),
-        "try_statement": rules.attempt,
-        "return_statement": rules.jump("return"),
-        "throw_statement throw_expression": rules.jump("throw"),
-        "break_statement": rules.jump("break"),
-        "continue_statement": rules.jump("continue"),
+        "for_statement while_statement": common.loop(),
+        "do_statement": common.do_while,
+        "foreach_statement": common.each("left", "right"),
+        "try_statement": common.attempt,
+        "return_statement": common.jump("return"),
+        "throw_statement throw_expression": common.jump("throw"),
+        "break_statement": common.jump("break"),
+        "continue_statement": common.jump("continue"),
         "method_declaration constructor_declaration local_function_statement": _function,
         "lambda_expression anonymous_method_expression": _function,
         "class_declaration record_declaration struct_declaration interface_declaration": _class,

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import reduce
 
 from bot.validators.injection.catalogs.effects import RISKS
-from bot.validators.injection.values import (
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     TRUE,

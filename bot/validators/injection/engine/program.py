@@ -9,15 +9,16 @@ from functools import cached_property, partial
 
 from tree_sitter import Node
 
-from bot.validators.injection import boxes, ir
+from bot.validators.injection import ir
 from bot.validators.injection.catalogs import effects
 from bot.validators.injection.catalogs.effects import HTML, REQUEST, Catalog, Route, Sink
-from bot.validators.injection.interpreter import Interpreter
-from bot.validators.injection.invocation import Invocation
-from bot.validators.injection.library import FIXED_PATH
-from bot.validators.injection.store import Cell, Store
-from bot.validators.injection.trails import Trail, callers_by_name
-from bot.validators.injection.values import (
+from bot.validators.injection.engine.call_graph import Trail, callers_by_name
+from bot.validators.injection.engine.interpreter import Interpreter
+from bot.validators.injection.models import boxes
+from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.library import FIXED_PATH
+from bot.validators.injection.models.store import Cell, Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     TRUE,

@@ -10,15 +10,16 @@ from functools import cached_property
 
 from tree_sitter import Node
 
-from bot.validators.injection import boxes, ir
+from bot.validators.injection import ir
 from bot.validators.injection.catalogs.conventions import STORE
 from bot.validators.injection.catalogs.effects import REQUEST, Catalog
-from bot.validators.injection.invocation import Invocation, path_to
-from bot.validators.injection.library import Library
-from bot.validators.injection.machine import Machine
-from bot.validators.injection.sinks import Sinks
-from bot.validators.injection.store import Store
-from bot.validators.injection.values import (
+from bot.validators.injection.engine.control_flow import Machine
+from bot.validators.injection.models import boxes
+from bot.validators.injection.models.invocation import Invocation, path_to
+from bot.validators.injection.models.library import Library
+from bot.validators.injection.models.sinks import Sinks
+from bot.validators.injection.models.store import Store
+from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
     UNKNOWN,

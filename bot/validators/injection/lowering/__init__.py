@@ -1,0 +1,1 @@
+"""Turns each language's syntax tree into the one small language in `ir`."""
