@@ -1,57 +1,80 @@
-"""Reads what the insights need: the clone's copy of the ledger, a pull request at a time, and task lists."""
+"""Reads what the insights need from a clone: its copy of the ledger, and the fixes that followed merges."""
 
 import gc
 import json
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from datetime import datetime
 
-from bot.check.features import features_in, listing_of
+from bot.check.risk.later_fixes import later_fixes
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.insights.audit import Entry
+from bot.insights.audit import AuditEntry
 from bot.insights.history import History, by_feature
 from bot.insights.pulls import record_of
 from bot.ledger.local import ledger_files
-from bot.model.events import AuthorEvent
-from bot.model.features import Feature
-from bot.model.files import Tree
+from bot.model.errors import GitError
+from bot.model.events import Reverted, Scored
 from bot.model.runs import Run
-from bot.specs.layouts import ROOTS, place_at
+
+logger = logging.getLogger(__name__)
+
+_MOST_MERGES_FOLLOWED = 1_000
 
 
-def read_history(repo: Repo, settings: Settings, runs: Sequence[Run] = (), mentioning: str | None = None) -> History:
-    """With `mentioning`, only the files that hold this text are decoded."""
-    pulls, scores = [], []
+def read_history(
+    repo: Repo,
+    settings: Settings,
+    runs: Sequence[Run] = (),
+    *,
+    until: datetime | None = None,
+    repository_url: str = "",
+    mentioning: str | None = None,
+) -> History:
+    """Reads pull requests as they stood at `until`. With `mentioning`, it reads only the files that hold this text."""
+    pulls, scores, times = [], [], []
     with _without_collector():
         for events in ledger_files(repo, mentioning=mentioning):
-            scores += [event for event in events if isinstance(event, AuthorEvent)]
-            if record := record_of(events, settings):
+            scores += [event for event in events if isinstance(event, Scored | Reverted)]
+            if events:
+                times.append(max(event.at for event in events))
+            if record := record_of(events, settings, until, repository_url):
                 pulls.append(record)
-    return History(pulls, scores, runs)
+    return History(pulls, scores, runs, ledger_updated=max(times, default=None))
+
+
+def read_trail(repo: Repo, settings: Settings, feature: str) -> list[AuditEntry]:
+    pulls = read_history(repo, settings, mentioning=json.dumps(feature, ensure_ascii=False)).pulls
+    history = by_feature(pulls, ()).get(feature)
+    return history.trail if history else []
+
+
+def read_later_fixes(repo: Repo, settings: Settings, history: History, since: datetime | None) -> dict[int, bool]:
+    """Says which of the latest merges were fixed later. It is empty where none was unattended, or git cannot tell."""
+    merged = [pull for pull in history.pulls if pull.merged and (since is None or pull.at >= since)]
+    merged = sorted(merged, key=lambda pull: pull.at)[-_MOST_MERGES_FOLLOWED:]
+    if not any(pull.unattended for pull in merged):
+        return {}
+    tip = repo.find(repo.default_base() or "HEAD")
+    if not tip:
+        return {}
+    landed = {event.pull: event.commits for event in history.scores if isinstance(event, Scored)}
+    merges = {pull.number: landed.get(pull.number) or (pull.merge_commit or "",) for pull in merged}
+    try:
+        hindsight = later_fixes(repo, tip, merges, settings)
+    except GitError as error:
+        logger.warning("Cannot tell which merges were fixed later: %s", error)
+        return {}
+    return {number: result.fixed_by is not None for number, result in hindsight.items()}
 
 
 @contextmanager
 def _without_collector() -> Iterator[None]:
-    """A large ledger makes many objects that last and have no cycles, so to search them would only cost time."""
+    """A large ledger makes many lasting objects with no cycles, so searching them for garbage only costs time."""
     gc.disable()
     try:
         yield
     finally:
         gc.freeze()
         gc.enable()
-
-
-def read_trail(repo: Repo, settings: Settings, feature: str) -> list[Entry]:
-    pulls = read_history(repo, settings, mentioning=json.dumps(feature, ensure_ascii=False)).pulls
-    return history.trail if (history := by_feature(pulls, ()).get(feature)) else []
-
-
-def read_task_lists(tree: Tree) -> Iterator[Feature]:
-    """Features that are not archived, from their task files alone: hundreds of specs are slow to read."""
-    places = [place for folder in tree.folders(*ROOTS) if (place := place_at(folder))]
-    listing = {
-        place: task_files
-        for place, names in listing_of(tree, places).items()
-        if (task_files := [name for name in names if name in place.convention.task_files])
-    }
-    return features_in(tree, listing)

@@ -15,10 +15,10 @@ from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.insights.lessons import MEMORY
-from bot.insights.patterns import Pattern, patterns_of
+from bot.insights.patterns import LearnedPattern, patterns_of
 from bot.ledger.local import FETCH_ADVICE, ledger_tip
-from bot.model.wording import counted
 from bot.render.escape import plain
+from bot.render.patterns import how_often
 
 
 @click.command()
@@ -26,7 +26,7 @@ from bot.render.escape import plain
 @format_option()
 @repo_option
 def learn(dry_run: bool, output: str, repo: Path) -> None:
-    """Draw patterns from finished features, and propose a standard for each that three features share."""
+    """Draw patterns from pull requests and runs, and propose a standard for each that was seen three times."""
     repository = Repo.open(repo)
     tree = FolderTree(repository.root)
     settings = load_settings(tree)
@@ -35,23 +35,24 @@ def learn(dry_run: bool, output: str, repo: Path) -> None:
     if not dry_run:
         write_files(repository.root, files)
     if output == "json":
-        described = [{**asdict(each.lesson), "evidence": list(map(asdict, each.evidence))} for each in patterns]
-        echo_json(
-            {"patterns": described, "proposed": [path for path in files if path != MEMORY], "changed": list(files)}
-        )
+        described = [
+            {**asdict(pattern.lesson), "evidence": list(map(asdict, pattern.evidence))} for pattern in patterns
+        ]
+        proposed = [path for path in files if path != MEMORY]
+        echo_json({"patterns": described, "proposed": proposed, "changed": list(files)})
     elif patterns:
         click.echo("\n".join(map(plain, _lines(patterns, list(files), dry_run))))
     else:
-        click.echo(
-            "No pattern yet. Patterns come from the pull requests and runs of features whose tasks are all done."
-        )
+        click.echo("No pattern yet. Patterns come from findings, failures and finished features.")
         if not ledger_tip(repository):
             click.echo(f"If morph already runs on GitHub, fetch its ledger: `{FETCH_ADVICE}`")
 
 
-def _lines(patterns: Sequence[Pattern], paths: Sequence[str], dry_run: bool) -> list[str]:
-    lines = [f"{each.lesson.kind}: {each.lesson.title} ({counted(len(each.evidence), 'feature')})" for each in patterns]
-    lines += ["", *(f"{'Would write' if dry_run else 'Wrote'} {path}" for path in paths)]
+def _lines(patterns: Sequence[LearnedPattern], paths: Sequence[str], dry_run: bool) -> list[str]:
+    lines = [f"{pattern.lesson.kind}: {pattern.lesson.title} ({how_often(pattern)})" for pattern in patterns]
+    lines.append("")
+    verb = "Would write" if dry_run else "Wrote"
+    lines += [f"{verb} {path}" for path in paths]
     if not paths:
         lines.append(f"Nothing is new: {MEMORY} has it all.")
     elif not dry_run and set(paths) - {MEMORY}:

@@ -2,20 +2,24 @@
 
 import re
 import shutil
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import click
 
 from bot.agents.records import read_runs
+from bot.check.features import read_features
 from bot.check.folder import FolderTree
-from bot.check.records import read_history, read_task_lists
+from bot.check.records import read_history, read_later_fixes
 from bot.cli.options import Command, echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.insights.stats import Stats, stats_of
 from bot.ledger.local import FETCH_ADVICE
 from bot.model.errors import UsageError
+from bot.onboarding.location import origin_of
+from bot.render.figures import no_history
 from bot.render.stats import as_csv, as_json, as_markdown, as_text
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
@@ -46,8 +50,15 @@ def read_stats(repo: Repo, since: datetime | None = None, until: datetime | None
         raise UsageError("--since is later than --until. Swap them.")
     tree = FolderTree(repo.root)
     settings = load_settings(tree)
-    history = read_history(repo, settings, read_runs(repo))
-    return stats_of(history, read_task_lists(tree), settings, datetime.now(UTC), since, until)
+    history = read_history(repo, settings, read_runs(repo), until=until, repository_url=repository_url(repo))
+    history = replace(history, fixed_later=read_later_fixes(repo, settings, history, since))
+    return stats_of(history, read_features(tree), settings, datetime.now(UTC), since, until)
+
+
+def repository_url(repo: Repo) -> str:
+    """Returns the web address of `origin`, for the pull requests whose own address the ledger lacks."""
+    origin = origin_of(repo)
+    return f"https://{origin.host}/{origin.name}" if origin else ""
 
 
 @click.command()
@@ -65,5 +76,5 @@ def stats(since: datetime | None, until: datetime | None, output: str, repo: Pat
         click.echo(as_text(figures, FETCH_ADVICE, shutil.get_terminal_size((120, 24)).columns))
     else:
         click.echo(as_csv(figures), nl=False)
-        if figures.is_empty:
-            click.echo(as_text(figures, FETCH_ADVICE, 0), err=True)
+        if not figures.has_history:
+            click.echo("\n".join(no_history(figures, FETCH_ADVICE)), err=True)

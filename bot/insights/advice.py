@@ -1,19 +1,33 @@
-"""What the figures suggest doing. Nothing is said on the strength of one or two cases, but for idle workers."""
+"""What the figures suggest doing. A habit is only named once there are enough cases of it."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 
+from bot.insights.figures import Share
+from bot.insights.lessons import CASES_FOR_A_STANDARD
 from bot.insights.project import ProjectStats
-from bot.insights.threads import ThreadStats
-from bot.model.gates import APPROVABLE, Gate
+from bot.insights.threads import LOW_EFFICIENCY, ThreadStats
+from bot.model.gates import Gate
 from bot.model.runs import Outcome
+from bot.model.turns import Party
 from bot.model.wording import counted, listed, percent
 
-LOW_EFFICIENCY = 0.5
 _LOW_PASS_RATE = 0.8
 _ENOUGH = 5
 _DAY = 24 * 60 * 60
+_FOR_SLOW_TURNS = {
+    Party.REVIEWER: (
+        "for a reviewer",
+        "Share the reviews: widen `approvals.approvers`, or give more people write access.",
+    ),
+    Party.AUTHOR: (
+        "for their author to fix something",
+        "Run `morph check` and the tests before each push, and `morph inbox LOGIN` to see what came back.",
+    ),
+    Party.MERGER: ("to be merged after everything has passed", "Comment `/morph merge` along with the approval."),
+    Party.CI: ("for CI", "Find the checks that are slow or never report: morph's comment names them."),
+}
 _FOR_FAILED_TURNS = {
     Outcome.CRASHED: "Read their logs under `.git/morph/`: a missing login or model usually shows in the first lines.",
     Outcome.TIMED_OUT: "Split the tasks, so that each fits in one turn.",
@@ -33,24 +47,27 @@ class Recommendation:
 
 
 def recommendations(project: ProjectStats | None, threads: ThreadStats | None) -> tuple[Recommendation, ...]:
-    found = [*(_for_threads(threads) if threads else ())]
+    """Returns the alerts first."""
+    advice: list[Recommendation] = []
+    if threads:
+        advice += [*_for_idle_workers(threads), *_for_failed_turns(threads)]
     if project:
-        found += [*_for_gates(project), *_for_quality(project)]
-    return tuple(sorted(found, key=lambda each: not each.alert))
+        advice += [*_for_waits(project), *_for_rules(project), *_for_mistakes_merged(project)]
+    return tuple(sorted(advice, key=lambda recommendation: not recommendation.alert))
 
 
-def _for_gates(project: ProjectStats) -> Iterator[Recommendation]:
-    if stale := [f"#{each.pull}" for each in project.waiting if each.seconds > 7 * _DAY]:
+def _for_waits(project: ProjectStats) -> Iterator[Recommendation]:
+    stale = [f"#{item.pull}" for item in project.waiting if item.seconds > 7 * _DAY and not item.draft]
+    if stale:
         yield Recommendation(
-            f"Waiting for over a week: {listed(stale, most=len(stale))}.",
+            f"Waiting for over a week: {listed(stale, most=10)}.",
             "Take the next step that morph's comment names on each, or close it.",
         )
+    for turn in project.turns:
+        if turn.party in _FOR_SLOW_TURNS and turn.pulls >= _ENOUGH and (turn.median_seconds or 0) > _DAY:
+            cause, action = _FOR_SLOW_TURNS[turn.party]
+            yield Recommendation(f"Half of the pull requests that wait {cause} wait for more than a day.", action)
     for gate in project.gates:
-        if gate.gate in APPROVABLE and gate.waited >= _ENOUGH and (gate.median_seconds or 0) > _DAY:
-            yield Recommendation(
-                f"The {gate.gate} gate holds half of its pull requests for more than a day.",
-                "Share the reviews: widen `approvals.approvers`, or give more people write access.",
-            )
         if gate.gate is not Gate.MERGE and gate.lapsed >= max(3, gate.automatic.of / 4):
             yield Recommendation(
                 f"{counted(gate.lapsed, 'approval')} of the {gate.gate} gate lapsed because the content then changed.",
@@ -58,23 +75,35 @@ def _for_gates(project: ProjectStats) -> Iterator[Recommendation]:
             )
 
 
-def _for_quality(project: ProjectStats) -> Iterator[Recommendation]:
-    tries = project.first_try
-    if tries.of >= _ENOUGH and tries.count < _LOW_PASS_RATE * tries.of:
+def _for_rules(project: ProjectStats) -> Iterator[Recommendation]:
+    if _is_low(project.first_try):
         yield Recommendation(
-            f"Only {percent(Fraction(tries.count, tries.of))} of checkpoints pass at the first try.",
+            f"Only {_percent(project.first_try)} of checkpoints pass at the first try.",
             "Run `morph check` and the tests before each push; for an agent, add `morph hook stop`.",
         )
     noisy = [rule for rule in project.rules if rule.waived >= max(3, rule.findings / 2)]
     if noisy:
+        names = listed(f"`{rule.rule}` ({rule.waived:,} of {rule.findings:,})" for rule in noisy)
         yield Recommendation(
-            f"Often waived: {listed(f'`{rule.rule}` ({rule.waived:,} of {rule.findings:,})' for rule in noisy)}.",
+            f"Often waived: {names}.",
             "Read the waivers' reasons. If they hold, exclude those paths under `rules` in `.morph/config.yml`.",
         )
-    if usual := next((rule for rule in project.rules if rule not in noisy and rule.pulls >= 3), None):
+    for rule in project.rules:
+        if rule not in noisy and rule.pulls_unwaived >= CASES_FOR_A_STANDARD:
+            yield Recommendation(
+                f"`{rule.rule}` fired in {counted(rule.pulls, 'pull request')}.",
+                "Run `morph learn`, which turns a recurring finding into a standard.",
+            )
+            break
+
+
+def _for_mistakes_merged(project: ProjectStats) -> Iterator[Recommendation]:
+    fixed, others = project.unattended.fixed_later, project.unattended.others_fixed_later
+    if fixed.count >= 3 and others.of >= _ENOUGH and (fixed.rate or 0) > (others.rate or 0):
         yield Recommendation(
-            f"`{usual.rule}` fired in {counted(usual.pulls, 'pull request')}.",
-            "Run `morph learn`, which turns a recurring finding into a standard.",
+            f"{_percent(fixed)} of unattended merges were fixed later, against {_percent(others)} of the others.",
+            "Let less merge unattended. `morph trust backtest` shows what each setting would have done.",
+            alert=True,
         )
     if project.reverted >= max(2, project.merged / 20):
         yield Recommendation(
@@ -83,26 +112,37 @@ def _for_quality(project: ProjectStats) -> Iterator[Recommendation]:
         )
 
 
-def _for_threads(threads: ThreadStats) -> Iterator[Recommendation]:
-    idle = [
-        (efficiency, run)
-        for run in threads.runs
-        if (efficiency := run.metrics.parallel_efficiency) is not None and efficiency < LOW_EFFICIENCY
-    ]
-    if idle:
-        efficiency, run = min(idle, key=lambda pair: pair[0])
-        others = f" {counted(len(idle) - 1, 'other run')} stayed under 50% too." if len(idle) > 1 else ""
-        yield Recommendation(
-            f"Parallel efficiency was {percent(Fraction(efficiency).limit_denominator())} "
-            f"with {run.workers} workers in run `{run.id}`.{others}",
-            f"See what makes tasks wait with `morph plan {run.feature}`, or lower `--max-concurrent`.",
-            alert=True,
-        )
+def _for_idle_workers(threads: ThreadStats) -> Iterator[Recommendation]:
+    idle = []
+    for run in threads.runs:
+        efficiency = run.metrics.parallel_efficiency
+        if efficiency is not None and efficiency < LOW_EFFICIENCY:
+            idle.append((efficiency, run))
+    if not idle:
+        return
+    efficiency, run = min(idle, key=lambda pair: pair[0])
+    share = percent(Fraction(efficiency).limit_denominator())
+    finding = f"Parallel efficiency was {share} with {run.workers} workers in run `{run.id}`."
+    if len(idle) > 1:
+        finding += f" {counted(len(idle) - 1, 'other run')} stayed under 50% too."
+    action = f"See what makes tasks wait with `morph plan {run.feature}`, or lower `--max-concurrent`."
+    yield Recommendation(finding, action, alert=True)
+
+
+def _for_failed_turns(threads: ThreadStats) -> Iterator[Recommendation]:
     for role in threads.roles:
-        if role.passed.of >= _ENOUGH and role.passed.count < _LOW_PASS_RATE * role.passed.of:
-            outcome = next(iter(role.failures))
+        if _is_low(role.passed):
+            commonest = next(iter(role.failures))
+            failed = role.passed.of - role.passed.count
             yield Recommendation(
-                f"{role.passed.of - role.passed.count:,} of {role.passed.of:,} {role.role} turns failed, "
-                f"most often as `{outcome}`.",
-                _FOR_FAILED_TURNS.get(outcome, _FOR_FAILED_TURNS[Outcome.CRASHED]),
+                f"{failed:,} of {role.passed.of:,} {role.role} turns failed, most often as `{commonest}`.",
+                _FOR_FAILED_TURNS.get(commonest, _FOR_FAILED_TURNS[Outcome.CRASHED]),
             )
+
+
+def _is_low(passed: Share) -> bool:
+    return passed.of >= _ENOUGH and passed.count < _LOW_PASS_RATE * passed.of
+
+
+def _percent(share: Share) -> str:
+    return percent(Fraction(share.count, share.of))

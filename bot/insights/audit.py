@@ -1,6 +1,6 @@
 """Who approved which content, when, and why it stopped counting."""
 
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
@@ -12,8 +12,12 @@ from bot.model.gates import APPROVABLE, Gate, GateResult, State
 _LAPSE = "Approval by"
 _GONE = GateResult(State.SKIPPED, "The gate no longer applies")
 
+_VerdictWithContent = tuple[Decided, Mapping[Gate, str]]
+_Passed = Mapping[tuple[Gate, str | None], bool]
+"""For each gate and each content that it has covered, whether a verdict approved it."""
 
-class Action(StrEnum):
+
+class AuditAction(StrEnum):
     APPROVED = "approved"
     LAPSED = "lapsed"
     """The content changed."""
@@ -29,22 +33,23 @@ class Action(StrEnum):
     CLOSED = "closed"
 
 
+_ENDINGS = (AuditAction.MERGED, AuditAction.CLOSED)
 _ACTIONS = {
-    Verb.APPROVE: Action.APPROVED,
-    Verb.REJECT: Action.REJECTED,
-    Verb.REVOKE: Action.REVOKED,
-    Verb.WAIVE: Action.WAIVED,
-    Verb.OVERRIDE: Action.OVERRIDDEN,
-    Verb.ABORT: Action.ABORTED,
-    Verb.RESUME: Action.RESUMED,
+    Verb.APPROVE: AuditAction.APPROVED,
+    Verb.REJECT: AuditAction.REJECTED,
+    Verb.REVOKE: AuditAction.REVOKED,
+    Verb.WAIVE: AuditAction.WAIVED,
+    Verb.OVERRIDE: AuditAction.OVERRIDDEN,
+    Verb.ABORT: AuditAction.ABORTED,
+    Verb.RESUME: AuditAction.RESUMED,
 }
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class AuditEntry:
     at: datetime
     pull: int
-    action: Action
+    action: AuditAction
     gate: Gate | None = None
     by: str | None = None
     """For a lapse, whose approval it was."""
@@ -55,69 +60,102 @@ class Entry:
     reason: str = ""
 
 
-def trail_of(events: Sequence[Event]) -> tuple[Entry, ...]:
-    """Commands say who approved and when; verdicts say what came of it."""
-    verdicts: list[tuple[Decided, Mapping[Gate, str]]] = []
+def trail_of(events: Sequence[Event]) -> tuple[AuditEntry, ...]:
+    """Returns a pull request's audit trail. Commands say who approved and when, and verdicts say what came of it."""
+    verdicts = _verdicts_with_content(events)
+    passed = _passed(verdicts)
+    entries: list[AuditEntry] = []
+    for event in events:
+        if isinstance(event, Closed):
+            entries.append(_closing(event))
+        elif isinstance(event, Obeyed) and event.command.verb in _ACTIONS:
+            entries += _from_command(event, passed)
+
+    given = {(entry.gate, entry.content, entry.by) for entry in entries if entry.action is AuditAction.APPROVED}
+    ever_approved = {gate for (gate, _), was_approved in passed.items() if was_approved}
+    for gate in APPROVABLE:
+        if gate in ever_approved:
+            entries += _from_verdicts(gate, verdicts, given)
+    return tuple(sorted(entries, key=lambda entry: (entry.at, entry.action in _ENDINGS)))
+
+
+def is_approved(result: GateResult) -> bool:
+    """Whether a person or trust has approved the gate. It may still be waiting for other gates."""
+    return result.automatic or result.approver is not None
+
+
+def _verdicts_with_content(events: Sequence[Event]) -> list[_VerdictWithContent]:
+    verdicts = []
     content: Mapping[Gate, str] = {}
-    passed: dict[tuple[Gate, str | None], bool] = {}
     for event in events:
         if isinstance(event, Seen):
             content = event.content
         elif isinstance(event, Decided):
             verdicts.append((event, content))
-            for gate, result in event.gates.items():
-                if gate in APPROVABLE and not passed.get(key := (gate, content.get(gate))):
-                    passed[key] = is_approved(result)
-    said = [entry for event in events if isinstance(event, (Closed, Obeyed)) for entry in _said(event, passed)]
-    given = {(entry.gate, entry.content, entry.by) for entry in said if entry.action is Action.APPROVED}
-    approved = {gate for (gate, _), was in passed.items() if was}
-    decided = [entry for gate in APPROVABLE if gate in approved for entry in _decided(gate, verdicts, given)]
-    ending = (Action.MERGED, Action.CLOSED)
-    return tuple(sorted(said + decided, key=lambda entry: (entry.at, entry.action in ending)))
+    return verdicts
 
 
-def is_approved(result: GateResult) -> bool:
-    """The gate may still be waiting for others."""
-    return result.automatic or result.approver is not None
+def _passed(verdicts: Sequence[_VerdictWithContent]) -> _Passed:
+    passed: dict[tuple[Gate, str | None], bool] = {}
+    for verdict, content in verdicts:
+        for gate, result in verdict.gates.items():
+            if gate in APPROVABLE:
+                key = (gate, content.get(gate))
+                passed[key] = passed.get(key) or is_approved(result)
+    return passed
 
 
-def _said(event: Closed | Obeyed, passed: Mapping[tuple[Gate, str | None], bool]) -> Iterator[Entry]:
-    if isinstance(event, Closed):
-        action = Action.MERGED if event.merge_commit else Action.CLOSED
-        yield Entry(event.at, event.pull, action, by="morph" if event.by_morph else None, head=event.merge_commit)
-    elif event.command.verb in _ACTIONS:
-        action = _ACTIONS[event.command.verb]
-        reason = ": ".join(filter(None, (event.rule, event.command.reason)))
-        entry = Entry(event.at, event.pull, action, event.command.gate, event.origin.by.login, False, event.head)
-        if action is not Action.APPROVED:
-            yield replace(entry, content=event.content.get(entry.gate) if entry.gate else None, reason=reason)
-            return
-        reason = reason or ("An approving review" if event.origin.kind == "review" else "A `/morph approve` comment")
-        for gate, content in event.content.items():
-            if (gate, content) in passed:
-                shortfall = "" if passed[gate, content] else ", which was not enough to pass the gate"
-                yield replace(entry, gate=gate, content=content, reason=reason + shortfall)
+def _closing(event: Closed) -> AuditEntry:
+    action = AuditAction.MERGED if event.merge_commit else AuditAction.CLOSED
+    return AuditEntry(event.at, event.pull, action, by="morph" if event.by_morph else None, head=event.merge_commit)
 
 
-def _decided(
-    gate: Gate, verdicts: Iterable[tuple[Decided, Mapping[Gate, str]]], given: Container[object]
-) -> Iterator[Entry]:
-    """Approvals that no command stands for, and the end of any approval."""
-    standing: Entry | None = None
-    ended = set()
+def _from_command(event: Obeyed, passed: _Passed) -> Iterator[AuditEntry]:
+    action = _ACTIONS[event.command.verb]
+    reason = ": ".join(filter(None, (event.rule, event.command.reason)))
+    entry = AuditEntry(event.at, event.pull, action, event.command.gate, event.origin.by.login, head=event.head)
+    if action is not AuditAction.APPROVED:
+        yield replace(entry, content=event.content.get(entry.gate) if entry.gate else None, reason=reason)
+        return
+    if not reason:
+        reason = "An approving review" if event.origin.kind == "review" else "A `/morph approve` comment"
+    for gate, content in event.content.items():
+        if (gate, content) in passed:
+            shortfall = "" if passed[gate, content] else ", which was not enough to pass the gate"
+            yield replace(entry, gate=gate, content=content, reason=reason + shortfall)
+
+
+def _from_verdicts(
+    gate: Gate, verdicts: Sequence[_VerdictWithContent], given: Container[object]
+) -> Iterator[AuditEntry]:
+    """Yields the approvals that no command stands for, such as those of trust, and the end of every approval."""
+    approval: AuditEntry | None = None
+    lapsed_contents = set()
     for verdict, contents in verdicts:
-        result, content = verdict.gates.get(gate, _GONE), contents.get(gate)
-        if standing and (standing.content != content or not is_approved(result)):
-            lapsed, explained = standing.content != content, result.reason.startswith(_LAPSE)
-            reason = "The content changed" if lapsed and not explained else result.reason
-            action = Action.LAPSED if lapsed else Action.WITHDRAWN
-            yield replace(standing, at=verdict.at, action=action, head=verdict.head, reason=reason)
-            ended |= {standing.content} if lapsed else set()
-            standing = None
-        if is_approved(result) and not (standing and standing.by == result.approver):
-            by, automatic = result.approver, result.automatic
-            standing = Entry(verdict.at, verdict.pull, Action.APPROVED, gate, by, automatic, verdict.head, content)
-            if (gate, content, by) not in given:
-                yield replace(standing, reason=result.reason)
-            elif content in ended:
-                yield replace(standing, reason="The approved content is back")
+        result = verdict.gates.get(gate, _GONE)
+        content = contents.get(gate)
+        if approval and approval.content != content:
+            reason = result.reason if result.reason.startswith(_LAPSE) else "The content changed"
+            yield replace(approval, at=verdict.at, action=AuditAction.LAPSED, head=verdict.head, reason=reason)
+            lapsed_contents.add(approval.content)
+            approval = None
+        elif approval and not is_approved(result):
+            reason = result.reason
+            yield replace(approval, at=verdict.at, action=AuditAction.WITHDRAWN, head=verdict.head, reason=reason)
+            approval = None
+
+        if is_approved(result) and not (approval and approval.by == result.approver):
+            approval = AuditEntry(
+                at=verdict.at,
+                pull=verdict.pull,
+                action=AuditAction.APPROVED,
+                gate=gate,
+                by=result.approver,
+                automatic=result.automatic,
+                head=verdict.head,
+                content=content,
+            )
+            if (gate, content, result.approver) not in given:
+                yield replace(approval, reason=result.reason)
+            elif content in lapsed_contents:
+                yield replace(approval, reason="The approved content is back")

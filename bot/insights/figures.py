@@ -26,7 +26,8 @@ def known(values: Iterable[Number | None]) -> list[Number]:
 
 
 def total(values: Iterable[Number | None]) -> Number | None:
-    return sum(numbers) if (numbers := known(values)) else None
+    numbers = known(values)
+    return sum(numbers) if numbers else None
 
 
 def mean(values: Collection[float]) -> float | None:
@@ -38,5 +39,5 @@ def median(values: Collection[float]) -> float | None:
 
 
 def ninetieth(values: Collection[float]) -> float | None:
-    """By nearest rank, so it is a value that occurred."""
+    """Returns the 90th percentile by nearest rank, so it is a value that occurred."""
     return sorted(values)[math.ceil(len(values) * 9 / 10) - 1] if values else None

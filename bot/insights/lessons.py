@@ -7,10 +7,12 @@ from bot.config.settings import Settings
 from bot.model.rules import RULES
 from bot.model.runs import Outcome
 
-MEMORY, LEARNED = ".morph/memory/patterns-learned.md", ".morph/standards/learned/"
+MEMORY = ".morph/memory/patterns-learned.md"
+LEARNED = ".morph/standards/learned/"
+CASES_FOR_A_STANDARD = 3
 
 
-class Kind(StrEnum):
+class LessonKind(StrEnum):
     AVOID = "avoid"
     OPTIMIZATION = "optimization"
     SUCCESS = "success"
@@ -18,7 +20,7 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Lesson:
-    kind: Kind
+    kind: LessonKind
     name: str
     title: str
     advice: str
@@ -33,51 +35,61 @@ class Lesson:
 
 
 FAILING_TESTS = Lesson(
-    Kind.AVOID, "failing-tests", "Work is handed in with failing tests", "Run the project's tests before you finish."
+    LessonKind.AVOID,
+    "failing-tests",
+    "Work is handed in with failing tests",
+    "Run the project's tests before you finish.",
 )
 SENT_BACK = Lesson(
-    Kind.AVOID,
+    LessonKind.AVOID,
     "design-sent-back",
     "A design or its tasks are sent back",
     "Before you ask for approval, settle the open questions, and say what is out of scope and how it will be tested.",
     stage="design",
 )
+FAILED_RUNS = Lesson(
+    LessonKind.AVOID,
+    "failed-runs",
+    "Runs fail before their tasks are done",
+    "Keep each task small, name the files that it changes, and say how to tell that it is done.",
+    stage="design",
+)
 MOVING_SPEC = Lesson(
-    Kind.OPTIMIZATION,
+    LessonKind.OPTIMIZATION,
     "spec-changes-after-approval",
     "The spec changes after its approval, and must be approved again",
     "Check the spec and the tasks against the code as it is before you ask for approval.",
     stage="design",
 )
 IDLE_WORKERS = Lesson(
-    Kind.OPTIMIZATION,
+    LessonKind.OPTIMIZATION,
     "idle-workers",
     "Parallel workers sit idle",
     "Write tasks of like size, and let one depend on another only where it needs that one's result.",
     stage="design",
 )
 SMALL_STEPS = Lesson(
-    Kind.SUCCESS,
+    LessonKind.SUCCESS,
     "small-steps",
     "Features that land a few tasks at a time pass at the first try",
     "Order tasks so that every three or fewer leave the project working, and can be merged alone.",
     stage="design",
 )
 SPEC_FIRST = Lesson(
-    Kind.SUCCESS,
+    LessonKind.SUCCESS,
     "spec-first",
     "Features whose spec is merged before their code pass at the first try",
     "Finish the spec and the tasks, and have them merged, before any code is written.",
     stage="design",
 )
 FIRST_TRY = Lesson(
-    Kind.SUCCESS,
+    LessonKind.SUCCESS,
     "checked-first",
     "Every checkpoint passes at the first try",
     "Keep it so: run `morph check` and the tests before you hand work in.",
 )
 BUSY_WORKERS = Lesson(
-    Kind.SUCCESS,
+    LessonKind.SUCCESS,
     "independent-tasks",
     "Independent tasks keep parallel workers busy",
     "Give each task its own files, and name them in the task.",
@@ -85,20 +97,20 @@ BUSY_WORKERS = Lesson(
 )
 FROM_OUTCOMES = {
     Outcome.OUT_OF_BOUNDS: Lesson(
-        Kind.AVOID,
+        LessonKind.AVOID,
         "out-of-bounds",
         "Agents edit the spec or morph's configuration",
         "Leave the feature's documents and `.morph/` as they are. If the spec is wrong, say so in your answer.",
     ),
     Outcome.CONFLICT: Lesson(
-        Kind.OPTIMIZATION,
+        LessonKind.OPTIMIZATION,
         "conflicting-tasks",
         "Tasks that run side by side conflict",
         "Name every file that a task will change, shared ones such as routes and indexes included.",
         stage="design",
     ),
     Outcome.TIMED_OUT: Lesson(
-        Kind.OPTIMIZATION,
+        LessonKind.OPTIMIZATION,
         "oversized-tasks",
         "Agents run out of time on a task",
         "Keep each task to one behaviour and a few files.",
@@ -125,12 +137,16 @@ _ADVICE = {
 
 
 def about_rule(rule: str, settings: Settings) -> Lesson:
-    title, validator = f"Findings of {rule}", rule.partition("/")[0]
-    if own := next((pattern for pattern in settings.patterns if rule == f"custom/{pattern.name}"), None):
-        return Lesson(Kind.AVOID, rule, title, f"{own.message.rstrip('.')}. {own.fix}", paths=own.paths)
+    title = f"Findings of {rule}"
+    validator = rule.partition("/")[0]
+    for pattern in settings.patterns:
+        if rule == f"custom/{pattern.name}":
+            advice = f"{pattern.message.rstrip('.')}. {pattern.fix}"
+            return Lesson(LessonKind.AVOID, rule, title, advice, paths=pattern.paths)
     if rule not in RULES:
-        return Lesson(Kind.AVOID, rule, title, "Run the linter that reports this before you finish.")
+        return Lesson(LessonKind.AVOID, rule, title, "Run the linter that reports this before you finish.")
     domains, keywords = _CONCERNS.get(rule) or _CONCERNS.get(validator) or (("all",), ())
     problem = RULES[rule].summary.partition(". ")[0].rstrip(".")
     advice = f"{problem}. {_ADVICE.get(rule, RULES[rule].fix)}"
-    return Lesson(Kind.AVOID, rule, title, advice, "" if validator == "spec" else "implement", domains, (), keywords)
+    stage = "" if validator == "spec" else "implement"
+    return Lesson(LessonKind.AVOID, rule, title, advice, stage, domains, keywords=keywords)

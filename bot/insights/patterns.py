@@ -1,98 +1,161 @@
-"""What finished features have in common: mistakes to avoid, habits that worked, and time that could be saved."""
+"""What the history has in common: mistakes to avoid, habits that worked, and time that could be saved."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from bot.config.settings import Settings
 from bot.insights import lessons
-from bot.insights.advice import LOW_EFFICIENCY
-from bot.insights.audit import Action
+from bot.insights.audit import AuditAction
 from bot.insights.history import FeatureHistory, History, by_feature
-from bot.insights.lessons import Lesson
-from bot.insights.threads import efficiency_of
+from bot.insights.lessons import CASES_FOR_A_STANDARD, Lesson, LessonKind
+from bot.insights.pulls import PullRecord
+from bot.insights.threads import LOW_EFFICIENCY, efficiency_of
 from bot.model.events import Reverted
 from bot.model.features import Feature
 from bot.model.gates import Gate
-from bot.model.runs import Role, Status
+from bot.model.runs import Outcome, Role, Run, Status
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.specs.graph import is_finished
 
-FEATURES_FOR_A_STANDARD = 3
+NO_FEATURE = ""
 _HIGH_EFFICIENCY = 0.75
 
 
 @dataclass(frozen=True, slots=True)
-class Evidence:
+class Occurrence:
     feature: str
+    """It is `NO_FEATURE` for the pull requests that belong to none."""
     places: tuple[str, ...]
-    """Pull requests and runs."""
+    """Pull requests, as `#12`, and runs, as `run ID`."""
 
 
 @dataclass(frozen=True, slots=True)
-class Pattern:
+class LearnedPattern:
     lesson: Lesson
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[Occurrence, ...]
+
+    @property
+    def features(self) -> list[str]:
+        return [occurrence.feature for occurrence in self.evidence if occurrence.feature != NO_FEATURE]
+
+    @property
+    def places(self) -> list[str]:
+        return [place for occurrence in self.evidence for place in occurrence.places]
 
     @property
     def is_established(self) -> bool:
-        return len(self.evidence) >= FEATURES_FOR_A_STANDARD
+        """A habit has to show in three features. For a mistake, three pull requests are enough too."""
+        pulls = sum(place.startswith("#") for place in self.places)
+        if self.lesson.kind is LessonKind.AVOID and pulls >= CASES_FOR_A_STANDARD:
+            return True
+        return len(self.evidence) >= CASES_FOR_A_STANDARD
 
 
-def patterns_of(history: History, features: Iterable[Feature], settings: Settings) -> list[Pattern]:
+Pattern = LearnedPattern
+
+
+def patterns_of(history: History, features: Iterable[Feature], settings: Settings) -> list[LearnedPattern]:
+    """Mistakes are learned from all work. Only a finished feature can be a success."""
+    seen: dict[Lesson, dict[str, dict[str, None]]] = {}
+
+    def note(lesson: Lesson, feature: str, place: str) -> None:
+        seen.setdefault(lesson, {}).setdefault(feature, {})[place] = None
+
+    for pull in sorted(history.pulls, key=lambda pull: pull.number):
+        for lesson in _mistakes_in_pull(pull, settings):
+            note(lesson, _main_feature(pull), f"#{pull.number}")
+    for run in sorted(history.runs, key=lambda run: run.started):
+        for lesson in _lessons_in_run(run, settings):
+            note(lesson, run.feature, f"run {run.id}")
+
     finished = {feature.name for feature in features if feature.archived or is_finished(feature.tasks)}
     reverted = {event.pull for event in history.scores if isinstance(event, Reverted)}
-    seen: dict[Lesson, dict[str, dict[str, None]]] = {}
-    for name, feature in sorted(by_feature(history.pulls, history.runs).items()):
-        ran_to_the_end = any(run.status is Status.COMPLETED and run.done >= run.total > 0 for run in feature.runs)
-        if name in finished or ran_to_the_end or feature.completed:
-            for lesson, place in (
-                *_in_pulls(feature, settings),
-                *_in_runs(feature, settings),
-                *_successes(feature, reverted),
-            ):
-                seen.setdefault(lesson, {}).setdefault(name, {})[place] = None
-    patterns = (
-        Pattern(lesson, tuple(Evidence(name, tuple(places)) for name, places in evidence.items()))
-        for lesson, evidence in seen.items()
-    )
+    for name, feature in by_feature(history.pulls, history.runs).items():
+        if (name in finished or _was_finished(feature)) and _went_smoothly(feature, reverted):
+            for lesson in _successes(feature):
+                for place in _places_of_success(feature):
+                    note(lesson, name, place)
+
+    patterns = []
+    for lesson, places_by_feature in seen.items():
+        evidence = [Occurrence(name, tuple(places)) for name, places in sorted(places_by_feature.items())]
+        patterns.append(LearnedPattern(lesson, tuple(evidence)))
     return sorted(patterns, key=lambda pattern: (pattern.lesson.kind, pattern.lesson.name))
 
 
-def _in_pulls(feature: FeatureHistory, settings: Settings) -> Iterator[tuple[Lesson, str]]:
-    for pull in feature.pulls:
-        # A pull request that spans three features is still one occurrence.
-        if feature.name != min(pull.features, key=lambda note: (not pull.ticks_in(note.name), note.name)).name:
+def _main_feature(pull: PullRecord) -> str:
+    """A pull request that spans three features is still one case. It counts for one whose tasks it ticks."""
+    names = sorted(note.name for note in pull.features)
+    worked_on = [name for name in names if pull.ticks_in(name)]
+    return (worked_on or names or [NO_FEATURE])[0]
+
+
+def _mistakes_in_pull(pull: PullRecord, settings: Settings) -> Iterator[Lesson]:
+    for rule in pull.unwaived_rules:
+        yield lessons.about_rule(rule, settings)
+    if pull.failed_tests:
+        yield lessons.FAILING_TESTS
+    for entry in pull.trail:
+        if entry.gate not in (Gate.DESIGN, Gate.TASKS):
             continue
-        unwaived = (rule for rule, count in pull.fired.items() if count > pull.waived.get(rule, 0))
-        drawn = [lessons.about_rule(rule, settings) for rule in unwaived] + [lessons.FAILING_TESTS] * pull.failed_tests
-        for entry in pull.trail:
-            if entry.gate in (Gate.DESIGN, Gate.TASKS):
-                drawn += [lessons.SENT_BACK] * (entry.action is Action.REJECTED)
-                drawn += [lessons.MOVING_SPEC] * (entry.action is Action.LAPSED and not entry.automatic)
-        yield from ((lesson, f"#{pull.number}") for lesson in drawn)
+        if entry.action is AuditAction.REJECTED:
+            yield lessons.SENT_BACK
+        elif entry.action is AuditAction.LAPSED and not entry.automatic:
+            yield lessons.MOVING_SPEC
 
 
-def _in_runs(feature: FeatureHistory, settings: Settings) -> Iterator[tuple[Lesson, str]]:
-    for run in feature.runs:
-        drawn = [lessons.about_rule(rule, settings) for checkpoint in run.checkpoints for rule in checkpoint.rules]
-        outcomes = (turn.outcome for turn in run.turns if turn.role is Role.IMPLEMENTER)
-        drawn += [lessons.FROM_OUTCOMES[outcome] for outcome in outcomes if outcome in lessons.FROM_OUTCOMES]
-        if (efficiency := efficiency_of([run])) is not None:
-            drawn += [lessons.IDLE_WORKERS] * (efficiency < LOW_EFFICIENCY) + [lessons.BUSY_WORKERS] * (
-                efficiency >= _HIGH_EFFICIENCY
-            )
-        yield from ((lesson, f"run {run.id}") for lesson in drawn)
-
-
-def _successes(feature: FeatureHistory, reverted: set[int]) -> Iterator[tuple[Lesson, str]]:
-    tries = [passed for pull in feature.pulls for passed in pull.first_tries]
-    tries += [checkpoint.passed for run in feature.runs for checkpoint in run.checkpoints]
-    sent_back = any(pull.iterations > 1 or pull.number in reverted for pull in feature.pulls)
-    if not tries or not all(tries) or sent_back:
+def _lessons_in_run(run: Run, settings: Settings) -> Iterator[Lesson]:
+    for checkpoint in run.checkpoints:
+        for rule in checkpoint.rules:
+            yield lessons.about_rule(rule, settings)
+    for turn in run.turns:
+        if turn.role is Role.IMPLEMENTER and turn.outcome in lessons.FROM_OUTCOMES:
+            yield lessons.FROM_OUTCOMES[turn.outcome]
+    if run.status is Status.FAILED:
+        yield lessons.FAILED_RUNS
+    efficiency = efficiency_of([run])
+    if efficiency is None:
         return
+    if efficiency < LOW_EFFICIENCY:
+        yield lessons.IDLE_WORKERS
+    elif efficiency >= _HIGH_EFFICIENCY and run.status is Status.COMPLETED:
+        yield lessons.BUSY_WORKERS
+
+
+def _was_finished(feature: FeatureHistory) -> bool:
+    ran_to_the_end = any(run.status is Status.COMPLETED and run.done >= run.total > 0 for run in feature.runs)
+    return ran_to_the_end or feature.completed is not None
+
+
+def _went_smoothly(feature: FeatureHistory, reverted: set[int]) -> bool:
+    """Whether there were checkpoints, all passed at once, and nothing failed, was sent back or was reverted."""
+    if any(pull.iterations > 1 or pull.number in reverted for pull in feature.pulls):
+        return False
+    if any(map(_had_a_failure, feature.runs)):
+        return False
+    results = [passed for pull in feature.pulls for passed in pull.first_tries]
+    results += [checkpoint.passed for run in feature.runs for checkpoint in run.checkpoints]
+    return bool(results) and all(results)
+
+
+def _had_a_failure(run: Run) -> bool:
+    """A turn that fails never reaches a checkpoint, so the checkpoints alone would hide it."""
+    turns = [turn for turn in run.turns if turn.role is Role.IMPLEMENTER]
+    return run.status is Status.FAILED or run.iterations > 1 or any(turn.outcome is not Outcome.DONE for turn in turns)
+
+
+def _successes(feature: FeatureHistory) -> list[Lesson]:
     merged = [pull for pull in feature.pulls if pull.merged]
     ticks = [len(pull.ticks_in(feature.name)) for pull in merged]
-    drawn = [lessons.SMALL_STEPS] * (sum(map(bool, ticks)) > 1 and max(ticks) <= TASKS_PER_CHECKPOINT)
-    drawn += [lessons.SPEC_FIRST] * (any(ticks) and not ticks[0] and Gate.DESIGN in merged[0].approvals)
-    places = [f"#{pull.number}" for pull in merged] + [f"run {run.id}" for run in feature.runs if run.checkpoints]
-    yield from ((lesson, place) for lesson in drawn or [lessons.FIRST_TRY] for place in places)
+    steps = [count for count in ticks if count]
+    successes = []
+    if len(steps) > 1 and max(steps) <= TASKS_PER_CHECKPOINT:
+        successes.append(lessons.SMALL_STEPS)
+    if steps and not ticks[0] and Gate.DESIGN in merged[0].approvals:
+        successes.append(lessons.SPEC_FIRST)
+    return successes or [lessons.FIRST_TRY]
+
+
+def _places_of_success(feature: FeatureHistory) -> list[str]:
+    places = [f"#{pull.number}" for pull in feature.pulls if pull.merged]
+    return places + [f"run {run.id}" for run in feature.runs if run.checkpoints]

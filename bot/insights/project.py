@@ -1,17 +1,19 @@
 """What the ledger says about a period."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from bot.insights.audit import Action
+from bot.insights.audit import AuditAction
 from bot.insights.figures import Share, mean, median, ninetieth
 from bot.insights.history import History, by_feature
 from bot.insights.period import Period
 from bot.insights.pulls import PullRecord
+from bot.insights.waiting import Waiting, waiting_pulls
 from bot.model.events import Reverted
 from bot.model.gates import APPROVABLE, Gate
+from bot.model.turns import Party
 
 LISTED = 10
 
@@ -19,10 +21,38 @@ LISTED = 10
 @dataclass(frozen=True, slots=True)
 class Interval:
     start: date
+    unfinished: bool
+    """It goes on after the period ends, so its counts are not yet comparable with the others'."""
     features_completed: int
     merged: int
     merged_unattended: int
+    unattended: Share
     first_try: Share
+
+
+@dataclass(frozen=True, slots=True)
+class Unattended:
+    """The merges for which no person was asked."""
+
+    share: Share
+    """Of all merges, as are the halves of the period."""
+    first_half: Share
+    second_half: Share
+    fixed_later: Share
+    """Of those where git could tell."""
+    others_fixed_later: Share
+    """The same figure for the merges that a person approved."""
+
+
+@dataclass(frozen=True, slots=True)
+class PartyFigures:
+    """How long pull requests waited for their authors, for reviewers, and so on."""
+
+    party: Party
+    pulls: int
+    median_seconds: float | None
+    p90_seconds: float | None
+    share_of_time: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,12 +73,14 @@ class RuleFigures:
     pulls: int
     findings: int
     waived: int
+    pulls_unwaived: int
 
 
 @dataclass(frozen=True, slots=True)
-class Merge:
+class MergedPull:
     pull: int
     title: str
+    url: str
     author: str
     at: datetime
     iterations: int
@@ -56,20 +88,12 @@ class Merge:
 
 
 @dataclass(frozen=True, slots=True)
-class Revert:
+class RevertedPull:
     pull: int
     title: str
+    url: str
     author: str
     at: datetime
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
-class Waiting:
-    pull: int
-    author: str
-    gate: Gate
-    seconds: float
     reason: str
 
 
@@ -80,8 +104,10 @@ class ProjectStats:
     merged_unattended: int
     closed_unmerged: int
     open: int
+    """At the end of the period, however long ago they last moved."""
     features_completed: int
     median_seconds_to_merge: float | None
+    unattended: Unattended
     first_try: Share
     """Of checkpoints."""
     mean_iterations: float | None
@@ -90,52 +116,64 @@ class ProjectStats:
     approved_automatically: Share
     reverted: int
     timeline: tuple[Interval, ...]
+    turns: tuple[PartyFigures, ...]
     gates: tuple[GateFigures, ...]
     rules: tuple[RuleFigures, ...]
     waiting: tuple[Waiting, ...]
-    """The longest-waiting of those that are open."""
-    latest_merges: tuple[Merge, ...]
-    latest_reverts: tuple[Revert, ...]
+    latest_merges: tuple[MergedPull, ...]
+    latest_reverts: tuple[RevertedPull, ...]
 
 
 def project_stats(history: History, period: Period) -> ProjectStats | None:
+    """Returns None when nothing happened in the period, and nothing was waiting at its end."""
     pulls = sorted((pull for pull in history.pulls if pull.at in period), key=lambda pull: (pull.at, pull.number))
     reverts = _reverts(history, period)
-    waiting = _waiting(history.pulls, period.until)
-    if not pulls and not reverts:
+    waiting = waiting_pulls(history.pulls, period.until)
+    if not (pulls or reverts or waiting):
         return None
     merged = [pull for pull in pulls if pull.merged]
-    merges = [
-        Merge(pull.number, closed.title, pull.author.login, pull.at, pull.iterations, closed.unattended)
-        for pull in merged
-        if (closed := pull.closed)
-    ]
-    completed = [at for each in by_feature(history.pulls, ()).values() if (at := each.completed) and at in period]
-    still_open = sum(not pull.closed for pull in pulls)
+    completions = [feature.completed for feature in by_feature(history.pulls, ()).values()]
+    completed = [at for at in completions if at and at in period]
     return ProjectStats(
         pulls=len(pulls),
         merged=len(merged),
-        merged_unattended=sum(merge.unattended for merge in merges),
-        closed_unmerged=len(pulls) - len(merged) - still_open,
-        open=still_open,
+        merged_unattended=sum(pull.unattended for pull in merged),
+        closed_unmerged=sum(1 for pull in pulls if pull.closed and not pull.merged),
+        open=sum(1 for pull in history.pulls if not pull.closed),
         features_completed=len(completed),
         median_seconds_to_merge=median([max(0, (pull.at - pull.opened).total_seconds()) for pull in merged]),
-        first_try=first_try(pulls),
+        unattended=_unattended(merged, history, period),
+        first_try=_first_try(pulls),
         mean_iterations=mean([pull.iterations for pull in merged]),
         iterations=dict(sorted(Counter(pull.iterations for pull in merged).items())),
-        approved_automatically=Share.among(each for pull in pulls for each in pull.approvals.values()),
+        approved_automatically=Share.among(automatic for pull in pulls for automatic in pull.approvals.values()),
         reverted=len(reverts),
         timeline=_timeline(pulls, completed, period),
+        turns=_parties(pulls),
         gates=_gates(pulls),
         rules=_rules(pulls),
-        waiting=tuple(waiting[:LISTED]),
-        latest_merges=tuple(merges[::-1][:LISTED]),
+        waiting=tuple(waiting),
+        latest_merges=tuple(_merged_pull(pull) for pull in reversed(merged[-LISTED:])),
         latest_reverts=tuple(reverts[:LISTED]),
     )
 
 
-def first_try(pulls: Sequence[PullRecord]) -> Share:
+def _first_try(pulls: Sequence[PullRecord]) -> Share:
     return Share.among(passed for pull in pulls for passed in pull.first_tries)
+
+
+def _unattended(merged: Sequence[PullRecord], history: History, period: Period) -> Unattended:
+    fixed: dict[bool, list[bool]] = {True: [], False: []}
+    for pull in merged:
+        if pull.number in history.fixed_later:
+            fixed[pull.unattended].append(history.fixed_later[pull.number])
+    return Unattended(
+        share=Share.among(pull.unattended for pull in merged),
+        first_half=Share.among(pull.unattended for pull in merged if pull.at < period.middle),
+        second_half=Share.among(pull.unattended for pull in merged if pull.at >= period.middle),
+        fixed_later=Share.among(fixed[True]),
+        others_fixed_later=Share.among(fixed[False]),
+    )
 
 
 def _timeline(pulls: Sequence[PullRecord], completed: Sequence[datetime], period: Period) -> tuple[Interval, ...]:
@@ -143,23 +181,44 @@ def _timeline(pulls: Sequence[PullRecord], completed: Sequence[datetime], period
     for pull in pulls:
         steps[period.start_of(pull.at)].append(pull)
     features = Counter(map(period.start_of, completed))
-    return tuple(
-        Interval(
-            start,
-            features[start],
-            merged=sum(pull.merged for pull in own),
-            merged_unattended=sum(pull.merged and pull.closed.unattended for pull in own if pull.closed),
-            first_try=first_try(own),
+    intervals = []
+    for start, in_step in steps.items():
+        unattended = Share.among(pull.unattended for pull in in_step if pull.merged)
+        intervals.append(
+            Interval(
+                start=start,
+                unfinished=period.is_unfinished(start),
+                features_completed=features[start],
+                merged=unattended.of,
+                merged_unattended=unattended.count,
+                unattended=unattended,
+                first_try=_first_try(in_step),
+            )
         )
-        for start, own in steps.items()
-    )
+    return tuple(intervals)
+
+
+def _parties(pulls: Sequence[PullRecord]) -> tuple[PartyFigures, ...]:
+    """Returns the parties that pull requests waited for, the one that took the most time first."""
+    waits: dict[Party, list[float]] = {}
+    for pull in pulls:
+        for party, seconds in pull.time.by_party.items():
+            if seconds and party is not Party.NOBODY:
+                waits.setdefault(party, []).append(seconds)
+    all_seconds = sum(map(sum, waits.values()))
+    figures = [
+        PartyFigures(party, len(times), median(times), ninetieth(times), sum(times) / all_seconds)
+        for party, times in waits.items()
+    ]
+    return tuple(sorted(figures, key=lambda party: -party.share_of_time))
 
 
 def _gates(pulls: Sequence[PullRecord]) -> tuple[GateFigures, ...]:
-    lapsed = Counter(entry.gate for pull in pulls for entry in pull.trail if entry.action is Action.LAPSED and entry.by)
+    trail = [entry for pull in pulls for entry in pull.trail]
+    lapsed = Counter(entry.gate for entry in trail if entry.action is AuditAction.LAPSED and entry.by)
     figures = []
     for gate in Gate:
-        waits = [pull.waits[gate] for pull in pulls if gate in pull.waits]
+        waits = [pull.time.by_gate[gate] for pull in pulls if gate in pull.time.by_gate]
         automatic = Share.among(pull.approvals[gate] for pull in pulls if gate in pull.approvals)
         if waits or gate in APPROVABLE:
             figures.append(GateFigures(gate, len(waits), median(waits), ninetieth(waits), automatic, lapsed[gate]))
@@ -167,30 +226,27 @@ def _gates(pulls: Sequence[PullRecord]) -> tuple[GateFigures, ...]:
 
 
 def _rules(pulls: Sequence[PullRecord]) -> tuple[RuleFigures, ...]:
-    counts: dict[str, list[tuple[int, int]]] = defaultdict(list)
+    in_pulls, findings, waived, unwaived = Counter[str](), Counter[str](), Counter[str](), Counter[str]()
     for pull in pulls:
+        unwaived.update(pull.unwaived_rules)
         for rule in {*pull.fired, *pull.waived}:
-            waived = pull.waived.get(rule, 0)
-            counts[rule].append((max(pull.fired.get(rule, 0), waived), waived))
-    rules = (RuleFigures(rule, len(each), *map(sum, zip(*each, strict=True))) for rule, each in counts.items())
-    return tuple(sorted(rules, key=lambda each: (-each.findings, each.rule)))
+            in_pulls[rule] += 1
+            waived[rule] += pull.waived.get(rule, 0)
+            findings[rule] += max(pull.fired.get(rule, 0), pull.waived.get(rule, 0))
+    rules = [RuleFigures(rule, in_pulls[rule], findings[rule], waived[rule], unwaived[rule]) for rule in in_pulls]
+    return tuple(sorted(rules, key=lambda rule: (-rule.findings, rule.rule)))
 
 
-def _reverts(history: History, period: Period) -> list[Revert]:
-    titles = {pull.number: pull.closed.title for pull in history.pulls if pull.closed}
-    reverts = (
-        Revert(event.pull, titles.get(event.pull, ""), event.author.login, event.at, event.reason)
-        for event in history.scores
-        if isinstance(event, Reverted) and event.at in period
-    )
+def _merged_pull(pull: PullRecord) -> MergedPull:
+    return MergedPull(pull.number, pull.title, pull.url, pull.author.login, pull.at, pull.iterations, pull.unattended)
+
+
+def _reverts(history: History, period: Period) -> list[RevertedPull]:
+    by_number = {pull.number: pull for pull in history.pulls}
+    reverts = []
+    for event in history.scores:
+        if isinstance(event, Reverted) and event.at in period:
+            pull = by_number.get(event.pull)
+            title, url = (pull.title, pull.url) if pull else ("", "")
+            reverts.append(RevertedPull(event.pull, title, url, event.author.login, event.at, event.reason))
     return sorted(reverts, key=lambda revert: revert.at, reverse=True)
-
-
-def _waiting(pulls: Sequence[PullRecord], now: datetime) -> list[Waiting]:
-    """However long ago they were last touched: the forgotten ones matter most."""
-    waiting = (
-        Waiting(pull.number, pull.author.login, held.gate, (now - held.since).total_seconds(), held.reason)
-        for pull in pulls
-        if (held := pull.blocked) and held.since <= now
-    )
-    return sorted(waiting, key=lambda each: (-each.seconds, each.pull))

@@ -1,13 +1,13 @@
-"""One pull request's events, boiled down to what the statistics need."""
+"""One pull request's events, reduced to what the statistics need."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import pairwise
 
 from bot.config.settings import Settings
-from bot.insights.audit import Entry, is_approved, trail_of
+from bot.insights.audit import AuditEntry, is_approved, trail_of
+from bot.insights.turns import CurrentTurn, TimeSpent, current_turn, time_spent
 from bot.model.commands import Verb
 from bot.model.events import Checked, Closed, Decided, Event, FeatureNote, Obeyed, Seen
 from bot.model.gates import APPROVABLE, Gate
@@ -17,73 +17,93 @@ from bot.policy.event_history import every, latest, loop_of
 
 
 @dataclass(frozen=True, slots=True)
-class Blocked:
-    """The first gate that an open pull request has yet to pass."""
-
-    gate: Gate
-    since: datetime
-    reason: str
-
-
-@dataclass(frozen=True, slots=True)
 class PullRecord:
     number: int
+    title: str
+    """It is empty for an open pull request that only release 0.1.0 has seen."""
+    url: str
     author: Person
     opened: datetime
     at: datetime
-    """When it closed or, while it is open, its latest event. This places it in a period."""
+    """When it closed or, while it is open, the time of its latest event. This places it in a period."""
     closed: Closed | None
+    current: CurrentTurn | None
     workflow: Workflow | None
+    risk: str | None
     first_tries: tuple[bool, ...]
     iterations: int
-    waits: Mapping[Gate, float]
-    """Seconds at each gate that held it and no longer does."""
-    blocked: Blocked | None
+    time: TimeSpent
     approvals: Mapping[Gate, bool]
-    """The gates approved in its last verdict, and whether each was automatic."""
+    """The gates that its last verdict approved, and whether trust approved each."""
+    approvers: tuple[str, ...]
     fired: Mapping[str, int]
-    """Each rule's most findings at one head: a finding that outlasts five pushes is still one."""
+    """Each rule's most findings at one head. A finding that outlasts five pushes is still one."""
     waived: Mapping[str, int]
     failed_tests: bool
     features: tuple[FeatureNote, ...]
     ticked: tuple[str, ...]
-    """As `feature/id`."""
-    trail: tuple[Entry, ...]
+    """The tasks that it ticks, as `feature/id`."""
+    trail: tuple[AuditEntry, ...]
+
+    @property
+    def merge_commit(self) -> str | None:
+        return self.closed.merge_commit if self.closed else None
 
     @property
     def merged(self) -> bool:
-        return bool(self.closed and self.closed.merge_commit)
+        return self.merge_commit is not None
+
+    @property
+    def unattended(self) -> bool:
+        return self.merged and self.closed is not None and self.closed.unattended
+
+    @property
+    def unwaived_rules(self) -> list[str]:
+        return [rule for rule, count in self.fired.items() if count > self.waived.get(rule, 0)]
 
     def ticks_in(self, feature: str) -> set[str]:
         return {task for task in self.ticked if task.startswith(f"{feature}/")}
 
 
-def record_of(events: Sequence[Event], settings: Settings) -> PullRecord | None:
-    """None for one that morph never saw open."""
-    if not (seen := latest(Seen, events)):
+def record_of(
+    events: Sequence[Event], settings: Settings, until: datetime | None = None, repository_url: str = ""
+) -> PullRecord | None:
+    """Returns the pull request as it stood at `until`, or None if morph had not seen it by then."""
+    title = _title(events)
+    if until:
+        events = [event for event in events if event.at <= until]
+    seen = latest(Seen, events)
+    if not seen:
         return None
+
     course = [event for event in events if isinstance(event, Decided | Closed)]
-    # A verdict after a closing means that it was reopened. A merged one cannot be.
-    closings = every(Closed, course)
-    closed = closings[-1] if closings and (closings[-1].merge_commit or closings[-1] is course[-1]) else None
-    verdict, checks, loop = latest(Decided, course), every(Checked, events), loop_of(events, settings)
+    closed = _final_closing(course)
+    verdict = latest(Decided, course)
     gates = verdict.gates if verdict else {}
-    waits, holding = _waits(course)
-    first = None if closed else next((gate for gate in Gate if gate in holding), None)
-    waivers = {(each.rule, each.finding) for each in every(Obeyed, events) if each.command.verb is Verb.WAIVE}
+    approved = {gate: gates[gate] for gate in APPROVABLE if gate in gates and is_approved(gates[gate])}
+    checks = every(Checked, events)
+    loop = loop_of(events, settings)
+    waivers = {(obeyed.rule, obeyed.finding) for obeyed in every(Obeyed, events) if obeyed.command.verb is Verb.WAIVE}
+    url = verdict.url if verdict else ""
+    if repository_url and not url:
+        url = f"{repository_url}/pull/{seen.pull}"
     return PullRecord(
         number=seen.pull,
+        title=title,
+        url=url,
         author=seen.author,
         opened=seen.opened_at,
         at=closed.at if closed else max(event.at for event in events),
         closed=closed,
+        current=None if closed else current_turn(course),
         workflow=verdict.workflow if verdict else None,
+        risk=verdict.risk if verdict and verdict.risk else None,
         first_tries=loop.first_tries,
-        iterations=_iterations(events, settings, loop.iteration),
-        waits={gate: seconds for gate, seconds in waits.items() if closed or gate not in holding},
-        blocked=Blocked(first, holding[first], gates[first].reason) if first else None,
-        approvals={gate: gates[gate].automatic for gate in APPROVABLE if gate in gates and is_approved(gates[gate])},
-        fired=most_at_once(check.rules for check in checks),
+        iterations=loop.iteration + _iterations_before_resumes(events, settings),
+        time=time_spent(course),
+        approvals={gate: result.automatic for gate, result in approved.items()},
+        approvers=tuple(dict.fromkeys(result.approver for result in approved.values() if result.approver)),
+        fired=_most_at_once(check.rules for check in checks),
         waived=Counter(rule for rule, _ in waivers if rule),
         failed_tests=any(check.tests is False for check in checks),
         features=verdict.features if verdict else (),
@@ -92,28 +112,33 @@ def record_of(events: Sequence[Event], settings: Settings) -> PullRecord | None:
     )
 
 
-def most_at_once(counts: Iterable[Mapping[str, int]]) -> dict[str, int]:
+def _title(events: Sequence[Event]) -> str:
+    for event in reversed(events):
+        if isinstance(event, Decided | Closed) and event.title:
+            return event.title
+    return ""
+
+
+def _final_closing(course: Sequence[Decided | Closed]) -> Closed | None:
+    """A verdict after a closing means that the pull request was reopened, unless it had merged."""
+    closing = latest(Closed, course)
+    if closing and (closing.merge_commit or closing is course[-1]):
+        return closing
+    return None
+
+
+def _most_at_once(results: Iterable[Mapping[str, int]]) -> dict[str, int]:
     most: dict[str, int] = {}
-    for each in counts:
-        for rule, count in each.items():
+    for counts in results:
+        for rule, count in counts.items():
             most[rule] = max(count, most.get(rule, 0))
     return most
 
 
-def _iterations(events: Sequence[Event], settings: Settings, last: int) -> int:
+def _iterations_before_resumes(events: Sequence[Event], settings: Settings) -> int:
     """`/morph resume` starts the loop's count again, but the earlier iterations still happened."""
-    resumes = (at for at, each in enumerate(events) if isinstance(each, Obeyed) and each.command.verb is Verb.RESUME)
-    return last + sum(loop_of(events[:at], settings).iteration for at in resumes)
-
-
-def _waits(course: Sequence[Decided | Closed]) -> tuple[dict[Gate, float], dict[Gate, datetime]]:
-    """The seconds for which each gate was neither passed nor approved, and since when those that still are not."""
-    waits: dict[Gate, float] = {}
-    holding: dict[Gate, datetime] = {}
-    for event, following in pairwise([*course, *course[-1:]]):
-        gates = event.gates if isinstance(event, Decided) and not event.draft else {}
-        open_gates = (gate for gate, result in gates.items() if not (result.passes or is_approved(result)))
-        holding = {gate: holding.get(gate, event.at) for gate in open_gates}
-        for gate in holding:
-            waits[gate] = waits.get(gate, 0) + max(0, (following.at - event.at).total_seconds())
-    return waits, holding
+    iterations = 0
+    for index, event in enumerate(events):
+        if isinstance(event, Obeyed) and event.command.verb is Verb.RESUME:
+            iterations += loop_of(events[:index], settings).iteration
+    return iterations

@@ -8,6 +8,8 @@ from datetime import datetime
 from bot.insights.figures import Share, known, mean, total
 from bot.model.runs import Outcome, Role, Run, Status, Thread, Turn
 
+LOW_EFFICIENCY = 0.5
+
 
 @dataclass(frozen=True, slots=True)
 class Metrics:
@@ -64,11 +66,19 @@ class ThreadStats:
 def thread_stats(runs: Sequence[Run]) -> ThreadStats | None:
     if not runs:
         return None
-    turns = [turn for run in runs for turn in run.turns]
+    by_thread = {}
+    for thread in Thread:
+        if its_runs := [run for run in runs if run.thread is thread]:
+            by_thread[thread] = metrics_of(its_runs)
+    roles = []
+    for role in Role:
+        its_turns = [turn for run in runs for turn in run.turns if turn.role is role]
+        if its_turns:
+            roles.append(_role(role, its_turns))
     return ThreadStats(
         all=metrics_of(runs),
-        by_thread={kind: metrics_of(own) for kind in Thread if (own := [run for run in runs if run.thread is kind])},
-        roles=tuple(_role(role, its) for role in Role if (its := [turn for turn in turns if turn.role is role])),
+        by_thread=by_thread,
+        roles=tuple(roles),
         runs=tuple(map(run_figures, sorted(runs, key=lambda run: run.started, reverse=True))),
     )
 
@@ -83,6 +93,7 @@ def metrics_of(runs: Sequence[Run]) -> Metrics:
     usages = [turn.usage for run in runs for turn in run.turns]
     tokens, costs = known(usage.tokens for usage in usages), known(usage.cost for usage in usages)
     reported = [usage.tools for usage in usages if usage.tools is not None]
+    checkpoints = [checkpoint for run in runs for checkpoint in run.checkpoints]
     calls: Counter[str] = Counter()
     for tools in reported:
         calls.update(tools)
@@ -98,7 +109,7 @@ def metrics_of(runs: Sequence[Run]) -> Metrics:
         cost=round(sum(costs), 6) if costs else None,
         turns_with_cost=len(costs),
         tool_calls=dict(calls.most_common()) if reported else None,
-        first_try=Share.among(each.passed for run in runs for each in run.checkpoints if not each.retry),
+        first_try=Share.among(checkpoint.passed for checkpoint in checkpoints if not checkpoint.retry),
         interventions=sum(len(run.interventions) for run in runs),
         parallel_efficiency=efficiency_of(runs),
     )

@@ -3,22 +3,36 @@
 from collections.abc import Sequence
 from datetime import UTC
 
-from bot.insights.audit import Action, Entry
+from bot.insights.audit import AuditAction, AuditEntry
 from bot.render.escape import plain, shortened
 
 
-def trail_text(trail: Sequence[Entry]) -> str:
+def trail_text(trail: Sequence[AuditEntry]) -> str:
     return "\n".join(("Audit trail (UTC)", *map(_line, trail)))
 
 
-def _line(entry: Entry) -> str:
-    who = entry.by or ("trust" if entry.automatic else None)
-    if entry.action in (Action.LAPSED, Action.WITHDRAWN):
-        what = f"{entry.gate} approval{f' by {who}' if who else ''} {entry.action}"
-    else:
-        subject = entry.gate or ("a finding" if entry.action is Action.WAIVED else "")
-        what = f"{subject} {entry.action}{f' by {who}' if who else ''}".lstrip()
-    names = {"commit": (entry.head or "")[:7], "content": (entry.content or "")[:10]}
-    about = ", ".join(f"{kind} {name}" for kind, name in names.items() if name)
-    line = f"{entry.at.astimezone(UTC):%Y-%m-%d %H:%M}  #{entry.pull}  {what}{f' ({about})' if about else ''}"
-    return plain(f"  {line}: {shortened(entry.reason, 300)}" if entry.reason else f"  {line}")
+def _line(entry: AuditEntry) -> str:
+    line = f"  {entry.at.astimezone(UTC):%Y-%m-%d %H:%M}  #{entry.pull}  {_what_happened(entry)}"
+    about = []
+    if entry.head:
+        about.append(f"commit {entry.head[:7]}")
+    if entry.content:
+        about.append(f"content {entry.content[:10]}")
+    if about:
+        line += f" ({', '.join(about)})"
+    if entry.reason:
+        line += f": {shortened(entry.reason, 300)}"
+    return plain(line)
+
+
+def _what_happened(entry: AuditEntry) -> str:
+    by_whom = ""
+    if entry.by or entry.automatic:
+        by_whom = f" by {entry.by or 'trust'}"
+    if entry.action in (AuditAction.LAPSED, AuditAction.WITHDRAWN):
+        return f"{entry.gate} approval{by_whom} {entry.action}"
+    if entry.gate:
+        return f"{entry.gate} {entry.action}{by_whom}"
+    if entry.action is AuditAction.WAIVED:
+        return f"a finding {entry.action}{by_whom}"
+    return f"{entry.action}{by_whom}"

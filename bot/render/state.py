@@ -19,10 +19,10 @@ def state_json(
 ) -> dict[str, Any]:
     histories = by_feature(history.pulls, history.runs)
     authors = {trust.person.id: _trust(trust) for trust in trusts}
-    described = [
-        described | _recorded(histories.get(described["name"]) or FeatureHistory(""), asked, authors)
-        for described, asked in _features(features, histories)
-    ]
+    described = []
+    for feature, workflow in _features(features, histories):
+        its_history = histories.get(feature["name"]) or FeatureHistory(feature["name"])
+        described.append(feature | _recorded(its_history, workflow, authors))
     metrics = metrics_of(history.runs)
     document = {
         "version": VERSION,
@@ -31,9 +31,9 @@ def state_json(
         "features": described,
         "metadata": {
             "features": len(described),
-            "features_completed": sum(each["phase"] in (Phase.SYNC, Phase.ARCHIVED) for each in described),
-            "tasks": sum(each["tasks"]["total"] for each in described),
-            "tasks_done": sum(each["tasks"]["done"] for each in described),
+            "features_completed": sum(feature["phase"] in (Phase.SYNC, Phase.ARCHIVED) for feature in described),
+            "tasks": sum(feature["tasks"]["total"] for feature in described),
+            "tasks_done": sum(feature["tasks"]["done"] for feature in described),
             "pull_requests": len(history.pulls),
             "pull_requests_merged": sum(pull.merged for pull in history.pulls),
             "threads": metrics.runs,
@@ -48,7 +48,7 @@ def state_json(
 def _features(
     features: Sequence[tuple[Feature, Phase]], histories: Mapping[str, FeatureHistory]
 ) -> Iterator[tuple[dict[str, Any], Workflow | None]]:
-    """Those in the working tree, then those that only a pull request has. Each with the workflow that it asks for."""
+    """Yields the working tree's features, then those that only a pull request has, each with its own workflow."""
     for feature, phase in features:
         described = feature_json(feature, phase)
         described["tasks"]["items"] = list(map(task_json, feature.tasks))
@@ -56,7 +56,7 @@ def _features(
     here = {feature.name for feature, _ in features}
     for name, history in histories.items():
         if name not in here and history.pulls:
-            note = next(note for note in history.pulls[-1].features if note.name == name)
+            note = history.note_in(history.pulls[-1])
             place = {"name": name, "layout": note.layout, "path": note.path, "phase": note.phase}
             tasks = {"total": note.total, "done": note.done, "items": []}
             yield {**place, "tasks": tasks, "in_working_tree": False}, None

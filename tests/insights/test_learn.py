@@ -47,17 +47,27 @@ def test_a_learned_standard_stays_away_from_work_that_it_does_not_concern(projec
     assert ADVICE not in project.json("context", "menu")["text"]
 
 
-@pytest.mark.parametrize(
-    "third",
-    [
-        stumbled(3, feature="feature-1"),
-        stumbled(3, done=1),
-        Story(3, "author", day(3), "feature-3").push(rules={SQL: 1}, done=3).waive(SQL).merge(),
-    ],
-    ids=["the same feature again", "an unfinished feature", "a waived finding"],
-)
-def test_what_makes_no_third_case(project, third):
-    commit_ledger(project, stumbled(1), stumbled(2), third)
+@pytest.mark.parametrize("feature", [None, "unfinished"])
+def test_it_finds_the_rule_that_the_statistics_send_it_after(project, feature):
+    commit_ledger(project, *(Story(number, "author", day(1), feature).push(rules={SQL: 1}) for number in (1, 2, 3)))
+    assert f"`{SQL}` fired in 3 pull requests. Run `morph learn`" in project.morph("stats").stdout
+    assert project.json("learn")["proposed"] == [STANDARD]
+    assert b"#1, #2 and #3" in read(project, MEMORY)
+    assert project.json("learn")["changed"] == []
+
+
+def test_a_feature_whose_runs_failed_did_not_pass_at_the_first_try(project):
+    passed = (Checkpoint(day(1), ("T1",), True),)
+    for name, status in (("first", Status.FAILED), ("second", Status.COMPLETED)):
+        record_run(
+            project, Run(name, "paging", Thread.BASE, status, day(1), day(2), total=1, done=1, checkpoints=passed)
+        )
+    assert [pattern["name"] for pattern in project.json("learn")["patterns"]] == ["failed-runs"]
+
+
+def test_a_waived_finding_makes_no_third_case(project):
+    waived = Story(3, "author", day(3), "feature-3").push(rules={SQL: 1}, done=3).waive(SQL).merge()
+    commit_ledger(project, stumbled(1), stumbled(2), waived)
     assert project.json("learn")["proposed"] == []
     assert b"Seen in `feature-2`: #2" in read(project, MEMORY)
 

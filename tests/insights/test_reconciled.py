@@ -30,10 +30,12 @@ def test_the_figures(clone):
     project = clone.json("stats")["project"]
     assert (project["merged"], project["features_completed"], project["mean_iterations"]) == (1, 1, 1)
     assert project["first_try"] == {"count": 1, "of": 2, "rate": 0.5}
-    assert project["rules"] == [{"rule": "security/secret", "pulls": 1, "findings": 1, "waived": 1}]
+    assert project["rules"] == [
+        {"rule": "security/secret", "pulls": 1, "findings": 1, "waived": 1, "pulls_unwaived": 0}
+    ]
     # People take two minutes over each step.
     minutes = {gate["gate"]: round(gate["median_seconds"] / 60) for gate in project["gates"]}
-    assert minutes == {"checkpoint": 2, "design": 4, "tasks": 2, "merge": 4}
+    assert minutes == {"checkpoint": 2, "design": 4, "tasks": 2, "merge": 2}
 
 
 def test_the_audit_trail(clone):

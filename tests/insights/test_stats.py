@@ -17,7 +17,7 @@ from bot.model.events import AuthorEvent
 from bot.model.gates import Gate, GateResult, State
 from tests.credentials import github_token
 from tests.insights.known import SQL, XSS, day, write_history
-from tests.insights.story import Story, commit_ledger_files
+from tests.insights.story import Story, commit_ledger, commit_ledger_files, feature_files
 from tests.project import Project
 
 HOUR = 3600
@@ -63,7 +63,7 @@ def test_time_at_each_gate_leaves_out_drafts_and_waits_that_go_on(figures):
         "checkpoint": (3, 2 * HOUR, 6 * HOUR),  # 2, 1 and 6 hours
         "design": (1, 3 * HOUR, 3 * HOUR),  # 2, and 1 more after the lapse
         "tasks": (0, None, None),
-        "merge": (4, 5 * HOUR, 8 * HOUR),  # 8, 4, 0 and 6
+        "merge": (3, 3 * HOUR, 6 * HOUR),  # 6, 3 and 0, without the time in which the author was fixing
     }
     assert gates["design"]["lapsed"] == 1
     assert [(each["pull"], each["gate"]) for each in figures["project"]["waiting"]] == [(5, "design")]
@@ -71,8 +71,8 @@ def test_time_at_each_gate_leaves_out_drafts_and_waits_that_go_on(figures):
 
 def test_a_finding_that_outlasts_a_push_counts_once(figures):
     assert figures["project"]["rules"] == [
-        {"rule": SQL, "pulls": 2, "findings": 3, "waived": 0},
-        {"rule": XSS, "pulls": 1, "findings": 1, "waived": 1},
+        {"rule": SQL, "pulls": 2, "findings": 3, "waived": 0, "pulls_unwaived": 2},
+        {"rule": XSS, "pulls": 1, "findings": 1, "waived": 1, "pulls_unwaived": 0},
     ]
 
 
@@ -110,8 +110,52 @@ def test_a_period_takes_whole_days(known):
 
 
 @pytest.mark.parametrize("period", [("--since", "30d"), ("--until", "2020-01-01"), ("--since", "9999-12-31")])
-def test_a_period_with_nothing_in_it_says_when_there_was_something(known, period):
-    assert "The latest record is from 2026-03-06" in known.morph("stats", *period).stdout
+def test_a_period_with_nothing_in_it_says_when_there_was_something(project, period):
+    commit_ledger(project, Story(1, "author", day(4)).push().merge())
+    assert "The latest record is from 2026-03-06" in project.morph("stats", *period).stdout
+
+
+def test_the_headline_is_the_share_of_merges_with_nobody_asked(project):
+    def merged(number):
+        story = Story(number, "author", day(number), f"feature-{number}").push(waiting=[Gate.DESIGN])
+        return story.approve(Gate.DESIGN, automatic=number > 2).approve(Gate.MERGE, automatic=number > 2).merge()
+
+    commit_ledger(project, *map(merged, range(1, 5)))
+    text = " ".join(project.morph("stats", "--until", "2026-03-06").stdout.split())
+    assert "Merged with nobody asked 50% 2 of 4 merges; up from 0% to 100%" in text
+
+
+def test_unattended_merges_that_a_fix_rewrote_are_counted(project):
+    project.commit({"README.md": "Shop\n"})
+    stories = []
+    for number, automatic in enumerate((True, True, False), 1):
+        story = Story(number, "author", day(number)).push().approve(Gate.MERGE, automatic=automatic)
+        story.head = project.commit({f"part_{number}.py": "FEE = 1\n"})
+        stories.append(story.merge())
+    project.commit({"part_1.py": "FEE = 2\n"}, "Fix the fee")
+    commit_ledger(project, *stories)
+    unattended = project.json("stats")["project"]["unattended"]
+    assert unattended["fixed_later"] == {"count": 1, "of": 2, "rate": 0.5}
+    assert unattended["others_fixed_later"] == {"count": 0, "of": 1, "rate": 0}
+
+
+def test_every_feature_is_listed_with_or_without_a_ledger(project):
+    project.write(feature_files("half", ("One", "done"), ("Two", "pending")) | feature_files("over", ("One", "done")))
+    project.write({".morph/features/idea/spec.md": "# Idea\n"})
+    project.write(feature_files("broken") | {".morph/features/broken/tasks.json": "[{"})
+    states = {"broken": "unreadable", "half": "in progress", "idea": "spec only", "over": "finished"}
+    assert {item["feature"]: item["state"] for item in project.json("stats")["features"]} == states
+    assert "broken/tasks.json:1" in project.morph("stats", "--format", "markdown").stdout
+
+    commit_ledger(project, Story(1, "author", day(0), feature="new").push(done=2))
+    (new,) = [item for item in project.json("stats")["features"] if item["state"] == "proposed"]
+    assert (new["feature"], new["open_pulls"], new["done_in_open_pulls"], new["total"]) == ("new", [1], 2, 3)
+
+
+def test_only_a_step_that_goes_on_after_the_period_is_unfinished(known):
+    assert not known.json("stats", "--until", "2026-03-15")["project"]["timeline"][-1]["unfinished"]
+    steps = known.json("stats", "--until", "2026-04-15")["project"]["timeline"]
+    assert [step["start"] for step in steps if step["unfinished"]] == ["2026-04-13"]
 
 
 @pytest.mark.parametrize(
@@ -144,7 +188,7 @@ def test_peoples_text_stays_text(project):
     outputs = {form: project.morph("stats", "--format", form).stdout for form in ("csv", "markdown", "text", "json")}
     rows = {tuple(row[:3]): row[3] for row in csv.reader(io.StringIO(outputs["csv"]))}
     assert rows["project.latest_merges", "#1", "title"].startswith("'=HYPERLINK")
-    assert rows["in_progress", "export", "next_task"].startswith("'")
+    assert rows["features", "export", "next_task"].startswith("'")
     assert rows["project.gates", "design", "median_seconds"] == "10800.0"
     assert "\\| @\u200ball &lt;b&gt;" in outputs["markdown"]
     for output in (*outputs.values(), project.morph("state").stdout):
@@ -175,13 +219,13 @@ def test_trust_over_time_rises_with_evidence_and_falls_at_a_revert():
 def test_an_approved_gate_that_waits_for_another_is_not_waiting_for_people():
     story = Story(1, "author", day(0)).push(rules={SQL: 1}).after(hours=1)
     story.verdict(merge=GateResult(State.PENDING, "Approved; waiting for checkpoint", approver="reviewer"))
-    assert record(story.after(hours=5).close()).waits == {Gate.CHECKPOINT: 6 * HOUR, Gate.MERGE: HOUR}
+    assert record(story.after(hours=5).close()).time.by_gate == {Gate.CHECKPOINT: 6 * HOUR}
 
 
 def test_time_spent_closed_is_no_wait():
     story = Story(1, "author", day(0)).push().after(hours=1).close().after(days=9).verdict()
     assert not record(story).closed
-    assert record(story.after(hours=2).approve(Gate.MERGE).merge()).waits == {Gate.MERGE: 3 * HOUR}
+    assert record(story.after(hours=2).approve(Gate.MERGE).merge()).time.by_gate == {Gate.MERGE: 3 * HOUR}
 
 
 def test_iterations_before_a_resume_still_count():
@@ -207,7 +251,7 @@ def test_slow_gates_and_waived_rules_get_advice_only_with_enough_cases():
 
     assert not stats(slow(1), slow(2)).recommendations
     advice = " ".join(each.finding for each in stats(*map(slow, range(1, 6))).recommendations)
-    assert "The merge gate holds half" in advice
+    assert "wait for a reviewer wait for more than a day" in advice
     assert f"Often waived: `{XSS}` (5 of 5)" in advice
 
 

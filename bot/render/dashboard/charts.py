@@ -15,12 +15,13 @@ class Tick:
 
 
 @dataclass(frozen=True, slots=True)
-class Box:
+class Rectangle:
     x: float
     y: float
     width: float
     height: float
     tone: str
+    """The classes that colour it."""
     tip: str = ""
 
 
@@ -35,29 +36,36 @@ class Point:
 class Plot:
     grid: Sequence[Tick]
     labels: Sequence[Tick]
-    boxes: Sequence[Box] = ()
+    boxes: Sequence[Rectangle] = ()
     points: Sequence[Point] = ()
+    note: Point | None = None
+    """A few words above a column."""
 
 
 @dataclass(frozen=True, slots=True)
-class Bar:
+class ChartBar:
     label: str
     text: str
-    boxes: Sequence[Box]
+    boxes: Sequence[Rectangle]
 
 
-def columns(labels: Sequence[str], series: Mapping[str, Sequence[int]], tips: Sequence[str]) -> Plot:
-    """Stacked, the first series lowest. The keys are tones."""
+def columns(
+    labels: Sequence[str], series: Mapping[str, Sequence[int]], tips: Sequence[str], last_is_unfinished: bool = False
+) -> Plot:
+    """Stacks the series, the first lowest. Their keys are tones."""
     top, grid = _scale(max(map(sum, zip(*series.values(), strict=True))))
     width = min(_WIDEST_COLUMN, 72 / len(labels))
     boxes = []
     for index, tip in enumerate(tips):
+        x = _middle(index, len(labels)) - width / 2
         y = 100.0
+        is_unfinished = last_is_unfinished and index == len(tips) - 1
         for tone, values in series.items():
             if height := 100 * values[index] / top:
                 y -= height
-                boxes.append(Box(_middle(index, len(labels)) - width / 2, y, width, height, tone, tip))
-    return Plot(grid, _some(labels), boxes)
+                boxes.append(Rectangle(x, y, width, height, f"{tone} unfinished" if is_unfinished else tone, tip))
+    note = Point(_middle(index, len(labels)), y, "so far") if last_is_unfinished else None
+    return Plot(grid, _some(labels), boxes, note=note)
 
 
 def rates(labels: Sequence[str], values: Sequence[float | None], tips: Sequence[str]) -> Plot:
@@ -74,13 +82,14 @@ def percent_grid(step: int) -> list[Tick]:
     return [Tick(100 - level, f"{level}%") for level in range(0, 101, step)]
 
 
-def bars(rows: Sequence[tuple[str, str, Mapping[str, float]]], top: float | None = None) -> list[Bar]:
+def bars(rows: Sequence[tuple[str, str, Mapping[str, float]]], top: float | None = None) -> list[ChartBar]:
     """Each row is a label, a figure in words, and where each tone ends. Later tones lie over earlier ones."""
     longest = top or max((end for *_, ends in rows for end in ends.values()), default=0) or 1
-    return [
-        Bar(label, text, [Box(0, 0, min(100, 100 * end / longest), 100, tone) for tone, end in ends.items() if end])
-        for label, text, ends in rows
-    ]
+    drawn = []
+    for label, text, ends in rows:
+        boxes = [Rectangle(0, 0, min(100, 100 * end / longest), 100, tone) for tone, end in ends.items() if end]
+        drawn.append(ChartBar(label, text, boxes))
+    return drawn
 
 
 def _middle(index: int, count: int) -> float:
@@ -88,13 +97,13 @@ def _middle(index: int, count: int) -> float:
 
 
 def _some(labels: Sequence[str]) -> list[Tick]:
-    """As many as a phone has room for."""
+    """Returns as many labels as a phone has room for."""
     stride = math.ceil(len(labels) / (_MOST_LABELS if max(map(len, labels)) > 3 else 2 * _MOST_LABELS))
     return [Tick(_middle(index, len(labels)), labels[index]) for index in range(stride // 2, len(labels), stride)]
 
 
 def _scale(most: int) -> tuple[int, list[Tick]]:
-    """A round top, and at most five lines at whole numbers."""
+    """Returns a round number for the top of a chart, and at most five grid lines at whole numbers."""
     sizes = (size * 10**power for power in range(12) for size in (1, 2, 5))
     step = next(size for size in sizes if most <= 4 * size)
     top = max(1, math.ceil(most / step)) * step

@@ -10,11 +10,13 @@ from markupsafe import Markup
 from bot.insights.stats import Stats
 from bot.model.people import Level
 from bot.render import figures
-from bot.render.dashboard.panels import project_bars, project_plots, thread_bars, trust_plot
+from bot.render.dashboard.panels import progress_bar, project_bars, project_plots, thread_bars, trust_plot
 from bot.render.escape import plain
+from bot.render.links import web_address
+from bot.render.stats_tables import tables
 
 _HERE = Path(__file__).parent
-_MOST_AUTHORS = 9
+_CHARTED_AUTHORS = 6
 
 
 def dashboard_html(stats: Stats, name: str, fetch: str) -> str:
@@ -27,18 +29,25 @@ def dashboard_html(stats: Stats, name: str, fetch: str) -> str:
         lstrip_blocks=True,
     )
     style = (_HERE / "page.css").read_text("utf-8")
-    project, threads = stats.project, stats.threads
+    templates.globals.update(figures=figures, web_address=web_address, progress_bar=progress_bar)
+    bars = {}
+    if stats.project:
+        bars.update(project_bars(stats.project))
+    if stats.threads:
+        bars.update(thread_bars(stats.threads))
+    charted = [author for author in stats.authors if author.pulls][:_CHARTED_AUTHORS]
     return templates.get_template("page.html").render(
         name=name,
         stats=stats,
-        figures=figures,
         style=Markup(style),
         style_hash=base64.b64encode(hashlib.sha256(style.encode()).digest()).decode(),
-        notice=figures.nothing_to_show(stats, fetch),
-        tables=figures.tables(stats),
-        plots=project_plots(project, stats.period) if project else {},
-        bars=(project_bars(project) if project else {}) | (thread_bars(threads) if threads else {}),
-        authors=[(author, trust_plot(author, stats.period)) for author in stats.authors[:_MOST_AUTHORS]],
+        notice=figures.no_history(stats, fetch),
+        tables=tables(stats),
+        plots=project_plots(stats.project, stats.period) if stats.project else {},
+        bars=bars,
+        charted_authors=[(author, trust_plot(author, stats.period)) for author in charted],
+        other_authors=stats.authors[len(charted) :],
+        pull_urls={item.pull: item.url for item in stats.project.waiting} if stats.project else {},
         levels={level: level for level in Level},
     )
 

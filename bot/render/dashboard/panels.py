@@ -1,16 +1,16 @@
 """Which figures go into which chart."""
 
 from collections.abc import Sequence
-from itertools import groupby
+from dataclasses import replace
 
-from bot.insights.advice import LOW_EFFICIENCY
 from bot.insights.authors import AuthorTrust
 from bot.insights.period import Period
+from bot.insights.progress import FeatureProgress
 from bot.insights.project import LISTED, ProjectStats
-from bot.insights.threads import ThreadStats
+from bot.insights.threads import LOW_EFFICIENCY, ThreadStats
 from bot.model.wording import counted
-from bot.render.dashboard.charts import Bar, Box, Plot, Point, bars, columns, percent_grid, rates
-from bot.render.figures import day, duration, number, rate, share
+from bot.render.dashboard.charts import ChartBar, Plot, Point, Rectangle, bars, columns, percent_grid, rates
+from bot.render.figures import day, duration, number, party_name, rate, share
 
 _MOST_ITERATIONS = 6
 _DATES = {"day": "%b {day}", "week": "%b {day}", "month": "%b %Y", "year": "%Y"}
@@ -18,73 +18,101 @@ _DATES = {"day": "%b {day}", "week": "%b {day}", "month": "%b %Y", "year": "%Y"}
 
 def project_plots(project: ProjectStats, period: Period) -> dict[str, Plot]:
     steps = project.timeline
-    labels = [each.start.strftime(_DATES[period.step].format(day=each.start.day)) for each in steps]
+    labels = [step.start.strftime(_DATES[period.step].format(day=step.start.day)) for step in steps]
+    is_unfinished = steps[-1].unfinished
 
     def tips(texts: Sequence[str]) -> list[str]:
-        return [f"{label}: {text}" for label, text in zip(labels, texts, strict=True)]
+        labelled = [f"{label}: {text}" for label, text in zip(labels, texts, strict=True)]
+        if is_unfinished:
+            labelled[-1] += " so far"
+        return labelled
 
     merges = {
-        "main": [each.merged - each.merged_unattended for each in steps],
-        "second": [each.merged_unattended for each in steps],
+        "main": [step.merged - step.merged_unattended for step in steps],
+        "second": [step.merged_unattended for step in steps],
     }
-    features = [each.features_completed for each in steps]
-    names = [*map(str, range(1, _MOST_ITERATIONS)), f"{_MOST_ITERATIONS}+"]
-    took = [0] * _MOST_ITERATIONS
-    for iterations, count in project.iterations.items():
-        took[min(iterations, _MOST_ITERATIONS) - 1] += count
+    merge_tips = tips([f"{step.merged:,} merged, {step.merged_unattended:,} with nobody asked" for step in steps])
+    features = [step.features_completed for step in steps]
+    feature_tips = tips([counted(count, "feature") for count in features])
+    unattended = [step.unattended for step in steps]
+    tries = [step.first_try for step in steps]
     return {
-        "merges": columns(
-            labels, merges, tips([f"{e.merged:,} merged, {e.merged_unattended:,} on trust" for e in steps])
-        ),
-        "features": columns(labels, {"main": features}, tips([counted(count, "feature") for count in features])),
-        "first_try": rates(labels, [e.first_try.rate for e in steps], tips([share(e.first_try) for e in steps])),
-        "iterations": columns(names, {"main": took}, [counted(count, "pull request") for count in took]),
+        "merges": columns(labels, merges, merge_tips, is_unfinished),
+        "unattended": rates(labels, [step.rate for step in unattended], tips(list(map(share, unattended)))),
+        "features": columns(labels, {"main": features}, feature_tips, is_unfinished),
+        "first_try": rates(labels, [step.rate for step in tries], tips(list(map(share, tries)))),
+        "iterations": _iterations(project),
     }
 
 
-def project_bars(project: ProjectStats) -> dict[str, list[Bar]]:
+def project_bars(project: ProjectStats) -> dict[str, list[ChartBar]]:
+    turns = []
+    for turn in project.turns:
+        figure = f"{rate(turn.share_of_time)}, median {duration(turn.median_seconds)}"
+        turns.append((f"Waiting for {party_name(turn.party)}", figure, {"main": turn.share_of_time}))
     waits = [
         (gate.gate, duration(gate.median_seconds), {"pale": gate.p90_seconds or 0, "main": gate.median_seconds or 0})
         for gate in project.gates
         if gate.waited
     ]
     automatic = [
-        (e.gate, share(e.automatic), {"second": e.automatic.rate or 0}) for e in project.gates if e.automatic.of
+        (gate.gate, share(gate.automatic), {"second": gate.automatic.rate or 0})
+        for gate in project.gates
+        if gate.automatic.of
     ]
-    rules = [
-        (
-            each.rule,
-            number(each.findings) + f" ({each.waived:,} waived)" * bool(each.waived),
-            {"main": each.findings, "warn": each.waived},
-        )
-        for each in project.rules[:LISTED]
-    ]
-    return {"waits": bars(waits), "automatic": bars(automatic, top=1), "rules": bars(rules)}
+    rules = []
+    for rule in project.rules[:LISTED]:
+        figure = f"{rule.findings:,} ({rule.waived:,} waived)" if rule.waived else number(rule.findings)
+        rules.append((rule.rule, figure, {"main": rule.findings, "warn": rule.waived}))
+    return {
+        "turns": bars(turns, top=1),
+        "waits": bars(waits),
+        "automatic": bars(automatic, top=1),
+        "rules": bars(rules),
+    }
 
 
-def thread_bars(threads: ThreadStats) -> dict[str, list[Bar]]:
-    efficiency = [
-        (f"{run.feature}, {run.workers} workers", rate(value), {"bad" if value < LOW_EFFICIENCY else "main": value})
-        for run in threads.runs
-        if (value := run.metrics.parallel_efficiency) is not None
-    ]
-    roles = [(each.role, share(each.passed), {"main": each.passed.rate or 0}) for each in threads.roles]
+def thread_bars(threads: ThreadStats) -> dict[str, list[ChartBar]]:
+    efficiencies = []
+    for run in threads.runs:
+        efficiency = run.metrics.parallel_efficiency
+        if efficiency is not None:
+            tone = "bad" if efficiency < LOW_EFFICIENCY else "main"
+            efficiencies.append((f"{run.feature}, {run.workers} workers", rate(efficiency), {tone: efficiency}))
+    roles = [(role.role, share(role.passed), {"main": role.passed.rate or 0}) for role in threads.roles]
     tools = [(tool, number(count), {"main": count}) for tool, count in (threads.all.tool_calls or {}).items()]
-    return {"efficiency": bars(efficiency[:LISTED], top=1), "roles": bars(roles, top=1), "tools": bars(tools[:LISTED])}
+    return {
+        "efficiency": bars(efficiencies[:LISTED], top=1),
+        "roles": bars(roles, top=1),
+        "tools": bars(tools[:LISTED]),
+    }
+
+
+def progress_bar(feature: FeatureProgress) -> Sequence[Rectangle]:
+    ends = {"pale": feature.done + feature.done_in_open_pulls, "main": feature.done}
+    return bars([("", "", ends)], top=feature.total)[0].boxes
 
 
 def trust_plot(author: AuthorTrust, period: Period) -> Plot:
-    """The rate as a line, over a band that shows the level."""
-    length = (period.until - period.since).total_seconds()
-    places = [100 * (each.at - period.since).total_seconds() / length if length else 100 for each in author.over_time]
-    points = [
-        Point(x, 100 - 100 * each.rate, f"{day(each.at)}: {each.level}, {rate(each.rate)}")
-        for x, each in zip(places, author.over_time, strict=True)
-        if each.rate is not None
-    ]
-    stretches = zip(author.over_time, places, [*places[1:], 100], strict=True)
-    boxes = []
-    for level, same in groupby(stretches, key=lambda stretch: stretch[0].level):
-        (first, start, _), *_ = run = list(same)
-        boxes.append(Box(start, 0, run[-1][2] - start, 100, level, f"{level} from {day(first.at)}"))
-    return Plot(percent_grid(50), (), boxes, points)
+    """Draws the rate as a line, over a band that shows the level."""
+    length = period.until - period.since
+    points: list[Point] = []
+    band: list[Rectangle] = []
+    for point in author.over_time:
+        x = 100 * (point.at - period.since) / length if length else 100
+        if point.rate is not None:
+            points.append(Point(x, 100 - 100 * point.rate, f"{day(point.at)}: {point.level}, {rate(point.rate)}"))
+        if band and band[-1].tone == point.level:
+            continue
+        if band:
+            band[-1] = replace(band[-1], width=x - band[-1].x)
+        band.append(Rectangle(x, 0, 100 - x, 100, point.level, f"{point.level} from {day(point.at)}"))
+    return Plot(percent_grid(50), (), band, points)
+
+
+def _iterations(project: ProjectStats) -> Plot:
+    labels = [*map(str, range(1, _MOST_ITERATIONS)), f"{_MOST_ITERATIONS}+"]
+    pulls = [0] * _MOST_ITERATIONS
+    for iterations, count in project.iterations.items():
+        pulls[min(iterations, _MOST_ITERATIONS) - 1] += count
+    return columns(labels, {"main": pulls}, [counted(count, "pull request") for count in pulls])

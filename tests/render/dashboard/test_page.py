@@ -31,7 +31,7 @@ def test_it_logs_nothing_and_fetches_nothing(browser, page):
 
 def test_titles_and_tasks_stay_text(browser, page):
     browser.open(page)
-    cells = browser.value("[...document.querySelectorAll('td')].map(cell => cell.textContent)")
+    cells = browser.value("[...document.querySelectorAll('td, span')].map(cell => cell.textContent)")
     assert {TITLE, TASK} <= set(cells)
     assert browser.value("document.querySelectorAll('script, img, h1 b').length") == 0
 
@@ -57,6 +57,13 @@ def test_nothing_sticks_out(browser, page, width):
     browser.open(page, width)
     browser.value("document.querySelectorAll('details').forEach(each => each.open = true) ?? 0")
     assert browser.value("document.documentElement.scrollWidth") == width
+
+
+def test_no_column_is_off_the_screen_of_a_phone(browser, page):
+    browser.open(page, 320)
+    browser.value("document.querySelectorAll('details').forEach(each => each.open = true) ?? 0")
+    edges = browser.value("[...document.querySelectorAll('td, .turn')].map(cell => cell.getBoundingClientRect().right)")
+    assert 0 < max(edges) <= 320
 
 
 def test_text_is_readable_in_light_and_dark(browser, page):
