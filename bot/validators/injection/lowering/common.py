@@ -11,7 +11,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
 
-Rule = Callable[["Lower", Node], Expr]
+NodeRule = Callable[["Lower", Node], Expr]
 
 _SYMBOLS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
 _ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'\"`nrt\n])")
@@ -22,7 +22,7 @@ _WRAPPERS = re.compile(r"(?:\w+\.)?(?:Optional|Annotated|Nullable)[\[<]")
 
 @dataclass(frozen=True)
 class Lower:
-    rules: Mapping[str, Rule]
+    rules: Mapping[str, NodeRule]
 
     def __call__(self, node: Node | None) -> Expr:
         if node is None:
@@ -40,7 +40,7 @@ class Lower:
         return [self(node) for node in nodes]
 
 
-def table(rules: Mapping[str, Rule]) -> Lower:
+def table(rules: Mapping[str, NodeRule]) -> Lower:
     """Each key lists node kinds, with spaces between."""
     return Lower({kind: rule for kinds, rule in rules.items() for kind in kinds.split()})
 
@@ -59,19 +59,26 @@ def field_text(node: Node, name: str) -> str:
 
 def type_name(node: Node | None) -> str:
     """A type without its arguments, pointers and brackets."""
-    found = _TYPE.search(_WRAPPERS.sub("", text(node)))
-    return found[0] if found else ""
+    match = _TYPE.search(_WRAPPERS.sub("", text(node)))
+    return match[0] if match else ""
 
 
 def unescape(literal: str) -> str:
-    return _ESCAPE.sub(lambda m: chr(int(m[1][1:], 16)) if len(m[1]) > 1 else _CONTROLS.get(m[1], m[1]), literal)
+    return _ESCAPE.sub(_escaped_character, literal)
+
+
+def _escaped_character(escape: re.Match[str]) -> str:
+    code = escape[1]
+    if len(code) > 1:
+        return chr(int(code[1:], 16))
+    return _CONTROLS.get(code, code)
 
 
 def method(owner: Expr, name: str, args: Sequence[Expr], at: Node) -> Expr:
     return ir.Call(ir.Attr(owner, name, at), args, at)
 
 
-def always(expr: Expr) -> Rule:
+def always(expr: Expr) -> NodeRule:
     return lambda _, __: expr
 
 
@@ -135,15 +142,15 @@ def spread(lower: Lower, node: Node) -> Expr:
     return ir.Spread(first(lower, node))
 
 
-def operator(symbol: str) -> Rule:
+def operator(symbol: str) -> NodeRule:
     return lambda lower, node: ir.Op(symbol, lower.all(parts(node)))
 
 
-def attribute(owner: str, member: str) -> Rule:
+def attribute(owner: str, member: str) -> NodeRule:
     return lambda lower, node: ir.Attr(lower.field(node, owner), field_text(node, member).partition("<")[0], node)
 
 
-def index(owner: str, key: str) -> Rule:
+def index(owner: str, key: str) -> NodeRule:
     return lambda lower, node: ir.Index(lower.field(node, owner), lower.field(node, key))
 
 
@@ -219,7 +226,7 @@ def conditional(lower: Lower, node: Node) -> Expr:
     return ir.Block((ir.If(arms, lower(link)),), scoped=True)
 
 
-def loop(setup: str = "initializer", step: str = "update") -> Rule:
+def loop(setup: str = "initializer", step: str = "update") -> NodeRule:
     def rule(lower: Lower, node: Node) -> Expr:
         header = next(iter(of_kind(node, "for_clause")), node)
         condition = header.child_by_field_name("condition")
@@ -236,7 +243,7 @@ def do_while(lower: Lower, node: Node) -> Expr:
     return ir.Loop(ir.Lit(True), lower.field(node, "body"), leave)
 
 
-def each(target: str, over: str) -> Rule:
+def for_each(target: str, over: str) -> NodeRule:
     def rule(lower: Lower, node: Node) -> Expr:
         kind = type_name(node.child_by_field_name("type"))
         body = lower.field(node, "body")
@@ -245,7 +252,7 @@ def each(target: str, over: str) -> Rule:
     return rule
 
 
-def jump(way: ir.Way) -> Rule:
+def jump(way: ir.Way) -> NodeRule:
     def rule(lower: Lower, node: Node) -> Expr:
         if way in ("break", "continue"):
             label = "".join(map(text, parts(node))) if way == "break" else ""
@@ -274,7 +281,7 @@ def attempt(lower: Lower, node: Node) -> Expr:
 
 
 @dataclass(frozen=True)
-class Case:
+class SwitchCase:
     tests: list[Expr]
     """Empty for the default."""
     body: list[Expr]
@@ -290,7 +297,7 @@ def equals_subject(value: Expr, at: Node) -> Expr:
     return ir.Op("==", (subject(at), value))
 
 
-def switch(value: Expr, cases: Sequence[Case], at: Node, way: ir.Way = "break") -> Expr:
+def switch(value: Expr, cases: Sequence[SwitchCase], at: Node, way: ir.Way = "break") -> Expr:
     arms: list[tuple[Expr, Expr]] = []
     otherwise: Expr = NOTHING
     body: Expr = NOTHING

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
 from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
 
 
 def _marks(node: Node) -> str:
@@ -15,11 +15,11 @@ def _marks(node: Node) -> str:
 def _declaration(lower: Lower, node: Node) -> Expr:
     kind = type_name(node.child_by_field_name("type"))
     declared = []
-    for one in of_kind(node, "variable_declarator"):
-        target, value, *_ = *lower.all(parts(one)), ANYTHING, ANYTHING
+    for child in of_kind(node, "variable_declarator"):
+        target, value, *_ = *lower.all(parts(child)), ANYTHING, ANYTHING
         if isinstance(value, ir.Call) and isinstance(value.callee, ir.External) and not value.callee.path:
             value.callee.path = kind
-        declared.append(ir.Assign(target, value, one, "block", kind))
+        declared.append(ir.Assign(target, value, child, "block", kind))
     return ir.Block(declared)
 
 
@@ -51,18 +51,19 @@ def _graft(lower: Lower, owner: Expr, node: Node) -> Expr:
 def _new(lower: Lower, node: Node) -> Expr:
     arguments = next(iter(of_kind(node, "argument_list")), None)
     made = common.call_of(lower, ir.External(type_name(node.child_by_field_name("type")), node), arguments, node)
-    settings = [one for initializer in of_kind(node, "initializer_expression") for one in parts(initializer)]
+    settings = [child for initializer in of_kind(node, "initializer_expression") for child in parts(initializer)]
     if not settings:
         return made
     new = ir.Name(f"<{node.start_byte}>", node)
     steps: list[Expr] = [ir.Assign(new, made, node, "block")]
-    for one in settings:
-        if left := one.child_by_field_name("left") if one.type == "assignment_expression" else None:
-            target = ir.Attr(new, text(left), one) if left.type == "identifier" else _graft(lower, new, left)
-            steps.append(ir.Assign(target, lower.field(one, "right"), one))
+    for child in settings:
+        left = child.child_by_field_name("left")
+        if left and child.type == "assignment_expression":
+            target = ir.Attr(new, text(left), child) if left.type == "identifier" else _graft(lower, new, left)
+            steps.append(ir.Assign(target, lower.field(child, "right"), child))
         else:
-            values = parts(one) if one.type == "initializer_expression" else [one]
-            steps.append(common.method(new, "Add", lower.all(values), one))
+            values = parts(child) if child.type == "initializer_expression" else [child]
+            steps.append(common.method(new, "Add", lower.all(values), child))
     return ir.Block([*steps, new])
 
 
@@ -99,16 +100,21 @@ def _switch(lower: Lower, node: Node) -> Expr:
     for case in parts(node.child_by_field_name("body")) if is_statement else parts(node)[1:]:
         labels = [part for part in parts(case) if part.type.endswith(("pattern", "discard", "when_clause"))]
         tests: list[Expr] = [ir.Op("and", [_pattern(lower, label) for label in labels])] if labels else []
-        cases.append(Case(tests, lower.all(parts(case)[len(labels) :]), falls_through=is_statement))
+        cases.append(SwitchCase(tests, lower.all(parts(case)[len(labels) :]), falls_through=is_statement))
     return common.switch(common.first(lower, node), cases, node)
+
+
+def _postfix(lower: Lower, node: Node) -> Expr:
+    """`value!` only silences the compiler, whereas `value++` assigns."""
+    return common.first(lower, node) if text(node).endswith("!") else common.unary(lower, node)
 
 
 def _parameters(lower: Lower, declared: Node | None) -> list[ir.Param]:
     if declared is None or declared.type == "implicit_parameter":
         return [ir.Param(lower(declared))] if declared else []
     params = [
-        ir.Param(lower.field(one, "name"), type_name(one.child_by_field_name("type")), _marks(one))
-        for one in of_kind(declared, "parameter")
+        ir.Param(lower.field(child, "name"), type_name(child.child_by_field_name("type")), _marks(child))
+        for child in of_kind(declared, "parameter")
     ]
     return params + [ir.Param(lower(rest), variadic=True) for rest in declared.children_by_field_name("name")]
 
@@ -130,7 +136,7 @@ def _function(lower: Lower, node: Node) -> Expr:
 def _class(lower: Lower, node: Node) -> Expr:
     bases = [type_name(base) for listed in of_kind(node, "base_list") for base in parts(listed)]
     primary = _parameters(lower, next(iter(of_kind(node, "parameter_list")), None))
-    fields = [ir.Assign(one.target, ANYTHING, node, "block", one.type) for one in primary]
+    fields = [ir.Assign(child.target, ANYTHING, node, "block", child.type) for child in primary]
     members = lower.all(parts(node.child_by_field_name("body")))
     return ir.Class(field_text(node, "name"), bases, [*fields, *members], _marks(node))
 
@@ -161,9 +167,7 @@ LOWER = common.table(
         "cast_expression": common.cast,
         "binary_expression": common.binary,
         "prefix_unary_expression": common.unary,
-        "postfix_unary_expression": lambda lower, n: (common.first if text(n).endswith("!") else common.unary)(
-            lower, n
-        ),
+        "postfix_unary_expression": _postfix,
         "is_pattern_expression": _is,
         "assignment_expression": common.assignment,
         "variable_declaration": _declaration,
@@ -172,7 +176,7 @@ LOWER = common.table(
         "switch_statement switch_expression": _switch,
         "for_statement while_statement": common.loop(),
         "do_statement": common.do_while,
-        "foreach_statement": common.each("left", "right"),
+        "foreach_statement": common.for_each("left", "right"),
         "try_statement": common.attempt,
         "return_statement": common.jump("return"),
         "throw_statement throw_expression": common.jump("throw"),

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, HARMLESS, NOTHING, Expr, text
 from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
 
 _SCALARS = frozenset(("string", "bool", "error", "int", "int32", "int64", "uint", "uint32", "uint64", "float64"))
 
@@ -13,9 +13,9 @@ _SCALARS = frozenset(("string", "bool", "error", "int", "int32", "int64", "uint"
 def _file(lower: Lower, node: Node) -> Expr:
     """Gathers each type's methods into a class."""
     methods: dict[str, list[Expr]] = {}
-    for one in of_kind(node, "method_declaration"):
-        for receiver in _parameters(one.child_by_field_name("receiver")):
-            methods.setdefault(receiver.type, []).append(lower(one))
+    for child in of_kind(node, "method_declaration"):
+        for receiver in _parameters(child.child_by_field_name("receiver")):
+            methods.setdefault(receiver.type, []).append(lower(child))
     classes = [ir.Class(name, (), members) for name, members in methods.items()]
     return ir.Block([*lower.all(part for part in parts(node) if part.type != "method_declaration"), *classes])
 
@@ -34,8 +34,9 @@ def _list(lower: Lower, node: Node) -> Expr:
 def _assignment(lower: Lower, node: Node) -> Expr:
     assign = common.assignment(lower, node)
     assign.reach = "outer" if node.type == "assignment_statement" else "block"
-    if isinstance(assign.target, ir.Items) and isinstance(found := assign.value, ir.Index):
-        assign.value = ir.Items((found, ir.Op("in", (found.key, found.owner))))
+    if isinstance(assign.target, ir.Items) and isinstance(assign.value, ir.Index):
+        lookup = assign.value
+        assign.value = ir.Items((lookup, ir.Op("in", (lookup.key, lookup.owner))))
     elif field_text(node, "left").endswith("err"):
         # An error value is not the data that the call was given.
         error = assign.target.items[-1] if isinstance(assign.target, ir.Items) else assign.target
@@ -88,10 +89,12 @@ def _for(lower: Lower, node: Node) -> Expr:
 def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in of_kind(node, "expression_case", "type_case", "communication_case", "default_case"):
-        tests = [common.equals_subject(lower(one), one) for one in parts(case.child_by_field_name("value"))]
-        statements = [one for listed in of_kind(case, "statement_list") for one in parts(listed)]
-        falls = any(one.type == "fallthrough_statement" for one in statements)
-        cases.append(Case(tests or ([] if case.type == "default_case" else [ANYTHING]), lower.all(statements), falls))
+        tests = [common.equals_subject(lower(child), child) for child in parts(case.child_by_field_name("value"))]
+        statements = [child for listed in of_kind(case, "statement_list") for child in parts(listed)]
+        falls = any(child.type == "fallthrough_statement" for child in statements)
+        cases.append(
+            SwitchCase(tests or ([] if case.type == "default_case" else [ANYTHING]), lower.all(statements), falls)
+        )
     value = node.child_by_field_name("value")
     about = lower(value) if value else ir.Lit(True)
     if alias := node.child_by_field_name("alias"):
@@ -101,9 +104,11 @@ def _switch(lower: Lower, node: Node) -> Expr:
 
 def _parameters(declared: Node | None) -> list[ir.Param]:
     return [
-        ir.Param(ir.Name(text(name), one), type_name(one.child_by_field_name("type")), variadic="variadic" in one.type)
-        for one in parts(declared)
-        for name in of_kind(one, "identifier") or [one]
+        ir.Param(
+            ir.Name(text(name), child), type_name(child.child_by_field_name("type")), variadic="variadic" in child.type
+        )
+        for child in parts(declared)
+        for name in of_kind(child, "identifier") or [child]
     ]
 
 

@@ -5,7 +5,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, Expr, text
 from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
 
 
 def _marks(node: Node) -> str:
@@ -23,9 +23,11 @@ def _import(_: Lower, node: Node) -> Expr:
 def _declaration(lower: Lower, node: Node) -> Expr:
     kind = type_name(node.child_by_field_name("type"))
     declared = []
-    for one in node.children_by_field_name("declarator") or [node]:
-        value = one.child_by_field_name("value")
-        declared.append(ir.Assign(lower.field(one, "name"), lower(value) if value else ANYTHING, one, "block", kind))
+    for child in node.children_by_field_name("declarator") or [node]:
+        value = child.child_by_field_name("value")
+        declared.append(
+            ir.Assign(lower.field(child, "name"), lower(value) if value else ANYTHING, child, "block", kind)
+        )
     return ir.Block(declared)
 
 
@@ -67,7 +69,7 @@ def _switch(lower: Lower, node: Node) -> Expr:
         labels = [value for label in of_kind(group, "switch_label") for value in parts(label)]
         body = lower.all(part for part in parts(group) if part.type != "switch_label")
         tests = [common.equals_subject(lower(label), label) for label in labels]
-        cases.append(Case(tests, body, falls_through=group.type != "switch_rule"))
+        cases.append(SwitchCase(tests, body, falls_through=group.type != "switch_rule"))
     return ir.Landing("yield", common.switch(lower.field(node, "condition"), cases, node))
 
 
@@ -81,23 +83,21 @@ def _parameter(lower: Lower, node: Node) -> ir.Param:
 
 def _parameters(lower: Lower, node: Node) -> list[ir.Param]:
     declared = node.child_by_field_name("parameters")
-    return [
-        _parameter(lower, one)
-        for one in ([declared] if declared and declared.type == "identifier" else parts(declared))
-    ]
+    if declared and declared.type == "identifier":
+        return [_parameter(lower, declared)]
+    return [_parameter(lower, child) for child in parts(declared)]
 
 
 def _function(lower: Lower, node: Node) -> Expr:
     if not (body := node.child_by_field_name("body")):
         return ir.NOTHING
     is_lambda = node.type == "lambda_expression"
-    name = (
-        ir.CONSTRUCTOR
-        if node.type == "constructor_declaration"
-        else ""
-        if is_lambda
-        else f"{field_text(node, 'name')}()"
-    )
+    if node.type == "constructor_declaration":
+        name = ir.CONSTRUCTOR
+    elif is_lambda:
+        name = ""
+    else:
+        name = f"{field_text(node, 'name')}()"
     marks = f"{_marks(node)} {field_text(node, 'type')}"
     return ir.Function(
         name, _parameters(lower, node), common.body_of(lower, body), node, marks, "" if is_lambda else "this"
@@ -114,8 +114,10 @@ def _reference(lower: Lower, node: Node) -> Expr:
 def _class(lower: Lower, node: Node) -> Expr:
     bases = [type_name(base) for base in parts(node.child_by_field_name("superclass"))]
     body = node.child_by_field_name("body")
-    members = lower.all(parts(body) + [one for more in of_kind(body, "enum_body_declarations") for one in parts(more)])
-    fields = [ir.Assign(one.target, ANYTHING, node, "block", one.type) for one in _parameters(lower, node)]
+    members = lower.all(
+        parts(body) + [child for more in of_kind(body, "enum_body_declarations") for child in parts(more)]
+    )
+    fields = [ir.Assign(child.target, ANYTHING, node, "block", child.type) for child in _parameters(lower, node)]
     return ir.Class(field_text(node, "name"), bases, [*fields, *members], _marks(node))
 
 
@@ -123,7 +125,8 @@ LOWER = common.table(
     {
         "program resource_specification synchronized_statement": common.steps,
         "block constructor_body": common.block,
-        "package_declaration null_literal enum_constant enum_body_declarations annotation_type_declaration": common.skip,
+        "package_declaration null_literal annotation_type_declaration": common.skip,
+        "enum_constant enum_body_declarations": common.skip,
         "import_declaration": _import,
         "identifier this super": common.name,
         "decimal_integer_literal hex_integer_literal decimal_floating_point_literal": common.number,
@@ -147,7 +150,7 @@ LOWER = common.table(
         "switch_expression": _switch,
         "for_statement while_statement": common.loop(setup="init"),
         "do_statement": common.do_while,
-        "enhanced_for_statement": common.each("name", "value"),
+        "enhanced_for_statement": common.for_each("name", "value"),
         "labeled_statement": common.labelled,
         "try_statement try_with_resources_statement": common.attempt,
         "return_statement": common.jump("return"),

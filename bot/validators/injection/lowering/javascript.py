@@ -5,7 +5,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
 from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
 
 
 def _module(node: Node | None) -> str:
@@ -15,10 +15,10 @@ def _module(node: Node | None) -> str:
 def _import(_: Lower, node: Node) -> Expr:
     module = _module(node.child_by_field_name("source"))
     paths = {}
-    for imported in (one for clause in of_kind(node, "import_clause") for one in parts(clause)):
+    for imported in (child for clause in of_kind(node, "import_clause") for child in parts(clause)):
         if imported.type == "named_imports":
-            for one in parts(imported):
-                paths[field_text(one, "alias") or field_text(one, "name")] = f"{module}.{field_text(one, 'name')}"
+            for child in parts(imported):
+                paths[field_text(child, "alias") or field_text(child, "name")] = f"{module}.{field_text(child, 'name')}"
         else:
             local = text(imported).rpartition(" ")[2]
             paths[local] = f"{module}.{local}"
@@ -28,11 +28,11 @@ def _import(_: Lower, node: Node) -> Expr:
 def _declaration(lower: Lower, node: Node) -> Expr:
     reach: ir.Reach = "block" if node.type == "lexical_declaration" else "function"
     declared = []
-    for one in of_kind(node, "variable_declarator"):
-        target, value = lower.field(one, "name"), lower.field(one, "value")
-        if isinstance(target, ir.Name) and field_text(one, "value").startswith("require("):
-            value = ir.Attr(value, target.id, one) if isinstance(value, ir.External) else value
-        declared.append(ir.Assign(target, value, one, reach))
+    for child in of_kind(node, "variable_declarator"):
+        target, value = lower.field(child, "name"), lower.field(child, "value")
+        if isinstance(target, ir.Name) and field_text(child, "value").startswith("require("):
+            value = ir.Attr(value, target.id, child) if isinstance(value, ir.External) else value
+        declared.append(ir.Assign(target, value, child, reach))
     return ir.Block(declared)
 
 
@@ -77,17 +77,17 @@ def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in parts(node.child_by_field_name("body")):
         tests = [common.equals_subject(lower(value), case) for value in case.children_by_field_name("value")]
-        cases.append(Case(tests, lower.all(case.children_by_field_name("body")), falls_through=True))
+        cases.append(SwitchCase(tests, lower.all(case.children_by_field_name("body")), falls_through=True))
     return common.switch(lower.field(node, "value"), cases, node)
 
 
 def _decorators(node: Node) -> str:
-    found = of_kind(node, "decorator")
+    decorators = of_kind(node, "decorator")
     before = node.prev_named_sibling if node.type in ("method_definition", "class_declaration") else None
     while before and before.type == "decorator":
-        found.append(before)
+        decorators.append(before)
         before = before.prev_named_sibling
-    return "\n".join(map(text, found))
+    return "\n".join(map(text, decorators))
 
 
 def _parameter(lower: Lower, node: Node) -> ir.Param:
@@ -104,7 +104,7 @@ def _function(lower: Lower, node: Node) -> ir.Function:
     name = field_text(node, "name")
     return ir.Function(
         ir.CONSTRUCTOR if name == "constructor" else name,
-        [_parameter(lower, one) for one in declared],
+        [_parameter(lower, child) for child in declared],
         common.body_of(lower, node.child_by_field_name("body")),
         node,
         _decorators(node),
@@ -120,8 +120,23 @@ def _field(lower: Lower, node: Node) -> Expr:
 
 def _class(lower: Lower, node: Node) -> Expr:
     bases = [text(heritage).removeprefix("extends").strip() for heritage in of_kind(node, "class_heritage")]
-    members = lower.all(parts(node.child_by_field_name("body")))
+    body = node.child_by_field_name("body")
+    members = [*_injected_fields(body), *lower.all(parts(body))]
     return ir.Class(field_text(node, "name"), bases, members, _decorators(node))
+
+
+def _injected_fields(body: Node | None) -> list[Expr]:
+    """Returns the fields that TypeScript declares as `constructor(private orders: Repository)`."""
+    fields: list[Expr] = []
+    for method in of_kind(body, "method_definition"):
+        if field_text(method, "name") != "constructor":
+            continue
+        for parameter in parts(method.child_by_field_name("parameters")):
+            if of_kind(parameter, "accessibility_modifier"):
+                name = ir.Name(field_text(parameter, "pattern"), parameter)
+                kind = type_name(parameter.child_by_field_name("type"))
+                fields.append(ir.Assign(name, ANYTHING, parameter, "block", kind))
+    return fields
 
 
 LOWER = common.table(
@@ -157,7 +172,7 @@ LOWER = common.table(
         "switch_statement": _switch,
         "for_statement while_statement": common.loop(step="increment"),
         "do_statement": common.do_while,
-        "for_in_statement": common.each("left", "right"),
+        "for_in_statement": common.for_each("left", "right"),
         "try_statement": common.attempt,
         "return_statement": common.jump("return"),
         "throw_statement": common.jump("throw"),

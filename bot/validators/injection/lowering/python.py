@@ -5,7 +5,7 @@ from tree_sitter import Node
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
 from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Case, Lower, field_text, of_kind, parts
+from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts
 
 
 def _import(_: Lower, node: Node) -> Expr:
@@ -115,7 +115,9 @@ def _pattern(lower: Lower, node: Node) -> Expr:
         return ir.Block((ir.Assign(ir.Name(text(node), node), common.subject(node), node, "function"), ir.Lit(True)))
     if node.type == "dotted_name":
         return common.equals_subject(ir.External(text(node), node), node)
-    return ir.Block([*(_pattern(lower, part) for part in inner[node.type == "class_pattern" :]), ANYTHING])
+    if node.type == "class_pattern":
+        inner = inner[1:]
+    return ir.Block([*(_pattern(lower, part) for part in inner), ANYTHING])
 
 
 def _match(lower: Lower, node: Node) -> Expr:
@@ -123,7 +125,7 @@ def _match(lower: Lower, node: Node) -> Expr:
     for clause in of_kind(node.child_by_field_name("body"), "case_clause"):
         tests = [_pattern(lower, pattern) for pattern in of_kind(clause, "case_pattern")]
         test = ir.Op("and", tests + lower.all(of_kind(clause, "if_clause")))
-        cases.append(Case([test], [lower.field(clause, "consequence")]))
+        cases.append(SwitchCase([test], [lower.field(clause, "consequence")]))
     return common.switch(lower.field(node, "subject"), cases, node, "yield")
 
 
@@ -139,9 +141,10 @@ def _dictionary(lower: Lower, node: Node) -> Expr:
 def _comprehension(lower: Lower, node: Node) -> Expr:
     result, (element, *clauses) = ir.Name(f"<{node.start_byte}>", node), parts(node)
     is_map = element.type == "pair"
-    body = common.method(
-        result, "put" if is_map else "append", lower.all(parts(element) if is_map else [element]), node
-    )
+    if is_map:
+        body = common.method(result, "put", lower.all(parts(element)), node)
+    else:
+        body = common.method(result, "append", [lower(element)], node)
     for clause in reversed(clauses):
         if clause.type == "for_in_clause":
             body = ir.Each(lower.field(clause, "left"), lower.field(clause, "right"), body, clause)
