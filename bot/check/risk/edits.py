@@ -3,8 +3,9 @@
 from collections import Counter
 from dataclasses import replace
 from itertools import pairwise
+from typing import assert_never
 
-from bot.check.risk.syntax import ParsedCode
+from bot.check.risk.syntax import Likeness, ParsedCode
 from bot.model.risk import EditKind, FileEdit
 from bot.validators.source import SourceFile
 
@@ -20,11 +21,16 @@ def parsed_edit(old: SourceFile, new: SourceFile) -> FileEdit:
         return edit
     if before.build_directives != after.build_directives:
         return replace(edit, disguise="changes a comment that affects how it is built or run")
-    if before.has_same_tree(after):
-        return FileEdit(new.path, EditKind.FORMATTING)
-    if before.differs_only_in_indentation_or_line_ends(after) and not (old.root.has_error or new.root.has_error):
-        return replace(edit, disguise="changes only white space, but its meaning changes")
-    return edit
+    likeness = before.likeness_to(after)
+    match likeness:
+        case Likeness.SAME_TREE:
+            return FileEdit(new.path, EditKind.FORMATTING)
+        case Likeness.SAME_TOKENS:
+            return replace(edit, disguise="looks reformatted, but its meaning changes")
+        case Likeness.DIFFERENT:
+            return edit
+        case _:
+            assert_never(likeness)
 
 
 def text_edit(path: str, kind: EditKind, old: bytes, new: bytes) -> FileEdit:

@@ -19,6 +19,7 @@ def recent_fixes(repo: Repo, base: str, paths: Collection[str]) -> Counter[str]:
     """Returns, for each path, how many of the latest changes up to `base` were fixes that touched it."""
     if not paths:
         return Counter()
+    repo.fetch_recent(base, RECENT_CHANGES)
     commits = repo.commits("--first-parent", f"--max-count={RECENT_CHANGES}", base)
     fixes = "".join(f"{commit.sha} {commit.parents[0]}\n" for commit in commits if commit.parents and is_fix(commit))
     if not fixes:

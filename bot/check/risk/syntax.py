@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from enum import Enum, auto
 from functools import cached_property
-from itertools import zip_longest
 
 from tree_sitter import Node
 
 from bot.validators.source import Language, SourceFile
 
-_COMMENTS = {"comment", "line_comment", "block_comment"}
+_COMMENTS = {"comment", "line_comment", "block_comment", "documentation_comment"}
 _COMMENT_START = re.compile(rb"//|/\*")
 _PYTHON_COMMENT_START = re.compile(rb"""\#|^[ \t]*[rRuU]?(?:\"\"\"|''')""", re.MULTILINE)
 _BUILD_DIRECTIVE = re.compile(
@@ -24,7 +24,8 @@ _BUILD_DIRECTIVE = re.compile(
 _TOOL_DIRECTIVE = re.compile(
     rb"""\b(?:noqa|nosec|nosemgrep|nolint|NOSONAR|NOPMD|noinspection|lgtm)\b | ^\#\s*(?:type|pragma|ty):
     | \b(?:pylint|pyright|mypy|ruff|flake8|morph|lint|gitleaks|CHECKSTYLE|tslint): | @ts-[a-z] | \bcodeql\[
-    | \b(?:eslint|oxlint|biome|deno-lint)-[a-z] | ^/\*\s*(?:eslint|globals?)\  | \b(?:istanbul|c8|v8)\ ignore""",
+    | \b(?:eslint|oxlint|biome|deno-lint)-[a-z] | ^/\*\s*(?:eslint|globals?)\  | \b(?:istanbul|c8|v8)\ ignore
+    | ^//\ (?:Unordered\ o|O)utput:""",
     re.VERBOSE,
 )
 _HIDDEN_LINE_END = re.compile(rb"\xe2\x80[\xa8\xa9]|\xc2\x85|\\u+00(?:0[aAdD]|2[aAfF])")
@@ -36,6 +37,13 @@ _CLOSERS = {")", "]", "}", ">"}
 _ONE_COMMA_MATTERS = {"subscript", "tuple_pattern", "type_parameter", "expression_statement", "case_clause"}
 _PARENTHESES_MATTER = {"member_expression", "subscript_expression", "call_expression", "expression_statement"}
 _PARAMETERS = {"formal_parameters", "required_parameter"}
+
+
+class Likeness(Enum):
+    SAME_TREE = auto()
+    SAME_TOKENS = auto()
+    """They are grouped differently, as when a line of Python is indented further."""
+    DIFFERENT = auto()
 
 
 class ParsedCode:
@@ -89,17 +97,16 @@ class ParsedCode:
         pieces.append(data[position:])
         return b"".join(pieces)
 
-    def has_same_words(self, other: ParsedCode) -> bool:
-        """Whether the two differ only in comments and in the characters that a formatter adds and removes."""
-        return self.code.translate(None, _PUNCTUATION) == other.code.translate(None, _PUNCTUATION)
-
-    def has_same_tree(self, other: ParsedCode) -> bool:
-        if self._source.root.has_error or other._source.root.has_error or not self.has_same_words(other):
-            return False
-        return all(ours == theirs for ours, theirs in zip_longest(self._outline(), other._outline()))
-
-    def differs_only_in_indentation_or_line_ends(self, other: ParsedCode) -> bool:
-        return self.code.split() == other.code.split()
+    def likeness_to(self, other: ParsedCode) -> Likeness:
+        # Most edits change a word, and that is far quicker to see than a difference between trees.
+        if self.code.translate(None, _PUNCTUATION) != other.code.translate(None, _PUNCTUATION):
+            return Likeness.DIFFERENT
+        if self._source.root.has_error or other._source.root.has_error:
+            return Likeness.DIFFERENT
+        ours, theirs = list(self._outline()), list(other._outline())
+        if ours == theirs:
+            return Likeness.SAME_TREE
+        return Likeness.SAME_TOKENS if _tokens(ours) == _tokens(theirs) else Likeness.DIFFERENT
 
     def _outline(self) -> Iterator[str | bytes]:
         """The tree as a flat series: a node's type where it opens, its tokens, and an empty string where it closes."""
@@ -117,6 +124,10 @@ class ParsedCode:
                     yield node.type
                     pending.append(None)
                 pending.extend(reversed(_without_optional_punctuation(node, children)))
+
+
+def _tokens(outline: list[str | bytes]) -> list[bytes]:
+    return [entry for entry in outline if isinstance(entry, bytes)]
 
 
 def _docstring_at(quote: Node) -> Node | None:
