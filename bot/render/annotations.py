@@ -11,11 +11,21 @@ _PROPERTY = str.maketrans({"%": "%25", ":": "%3A", ",": "%2C"})
 
 
 def annotations(findings: Sequence[Finding]) -> list[str]:
-    by_severity = ([finding for finding in findings if finding.severity is severity] for severity in Severity)
-    return [_annotation(finding) for group in by_severity for finding in group[:_SHOWN_PER_SEVERITY]]
+    lines: list[str] = []
+    for severity in Severity:
+        of_severity = [finding for finding in findings if finding.severity is severity]
+        lines += map(_annotation, of_severity[:_SHOWN_PER_SEVERITY])
+    return lines
 
 
 def _annotation(finding: Finding) -> str:
-    path, title = (plain(text).translate(_PROPERTY) for text in (finding.path, f"{finding.rule} ({finding.id})"))
+    """A finding about the whole change names no file, so GitHub shows it on the run and pins it to no line."""
+    properties = {}
+    if not finding.is_about_whole_change:
+        properties["file"] = finding.path
+    if finding.has_line:
+        properties["line"] = str(finding.line)
+    properties["title"] = f"{finding.rule} ({finding.id})"
+    written = ",".join(f"{name}={plain(value).translate(_PROPERTY)}" for name, value in properties.items())
     message = shortened(plain(f"{finding.message} {finding.fix}"), 1000).translate(_MESSAGE)
-    return f"::{finding.severity} file={path},line={finding.line},title={title}::{message}"
+    return f"::{finding.severity} {written}::{message}"

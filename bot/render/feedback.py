@@ -7,26 +7,37 @@ from bot.model.reports import CaseCounts
 from bot.render.escape import plain, shortened
 
 _MOST_FINDINGS = 50
+_LONGEST_ITEM = 1200
+_LONGEST_EXCERPT = 200
 
 
 def feedback(findings: Sequence[Finding], tests: CaseCounts | None = None, reasons: Sequence[str] = ()) -> str:
-    """Empty when there is nothing to fix."""
+    """Returns "" when there is nothing to fix. `reasons` are what reviewers said, inline comments included."""
+    tests = tests or CaseCounts()
     errors = [finding for finding in findings if finding.is_error]
-    sections = {
-        "Fix these findings:": _listed([_finding(finding) for finding in errors[:_MOST_FINDINGS]], len(errors)),
-        "Make these tests pass, without skipping or deleting them:": _listed(
-            [f"{case.name}: {case.message}" for case in tests.failures] if tests else [], tests.failed if tests else 0
-        ),
-        "Make the tests report their results:": _listed(tests.problems if tests else []),
-        "Answer this feedback:": _listed(reasons),
-    }
-    return "\n\n".join("\n".join([title, *items]) for title, items in sections.items() if items)
+    failures = [f"{case.name}: {case.message}" for case in tests.failures]
+    sections = [
+        _section("Fix these findings:", [_finding(error) for error in errors[:_MOST_FINDINGS]], len(errors)),
+        _section("Make these tests pass, without skipping or deleting them:", failures, tests.failed),
+        _section("Make the tests report their results:", tests.problems),
+        _section("Answer this feedback:", reasons),
+    ]
+    return "\n\n".join(section for section in sections if section)
 
 
 def _finding(finding: Finding) -> str:
-    return f"{finding.path}:{finding.line} [{finding.rule}] {finding.message} Fix: {finding.fix}"
+    parts = [f"{finding.place} [{finding.rule}] {finding.message}"]
+    if finding.before:
+        parts.append(f"Before: {shortened(finding.before, _LONGEST_EXCERPT)}")
+    if finding.after:
+        parts.append(f"Now: {shortened(finding.after, _LONGEST_EXCERPT)}")
+    parts.append(f"Fix: {finding.fix}")
+    return " ".join(parts)
 
 
-def _listed(items: Sequence[str], total: int = 0) -> list[str]:
-    more = [f"- and {total - len(items):,} more"] if total > len(items) else []
-    return [f"- {shortened(plain(item), 1200)}" for item in items] + more
+def _section(title: str, items: Sequence[str], total: int = 0) -> str:
+    """`total` counts the items that are left out too."""
+    lines = [f"- {shortened(plain(item), _LONGEST_ITEM)}" for item in items]
+    if total > len(items):
+        lines.append(f"- and {total - len(items):,} more")
+    return "\n".join([title, *lines]) if lines else ""

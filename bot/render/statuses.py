@@ -14,7 +14,7 @@ _FOUR_BYTES = re.compile("[\U00010000-\U0010ffff]")
 
 
 def statuses(verdict: Verdict, base_branch: str, default_branch: str) -> list[Status]:
-    """`morph/gate` first."""
+    """Returns the statuses to post, `morph/gate` first."""
     shown = [(SUMMARY, verdict.summary), *((gate, verdict.gates[gate]) for gate in _OWN_STATUS)]
     return [_status(context(name, base_branch, default_branch), result) for name, result in shown]
 
