@@ -24,7 +24,9 @@ from bot.render.escape import plain
 @click.option(
     "--app-id", type=click.IntRange(min=1), help="The GitHub App that alone may post the gate and the ledger."
 )
-@click.option("--add", type=click.Choice(["implement", "weekly"]), multiple=True, help="Write this workflow too.")
+@click.option(
+    "--add", type=click.Choice(["implement", "prove", "weekly"]), multiple=True, help="Write this workflow too."
+)
 @click.option("--apply", is_flag=True, help="Create the rulesets on GitHub, with an admin's GITHUB_TOKEN or GH_TOKEN.")
 @format_option()
 def init(

@@ -5,6 +5,18 @@ from dataclasses import dataclass
 MOST_FUNCTIONS = 200
 """`morph prove` tries no more functions than this, and a report may list no more."""
 
+# Why morph cannot tell.
+ALREADY_FAILING = "the tests fail with the change as it is"
+FLAKY = "the tests are flaky"
+OUT_OF_TIME = "the time ran out; raise `prove.seconds`, or name a quicker `prove.command`"
+DOES_NOT_BUILD = "the altered code does not compile, or a linter in the test command rejects it"
+NOT_LOADED = "the tests load this code from somewhere else, such as an installed package or an old build"
+NO_SOURCE = "no source file changes"
+NO_TESTS = "no test changes, and there is no `tests.command` to run the others"
+REASONS = (ALREADY_FAILING, FLAKY, OUT_OF_TIME, DOES_NOT_BUILD, NOT_LOADED, NO_SOURCE, NO_TESTS)
+
+PROVE_WORKFLOW = "morph prove"
+
 
 @dataclass(frozen=True, slots=True)
 class FunctionProof:

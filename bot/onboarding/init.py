@@ -7,6 +7,7 @@ from pathlib import Path
 from bot.config.settings import CONFIG_PATH
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
+from bot.model.proof import PROVE_WORKFLOW
 from bot.onboarding.location import action_location, origin_of
 from bot.onboarding.setup import Setup, read_setup
 from bot.onboarding.templates import Template, configuration, extra_workflow, workflows_for
@@ -38,11 +39,12 @@ def install(repo: Repo, action: str | None, template: Template, extras: Collecti
 
     # morph's workflows are known by name, so a renamed file must not get a twin.
     renamed = {DECIDER_PATH: workflows.decider, SIGNAL_PATH: workflows.signal}
-    kept = {
-        path: (file.path if (file := renamed.get(path)) else path)
-        for path in files
-        if renamed.get(path) or (repo.root / path).exists() or (repo.root / path).is_symlink()
-    }
+    kept = {}
+    for path in files:
+        if existing := renamed.get(path):
+            kept[path] = existing.path
+        elif (repo.root / path).exists() or (repo.root / path).is_symlink():
+            kept[path] = path
     new = [path for path in files if path not in kept]
     for path in new:
         _check_folders(repo.root, path)
@@ -51,6 +53,8 @@ def install(repo: Repo, action: str | None, template: Template, extras: Collecti
         with (repo.root / path).open("xb") as target:
             target.write(files[path].encode())
     warnings = (*ignore_warnings(repo, new), *_warnings(setup, template))
+    if "prove" in extras:
+        warnings += tuple(_prove_warnings(setup))
     return Installation(setup, action, tuple(new), tuple(kept.values()), warnings)
 
 
@@ -59,7 +63,10 @@ def _files(setup: Setup, action: str, template: Template, extras: Collection[str
     dispatches = bool(
         settings.merge.dispatch or workflows.by_file(settings.implement_workflow) or "implement" in extras
     )
-    files = workflows_for(template, action, [file.name for file in workflows.ci(branch)], dispatches)
+    wakers = [file.name for file in workflows.ci(branch)]
+    if "prove" in extras:
+        wakers.append(PROVE_WORKFLOW)
+    files = workflows_for(template, action, wakers, dispatches)
     if workflows.decider and not workflows.decider.needs_signal:
         files.pop(SIGNAL_PATH, None)
     for name in extras:
@@ -90,3 +97,11 @@ def _warnings(setup: Setup, template: Template) -> Iterator[str]:
         for file in workflows.deployments(setup.default_branch):
             if file.file not in setup.settings.merge.dispatch:
                 yield f"{file.path} will not run when morph merges. `morph doctor` gives the fix."
+
+
+def _prove_warnings(setup: Setup) -> Iterator[str]:
+    if not (setup.settings.tests.command or setup.settings.prove.command):
+        yield f"`morph prove` needs `tests.command`. Set it in {CONFIG_PATH} before you merge the workflow."
+    decider = setup.workflows.decider
+    if decider and PROVE_WORKFLOW not in decider.filter("workflow_run", "workflows"):
+        yield f'Add "{PROVE_WORKFLOW}" to `workflows:` in {decider.path}, so that morph wakes when it ends.'

@@ -23,7 +23,8 @@ def workflows_for(template: Template, action: str, ci: Sequence[str], dispatches
     """By path. `ci` names the workflows that should wake morph; `dispatches` lets it start others."""
     text = from_template("morph.yml" if template is Template.DEFAULT else f"morph-{template}.yml", action)
     signal = {} if template is Template.PRIVATE else {SIGNAL_PATH: from_template("morph-signal.yml", action)}
-    if names := [SIGNAL, *ci] if signal else ci:
+    names = [SIGNAL, *ci] if signal else ci
+    if names:
         listed = ", ".join(map(as_listed, dict.fromkeys(names)))
         text = re.sub(r"(?m)(?<=^    workflows: ).*", lambda _: f"[{listed}]", text)
     if dispatches:
@@ -63,6 +64,11 @@ def configuration(has_features: bool, deployments: Sequence[str]) -> str:
 # The CI artifacts that hold JUnit XML or TRX reports. Naming one turns the tests gate on.
 # tests:
 #   artifacts: ["test-results*"]
+#   command: make test # for `morph prove` and `morph run`
+
+# The CI artifacts that hold coverage reports. The comment then says which changed lines did not run.
+# coverage:
+#   artifacts: ["coverage*"]
 
 # With `auto: false`, morph only says what it would have approved and merged. A merge by GITHUB_TOKEN starts no
 # workflow, so `dispatch` names those that morph should start; for that it needs `actions: write`.

@@ -1,90 +1,145 @@
-"""Reads test reports and SARIF from the artifacts of a head's CI runs."""
+"""Reads test reports, SARIF, coverage and the report of `morph prove` from the artifacts of a head's CI runs."""
 
 import tempfile
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import IO, TypeVar
 
+from bot.check.coverage import CoverageReader
+from bot.check.functions import changed_functions, source_files
 from bot.check.reports import Budget, count_archive, sarif_findings, total
 from bot.check.reports.added_lines import on_added_lines
+from bot.check.reports.reruns import current_artifacts
+from bot.config.paths import PathKinds
+from bot.model.coverage import ChangeCoverage
 from bot.model.errors import FileError, HostError, LimitError
 from bot.model.events import Reported
 from bot.model.findings import Finding
 from bot.model.limits import REPORT_BYTES
+from bot.model.proof import PROVE_WORKFLOW, Proof
 from bot.model.pull import Artifact
 from bot.model.reports import CaseCounts
 from bot.model.rules.security import NOT_CHECKED
 from bot.policy.ci.reports import runs_of
 from bot.policy.snapshot import Snapshot
+from bot.prove.report import merged_proofs, read_proof
 from bot.reconcile.workspace import Workspace
 
 Content = TypeVar("Content")
 
 _MOST_FINDINGS = 500
+_MOST_PROBLEMS = 5
 
 
 def read_reports(workspace: Workspace, snapshot: Snapshot, key: str) -> Reported:
-    listings = workspace.threads.map(workspace.host.artifacts, [run.id for run in runs_of(snapshot)])
-    artifacts = [artifact for listing in listings for artifact in listing]
+    uploads = _Uploads(workspace, snapshot)
     return Reported(
         id=f"reported-{key}",
         at=snapshot.now,
         pull=snapshot.pull.number,
         head=snapshot.pull.head,
         runs=key,
-        tests=_tests(workspace, artifacts, snapshot.settings.tests.artifacts),
-        findings=_findings(workspace, artifacts, snapshot),
+        tests=_tests(uploads, snapshot),
+        findings=_findings(uploads, workspace, snapshot),
     )
 
 
-def _tests(workspace: Workspace, artifacts: Sequence[Artifact], patterns: Sequence[str]) -> CaseCounts | None:
+class _Uploads:
+    """The artifacts of a head's runs."""
+
+    def __init__(self, workspace: Workspace, snapshot: Snapshot) -> None:
+        self._host = workspace.host
+        self._current: list[Artifact] = []
+        self._voided: list[Artifact] = []
+        runs = runs_of(snapshot)
+        listings = workspace.threads.map(workspace.host.artifacts, [run.id for run in runs])
+        for run, listing in zip(runs, listings, strict=True):
+            current, voided = current_artifacts(run, snapshot.pull.ci.checks, listing)
+            self._current += current
+            self._voided += voided
+
+    def has(self, patterns: Sequence[str]) -> bool:
+        return bool(_named(self._current, patterns))
+
+    def read(
+        self, patterns: Sequence[str], read: Callable[[str, IO[bytes]], Content]
+    ) -> tuple[list[Content], list[str]]:
+        """Returns the content of the artifacts with these names, and what is wrong with those that give none."""
+        problems = [
+            f"The report is missing: `{artifact.name}` is from an earlier attempt, and the re-run did not upload it"
+            for artifact in _named(self._voided, patterns)
+        ]
+        absent = [pattern for pattern in patterns if not _named([*self._current, *self._voided], [pattern])]
+        problems += [
+            f"The report is missing: no CI run on this commit has an artifact named `{pattern}`" for pattern in absent
+        ]
+        contents = []
+        for artifact in _named(self._current, patterns):
+            try:
+                contents.append(self._download(artifact, read))
+            except (FileError, LimitError, _Expired) as error:
+                problems.append(str(error))
+        return contents, problems
+
+    def _download(self, artifact: Artifact, read: Callable[[str, IO[bytes]], Content]) -> Content:
+        if artifact.expired:
+            raise _Expired(artifact)
+        with tempfile.TemporaryFile() as file:
+            try:
+                self._host.download(artifact, file, REPORT_BYTES)
+            except HostError as error:
+                if error.status == 410:
+                    raise _Expired(artifact) from None
+                raise
+            file.seek(0)
+            return read(artifact.name, file)
+
+
+class _Expired(Exception):
+    def __init__(self, artifact: Artifact) -> None:
+        super().__init__(f"The artifact `{artifact.name}` has expired")
+
+
+def _named(artifacts: Sequence[Artifact], patterns: Sequence[str]) -> list[Artifact]:
+    return [artifact for artifact in artifacts if any(fnmatchcase(artifact.name, pattern) for pattern in patterns)]
+
+
+def _tests(uploads: _Uploads, snapshot: Snapshot) -> CaseCounts | None:
+    patterns = snapshot.settings.tests.artifacts
     if not patterns:
         return None
     budget = Budget()
-    read = _each(workspace, artifacts, patterns, lambda name, file: count_archive(name, file, budget))
-    return total([CaseCounts(problems=(each,)) if isinstance(each, str) else each for each in read])
+    counts, problems = uploads.read(patterns, lambda name, file: count_archive(name, file, budget))
+    return total([CaseCounts(problems=tuple(problems)), *counts])
 
 
-def _findings(workspace: Workspace, artifacts: Sequence[Artifact], snapshot: Snapshot) -> tuple[Finding, ...]:
-    read = list(_each(workspace, artifacts, snapshot.settings.sarif.artifacts, sarif_findings))
+def _findings(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> tuple[Finding, ...]:
+    logs, problems = uploads.read(snapshot.settings.sarif.artifacts, sarif_findings)
     head, fix = snapshot.pull.head, "Run CI again so that it uploads the results."
-    unread = [
-        NOT_CHECKED.finding(".", 1, each, fingerprint=head + each, fix=fix) for each in read if isinstance(each, str)
-    ]
-    found = [finding for each in read if not isinstance(each, str) for finding in each]
-    brought = on_added_lines(found, workspace.code, snapshot.seen.merge_base, head, snapshot.change)
+    unread = [NOT_CHECKED.finding(".", 1, problem, fingerprint=head + problem, fix=fix) for problem in problems]
+    reported = [finding for log in logs for finding in log]
+    brought = on_added_lines(reported, workspace.code, snapshot.seen.merge_base, head, snapshot.change)
     worst = sorted(brought, key=lambda finding: not finding.is_error)[:_MOST_FINDINGS]
-    return tuple(replace(each, fingerprint=each.digest) for each in (*unread, *worst))
+    return tuple(replace(finding, fingerprint=finding.digest) for finding in (*unread, *worst))
 
 
-def _each(
-    workspace: Workspace,
-    artifacts: Sequence[Artifact],
-    patterns: Sequence[str],
-    read: Callable[[str, IO[bytes]], Content],
-) -> Iterator[Content | str]:
-    """The content of every artifact that is asked for, or what is wrong with it."""
-    for pattern in patterns:
-        if not any(fnmatchcase(artifact.name, pattern) for artifact in artifacts):
-            yield f"The report is missing: no CI run on this commit has an artifact named `{pattern}`"
-    for artifact in artifacts:
-        if any(fnmatchcase(artifact.name, pattern) for pattern in patterns):
-            yield _content(workspace, artifact, read)
+def _coverage(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> ChangeCoverage | None:
+    settings = snapshot.settings
+    if not settings.coverage.artifacts:
+        return None
+    base, head = snapshot.seen.merge_base, snapshot.pull.head
+    reader = CoverageReader(workspace.code, base, head, snapshot.change.files, settings)
+    _, problems = uploads.read(settings.coverage.artifacts, reader.read_artifact)
+    reader.problems += problems
+    return reader.result()
 
 
-def _content(workspace: Workspace, artifact: Artifact, read: Callable[[str, IO[bytes]], Content]) -> Content | str:
-    expired = f"The artifact `{artifact.name}` has expired"
-    if artifact.expired:
-        return expired
-    with tempfile.TemporaryFile() as file:
-        try:
-            workspace.host.download(artifact, file, REPORT_BYTES)
-            file.seek(0)
-            return read(artifact.name, file)
-        except (FileError, LimitError) as error:
-            return str(error)
-        except HostError as error:
-            if error.status != 410:
-                raise
-            return expired
+def _proof(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> Proof | None:
+    patterns = snapshot.settings.prove.artifacts
+    is_expected = any(run.workflow == PROVE_WORKFLOW for run in runs_of(snapshot))
+    if not patterns or not (is_expected or uploads.has(patterns)):
+        return None
+    changed = changed_functions(workspace.code, source_files(snapshot.change.files, PathKinds(snapshot.settings)))
+    proofs, problems = uploads.read(patterns, lambda name, file: read_proof(name, file, snapshot.pull.head, changed))
+    return Proof(problems=tuple(problems[:_MOST_PROBLEMS])) if problems else merged_proofs(proofs)

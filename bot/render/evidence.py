@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from bot.model.coverage import ChangeCoverage
-from bot.model.proof import FunctionProof, Proof
+from bot.model.proof import NO_SOURCE, FunctionProof, Proof
 from bot.model.wording import counted, listed, percent
 from bot.render.escape import code, plain, prose
 
@@ -32,6 +32,16 @@ def evidence_text(coverage: ChangeCoverage | None, proof: Proof | None) -> list[
         return label if label.startswith(path) else f"{label} ({path}:{first})"
 
     return [plain(line) for line in _Sentences(place, str).about(coverage, proof)]
+
+
+def proof_text(proof: Proof) -> str:
+    """Returns a row for each function, and then the summary."""
+    words = {True: "tested", False: "NOT TESTED", None: "cannot tell"}
+    rows = [
+        plain(f"{words[function.tested]:<12} {function.path}:{function.line}  {function.name}")
+        for function in proof.functions
+    ]
+    return "\n".join([*rows, "", *evidence_text(None, proof)]).strip()
 
 
 def coverage_json(coverage: ChangeCoverage | None) -> dict[str, Any]:
@@ -99,7 +109,7 @@ class _Sentences:
         if not proof.functions:
             return []
         total = len(proof.functions) + proof.left_out
-        verb = "is" if total == 1 else "are"
+        verb = "is" if 1 in (total, len(proof.tested)) else "are"
         sentences = []
         if proof.tested or proof.untested:
             sentences.append(f"{len(proof.tested):,} of {counted(total, 'changed function')} {verb} tested.")
@@ -121,6 +131,8 @@ class _Sentences:
             return ["The tests fail without this change."]
         if proof.fails_without_change is False:
             return ["The tests pass without this change too."]
+        if proof.reason == NO_SOURCE:
+            return ["No source file changes, so there is nothing to prove."]
         return [f"Cannot tell whether the tests fail without this change: {self._quote(proof.reason)}."]
 
 

@@ -11,7 +11,7 @@ _OVERRIDE = "or an admin comments `/morph override REASON`"
 
 
 def coverage_shortfall(coverage: ChangeCoverage | None, threshold: float | None) -> GateResult | None:
-    """Returns the failure of the tests gate, or None if coverage is no reason for one. The threshold is a percentage."""
+    """Returns the failure of the tests gate, or None if coverage gives none. The threshold is a percentage."""
     if coverage is None or not threshold:
         return None
     if coverage.problems:

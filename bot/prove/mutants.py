@@ -1,0 +1,251 @@
+"""Makes a function return at once with a trivial value.
+
+The body stays where it is, behind a guard such as `if 1 > 0: return None`, so imports stay used and the code still
+compiles. The same guard with `0 > 0` changes nothing. If the tests pass with that one and fail with the other, they
+have noticed what the function does, and no compiler or linter is the cause.
+"""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from bot.check.functions import ChangedFunction, statements_of, text_at
+from bot.validators.languages import Language
+
+_OWN_SCOPES = frozenset(
+    {"function_definition", "lambda", "class_definition", "lambda_expression", "local_function_statement"}
+    | {"function_declaration", "function_expression", "arrow_function", "method_definition", "generator_function"}
+)
+_TRUTH_TESTS = re.compile(r"(?:[Tt]rue|[Ff]alse)$|not |!|(?:bool|any|all|isinstance|Boolean)\(")
+_COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "instanceof")
+
+
+@dataclass(frozen=True, slots=True)
+class Edit:
+    start: int
+    end: int
+    text: str
+
+
+@dataclass(frozen=True)
+class _Dialect:
+    exits: Callable[[Node], list[str]]
+    """Returns the statements that could be a function's whole body, the plainest first."""
+    guard: Callable[[ChangedFunction, int, str], list[Edit]]
+
+
+def trivial_bodies(function: ChangedFunction) -> list[str]:
+    """Returns one or two bodies. The second is for tests that happen to expect the first one's `0` or `false`."""
+    bodies = _DIALECTS[function.language].exits(function.node)
+    own_body = "".join(text_at(statement) for statement in statements_of(function.node)).rstrip(";")
+    return [body for body in bodies if body.rstrip(";") != own_body] or bodies
+
+
+def guard(function: ChangedFunction, body: str, *, is_on: bool) -> list[Edit]:
+    return _DIALECTS[function.language].guard(function, int(is_on), body)
+
+
+def edited(source: bytes, edits: Sequence[Edit]) -> bytes:
+    pieces, position = [], 0
+    for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
+        pieces += [source[position : edit.start], edit.text.encode(errors="surrogateescape")]
+        position = edit.end
+    return b"".join([*pieces, source[position:]])
+
+
+def _insert(position: int, text: str) -> Edit:
+    return Edit(position, position, text)
+
+
+def _values(type_name: str, table: Mapping[str, tuple[str, ...]], otherwise: tuple[str, ...]) -> tuple[str, ...]:
+    return next((values for pattern, values in table.items() if re.fullmatch(pattern, type_name, re.DOTALL)), otherwise)
+
+
+def _inside(function: Node, *types: str) -> Iterator[Node]:
+    """Yields the nodes of these types that belong to the function itself, not to one within it."""
+    pending = list(function.named_children)
+    while pending:
+        node = pending.pop()
+        if node.type in types:
+            yield node
+        if node.type not in _OWN_SCOPES:
+            pending += node.named_children
+
+
+def _returned(function: Node) -> list[Node]:
+    body = function.child_by_field_name("body")
+    if body and body.type not in ("block", "statement_block"):
+        return [body]
+    return [node.named_children[0] for node in _inside(function, "return_statement") if node.named_children]
+
+
+def _is_truth_value(value: Node) -> bool:
+    if value.type == "comparison_operator" or text_at(value.child_by_field_name("operator")) in _COMPARISONS:
+        return True
+    return bool(_TRUTH_TESTS.match(text_at(value)))
+
+
+def _has_word(function: Node, word: str) -> bool:
+    return any(child.type in (word, "modifier") and text_at(child) == word for child in function.children)
+
+
+_PYTHON_VALUES = {
+    "bool": ("False", "True"),
+    "int|float": ("0", "1"),
+    "str": ('""', '"A"'),
+    "bytes": ('b""', 'b"A"'),
+    r"(?:[Ll]ist|Sequence|Iterable)(?:\[[^|]*\])?": ("[]", "[None]"),
+    r"(?:[Dd]ict|Mapping)(?:\[[^|]*\])?": ("{}", '{"A": None}'),
+}
+
+
+def _python_exits(function: Node) -> list[str]:
+    returned = _returned(function)
+    if not returned or any(_inside(function, "yield")):
+        return ["return"]
+    untyped = ("False", "True") if all(map(_is_truth_value, returned)) else ("None",)
+    values = _values(text_at(function.child_by_field_name("return_type")), _PYTHON_VALUES, untyped)
+    return [f"return {value}" for value in values]
+
+
+def _python_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+    start = statements_of(function.node)[0].start_byte
+    before = function.source[function.source.rfind(b"\n", 0, start) + 1 : start].decode(errors="replace")
+    if not before.strip():
+        return [_insert(start, f"if {switch} > 0: {body}\n{before}")]
+    # The body is on the line of its `def`.
+    indent = before.removesuffix(before.lstrip()) + "    "
+    return [_insert(start, f"\n{indent}if {switch} > 0: {body}\n{indent}")]
+
+
+_SCRIPT_VALUES = {
+    "boolean|.* is .*": ("false", "true"),
+    "number": ("0", "1"),
+    "string": ('""', '"A"'),
+    r"[\w.]+\[\]|(?:Readonly)?Array<[^|]*>": ("[]", "[undefined]"),
+}
+
+
+def _script_exits(function: Node, cast: str = "") -> list[str]:
+    returned = _returned(function)
+    type_name = text_at(function.child_by_field_name("return_type")).lstrip(": ")
+    promised = re.fullmatch(r"Promise<(.*)>", type_name, re.DOTALL)
+    if not returned and not type_name:
+        return ["return;"]
+    untyped = ("false", "true") if returned and all(map(_is_truth_value, returned)) else ("undefined",)
+    values = _values(promised[1] if promised else type_name, _SCRIPT_VALUES, untyped)
+    if promised and not _has_word(function, "async"):
+        values = tuple(f"Promise.resolve({value})" for value in values)
+    return [f"return {value}{cast};" for value in values]
+
+
+def _typescript_exits(function: Node) -> list[str]:
+    # `never` fits every type, and leaves an inferred one as it was.
+    return _script_exits(function, " as never")
+
+
+def _script_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+    first = statements_of(function.node)[0]
+    line = f"if ({switch} > 0) {{ {body} }} "
+    if first != function.node.child_by_field_name("body"):
+        return [_insert(first.start_byte, line)]
+    return [_insert(first.start_byte, f"{{ {line}return ("), _insert(first.end_byte, "); }")]
+
+
+_GO_VALUES = {
+    "bool": ("false", "true"),
+    r"u?int\d*|float\d+|byte|rune": ("0", "1"),
+    "string": ('""', '"A"'),
+    r"error|any|(?:\*|\[\]|map\[|func\b|chan\b|<-|interface\b).*": ("nil",),
+}
+
+
+def _go_exits(function: Node) -> list[str]:
+    result = function.child_by_field_name("result")
+    types = [text_at(result)] if result else []
+    if result and result.type == "parameter_list":
+        types = []
+        for parameter in result.named_children:
+            if not parameter.is_extra:
+                names = parameter.children_by_field_name("name")
+                types += [text_at(parameter.child_by_field_name("type"))] * max(1, len(names))
+    choices = [_values(type_name, _GO_VALUES, (f"*new({type_name})",)) for type_name in types]
+    rows = (", ".join(values[index] for values in choices) for index in (0, -1))
+    return [f"return {row}".strip() for row in dict.fromkeys(rows)]
+
+
+def _go_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+    return [_insert(statements_of(function.node)[0].start_byte, f"if {switch} > 0 {{ {body} }}; ")]
+
+
+_JAVA_VALUES = {
+    "void": ("",),
+    "[Bb]oolean": ("false", "true"),
+    "byte|short|int|long|float|double|char|Integer": ("0", "1"),
+    "String": ('""', '"A"'),
+}
+
+
+def _java_exits(function: Node) -> list[str]:
+    values = _values(text_at(function.child_by_field_name("type")), _JAVA_VALUES, ("null",))
+    return [f"return {value}".strip() + ";" for value in values]
+
+
+_CSHARP_VALUES = {
+    "void": ("",),
+    "bool": ("false", "true"),
+    "s?byte|u?short|u?int|u?long|float|double|decimal": ("0", "1"),
+    "string": ('""', '"A"'),
+}
+
+
+def _csharp_result(function: Node) -> tuple[str, bool]:
+    """Returns the type that a method's `return` takes, and whether the value must be wrapped in a task."""
+    type_name = text_at(function.child_by_field_name("returns") or function.child_by_field_name("type"))
+    task = re.fullmatch(r"(?:[\w.]+\.)?(Value)?Task(?:<(.*)>)?", type_name, re.DOTALL)
+    is_async = _has_word(function, "async")
+    if task and (is_async or not task[1]):
+        return task[2] or "void", not is_async
+    return type_name, False
+
+
+def _csharp_exits(function: Node) -> list[str]:
+    if any(_inside(function, "yield_statement")):
+        return ["yield break;"]
+    type_name, is_task = _csharp_result(function)
+    values = _values(type_name, _CSHARP_VALUES, ("default!",))
+    if is_task:
+        task = "System.Threading.Tasks.Task"
+        values = tuple(
+            f"{task}.FromResult<{type_name}>({value})" if value else f"{task}.CompletedTask" for value in values
+        )
+    parameters = function.child_by_field_name("parameters")
+    outputs = [node for node in (parameters.named_children if parameters else []) if _has_word(node, "out")]
+    assignments = "".join(f"{text_at(node.child_by_field_name('name'))} = default!; " for node in outputs)
+    return [f"{assignments}return {value}".strip() + ";" for value in values]
+
+
+def _csharp_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+    first = statements_of(function.node)[0]
+    # After a constant condition, the compiler would warn of unreachable code.
+    line = f'if ("m".Length == {switch}) {{ {body} }} '
+    if first.type != "arrow_expression_clause":
+        return [_insert(first.start_byte, line)]
+    is_statement = (
+        _csharp_result(function.node) == ("void", False) or first.named_children[-1].type == "throw_expression"
+    )
+    opening = f"{{ {line}" if is_statement else f"{{ {line}return "
+    return [Edit(first.start_byte, first.start_byte + len("=>"), opening), _insert(function.node.end_byte, " }")]
+
+
+_DIALECTS = {
+    Language.PYTHON: _Dialect(_python_exits, _python_guard),
+    Language.JAVASCRIPT: _Dialect(_script_exits, _script_guard),
+    Language.TYPESCRIPT: _Dialect(_typescript_exits, _script_guard),
+    Language.TSX: _Dialect(_typescript_exits, _script_guard),
+    Language.GO: _Dialect(_go_exits, _go_guard),
+    Language.JAVA: _Dialect(_java_exits, _script_guard),
+    Language.CSHARP: _Dialect(_csharp_exits, _csharp_guard),
+}

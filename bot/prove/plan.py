@@ -1,0 +1,145 @@
+"""Works out what to try for a change, and turns what the tests did into a proof."""
+
+import os
+import posixpath
+import re
+import shlex
+import tempfile
+import time
+from collections.abc import Callable, Container, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from bot.check.functions import ChangedFunction, changed_functions, source_files
+from bot.config.paths import PathKinds
+from bot.config.settings import Settings
+from bot.git.repo import Repo
+from bot.model.errors import UsageError
+from bot.model.files import FileChange, FileKind, Version
+from bot.model.limits import PROJECT_BYTES
+from bot.model.proof import ALREADY_FAILING, MOST_FUNCTIONS, NO_SOURCE, NO_TESTS, FunctionProof, Proof
+from bot.prove.copies import Checkout, ProjectCopy
+from bot.prove.experiment import Breakage, Experiment, Observation, OldSource
+from bot.prove.reach import SourceAreas
+from bot.prove.runner import Launcher, SuiteRunner
+from bot.validators.languages import language_of
+
+_USUAL_MOST_JOBS = 4
+_TEST_SUPPORT = ("conftest.py", "__init__.py")
+_TEST_DATA_FOLDERS = frozenset({"testdata", "fixtures", "__fixtures__", "__mocks__"})
+
+
+@dataclass(frozen=True)
+class ProofProgress:
+    """Hears how the work goes. By default it says nothing."""
+
+    started: Callable[[str, int], None] = lambda _command, _steps: None
+    advanced: Callable[[], None] = lambda: None
+    failed: Callable[[str], None] = lambda _output: None
+    """Is given the output of tests that fail before anything is broken."""
+
+
+def prove(
+    repo: Repo,
+    base: str,
+    settings: Settings,
+    launcher: Launcher,
+    jobs: int | None = None,
+    progress: ProofProgress | None = None,
+) -> Proof:
+    """Tries the working tree, uncommitted work included, against the commit `base`. The folder is left as it is."""
+    if not (settings.prove.command or settings.tests.command):
+        raise UsageError("morph prove needs a command that runs the tests. Set `tests.command` in .morph/config.yml.")
+    deadline = time.monotonic() + settings.prove.seconds
+    kinds = PathKinds(settings)
+    with repo.with_working_tree() as (view, head):
+        files = view.diff(base, head)
+        functions = changed_functions(view, source_files(files, kinds))
+        old_source = _old_source(view, files, kinds)
+    if not old_source:
+        return Proof(reason=NO_SOURCE)
+    tried = functions[:MOST_FUNCTIONS]
+    breakages: list[Breakage] = [old_source, *tried]
+    with tempfile.TemporaryDirectory(prefix="morph-prove-", ignore_cleanup_errors=True) as scratch:
+        checkout = Checkout.read(repo)
+        workers = min(jobs or min(os.cpu_count() or 1, _USUAL_MOST_JOBS), len(breakages))
+        copies = [ProjectCopy(checkout, Path(scratch, str(number)).resolve()) for number in range(workers)]
+        changed = [path for file in files for path in file.paths]
+        commands = _commands(settings, files, kinds)
+        runners = [SuiteRunner(launcher, command, copies, changed, deadline) for command in commands]
+        old, *observations = _observe(runners, breakages, SourceAreas(checkout, kinds), progress or ProofProgress())
+    return Proof(
+        fails_without_change=old.noticed,
+        reason=old.reason,
+        functions=tuple(map(_function_proof, tried, observations)),
+        left_out=len(functions) - len(tried),
+    )
+
+
+def _observe(
+    runners: Sequence[SuiteRunner], breakages: Sequence[Breakage], areas: SourceAreas, progress: ProofProgress
+) -> list[Observation]:
+    """What the quick command does not notice goes on to the full one, since an older test may notice it."""
+    observations = [Observation(None, NO_TESTS) for _ in breakages]
+    for runner in runners:
+        open_questions = [index for index, observation in enumerate(observations) if not observation.noticed]
+        if not open_questions:
+            break
+        runner.copies = runner.copies[: len(open_questions)]
+        progress.started(runner.command, len(open_questions))
+        answers = Experiment(runner, [breakages[index] for index in open_questions], areas, progress.advanced).run()
+        if answers[0].reason == ALREADY_FAILING:
+            progress.failed(runner.last_failure)
+        for index, answer in zip(open_questions, answers, strict=True):
+            observations[index] = answer
+    return observations
+
+
+def _function_proof(function: ChangedFunction, observation: Observation) -> FunctionProof:
+    return FunctionProof(function.path, function.name, function.line, observation.noticed, observation.reason)
+
+
+def _commands(settings: Settings, files: Sequence[FileChange], kinds: PathKinds) -> list[str]:
+    """Returns the quick command, filled in with the changed tests, and then the full one."""
+    quick = settings.prove.command
+    if quick and ("{tests}" in quick or "{folders}" in quick):
+        tests = [file.path for file in files if file.after and _is_runnable_test(file.path, kinds)]
+        folders = sorted({posixpath.dirname(path) for path in tests})
+        lists = {"{tests}": tests, "{folders}": folders}
+        # `./` keeps a name from being taken for an option, and makes a folder a package to Go.
+        quick = re.sub("{tests}|{folders}", lambda match: shlex.join(f"./{path}" for path in lists[match[0]]), quick)
+        if not tests:
+            quick = None
+    return [command for command in dict.fromkeys((quick, settings.tests.command)) if command]
+
+
+def _is_runnable_test(path: str, kinds: PathKinds) -> bool:
+    *folders, name = path.split("/")
+    is_support = name in _TEST_SUPPORT or not _TEST_DATA_FOLDERS.isdisjoint(folders)
+    return kinds.is_test(path) and bool(language_of(path)) and not is_support and not kinds.steers_tests(path)
+
+
+def _old_source(repo: Repo, files: Sequence[FileChange], kinds: PathKinds) -> OldSource | None:
+    """The tests stay new, and so does whatever they need in order to run: dependencies, and the runner's settings."""
+
+    def stays_new(path: str) -> bool:
+        tests = (kinds.is_test, kinds.is_doc, kinds.is_manifest, kinds.is_lock, kinds.is_protected, kinds.steers_tests)
+        return any(is_kind(path) for is_kind in tests)
+
+    def undone(versions: Iterable[Version | None]) -> list[Version]:
+        return [
+            version for version in versions if version and version.kind is FileKind.FILE and not stays_new(version.path)
+        ]
+
+    old_versions, new_versions = undone(file.before for file in files), undone(file.after for file in files)
+    restored = {blob.path: blob.data for blob in repo.blobs(old_versions, PROJECT_BYTES)} if old_versions else {}
+    removed = {version.path: _in_place_of_new_file(version.path, restored) for version in new_versions}
+    return OldSource(removed | restored) if removed or restored else None
+
+
+def _in_place_of_new_file(path: str, restored: Container[str]) -> bytes | None:
+    """A new Python module is emptied. If it were removed, an editable install would supply the checkout's instead."""
+    folder = posixpath.dirname(path)
+    hides_old_module = path.endswith("/__init__.py") and f"{folder}.py" in restored
+    is_migration = posixpath.basename(folder) in ("migrations", "versions")
+    return b"" if path.endswith(".py") and not (hides_old_module or is_migration) else None
