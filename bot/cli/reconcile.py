@@ -21,18 +21,15 @@ def reconcile(number: int | None, dry_run: bool, output: str, repo: Path) -> Non
     """
     outcomes = run_job(os.environ, number, dry_run)
     # Imported only now, for the head start that `run_job` gives git.
-    from bot.reconcile.outputs import log_lines, write_outputs
-    from bot.render.data import verdict_json
-    from bot.render.escape import plain
+    from bot.reconcile import outputs
 
     results = [outcome for outcome in outcomes if not isinstance(outcome, MorphError)]
-    write_outputs(os.environ, results)
+    errors = [outcome for outcome in outcomes if isinstance(outcome, MorphError)]
+    outputs.write_outputs(os.environ, results)
     if output == "json":
-        echo_json(
-            [{"number": each.pull.number, "merged": each.merged, **verdict_json(each.verdict)} for each in results]
-        )
+        echo_json(outputs.results_json(results))
     else:
-        click.echo("\n".join(log_lines(results)))
-    for error in outcomes[len(results) :]:
-        click.echo(f"morph: {plain(str(error))}", err=True)
-    raise SystemExit(int(len(results) < len(outcomes)))
+        click.echo("\n".join(outputs.log_lines(results)))
+    for error in errors:
+        click.echo(outputs.error_line(error), err=True)
+    raise SystemExit(1 if errors else 0)

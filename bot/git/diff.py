@@ -22,11 +22,14 @@ def file_changes(output: bytes) -> list[FileChange]:
             continue
         added, deleted, path = field.split(b"\t", 2)
         if not path:
-            next(fields), next(fields)
+            # A rename's two paths follow as fields of their own.
+            next(fields)
+            next(fields)
         file = files[counted]
-        files[counted] = (
-            replace(file, binary=True) if added == b"-" else replace(file, added=int(added), deleted=int(deleted))
-        )
+        if added == b"-":
+            files[counted] = replace(file, binary=True)
+        else:
+            files[counted] = replace(file, added=int(added), deleted=int(deleted))
         counted += 1
     return files
 

@@ -53,7 +53,8 @@ class Mirror(Repo):
     def __init__(self, folder: Path, remote: Remote) -> None:
         folder.mkdir()
         super().__init__(GitProcess(folder, _environment(folder, remote)))
-        self.run("init", "--bare", "--quiet", "--template=")
+        # GitHub's repositories use SHA-1, which newer versions of git no longer assume.
+        self.run("init", "--bare", "--quiet", "--template=", "--object-format=sha1")
         self._blobs: set[str] = set()
         self._depth = DEPTH
         self._tips: set[str] = set()
@@ -67,7 +68,9 @@ class Mirror(Repo):
         """The commits behind these refs or SHAs, with their recent history. None if the remote lacks any of them."""
         ahead, self._ahead = self._ahead, {}
         wait(ahead.values())
-        return ahead[names].result() if names in ahead and not depth else self._fetch(names, depth)
+        if names in ahead and not depth:
+            return ahead[names].result()
+        return self._fetch(names, depth)
 
     def _fetch(self, names: tuple[str, ...], depth: int | None) -> list[str] | None:
         answer = self.git.run(
@@ -94,8 +97,9 @@ class Mirror(Repo):
         if not missing or self.fetch(*sorted(missing)) is not None:
             return set(commits)
         # git does not say which of several is gone.
-        gone = missing if len(missing) == 1 else {commit for commit in sorted(missing) if not self.fetch(commit)}
-        return set(commits) - gone
+        if len(missing) > 1:
+            missing = {commit for commit in sorted(missing) if not self.fetch(commit)}
+        return set(commits) - missing
 
     def prefetch(self, blobs: Collection[str]) -> None:
         if missing := set(blobs) - self._blobs:
@@ -106,12 +110,12 @@ class Mirror(Repo):
             )
             self._blobs |= missing
 
-    def merge_base(self, one: str, other: str) -> str | None:
+    def merge_base(self, left: str, right: str) -> str | None:
         """Deepens until nothing that only one side has is cut off: before that, git's answer may be wrong."""
-        while self._depth < _ALL and not self._cut_off().isdisjoint(self.run("rev-list", f"{one}...{other}").split()):
+        while self._depth < _ALL and not self._cut_off().isdisjoint(self.run("rev-list", f"{left}...{right}").split()):
             self._depth = self._depth * 10 if self._depth < 5_000 else _ALL
-            self.fetch(one, other)
-        return super().merge_base(one, other)
+            self.fetch(left, right)
+        return super().merge_base(left, right)
 
     def fetch_history(self, tip: str) -> None:
         if self._cut_off():
@@ -126,16 +130,16 @@ class Mirror(Repo):
         shallow = self.root / "shallow"
         return set(shallow.read_text().split()) if shallow.exists() else set()
 
-    def merges_into(self, one: str, other: str, result: str) -> bool:
+    def merges_into(self, left: str, right: str, result: str) -> bool:
         """Whether two commits merge cleanly into exactly the tree of a third."""
-        if not (base := self.merge_base(one, other)):
+        if not (base := self.merge_base(left, right)):
             return False
-        ours, theirs = (self.changed(base, side) for side in (one, other))
+        ours, theirs = (self.changed(base, side) for side in (left, right))
         # A rename is found among what was added and deleted, and matters only if the other side touched the old path.
         if both := {file.path for file in ours} & {file.path for file in theirs}:
             contested = (file for file in ours + theirs if file.path in both or len(file.versions) == 1)
             self.prefetch(blobs_of(contested))
-        answer = self.git.run("merge-tree", "--write-tree", "--no-messages", one, other, ok=(0, 1))
+        answer = self.git.run("merge-tree", "--write-tree", "--no-messages", left, right, ok=(0, 1))
         return answer.status == 0 and answer.output.decode().split()[0] == self.run("rev-parse", f"{result}^{{tree}}")
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:

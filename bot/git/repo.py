@@ -47,9 +47,9 @@ class Repo:
             "rev-parse", "--show-object-format", "--is-bare-repository", "--show-cdup", ok=None
         )
         if answer.status:
-            advice = (
-                "Run morph inside one, or pass --repo." if "not a git repo" in answer.complaint else answer.complaint
-            )
+            advice = answer.complaint
+            if "not a git repo" in advice:
+                advice = "Run morph inside one, or pass --repo."
             raise UsageError(f"{path} is not a git repository that morph can read. {advice}")
         object_format, _, *up = answer.output.decode().split()
         return Repo(GitProcess(path.joinpath(*up).resolve()), object_format)
@@ -79,10 +79,13 @@ class Repo:
     def default_base(self) -> str | None:
         """What a pull request from here would most likely go into. None before the first commit."""
         present = set(self.run("for-each-ref", "--format=%(refname)", *_USUAL_BASES).split())
-        return next((ref for ref in _USUAL_BASES if ref in present), None) or (self.find("HEAD") and "HEAD")
+        for ref in _USUAL_BASES:
+            if ref in present:
+                return ref
+        return "HEAD" if self.find("HEAD") else None
 
-    def merge_base(self, one: str, other: str) -> str | None:
-        return self.git.run("merge-base", one, other, ok=(0, 1)).output.decode().strip() or None
+    def merge_base(self, left: str, right: str) -> str | None:
+        return self.git.run("merge-base", left, right, ok=(0, 1)).output.decode().strip() or None
 
     def is_ancestor(self, ancestor: str, of: str) -> bool:
         return self.git.run("merge-base", "--is-ancestor", ancestor, of, ok=None).status == 0
@@ -177,5 +180,6 @@ class Repo:
                 "add",
                 "--all",
             )
-            parent = ["-p", head] if (head := self.find("HEAD")) else []
+            head = self.find("HEAD")
+            parent = ["-p", head] if head else []
             yield view, view.run("commit-tree", "--no-gpg-sign", "-m", "", *parent, view.run("write-tree"))

@@ -20,7 +20,8 @@ def read_blobs(git: GitProcess, versions: Collection[Version], limit: int) -> It
     """Streams the contents, so that only one is in memory at a time."""
     if not versions:
         return
-    with git.stream("cat-file", "--batch", stdin="".join(f"{each.blob}\n" for each in versions).encode()) as stream:
+    names = "".join(f"{version.blob}\n" for version in versions)
+    with git.stream("cat-file", "--batch", stdin=names.encode()) as stream:
         for version in versions:
             header = stream.readline().split()
             if len(header) != 3:
@@ -78,8 +79,8 @@ class GitTree:
         elif unknown:
             self._versions.update(dict.fromkeys(unknown))
             self._files("--", *unknown)
-        found = (self._versions.get(path) for path in paths)
-        return [version for version in found if version and version.kind is not FileKind.SUBMODULE]
+        versions = (self._versions.get(path) for path in paths)
+        return [version for version in versions if version and version.kind is not FileKind.SUBMODULE]
 
     def read(self, paths: Iterable[str], limit: int) -> dict[str, Blob]:
         versions = self.versions(paths)

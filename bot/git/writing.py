@@ -25,8 +25,8 @@ def commit(repo: Repo, tree: str, message: str, *parents: str) -> str:
     return git.run("commit-tree", "--no-gpg-sign", *arguments, tree, stdin=text).output.decode().strip()
 
 
-def merged(repo: Repo, one: str, other: str) -> Merged:
-    answer = repo.git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", one, other, ok=(0, 1))
+def merged(repo: Repo, left: str, right: str) -> Merged:
+    answer = repo.git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", left, right, ok=(0, 1))
     tree, *paths = filter(None, os.fsdecode(answer.output).split("\0"))
     # A conflict over a folder's new name lists no file.
     return Merged(tree, tuple(paths or ["a renamed folder"]) if answer.status else ())

@@ -1,10 +1,12 @@
 """Requests to GitHub. A read is repeated when that can help. A write is sent once, since it may have taken effect."""
 
+import logging
 import re
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from typing import IO, Any
 from urllib.parse import parse_qsl, urlsplit
@@ -13,9 +15,12 @@ import requests
 from github.Auth import Token
 from github.Requester import Requester
 
+from bot.github.allowance import RESERVE, REST, Allowance
 from bot.github.connection import Connection
 from bot.github.replies import Json, Reply
 from bot.model.errors import HostError, LimitError, RateLimitError
+
+_log = logging.getLogger(__name__)
 
 API_VERSION = "2022-11-28"
 _TIMEOUT = 20
@@ -35,16 +40,29 @@ class Client:
         self._sleep = sleep
         self._lock = threading.Lock()
         self._idle: defaultdict[str, list[Requester]] = defaultdict(list)
-        self._left: dict[str, int] = {}
+        self.allowance = Allowance(sleep)
+        self._reserve_lock = threading.Lock()
+        self._has_asked_allowance = False
 
-    def rest(self, method: str, path: str, body: Json | None = None, params: Json | None = None) -> Any:
-        return self._rest(method, path, body, params).data
+    def rest(
+        self,
+        method: str,
+        path: str,
+        body: Json | None = None,
+        params: Json | None = None,
+        urgent: bool = False,
+        repeatable: bool = False,
+    ) -> Any:
+        """Only an `urgent` request may spend the reserve. A `repeatable` write does no harm if it lands twice."""
+        return self._rest(method, path, body, params, urgent, repeatable).data
 
-    def paginate(self, path: str, params: Json | None = None, key: str | None = None) -> Iterator[Json]:
+    def paginate(
+        self, path: str, params: Json | None = None, key: str | None = None, urgent: bool = False
+    ) -> Iterator[Json]:
         """Every item, fetched as it is needed. `key` names the list where GitHub wraps it in an object."""
         params = {"per_page": 100, **(params or {})}
         while True:
-            reply = self._rest("GET", path, None, params)
+            reply = self._rest("GET", path, None, params, urgent)
             yield from reply.data[key] if key else reply.data
             if not (link := _NEXT_PAGE.search(reply.headers.get("link", ""))):
                 return
@@ -53,12 +71,15 @@ class Client:
 
     def graphql(self, query: str, variables: Json | None = None, ignore: frozenset[str] = frozenset()) -> Json:
         """The answer's data. Raises on any error but the types, and the denied fields, that `ignore` names."""
-        action = "the GraphQL " + re.split(r"[({]", query, maxsplit=1)[0].strip()
+        operation = re.split(r"[({]", query, maxsplit=1)[0].strip()
+        is_read = query.lstrip().startswith(("query", "{"))
+        if not is_read:
+            self.allowance.wait_to_write(self.date)
         body = {"query": query, "variables": variables or {}}
         reply = self._ask(
-            lambda: self._send("POST", self.connection.graphql_url, body, None),
-            lambda reply: reply.graphql_error(action, ignore),
-            repeat=query.lstrip().startswith(("query", "{")),
+            lambda: self._send("POST", self.connection.graphql_url, body, None, operation),
+            lambda reply: reply.graphql_error(f"the GraphQL {operation}", ignore),
+            repeat=is_read,
         )
         data: Json = reply.data["data"]
         return data
@@ -72,22 +93,46 @@ class Client:
                     raise HostError(f"GitHub's storage answered {response.status_code} for {path}.", 502)
                 size = 0
                 for chunk in response.iter_content(1 << 16):
-                    if (size := size + len(chunk)) > limit:
+                    size += len(chunk)
+                    if size > limit:
                         raise LimitError(f"The download is larger than {limit:,} bytes.")
                     into.write(chunk)
         except requests.RequestException as error:
             raise HostError(f"The download of {path} broke off ({type(error).__name__}).") from None
 
-    def requests_left(self) -> int | None:
-        with self._lock:
-            return min(self._left.values(), default=None)
-
-    def _rest(self, method: str, path: str, body: Json | None, params: Json | None) -> Reply:
+    def _rest(
+        self,
+        method: str,
+        path: str,
+        body: Json | None,
+        params: Json | None,
+        urgent: bool = False,
+        repeatable: bool = False,
+    ) -> Reply:
+        action = f"{method} {path}"
+        if not urgent:
+            self._keep_reserve(action)
+        if method != "GET":
+            self.allowance.wait_to_write(self.date)
         return self._ask(
-            lambda: self._send(method, self.connection.api_url + path, body, params),
-            lambda reply: reply.rest_error(f"{method} {path}"),
-            repeat=method == "GET",
+            lambda: self._send(method, self.connection.api_url + path, body, params, action),
+            lambda reply: reply.rest_error(action),
+            repeat=method == "GET" or repeatable,
         )
+
+    def _keep_reserve(self, action: str) -> None:
+        with self._reserve_lock:
+            if self.allowance.left(REST) is None and self.allowance.is_busy() and not self._has_asked_allowance:
+                # This request is free, and its headers say what is left.
+                self._has_asked_allowance = True
+                with suppress(HostError):
+                    self._send("GET", f"{self.connection.api_url}/rate_limit", None, None, "GET /rate_limit")
+            if not self.allowance.take(REST, keeping=RESERVE):
+                raise RateLimitError(
+                    f"The token's hourly allowance is nearly spent, so morph did not send {action}. "
+                    f"It keeps the last {RESERVE} requests for turning green gates off. Try again within the hour.",
+                    429,
+                )
 
     def _ask(self, send: Callable[[], Reply], judge: Callable[[Reply], HostError | None], repeat: bool) -> Reply:
         pauses, patience = list(_PAUSES if repeat else ()), float(_LONGEST_WAIT)
@@ -107,8 +152,8 @@ class Client:
                     raise
                 self._sleep(pauses.pop(0))
 
-    def _send(self, method: str, url: str, body: Json | None, params: Json | None) -> Reply:
-        parts = urlsplit(url)
+    def _send(self, method: str, url: str, body: Json | None, params: Json | None, name: str) -> Reply:
+        parts, started = urlsplit(url), time.perf_counter()
         origin = f"{parts.scheme}://{parts.netloc}"
         # A Requester keeps the request in flight on its connection object, so each serves one thread at a time.
         with self._lock:
@@ -118,19 +163,18 @@ class Client:
             reply = Reply.parse(*requester.requestJson(method, url, params, headers, body))
         # PyGithub raises RuntimeError for a redirect that it will not follow.
         except (requests.RequestException, RuntimeError) as error:
+            _log.debug("%s: no answer after %.0f ms", name, 1000 * (time.perf_counter() - started))
             raise HostError(f"{origin} did not answer {method} {parts.path} ({type(error).__name__}).") from None
         finally:
             with self._lock:
                 self._idle[origin].append(requester)
-        self._note(reply.date, reply.headers)
-        return reply
-
-    def _note(self, date: datetime | None, headers: Mapping[str, str]) -> None:
         with self._lock:
-            if date:
-                self.date = max(date, self.date or date)
-            if "x-ratelimit-remaining" in headers:
-                self._left[headers.get("x-ratelimit-resource", "core")] = int(headers["x-ratelimit-remaining"])
+            if reply.date:
+                self.date = max(reply.date, self.date or reply.date)
+        self.allowance.note(reply.headers, self.date)
+        milliseconds, left = 1000 * (time.perf_counter() - started), reply.headers.get("x-ratelimit-remaining", "?")
+        _log.debug("%s: %d in %.0f ms, %s left", name, reply.status, milliseconds, left)
+        return reply
 
     def _requester(self, origin: str) -> Requester:
         return Requester(

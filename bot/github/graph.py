@@ -16,6 +16,7 @@ from bot.github.replies import Json, UnknownFieldError
 from bot.model import limits
 from bot.model.errors import HostError
 from bot.model.host import LEDGER_BRANCH
+from bot.model.people import Access
 from bot.model.pull import Ci, Glance, Pull, Repository
 
 _LEDGER = f"refs/heads/{LEDGER_BRANCH}"
@@ -34,6 +35,10 @@ class Graph:
         self._viewer: nodes.ActorNode | None = None
         self._in_organization: bool | None = None
         self._unknown_fields: set[str] = set()
+        self.listed_writers: dict[int, Access] = {}
+        """The writers, by id, that came with the latest pull request. It says nothing of those whom it leaves out."""
+        self.comment_nodes: dict[int, str] = {}
+        """The node ids of the comments that were read."""
 
     def viewer(self) -> nodes.ActorNode:
         """Returns who the token is. `GET /user` would be refused to the Actions token and to an App's."""
@@ -54,6 +59,8 @@ class Graph:
         data = self._ask(queries.PULL, number=number, ledger=_LEDGER, suites=_SUITES_WITH_A_PULL)
         answer = parse(nodes.PullAnswer, data["repository"])
         pull = values.pull(answer)
+        self.listed_writers = values.listed_writers(answer)
+        self.comment_nodes |= {node.full_database_id: node.id for node in answer.pull_request.comments.nodes}
         # The last commit of the list is not always the head: the list is ordered by date, and ends at 250.
         commits = (item.commit for item in answer.pull_request.commits.nodes)
         head = next((commit for commit in commits if commit.oid == pull.head), None)

@@ -1,13 +1,15 @@
 """The `Host` that is GitHub."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from typing import IO
 from urllib.parse import quote
 
 from bot.github import payloads, queries
+from bot.github.allowance import GRAPHQL, REST
+from bot.github.artifact_lists import artifacts_of_run, artifacts_of_runs
 from bot.github.client import Client
 from bot.github.connection import Connection
 from bot.github.graph import Graph
@@ -16,7 +18,7 @@ from bot.github.replies import Json
 from bot.model.errors import HostError, LimitError, RateLimitError
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import GHOST, Access, Person
-from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status
+from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
 
 _ACCESS = {"admin": Access.ADMIN, "write": Access.WRITE, "read": Access.READ, "none": Access.READ}
 _HIDDEN = (403, 404)
@@ -45,7 +47,13 @@ class GitHub:
         return self.client.date
 
     def requests_left(self) -> int | None:
-        return self.client.requests_left()
+        return self.client.allowance.least_left()
+
+    def is_busy(self) -> bool:
+        return self.client.allowance.is_busy()
+
+    def writes_sent(self) -> int:
+        return self.client.allowance.writes
 
     def acts_as_app(self) -> bool:
         return self._graph.viewer().login not in ("github-actions", "github-actions[bot]")
@@ -74,6 +82,8 @@ class GitHub:
     def access(self, person: Person) -> Access:
         if person == GHOST:
             return Access.READ
+        if listed := self._graph.listed_writers.get(person.id):
+            return listed
         try:
             return self._access(person) or self._access_by_id(person)
         except RateLimitError:
@@ -82,6 +92,8 @@ class GitHub:
             return Access.UNKNOWN
 
     def some_writers(self) -> dict[int, Access]:
+        if self._graph.listed_writers:
+            return self._graph.listed_writers
         with _tolerating(*_HIDDEN):
             users = self.client.rest("GET", f"{self._repo}/collaborators", params={"per_page": 100})
             collaborators = (parse(payloads.CollaboratorPayload, user) for user in users)
@@ -139,7 +151,10 @@ class GitHub:
         return frozenset(workflow.path for workflow in workflows if workflow.state != "active")
 
     def artifacts(self, run: int) -> list[Artifact]:
-        return _newest_by_name(self._list(payloads.ArtifactPayload, f"actions/runs/{run}/artifacts", key="artifacts"))
+        return artifacts_of_run(self.client, run)
+
+    def artifacts_of(self, runs: Sequence[WorkflowRun]) -> dict[int, list[Artifact]]:
+        return artifacts_of_runs(self.client, runs)
 
     def download(self, artifact: Artifact, into: IO[bytes], limit: int) -> None:
         if artifact.size > limit:
@@ -147,15 +162,32 @@ class GitHub:
         self.client.download(f"{self._repo}/actions/artifacts/{artifact.id}/zip", into, limit)
 
     def post_status(self, sha: str, status: Status, url: str) -> None:
-        body = {"context": status.context, "state": status.state, "description": status.description}
-        self.client.rest("POST", f"{self._repo}/statuses/{sha}", body | {"target_url": url or None})
+        self.client.rest("POST", f"{self._repo}/statuses/{sha}", _status_body(status, url))
+
+    def withdraw_status(self, sha: str, status: Status, url: str) -> None:
+        self.client.rest(
+            "POST", f"{self._repo}/statuses/{sha}", _status_body(status, url), urgent=True, repeatable=True
+        )
+
+    def open_head(self, number: int) -> str | None:
+        pull = parse(payloads.PullPayload, self.client.rest("GET", f"{self._repo}/pulls/{number}", urgent=True))
+        return pull.head.sha if pull.state == "open" else None
+
+    def green_statuses(self, sha: str) -> list[str]:
+        listed = self.client.paginate(f"{self._repo}/commits/{sha}/status", key="statuses", urgent=True)
+        statuses = (parse(payloads.StatusPayload, status) for status in listed)
+        return [status.context for status in statuses if status.state == "success"]
 
     def add_comment(self, number: int, body: str) -> int:
         comment = self.client.rest("POST", f"{self._repo}/issues/{number}/comments", {"body": body})
         return parse(payloads.IdPayload, comment).id
 
     def edit_comment(self, comment: int, body: str) -> None:
-        self.client.rest("PATCH", f"{self._repo}/issues/comments/{comment}", {"body": body})
+        node = self._graph.comment_nodes.get(comment)
+        if node and self._should_spare_rest():
+            self.client.graphql(queries.EDIT_COMMENT, {"comment": node, "body": body})
+        else:
+            self.client.rest("PATCH", f"{self._repo}/issues/comments/{comment}", {"body": body})
 
     def delete_comment(self, comment: int) -> None:
         with _tolerating(404):
@@ -185,17 +217,26 @@ class GitHub:
             raise
 
     def dismiss(self, number: int, review: int, message: str) -> None:
-        self.client.rest("PUT", f"{self._repo}/pulls/{number}/reviews/{review}/dismissals", {"message": message})
+        path = f"{self._repo}/pulls/{number}/reviews/{review}/dismissals"
+        self.client.rest("PUT", path, {"message": message}, urgent=True)
 
     def merge(self, number: int, sha: str, method: MergeMethod) -> None:
-        self.client.rest("PUT", f"{self._repo}/pulls/{number}/merge", {"sha": sha, "merge_method": method.value})
+        try:
+            self.client.rest("PUT", f"{self._repo}/pulls/{number}/merge", {"sha": sha, "merge_method": method.value})
+        except HostError as error:
+            # GitHub sends this passing conflict with the same status as a lasting refusal.
+            if error.status == 405 and "Base branch was modified" in str(error):
+                raise HostError(str(error), 409) from error
+            raise
 
     def enqueue(self, node_id: str, sha: str) -> None:
         self.client.graphql(queries.ENQUEUE, {"pull": node_id, "sha": sha})
 
     def dispatch(self, workflow: str, ref: str, inputs: dict[str, str]) -> None:
         file = _segment(workflow.removeprefix(".github/workflows/"))
-        self.client.rest("POST", f"{self._repo}/actions/workflows/{file}/dispatches", {"ref": ref, "inputs": inputs})
+        path = f"{self._repo}/actions/workflows/{file}/dispatches"
+        # It is on record as started by now, so no later run would make up for it.
+        self.client.rest("POST", path, {"ref": ref, "inputs": inputs}, urgent=True)
 
     def open_pull(self, head: str, base: str, title: str, body: str) -> str:
         """The URL of the open pull request between these branches, which is opened if there is none."""
@@ -204,6 +245,11 @@ class GitHub:
         new = {"head": head, "base": base, "title": title, "body": body}
         pull = existing[0] if existing else self.client.rest("POST", path, new)
         return parse(payloads.PullPayload, pull).html_url
+
+    def _should_spare_rest(self) -> bool:
+        """REST and GraphQL each have an allowance. In a busy hour, what either can do goes to the fuller one."""
+        allowance = self.client.allowance
+        return allowance.is_busy() and (allowance.left(GRAPHQL) or 0) > (allowance.left(REST) or 0)
 
     def _list(
         self, model: type[Model], path: str, params: Json | None = None, key: str | None = None
@@ -244,10 +290,9 @@ def _segment(text: str) -> str:
     return quote(text, safe="")
 
 
-def _newest_by_name(artifacts: Iterable[payloads.ArtifactPayload]) -> list[Artifact]:
-    oldest_first = sorted(artifacts, key=lambda artifact: (str(artifact.created_at or ""), artifact.id))
-    newest = {artifact.name: artifact for artifact in oldest_first}
-    return [Artifact(item.id, item.name, item.size_in_bytes, item.expired, item.created_at) for item in newest.values()]
+def _status_body(status: Status, url: str) -> Json:
+    body = {"context": status.context, "state": status.state, "description": status.description}
+    return body | {"target_url": url or None}
 
 
 def _pushes(activity: Iterator[payloads.ActivityPayload]) -> Iterator[Push]:

@@ -271,7 +271,17 @@ class PullNode(GraphNode):
     commits: NodePage[PullCommitNode]
 
 
+class CollaboratorEdge(GraphNode):
+    permission: str
+    node: ActorNode
+
+
+class CollaboratorsNode(GraphNode):
+    edges: list[CollaboratorEdge | None] | None
+
+
 class PullAnswer(RepositoryNode):
+    collaborators: CollaboratorsNode | None
     pull_request: PullNode
     recent: NodePage[HeadNode]
     merges: NodePage[MergeNode]

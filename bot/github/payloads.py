@@ -51,10 +51,15 @@ class AccessPayload(Payload):
     user: UserPayload | None
 
 
+class HeadPayload(Payload):
+    sha: str
+
+
 class PullPayload(Payload):
     number: int
     state: str
     html_url: str
+    head: HeadPayload
 
 
 class ActivityPayload(Payload):
@@ -67,6 +72,7 @@ class ActivityPayload(Payload):
 
 class StatusPayload(Payload):
     context: str
+    state: str
     created_at: datetime
 
 
@@ -75,6 +81,7 @@ class ArtifactPayload(IdPayload):
     size_in_bytes: int
     expired: bool
     created_at: datetime | None
+    workflow_run: IdPayload | None = None
 
 
 class WorkflowPayload(Payload):

@@ -4,7 +4,7 @@ import re
 
 NEWER_FIELDS = {"stack": " stack { id }", "runAttempt": " runAttempt", "allowedMergeMethods": " allowedMergeMethods"}
 """What to cut from a query for a GitHub Enterprise Server that does not know the field."""
-OPTIONAL_FIELDS = frozenset({"requestedReviewer", "rules", "refUpdateRule"})
+OPTIONAL_FIELDS = frozenset({"requestedReviewer", "rules", "refUpdateRule", "collaborators"})
 """morph can do without these if the token is denied them."""
 
 _FRAGMENTS = {
@@ -105,7 +105,9 @@ REVIEW_REQUESTS = _query(
 PULL = _query(
     "Pull",
     "$number: Int!, $ledger: String!, $suites: Int!",
-    """...Settings ...Recent ...Merges pullRequest(number: $number) {
+    """...Settings ...Recent ...Merges
+    collaborators(first: 100) { edges { permission node { login databaseId } } }
+    pullRequest(number: $number) {
         id number title body author { ...Who } createdAt isDraft closedAt state
         headRefOid headRefName headRepository { nameWithOwner } baseRefName baseRef { ...Base }
         mergeCommit { oid } mergedBy { ...Who } mergeStateStatus isMergeQueueEnabled isInMergeQueue stack { id }
@@ -174,6 +176,11 @@ GLANCES = _query(
 
 ENQUEUE = """mutation Enqueue($pull: ID!, $sha: GitObjectID!) {
     enqueuePullRequest(input: {pullRequestId: $pull, expectedHeadOid: $sha}) { clientMutationId }
+}"""
+
+
+EDIT_COMMENT = """mutation EditComment($comment: ID!, $body: String!) {
+    updateIssueComment(input: {id: $comment, body: $body}) { clientMutationId }
 }"""
 
 

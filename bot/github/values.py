@@ -11,7 +11,7 @@ from bot.github.replies import Json
 from bot.model.errors import HostError
 from bot.model.findings import digest_of
 from bot.model.merge_methods import MergeMethod
-from bot.model.people import GHOST, Person
+from bot.model.people import GHOST, Access, Person
 from bot.model.pull import (
     HIDDEN_TEAM,
     Comment,
@@ -36,6 +36,7 @@ _MERGEABILITY = {
     "BEHIND": Mergeability.BEHIND,
     "DIRTY": Mergeability.CONFLICTED,
 }
+_WRITE_ACCESS = {"ADMIN": Access.ADMIN, "MAINTAIN": Access.WRITE, "WRITE": Access.WRITE}
 _REVIEW_STATES = {"APPROVED": ReviewState.APPROVED, "CHANGES_REQUESTED": ReviewState.CHANGES_REQUESTED}
 
 
@@ -105,6 +106,15 @@ def pull(answer: nodes.PullAnswer) -> Pull:
         required_checks=tuple(dict.fromkeys(_required_checks(node.base_ref))),
         recent_merges=tuple(_recent_merges(answer)),
     )
+
+
+def listed_writers(answer: nodes.PullAnswer) -> dict[int, Access]:
+    edges = answer.collaborators.edges if answer.collaborators else None
+    return {
+        edge.node.database_id: _WRITE_ACCESS[edge.permission]
+        for edge in edges or ()
+        if edge and edge.node.database_id and edge.permission in _WRITE_ACCESS
+    }
 
 
 def requested_people(requests: Iterable[nodes.ReviewRequestNode]) -> Iterator[Person]:

@@ -4,17 +4,18 @@ from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any
 
-from pydantic import Field, TypeAdapter, ValidationError
-from pydantic_core import from_json, to_json
+from pydantic import Field, TypeAdapter
+from pydantic_core import to_json
 
-from bot.model.errors import LedgerError
+from bot.ledger.json_lines import read_lines
+from bot.model.errors import FileError, LedgerError
 from bot.model.events import AuthorEvent, Event
 from bot.model.host import LEDGER_BRANCH
 from bot.render.escape import redacted
 
 VERSION = 1
 PULLS, AUTHORS = "pulls", "authors"
-_PREFIX = b'{"v":%d,' % VERSION
+_REPAIR = "An admin restores it from the branch's history."
 
 
 def pull_path(number: int) -> str:
@@ -37,7 +38,7 @@ def _adapter() -> TypeAdapter[Event]:
 
 def encode(events: Iterable[Event]) -> bytes:
     records = (
-        {"v": VERSION, "kind": each.kind, **_adapter().dump_python(each, exclude_defaults=True)} for each in events
+        {"v": VERSION, "kind": event.kind, **_adapter().dump_python(event, exclude_defaults=True)} for event in events
     )
     return b"".join(to_json(_storable(record), fallback=str) + b"\n" for record in records)
 
@@ -54,27 +55,9 @@ def _storable(value: Any) -> Any:
 def decode(path: str, data: bytes) -> list[Event]:
     """A repeated id counts once. A line that cannot be read refuses the file: skipping it could lose a rejection."""
     events: dict[str, Event] = {}
-    validate = _adapter().validator.validate_json
-    for number, line in enumerate(data.splitlines(), 1):
-        if not line.strip():
-            continue
-        try:
-            if not line.startswith(_PREFIX):
-                _check_version(from_json(line), f"{path}:{number}")
-            event = validate(line)
-        except ValueError as error:
-            problem = error.errors()[0]["msg"] if isinstance(error, ValidationError) else "it is not JSON"
-            raise LedgerError(
-                f"{path}:{number} on the {LEDGER_BRANCH} branch is damaged: {problem}. "
-                "An admin restores it from the branch's history."
-            ) from None
-        events.setdefault(event.id, event)
+    try:
+        for event in read_lines(path, data.splitlines(), VERSION, _adapter().validator.validate_json, _REPAIR):
+            events.setdefault(event.id, event)
+    except FileError as error:
+        raise LedgerError(f"{path}:{error.line} on the {LEDGER_BRANCH} branch: {error.problem}") from None
     return list(events.values())
-
-
-def _check_version(record: Any, place: str) -> None:
-    version = record.get("v") if isinstance(record, dict) else None
-    if isinstance(version, int) and version > VERSION:
-        raise LedgerError(f"{place}: the ledger has format {version}, and this morph reads {VERSION}. Upgrade morph.")
-    if version != VERSION:
-        raise LedgerError(f"{place} on the {LEDGER_BRANCH} branch has no format version. An admin restores the line.")

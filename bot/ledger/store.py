@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from bot.git.mirror import Mirror
-from bot.ledger.format import AUTHORS, decode, encode, path_of
+from bot.ledger.format import AUTHORS, PULLS, decode, encode, path_of
 from bot.model.errors import GitError, LedgerError
 from bot.model.events import Event
 from bot.model.host import LEDGER_BRANCH
@@ -18,6 +18,9 @@ _README = b"""# morph's ledger
 
 morph appends approvals, checkpoints and trust to this branch. Do not edit, merge or delete it.
 """
+# Services that build every pushed branch would otherwise build each append.
+_VERCEL_FILE, _NO_DEPLOYMENTS = "vercel.json", b'{"git": {"deploymentEnabled": false}}\n'
+_NO_BUILDS = "[skip ci]"
 
 _decoded = lru_cache(maxsize=16)(decode)
 
@@ -28,10 +31,12 @@ class Ledger:
         self.tip: str | None = None
         self._files: dict[str, bytes] = {}
         self._tree = mirror.tree(None)
+        self._held: dict[tuple[str, str], bool] = {}
 
     def refresh(self) -> None:
         tips = self._mirror.fetch(f"refs/heads/{LEDGER_BRANCH}")
-        if (tip := tips[0] if tips else None) != self.tip:
+        tip = tips[0] if tips else None
+        if tip != self.tip:
             self._move_to(tip, {})
 
     def _move_to(self, tip: str | None, files: dict[str, bytes]) -> None:
@@ -53,21 +58,41 @@ class Ledger:
         return [event for path, data in self.read(paths).items() for event in _decoded(path, data)]
 
     def unrecorded(self, events: Iterable[Event]) -> list[Event]:
-        events = list(events)
-        recorded = {(path_of(event), event.id) for event in self.events({*map(path_of, events)})}
-        return list({key: event for event in events if (key := (path_of(event), event.id)) not in recorded}.values())
+        by_place = {(path_of(event), event.id): event for event in events}
+        recorded = {(path_of(event), event.id) for event in self.events({path for path, _ in by_place})}
+        return [event for place, event in by_place.items() if place not in recorded]
 
     def authors(self) -> dict[str, str]:
         """Each author's file, with a name for its content."""
         return {version.path: version.blob for version in self._tree.versions(self._tree.files(AUTHORS))}
 
     def holds(self, commit: str) -> bool:
-        """Whether the branch's history has this commit."""
+        """Tells whether the branch still has what this commit recorded.
+
+        The whole history is fetched only to tell a rewind from an admin's repair of a file.
+        """
+        if self.tip is None:
+            return False
+        if (self.tip, commit) not in self._held:
+            self._held[self.tip, commit] = self._holds(self.tip, commit)
+        return self._held[self.tip, commit]
+
+    def _holds(self, tip: str, commit: str) -> bool:
         if self._in_sight(commit):
             return True
-        if self.tip:
-            self._mirror.fetch_history(self.tip)
+        if not self._mirror.fetch(commit, depth=2):
+            return False
+        if self._has_lines_of(commit):
+            return True
+        self._mirror.fetch_history(tip)
         return self._in_sight(commit)
+
+    def _has_lines_of(self, commit: str) -> bool:
+        """Files only grow, so the pull request's file as this commit wrote it must still begin today's."""
+        changes = self._mirror.changed(self._mirror.find(f"{commit}^"), commit)
+        paths = [change.path for change in changes if change.path.startswith(f"{PULLS}/")]
+        now, then = self.read(paths), self._mirror.tree(commit).read(paths, REPORT_BYTES)
+        return bool(then) and all(blob.data and now[path].startswith(blob.data) for path, blob in then.items())
 
     def _in_sight(self, commit: str) -> bool:
         return self.tip is not None and (commit == self.tip or commit in self._mirror.run("rev-list", self.tip))
@@ -77,7 +102,7 @@ class Ledger:
 
         A push that only lost to some other pull request's is simply repeated.
         """
-        files = self._with(events) | dict(replace or {})
+        files = self._files_with(events) | dict(replace or {})
         decided_on = dict(self._files)
         for attempt in range(_ATTEMPTS):
             if not files or self._push(files, message, forgiving=attempt < _HICCUPS):
@@ -88,14 +113,17 @@ class Ledger:
                 return False
         raise LedgerError(f"The {LEDGER_BRANCH} branch is too busy to append to. The next run will try again.")
 
-    def _with(self, events: Sequence[Event]) -> dict[str, bytes]:
+    def _files_with(self, events: Sequence[Event]) -> dict[str, bytes]:
         new: dict[str, list[Event]] = {}
         for event in self.unrecorded(events):
             new.setdefault(path_of(event), []).append(event)
-        return {path: (self._files[path].rstrip() + b"\n").lstrip() + encode(each) for path, each in new.items()}
+        return {path: _ending_in_newline(self._files[path]) + encode(added) for path, added in new.items()}
 
     def _push(self, files: dict[str, bytes], message: str, forgiving: bool) -> bool:
-        commit = self._mirror.commit(self.tip, files if self.tip else {"README.md": _README} | files, message)
+        fixed_files = {} if self.tip else {"README.md": _README}
+        if not (self.tip and self._tree.versions([_VERCEL_FILE])):
+            fixed_files[_VERCEL_FILE] = _NO_DEPLOYMENTS
+        commit = self._mirror.commit(self.tip, fixed_files | files, f"{message}\n\n{_NO_BUILDS}")
         try:
             pushed = self._mirror.push(commit, LEDGER_BRANCH)
         except GitError as error:
@@ -108,3 +136,7 @@ class Ledger:
         if pushed:
             self._move_to(commit, self._files | files)
         return pushed
+
+
+def _ending_in_newline(data: bytes) -> bytes:
+    return data.rstrip() + b"\n" if data.strip() else b""

@@ -6,7 +6,7 @@ from typing import IO, Protocol
 
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import Access, Person
-from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status
+from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
 
 LEDGER_BRANCH = "morph-ledger"
 
@@ -17,6 +17,12 @@ class Host(Protocol):
 
     def requests_left(self) -> int | None:
         """The smaller of the REST and GraphQL allowances, as of the latest answers."""
+
+    def is_busy(self) -> bool:
+        """Whether the hour's allowance is going so fast that morph should write only what matters."""
+
+    def writes_sent(self) -> int:
+        """How many requests that write this run has sent."""
 
     def acts_as_app(self) -> bool:
         """Whether the token's merges and queue entries start workflows, which those of `GITHUB_TOKEN` do not."""
@@ -69,10 +75,22 @@ class Host(Protocol):
     def artifacts(self, run: int) -> list[Artifact]:
         """A workflow run's artifacts: of those that share a name, only the newest."""
 
+    def artifacts_of(self, runs: Sequence[WorkflowRun]) -> dict[int, list[Artifact]]:
+        """Like `artifacts`, by run id, and in one request where the runs are recent."""
+
     def download(self, artifact: Artifact, into: IO[bytes], limit: int) -> None:
         """Raises `LimitError` past `limit` bytes, and `HostError` with status 410 once it has expired."""
 
     def post_status(self, sha: str, status: Status, url: str) -> None: ...
+
+    def withdraw_status(self, sha: str, status: Status, url: str) -> None:
+        """Posts a status that ends a green one. Unlike other calls, this may spend the reserve of requests."""
+
+    def open_head(self, number: int) -> str | None:
+        """The head of a pull request, or None if it is closed. It may spend the reserve, and needs no GraphQL."""
+
+    def green_statuses(self, sha: str) -> list[str]:
+        """The names of the statuses that say success. It may spend the reserve, and needs no GraphQL."""
 
     def add_comment(self, number: int, body: str) -> int:
         """Returns the comment's id."""
@@ -96,7 +114,7 @@ class Host(Protocol):
     def dismiss(self, number: int, review: int, message: str) -> None: ...
 
     def merge(self, number: int, sha: str, method: MergeMethod) -> None:
-        """Raises `HostError` with status 409 if the head moved, and 403, 405 or 422 if GitHub refuses."""
+        """Raises `HostError` with status 409 if the head or the base moved, and 403, 405 or 422 if GitHub refuses."""
 
     def enqueue(self, node_id: str, sha: str) -> None: ...
 

@@ -4,68 +4,40 @@ from __future__ import annotations
 
 import json
 import time
-from collections.abc import Callable, Iterator, Mapping
-from functools import cache
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from bot.git.mirror import Remote
 from bot.github.connection import Connection
 from bot.model.errors import MorphError, UsageError
-from bot.model.host import Host
 from bot.reconcile.mirrors import open_copies
-from bot.reconcile.triggers import Chore, Queued, Target, targets
+from bot.reconcile.triggers import Trigger, read_trigger
 
 if TYPE_CHECKING:
     from bot.reconcile.passes import Result
-    from bot.reconcile.workspace import Workspace
 
 
 def run_job(
     environment: Mapping[str, str], number: int | None, dry_run: bool, sleep: Callable[[float], None] = time.sleep
 ) -> list[Result | MorphError]:
-    """Each pull request's last result, then the errors that a sweep went on past.
-
-    Loading morph takes as long as fetching a pull request, so the imports wait until git has started.
-    """
+    """Returns each pull request's last result, then the errors that a sweep went on past."""
     connection = Connection.from_environment(environment)
-
-    @cache
-    def host() -> Host:
-        from bot.github.host import GitHub
-
-        return GitHub(connection, sleep)
-
-    wanted = [number] if number else targets(environment.get("GITHUB_EVENT_NAME", ""), _payload(environment), host)
-    if not wanted:
+    if number:
+        trigger = Trigger([number])
+    else:
+        trigger = read_trigger(environment.get("GITHUB_EVENT_NAME", ""), _payload(environment))
+    if not trigger.subjects:
         return []
-    with open_copies(Remote(f"{connection.server_url}/{connection.repository}.git", connection.token)) as copies:
-        if isinstance(wanted[0], int):
-            copies.head_start(wanted[0])
-        from bot.reconcile.workspace import Workspace
+    with open_copies(Remote(connection.git_url, connection.token)) as mirrors:
+        if isinstance(trigger.subjects[0], int):
+            mirrors.head_start(trigger.subjects[0])
+        # Loading the rest of morph takes as long as fetching a pull request, so git starts first.
+        from bot.reconcile.visits import visit
 
-        workspace = Workspace(host(), copies, environment.get("GITHUB_WORKFLOW"), dry_run, sleep)
-        outcomes = [outcome for target in wanted for outcome in _attend(workspace, target)]
+        outcomes = visit(trigger, connection, mirrors, environment.get("GITHUB_WORKFLOW"), dry_run, sleep)
     results = {outcome.pull.number: outcome for outcome in outcomes if not isinstance(outcome, MorphError)}
     return [*results.values(), *(outcome for outcome in outcomes if isinstance(outcome, MorphError))]
-
-
-def _attend(workspace: Workspace, target: Target) -> Iterator[Result | MorphError]:
-    from bot.reconcile.passes import reconcile_pull
-
-    if isinstance(target, int):
-        yield from reconcile_pull(workspace, target)
-    elif isinstance(target, Queued):
-        from bot.reconcile.queue import check_queued
-
-        yield check_queued(workspace, target)
-    else:
-        from bot.reconcile.sweep import Sweep
-
-        if target is Chore.SWEEP:
-            yield from Sweep(workspace).run()
-        else:
-            Sweep(workspace).record_reverts()
 
 
 def _payload(environment: Mapping[str, str]) -> Any:

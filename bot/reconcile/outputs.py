@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.reconcile.passes import Result
 from bot.render.annotations import annotations
 from bot.render.comment import SUMMARY_BYTES, Links, verdict_markdown
-from bot.render.data import gates_json
+from bot.render.data import gates_json, verdict_json
 from bot.render.escape import plain
 from bot.render.feedback import feedback
 from bot.render.terminal import verdict_text
@@ -34,8 +34,18 @@ def log_lines(results: Sequence[Result]) -> Iterator[str]:
         yield "No pull request needs anything."
 
 
+def results_json(results: Sequence[Result]) -> list[dict[str, object]]:
+    return [
+        {"number": result.pull.number, "merged": result.merged, **verdict_json(result.verdict)} for result in results
+    ]
+
+
+def error_line(error: Exception) -> str:
+    return f"morph: {plain(str(error))}"
+
+
 def _outputs(results: Sequence[Result]) -> str:
-    result = next((each for each in results if each.merged), results[0])
+    result = next((result for result in results if result.merged), results[0])
     verdict = result.verdict
     values = {
         "state": verdict.state,

@@ -1,15 +1,17 @@
 """Makes GitHub show a verdict, writing only what differs."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
+from concurrent.futures import wait
 from contextlib import suppress
 from functools import partial
 
 from bot.model.errors import HostError
+from bot.model.gates import State
 from bot.model.pull import Pull, Reaction, Status
 from bot.model.verdict import Verdict
 from bot.reconcile.snapshot_reader import own_comments
 from bot.reconcile.workspace import Workspace
-from bot.render.comment import Links, verdict_markdown, with_marker
+from bot.render.comment import Links, ledger_commit_in, verdict_markdown, with_marker
 from bot.render.statuses import statuses
 
 Write = Callable[[], object]
@@ -28,45 +30,71 @@ class Display:
     def show(
         self, pull: Pull, verdict: Verdict, on_head: Verdict, anchor: str | None, reactions: Mapping[str, Reaction]
     ) -> bool:
-        """`on_head` is the verdict that the commit's statuses carry. True if anything was written."""
-        body = with_marker(verdict_markdown(verdict, Links(pull.head, pull.repository.url)), anchor)
-        writes = [
-            *([] if pull.closed_at else self.status_writes(pull, pull.head, on_head)),
-            *self._comment_writes(pull, body, may_create=not pull.closed_at or bool(reactions)),
-            *self._reaction_writes(reactions),
-        ]
+        """`on_head` is the verdict that the commit's statuses carry. Returns whether to read the pull request again.
+
+        That is worth a request after any write, since another run may have overtaken this one. In a busy hour it is
+        worth one only if what was written is green.
+        """
+        text = verdict_markdown(verdict, Links(pull.head, pull.repository.url))
+        writes = [] if pull.closed_at else self.status_writes(pull, pull.head, on_head)
+        writes += self._comment_writes(pull, text, anchor, has_new_command=bool(reactions))
+        writes += self._reaction_writes(reactions)
+        self._workspace.not_green.discard(pull.number)
         self.perform(writes)
-        return bool(writes)
+        if on_head.state is not State.SUCCESS:
+            self._workspace.not_green.add(pull.number)
+        return bool(writes) and (on_head.state is State.SUCCESS or not self._host.is_busy())
 
     def show_summary(self, pull: Pull, sha: str, verdict: Verdict) -> None:
-        """Only the first status that differs. `morph/gate` comes first."""
+        """Writes only the first status that differs. `morph/gate` comes first."""
         self.perform(self.status_writes(pull, sha, verdict)[:1])
+        if sha == pull.head and verdict.state is not State.SUCCESS:
+            self._workspace.not_green.add(pull.number)
 
     def perform(self, writes: list[Write]) -> None:
-        """All are tried, and have ended, before the first failure is raised."""
+        """Tries them all, and waits for them all, before it raises the first failure."""
         if self._workspace.dry_run:
             return
         futures = [self._workspace.threads.submit(write) for write in writes]
-        if errors := [error for future in futures if (error := future.exception())]:
-            raise errors[0]
+        wait(futures)
+        for future in futures:
+            future.result()
 
     def status_writes(self, pull: Pull, sha: str, verdict: Verdict) -> list[Write]:
-        shown = {status.context.lower(): status for status in pull.ci.statuses} if sha == pull.head else {}
+        on_github = {status.context.lower(): status for status in pull.ci.statuses} if sha == pull.head else {}
+        wanted = statuses(verdict, pull.base_branch, pull.repository.default_branch)
+        required = {name.lower() for name in (wanted[0].context, *pull.required_checks)}
         writes: list[Write] = []
-        for status in statuses(verdict, pull.base_branch, pull.repository.default_branch):
+        for status in wanted:
+            shown = on_github.get(status.context.lower())
             written = self._statuses.setdefault((sha, status.context), [])
-            is_shown = shown.get(status.context.lower()) == status and written[-1:] in ([], [status])
-            # If two writes in a row do not show, it is the read that is behind.
-            if not is_shown and written[-2:] != [status, status]:
-                written.append(status)
-                writes.append(partial(self._host.post_status, sha, status, pull.url))
+            # GitHub shows the status that was read, or the one that this run wrote last if the read is behind.
+            maybe_shown = [shown, *written[-1:]]
+            if all(candidate == status for candidate in maybe_shown):
+                continue
+            if written[-2:] == [status, status]:
+                # Two writes in a row do not show, so it is the read that is behind.
+                continue
+            if self._host.is_busy() and _can_wait(status, maybe_shown, status.context.lower() in required):
+                self._workspace.put_off.add(pull.number)
+                continue
+            written.append(status)
+            may_be_green = sha != pull.head or any(old and old.state == "success" for old in maybe_shown)
+            post = self._host.withdraw_status if may_be_green and status.state != "success" else self._host.post_status
+            writes.append(partial(post, sha, status, pull.url))
         return writes
 
-    def _comment_writes(self, pull: Pull, body: str, may_create: bool) -> list[Write]:
+    def _comment_writes(self, pull: Pull, text: str, anchor: str | None, has_new_command: bool) -> list[Write]:
         comments = own_comments(pull)
         writes: list[Write] = [partial(self._host.delete_comment, extra.id) for extra in comments[1:]]
         if comments and comments[0].id != self._comment:
             self._comment, self._body = comments[0].id, comments[0].body
+        # The anchor guards recorded commands. Without a new one, moving the anchor is no reason to write.
+        old_anchor = ledger_commit_in(self._body or "")
+        if old_anchor and not has_new_command and with_marker(text, old_anchor) == self._body:
+            return writes
+        body = with_marker(text, anchor)
+        may_create = not pull.closed_at or has_new_command
         if body != self._body and (self._comment or may_create):
             self._body = body
             writes.append(partial(self._write_comment, pull.number, body))
@@ -75,12 +103,12 @@ class Display:
     def _write_comment(self, number: int, body: str) -> None:
         if self._comment:
             try:
-                return self._host.edit_comment(self._comment, body)
+                self._host.edit_comment(self._comment, body)
+                return
             except HostError as error:
                 if error.status != 404:
                     raise
         self._comment = self._host.add_comment(number, body)
-        return None
 
     def _reaction_writes(self, reactions: Mapping[str, Reaction]) -> list[Write]:
         new = {node: reaction for node, reaction in reactions.items() if node not in self._reacted}
@@ -91,3 +119,10 @@ class Display:
         # A courtesy: the comment may be gone, or the conversation locked.
         with suppress(HostError):
             self._host.react(reactions)
+
+
+def _can_wait(status: Status, maybe_shown: Sequence[Status | None], is_required: bool) -> bool:
+    """A new description can wait, and so can a first status that no rule requires. A change of state cannot."""
+    if all(shown is None for shown in maybe_shown):
+        return not is_required
+    return all(shown and shown.state == status.state for shown in maybe_shown)

@@ -1,7 +1,7 @@
-"""An event only says where to look."""
+"""Works out which pull requests an event is about. An event only says where to look."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
@@ -11,6 +11,8 @@ from bot.model.host import Host
 from bot.policy.status_names import PREFIX
 
 _QUEUE_BRANCH = re.compile(r"gh-readonly-queue/.+/pr-(\d+)-([0-9a-f]{40,64})$")
+_REVIEW_EVENTS = ("pull_request_review", "pull_request_review_comment")
+_HARMLESS = ("success", "neutral", "skipped")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,64 +28,94 @@ class Chore(Enum):
     REVERTS = auto()
 
 
+@dataclass(frozen=True, slots=True)
+class AtCommit:
+    """The pull requests at a commit, or from a branch, whose numbers GitHub must be asked for."""
+
+    sha: str
+    owner: str | None = None
+    branch: str | None = None
+
+
 Target = int | Queued | Chore
 
 
-def targets(name: str, payload: dict[str, Any], host: Callable[[], Host]) -> list[Target]:
+@dataclass(frozen=True, slots=True)
+class Trigger:
+    subjects: Sequence[Target | AtCommit]
+    may_restrict: bool = True
+    """False if the event cannot be a reason to turn a green gate off, and so is not worth the reserve of requests."""
+
+    def targets(self, host: Host) -> list[Target]:
+        targets: list[Target] = []
+        for subject in self.subjects:
+            if isinstance(subject, AtCommit):
+                targets += host.pulls_with_head(subject.sha, subject.owner, subject.branch)
+            else:
+                targets.append(subject)
+        return targets
+
+
+def read_trigger(name: str, payload: dict[str, Any]) -> Trigger:
     try:
-        return list(_targets(name, payload, host))
+        return _trigger(name, payload)
     except (KeyError, TypeError, AttributeError) as error:
         raise UsageError(f"The payload is not that of a {name} event ({error!r}). Pass --pr instead.") from error
 
 
-def _targets(name: str, payload: dict[str, Any], host: Callable[[], Host]) -> Iterator[Target]:
+def _trigger(name: str, payload: dict[str, Any]) -> Trigger:
     match name:
         case "pull_request" | "pull_request_target" | "pull_request_review" | "pull_request_review_comment":
-            yield payload["pull_request"]["number"]
+            return Trigger([payload["pull_request"]["number"]], may_restrict=name in _REVIEW_EVENTS)
         case "issue_comment":
-            yield from [payload["issue"]["number"]] if "pull_request" in payload["issue"] else []
+            issue = payload["issue"]
+            return Trigger([issue["number"]] if "pull_request" in issue else [])
         case "workflow_run":
-            yield from _of_run(payload["workflow_run"], payload.get("repository", {}), host)
+            run = payload["workflow_run"]
+            may_restrict = run.get("event") in _REVIEW_EVENTS or run.get("conclusion") not in _HARMLESS
+            return Trigger(_subjects_of_run(run, payload.get("repository", {})), may_restrict)
         case "status":
-            yield from [] if payload["context"].lower().startswith(PREFIX) else host().pulls_with_head(payload["sha"])
+            if payload["context"].lower().startswith(PREFIX):
+                return Trigger([])
+            return Trigger([AtCommit(payload["sha"])], payload.get("state") not in _HARMLESS)
         case "check_run" | "check_suite":
-            yield from host().pulls_with_head(payload[name]["head_sha"])
+            return Trigger([AtCommit(payload[name]["head_sha"])], payload[name].get("conclusion") not in _HARMLESS)
         case "merge_group":
             group = payload["merge_group"]
-            yield from _queued(group["head_ref"], group["head_sha"], group["base_sha"])
+            return Trigger(_queued(group["head_ref"], group["head_sha"], group["base_sha"]))
         case "push":
-            yield Chore.REVERTS
+            return Trigger([Chore.REVERTS])
         case _:
-            yield _number((payload.get("inputs") or {}).get("pr")) or Chore.SWEEP
+            inputs = payload.get("inputs") or {}
+            return Trigger([_number(inputs.get("pr")) or Chore.SWEEP])
 
 
-def _of_run(run: dict[str, Any], repository: dict[str, Any], host: Callable[[], Host]) -> Iterator[Target]:
+def _subjects_of_run(run: dict[str, Any], repository: dict[str, Any]) -> Sequence[Target | AtCommit]:
     if run.get("event") == "merge_group":
-        yield from _queued(run["head_branch"], run["head_sha"])
-        return
+        return _queued(run["head_branch"], run["head_sha"])
+    if run.get("event") in _REVIEW_EVENTS:
+        # Such a run names this repository as its source even for a fork, so its branch may be a namesake of ours.
+        return [AtCommit(run["head_sha"])]
     source = run.get("head_repository") or {}
-    is_own = source.get("full_name") == repository.get("full_name")
-    # The list leaves out forks' pull requests, and has those that others opened from this repository into theirs.
-    listed = [
-        pull["number"] for pull in run.get("pull_requests") or () if pull["base"]["repo"]["id"] == repository.get("id")
-    ]
-    if is_own and listed:
-        yield from listed
-    elif is_own and run.get("head_branch") == repository.get("default_branch"):
-        yield Chore.REVERTS
-    else:
-        yield from host().pulls_with_head(
-            run["head_sha"], (source.get("owner") or {}).get("login"), run.get("head_branch")
-        )
+    if source.get("full_name") == repository.get("full_name"):
+        # The list leaves out forks' pull requests, and has those that others opened from this repository into theirs.
+        listed = run.get("pull_requests") or ()
+        if numbers := [pull["number"] for pull in listed if pull["base"]["repo"]["id"] == repository.get("id")]:
+            return numbers
+        if run.get("head_branch") == repository.get("default_branch"):
+            return [Chore.REVERTS]
+    owner = source.get("owner") or {}
+    return [AtCommit(run["head_sha"], owner.get("login"), run.get("head_branch"))]
 
 
-def _queued(branch: str, head: str, base: str | None = None) -> Iterator[Queued]:
-    if found := _QUEUE_BRANCH.search(branch):
-        yield Queued(int(found[1]), base or found[2], head)
+def _queued(branch: str, head: str, base: str | None = None) -> list[Queued]:
+    match = _QUEUE_BRANCH.search(branch)
+    return [Queued(int(match[1]), base or match[2], head)] if match else []
 
 
 def _number(text: object) -> int | None:
-    if not (digits := str(text or "").strip().removeprefix("#")):
+    digits = str(text or "").strip().removeprefix("#")
+    if not digits:
         return None
     if not digits.isdecimal():
         raise UsageError(

@@ -143,3 +143,26 @@ def test_an_older_server_is_asked_without_the_fields_that_it_lacks(github, host)
     pull = github.author.opens()
     github.ci.reports(pull, "unit")
     assert host.pull(pull.number).ci == host.ci(pull.head) != Ci()
+
+
+@pytest.mark.parametrize(("newer", "older", "requests"), [(0, 0, 1), (0, 150, 1), (120, 150, 2), (250, 0, 6)])
+def test_the_artifacts_of_several_runs_take_few_requests_and_none_is_missed(github, host, newer, older, requests):
+    pull, other = github.author.opens(), github.author.opens()
+    github.ci.reports(other, artifacts={f"old-{n}": b"" for n in range(older)})
+    github.advance(600)
+    for number in range(4):
+        github.ci.reports(pull, artifacts={f"junit-{number}": b""}, workflow=f"CI {number}")
+    github.ci.reports(other, artifacts={f"junit-{n}": b"" for n in range(newer)})
+    runs = host.ci(pull.head).runs
+    github.requests.clear()
+    listed = host.artifacts_of(runs)
+    assert len(github.requests) == requests
+    assert listed == {run.id: host.artifacts(run.id) for run in runs}
+    assert all(len(artifacts) == 1 for artifacts in listed.values())
+
+
+def test_the_access_of_writers_comes_with_the_pull_request(github, host):
+    pull = host.pull(github.author.opens().number)
+    assert (host.access(pull.author), len(github.requests)) == ("write", 1)
+    github.author.has("read")
+    assert host.access(host.pull(pull.number).author) == "read"

@@ -40,6 +40,8 @@ def test_a_repeated_event_counts_once_whatever_the_line_endings():
         (b'{"v":1,"kind":"scored"}', "damaged"),
         (b"[]", "no format"),
         (b'{"v":2}', "Upgrade"),
+        (b'{"v":1,"kind":"frozen","id":"a"}', "does not know 'frozen'. Upgrade"),
+        (b'{"v":1,"kind":"acted","id":"a","at":0,"pull":1,"action":"fly","subject":""}', "know 'fly'. Upgrade"),
     ],
 )
 def test_a_line_that_cannot_be_read_is_reported_with_its_place(line, said):

@@ -65,6 +65,11 @@ class Faults:
     def clear(self):
         self._faults, self._killed = [], set()
 
+    def is_set_for(self, line):
+        """Whether a pattern for this request is waiting to strike."""
+        patterns = (fault.match for fault in self._faults if fault.times != 0 and isinstance(fault.match, str))
+        return any(pattern and re.search(pattern, line) for pattern in patterns)
+
     def strike(self, request, after):
         """The response to send instead, if any."""
         if request.token in self._killed:

@@ -46,9 +46,9 @@ def _route(github, request):
     with github.lock:
         if request.graphql:
             return _graphql(github, request)
-        headers, spent = _charge(github, request, "core", 1)
+        headers, spent = _charge(github, request, "core", 0 if request.path == "/rate_limit" else 1)
         try:
-            if spent:
+            if spent and request.path != "/rate_limit":
                 raise Refusal(403, "API rate limit exceeded for installation.")
             response = rest.answer(github, request)
         except Refusal as refusal:

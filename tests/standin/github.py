@@ -120,6 +120,12 @@ class StandIn:
     def user_named(self, login):
         return next((user for user in self.users.values() if user.login.lower() == login.lower()), None)
 
+    def collaborators_seen_by(self, viewer):
+        """GitHub is reported to leave out, unannounced, those whose access is a team's that the token cannot read."""
+        teams = () if self.may(viewer, "members", "read") else self.teams.values()
+        users = [user for user in self.users.values() if user.at_least("read")]
+        return [user for user in users if not any(user.login in team for team in teams)]
+
     def fork(self, user):
         name = f"{user.login}/shop"
         if name not in self.repos:
@@ -155,11 +161,15 @@ class StandIn:
             self._hour + _HOUR,
         )
 
-    def leave(self, requests, token="actions"):
+    def leave(self, requests, token="actions", resources=("core", "graphql")):
         """Uses up all but so much of this hour's allowance."""
         self._hour = self.now()
-        for resource in ("core", "graphql"):
+        for resource in resources:
             self._spent[token, resource] = self.allowance - requests
+
+    def left(self, token="actions"):
+        """What remains of this hour's allowances, as (REST, GraphQL)."""
+        return tuple(self.allowance - self._spent[token, resource] for resource in ("core", "graphql"))
 
     def run_queue(self, branch="main"):
         with self.lock:

@@ -99,6 +99,9 @@ class Stage:
     def requests_left(self) -> int | None:
         return None
 
+    def is_busy(self) -> bool:
+        return False
+
     def acts_as_app(self) -> bool:
         return False
 
@@ -124,6 +127,9 @@ class Stage:
     def post_status(self, sha: str, status: Status, url: str) -> None:
         self._reported.setdefault(sha, self._clock)
         self._statuses.setdefault(sha, {})[status.context] = status
+
+    def withdraw_status(self, sha: str, status: Status, url: str) -> None:
+        self.post_status(sha, status, url)
 
     def add_comment(self, number: int, body: str) -> int:
         return self.comment(number, MORPH, body)

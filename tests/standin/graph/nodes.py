@@ -37,6 +37,7 @@ class Nodes:
         return node(
             "Mutation",
             addReaction=self._react,
+            updateIssueComment=self._edit_comment,
             enqueuePullRequest=self._enqueue,
             markPullRequestReadyForReview=lambda input: self._draft(input, False, "MarkPullRequestReadyForReview"),
             convertPullRequestToDraft=lambda input: self._draft(input, True, "ConvertPullRequestToDraft"),
@@ -48,6 +49,12 @@ class Nodes:
         content = next(name for name, value in REACTIONS.items() if value == input["content"])
         self._find(input["subjectId"]).reactions.setdefault((self.user, content), self.github.next_id())
         return node("AddReactionPayload", clientMutationId=None)
+
+    def _edit_comment(self, input):
+        self.github.require(self.user, "pull-requests", "write")
+        comment = self._find(input["id"])
+        comment.pull.edit_comment(self.user, comment, input["body"])
+        return node("UpdateIssueCommentPayload", clientMutationId=None)
 
     def _enqueue(self, input):
         merging.enqueue(self._find(input["pullRequestId"]), self.user, input.get("expectedHeadOid"))
@@ -103,7 +110,20 @@ class Nodes:
             ),
             pullRequest=self._needing("pull-requests", self._find_pull),
             pullRequests=self._pulls(lambda pull: True),
+            collaborators=self._collaborators,
         )
+
+    def _collaborators(self, first):
+        """A fault on the REST route for someone's permission hides them here too."""
+        if not (self.user.is_bot or self.user.at_least("write")):
+            raise Refusal(403, "You do not have permission to view repository collaborators.")
+        route = f"GET /repos/{self.repo.name}/collaborators/{{}}/permission"
+        edges = [
+            node("RepositoryCollaboratorEdge", permission=user.role.upper(), node=self._actor(user))
+            for user in self.github.collaborators_seen_by(self.user)[:first]
+            if not self.github.faults.is_set_for(route.format(user.login))
+        ]
+        return node("RepositoryCollaboratorConnection", edges=edges)
 
     def _ref(self, branch):
         sha = self.repo.branch(branch)

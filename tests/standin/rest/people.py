@@ -38,10 +38,8 @@ def rate_limit(call):
 def collaborators(call):
     _require_insider(call)
     asked = call.query.get("permission", "pull")
-    users = [user for user in call.github.users.values() if call.shapes.permissions(user)[asked]]
-    # GitHub is reported to leave out, unannounced, those whose access comes from a team that the token cannot read.
-    teams = () if call.github.may(call.user, "members", "read") else call.github.teams.values()
-    return call.page([it for it in users if not any(it.login in team for team in teams)], call.shapes.collaborator)
+    users = [user for user in call.github.collaborators_seen_by(call.user) if call.shapes.permissions(user)[asked]]
+    return call.page(users, call.shapes.collaborator)
 
 
 @route("GET ~/collaborators/{username}")

@@ -97,6 +97,11 @@ def artifacts(call, id):
     return call.page(kept[::-1], call.shapes.artifact, "artifacts")
 
 
+@route("GET ~/actions/artifacts", "actions")
+def all_artifacts(call):
+    return call.page(list(call.github.results.artifacts.values())[::-1], call.shapes.artifact, "artifacts")
+
+
 @route("GET ~/actions/artifacts/{artifact_id}/{archive_format}", "actions")
 def download(call, id, _):
     if found(call.github.results.artifacts.get(to_id(id))).expired:

@@ -279,7 +279,12 @@ class Shapes:
         thing = self._thing("A", artifact.id, f"actions/artifacts/{artifact.id}")
         facts = {"name": artifact.name, "size_in_bytes": len(artifact.data), "expired": artifact.expired}
         times = dict.fromkeys(("created_at", "updated_at"), iso(artifact.created)) | {"expires_at": None}
-        return thing | facts | times | {"archive_download_url": f"{thing['url']}/zip"}
+        return (
+            thing
+            | facts
+            | times
+            | {"archive_download_url": f"{thing['url']}/zip", "workflow_run": {"id": artifact.run}}
+        )
 
     def _pointer(self, sha):
         return {"sha": sha, "url": f"{self.api}/commits/{sha}", "html_url": f"{self.web}/commit/{sha}"}

@@ -1,0 +1,79 @@
+"""Visits what an event points at, and turns a green gate off if the visit fails before a pass can."""
+
+import logging
+from collections.abc import Callable, Iterator, Sequence
+from typing import assert_never
+
+from bot.github.connection import Connection
+from bot.github.host import GitHub
+from bot.model.errors import HostError, MorphError
+from bot.model.host import Host
+from bot.model.pull import Status
+from bot.policy.status_names import PREFIX, SUMMARY
+from bot.reconcile.mirrors import Mirrors
+from bot.reconcile.passes import Result, reconcile_pull
+from bot.reconcile.queue import check_queued
+from bot.reconcile.sweep import Sweep
+from bot.reconcile.triggers import AtCommit, Chore, Queued, Target, Trigger
+from bot.reconcile.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+_COULD_NOT_FINISH = "morph could not finish, and may have missed an objection. Comment /morph recheck."
+
+
+def visit(
+    trigger: Trigger,
+    connection: Connection,
+    mirrors: Mirrors,
+    workflow: str | None,
+    dry_run: bool,
+    sleep: Callable[[float], None],
+) -> list[Result | MorphError]:
+    host = GitHub(connection, sleep)
+    subjects: Sequence[Target | AtCommit] = trigger.subjects
+    workspace = None
+    try:
+        subjects = targets = trigger.targets(host)
+        if not targets:
+            return []
+        workspace = Workspace(host, mirrors, workflow, dry_run, sleep)
+        return [outcome for target in targets for outcome in _visit(workspace, target)]
+    except Exception:
+        if trigger.may_restrict and not dry_run:
+            for subject in subjects:
+                if not (workspace and subject in workspace.not_green):
+                    _withdraw_green_gate(host, subject)
+        raise
+
+
+def _visit(workspace: Workspace, target: Target) -> Iterator[Result | MorphError]:
+    match target:
+        case int():
+            yield from reconcile_pull(workspace, target)
+        case Queued():
+            yield check_queued(workspace, target)
+        case Chore.SWEEP:
+            yield from Sweep(workspace).run()
+        case Chore.REVERTS:
+            Sweep(workspace).record_reverts()
+        case _:
+            assert_never(target)
+
+
+def _withdraw_green_gate(host: Host, subject: Target | AtCommit) -> None:
+    """Needs neither the disk nor GraphQL. A failure is only logged, since the run is failing already."""
+    try:
+        head = _head_of(host, subject)
+        if head is None:
+            return
+        for context in host.green_statuses(head):
+            if context.startswith(PREFIX + SUMMARY):
+                host.withdraw_status(head, Status(context, "pending", _COULD_NOT_FINISH), "")
+    except HostError as error:
+        _log.warning("morph could not make sure that the gate is off: %s", error)
+
+
+def _head_of(host: Host, subject: Target | AtCommit) -> str | None:
+    if isinstance(subject, AtCommit):
+        return subject.sha
+    return host.open_head(subject) if isinstance(subject, int) else None
