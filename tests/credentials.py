@@ -2,6 +2,7 @@
 
 import random
 import string
+import zlib
 
 ALPHANUMERIC = string.ascii_letters + string.digits
 BASE64 = ALPHANUMERIC + "+/"
@@ -12,8 +13,15 @@ def drawn(length, alphabet=ALPHANUMERIC, seed=0):
     return "".join(random.Random(f"{seed} {length}").choices(alphabet, k=length))
 
 
+def with_checksum(body):
+    """GitHub's and npm's tokens end with the CRC-32 of their random part, in base 62."""
+    digits = string.digits + string.ascii_uppercase + string.ascii_lowercase
+    checksum = zlib.crc32(body.encode())
+    return body + "".join(digits[checksum // 62**place % 62] for place in reversed(range(6)))
+
+
 def github_token(seed=0):
-    return "ghp_" + drawn(36, seed=seed)
+    return "ghp_" + with_checksum(drawn(30, seed=seed))
 
 
 def private_key(kind="RSA ", lines=12, line_end="\n"):

@@ -7,6 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
+from bot.formats.secrets.masking import masked_json
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 repo_option = click.option(
@@ -22,5 +24,7 @@ def format_option(*more: str) -> Callable[[Command], Command]:
     return click.option("--format", "output", type=click.Choice(["text", "json", *more]), default="text")
 
 
-def echo_json(value: object) -> None:
-    click.echo(json.dumps(value, indent=2))
+def echo_json(value: object, indent: int | None = 2) -> None:
+    """Prints JSON with its secrets masked. Text is masked by the functions of `render/escape.py`."""
+    # A runner obeys `##[` anywhere in a line. In JSON that is inside a string, where an escape reads the same.
+    click.echo(json.dumps(masked_json(value), indent=indent).replace("##[", "##\\u005b"))

@@ -83,8 +83,8 @@ def load_codeowners_strictly(tree: Tree) -> CodeOwners:
     """
     blob = _find(tree)
     if blob is None:
-        problem = "`approvals.approvers` names CODEOWNERS, but there is no such file. Add it, or name the approvers."
-        raise FileError(LOCATIONS[0], None, problem)
+        missing = "`approvals.approvers` names CODEOWNERS, but there is no such file. Add it, or name the approvers."
+        raise FileError(LOCATIONS[0], None, missing)
     text = text_of_blob(blob, GITHUB_LIMIT)
     for number, line in enumerate(text.splitlines(), start=1):
         if problem := _problem(_fields(line)):

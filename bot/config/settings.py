@@ -166,6 +166,10 @@ class CustomLayout(Strict):
     """The first of these that exists holds its tasks."""
     archive: tuple[str, ...] = ()
     """Folders that hold finished features."""
+    records: tuple[str, ...] = ()
+    """Files of a feature that record progress, such as `metadata.json`, and are not design."""
+    standing: tuple[str, ...] = ()
+    """Documents or folders that outlast features, and come under the design gate."""
 
 
 @dataclass(frozen=True)

@@ -1,46 +1,62 @@
-"""Builds a Document from PyYAML's events, which is where lines are known and limits can stop a file early.
-
-Plain scalars follow YAML 1.2: `off`, `no` and dates stay text.
-"""
+"""Reads YAML into a Document. Plain scalars follow YAML 1.2, so `off`, `no` and dates stay text."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 import yaml
 
-from bot.formats.data import TOO_DEEP, Document, Place, number_or_text, repeated
+from bot.formats.document import TOO_DEEP, Document, Key, Keys, number_or_text, repeated
 from bot.model.errors import FileError
 from bot.model.limits import DOCUMENT_BYTES, NESTING
 
-LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w./-]++:)?\xa0", re.MULTILINE)
 _QUOTE_IT = "Put a value that starts with `@`, `*`, `!`, `%` or a backtick in quotes."
+_UNTAGGED = "untagged"
+_TEXT_TAG = "tag:yaml.org,2002:str"
 
 
-@dataclass(frozen=True, slots=True)
-class _Node:
-    value: Any
-    place: Place
-    size: int
-    """Roughly its length in characters, with aliases written out."""
-    height: int = 0
+class _ShallowLoader(LOADER):  # type: ignore[misc]
+    """Guesses no types, and stops at deep nesting, on which the composer would overflow the C stack."""
+
+    depth = 0
+
+    def resolve(self, kind: object, value: object, implicit: object) -> str:
+        return _UNTAGGED
+
+    def descend_resolver(self, parent: Any, index: object) -> None:
+        self.depth += 1
+        if self.depth > NESTING + 1:
+            raise yaml.MarkedYAMLError(problem="nesting depth", problem_mark=parent.start_mark)
+
+    def ascend_resolver(self) -> None:
+        self.depth -= 1
 
 
 def read_yaml(path: str, text: str) -> Document:
-    if pasted := _NO_BREAK_SPACE.search(text):
+    if "\xa0" in text and (pasted := _NO_BREAK_SPACE.search(text)):
         line = text.count("\n", 0, pasted.start()) + 1
         raise FileError(path, line, "This line has a no-break space, which YAML takes for a letter. Type a plain one.")
+    converter = _NodeConverter(path, allowance=2 * len(text) + DOCUMENT_BYTES)
+    document = Document(path, None, lambda keys: 1)
     try:
-        root = _Builder(path, text).document()
+        for root in yaml.compose_all(text, _ShallowLoader):
+            value = converter.value_of(root, depth=1)
+            if value is None:
+                continue
+            if document.value is not None:
+                raise FileError(path, _line(root), "A second document starts here. Remove the `---` before it.")
+            document = Document(path, value, _line_finder(root))
     except yaml.MarkedYAMLError as error:
         raise _syntax_error(path, text, error) from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, text.find(chr(error.character))) + 1
         raise FileError(path, line, "This line holds a control character. Remove it.") from None
-    return Document(path, root.value, lambda: root.place)
+    return document
 
 
 def _syntax_error(path: str, text: str, error: yaml.MarkedYAMLError) -> FileError:
@@ -49,8 +65,12 @@ def _syntax_error(path: str, text: str, error: yaml.MarkedYAMLError) -> FileErro
     unclosed = "end of stream" in problem or "simple key" in (error.context or "") or "','" in problem
     mark = error.context_mark if unclosed else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
-    if "nesting depth" in problem:  # The parser looks ahead, and may reach its own limit first.
+    if "nesting depth" in problem:
         return FileError(path, index + 1, TOO_DEEP)
+    if "undefined alias" in problem:
+        return FileError(path, index + 1, f"YAML takes this for an alias, but no anchor has that name. {_QUOTE_IT}")
+    if "duplicate anchor" in (error.context or ""):
+        return FileError(path, index + 1, "An earlier anchor has the same name. Rename one.")
     if re.match(r" *\t", lines[index]):
         fix = "Indent with spaces, not tabs."
     elif "cannot start any token" in problem or re.search("alias|anchor|tag", error.context or ""):
@@ -64,88 +84,79 @@ def _syntax_error(path: str, text: str, error: yaml.MarkedYAMLError) -> FileErro
     return FileError(path, index + 1, f"This is not valid YAML: {problem}. {fix}")
 
 
-class _Builder:
-    def __init__(self, path: str, text: str) -> None:
+class _NodeConverter:
+    """Turns PyYAML's nodes into plain values, with aliases written out."""
+
+    def __init__(self, path: str, allowance: int) -> None:
         self._path = path
-        self._events = yaml.parse(text, LOADER)
-        self._anchors: dict[str, _Node] = {}
-        self._alias_allowance = DOCUMENT_BYTES
+        self._allowance = allowance
+        """Roughly how many more characters the values may hold. It stops aliases from multiplying a small file."""
 
-    def document(self) -> _Node:
-        root = _Node(None, Place(1), 0)
-        for event in self._events:
-            if isinstance(event, yaml.NodeEvent) and (node := self._node(event, 1)).value is not None:
-                if root.value is not None:
-                    raise self._error(event, "A second document starts here. Remove the `---` before it.")
-                root = node
-        return root
+    def value_of(self, node: yaml.Node, depth: int) -> Any:
+        if node.tag not in (_UNTAGGED, _TEXT_TAG):
+            raise self._error(node, f"YAML takes this for a tag, and morph reads none. {_QUOTE_IT}")
+        self._allowance -= len(node.value) + 1
+        if self._allowance < 0:
+            raise self._error(node, "Aliases make this file too large once they are written out. Use fewer.")
+        if isinstance(node, yaml.ScalarNode):
+            return _scalar(node)
+        if depth > NESTING:
+            raise self._error(node, f"{TOO_DEEP} What an alias stands for counts too.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self.value_of(item, depth + 1) for item in node.value]
+        return self._mapping(node, depth)
 
-    def _node(self, event: Any, depth: int) -> _Node:
-        if isinstance(event, yaml.AliasEvent):
-            return self._alias(event, depth)
-        if event.tag and event.tag != "tag:yaml.org,2002:str":
-            raise self._error(event, f"YAML takes this for a tag, and morph reads none. {_QUOTE_IT}")
-        place = Place(event.start_mark.line + 1)
-        if isinstance(event, yaml.ScalarEvent):
-            node = _Node(_scalar(event), place, len(event.value) + 1)
-        elif depth > NESTING:
-            raise self._error(event, TOO_DEEP)
-        elif isinstance(event, yaml.MappingStartEvent):
-            node = self._mapping(place, depth)
-        else:
-            node = self._sequence(place, depth)
-        if event.anchor:
-            self._anchors[event.anchor] = node
-        return node
+    def _mapping(self, node: yaml.Node, depth: int) -> dict[str, Any]:
+        mapping: dict[str, Any] = {}
+        key_nodes: dict[str, yaml.Node] = {}
+        for key, item in node.value:
+            if not isinstance(key, yaml.ScalarNode):
+                raise self._error(key, "A key must be plain text. Put this in quotes.")
+            if key.value in mapping:
+                raise self._error(key, repeated(key.value, _line(key_nodes[key.value])))
+            self.value_of(key, depth)  # A key is text as it stands, but it may have a tag.
+            key_nodes[key.value] = key
+            mapping[key.value] = self.value_of(item, depth + 1)
 
-    def _alias(self, event: Any, depth: int) -> _Node:
-        if not (node := self._anchors.get(event.anchor)):
-            raise self._error(event, f"YAML takes this for an alias, but no anchor has that name. {_QUOTE_IT}")
-        self._alias_allowance -= node.size
-        if self._alias_allowance < 0:
-            raise self._error(event, "Aliases make this file too large once they are written out. Use fewer.")
-        if depth + node.height - 1 > NESTING:
-            raise self._error(event, TOO_DEEP)
-        return _Node(node.value, Place(event.start_mark.line + 1, node.place.children), node.size, node.height)
+        merged = mapping.pop("<<", [])
+        for defaults in merged if isinstance(merged, list) else [merged]:
+            if not isinstance(defaults, dict):
+                raise self._error(key_nodes["<<"], "`<<` merges mappings. Give it one.")
+            for name, default in defaults.items():
+                mapping.setdefault(name, default)
+        return mapping
 
-    def _sequence(self, place: Place, depth: int) -> _Node:
-        items = []
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.append(self._node(event, depth + 1))
-        place.children.update(enumerate(item.place for item in items))
-        return _collection([item.value for item in items], place, items)
-
-    def _mapping(self, place: Place, depth: int) -> _Node:
-        items: dict[str, _Node] = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            if not isinstance(event, yaml.ScalarEvent):
-                raise self._error(event, "A key must be plain text. Put this in quotes.")
-            if event.value in items:
-                raise self._error(event, repeated(event.value, place.children[event.value].line))
-            line = self._node(event, depth).place.line
-            item = items[event.value] = self._node(next(self._events), depth + 1)
-            place.children[event.value] = Place(line, item.place.children)
-        value = {key: item.value for key, item in items.items()}
-        if "<<" in value:
-            merged = value.pop("<<")
-            for defaults in merged if isinstance(merged, list) else [merged]:
-                if not isinstance(defaults, dict):
-                    raise FileError(self._path, place.children["<<"].line, "`<<` merges mappings. Give it one.")
-                value.update({key: item for key, item in defaults.items() if key not in value})
-        return _collection(value, place, list(items.values()))
-
-    def _error(self, event: Any, problem: str) -> FileError:
-        return FileError(self._path, event.start_mark.line + 1, problem)
+    def _error(self, node: yaml.Node, problem: str) -> FileError:
+        return FileError(self._path, _line(node), problem)
 
 
-def _collection(value: object, place: Place, items: list[_Node]) -> _Node:
-    height = max((item.height for item in items), default=0) + 1
-    return _Node(value, place, sum(item.size for item in items) + 1, height)
+def _scalar(node: yaml.ScalarNode) -> object:
+    if node.style or node.tag == _TEXT_TAG:
+        return node.value
+    if _NUMBER.fullmatch(node.value):
+        return number_or_text(node.value)
+    return _CONSTANTS.get(node.value.lower(), node.value)
 
 
-def _scalar(event: yaml.ScalarEvent) -> object:
-    if event.style or event.tag:
-        return event.value
-    if _NUMBER.fullmatch(event.value):
-        return number_or_text(event.value)
-    return _CONSTANTS.get(event.value.lower(), event.value)
+def _line(node: yaml.Node) -> int:
+    return int(node.start_mark.line) + 1
+
+
+def _line_finder(root: yaml.Node) -> Callable[[Keys], int]:
+    @cache
+    def children_of(node: yaml.Node) -> dict[Key, tuple[int, yaml.Node]]:
+        if isinstance(node, yaml.MappingNode):
+            return {key.value: (_line(key), item) for key, item in node.value}
+        if isinstance(node, yaml.SequenceNode):
+            return {index: (_line(item), item) for index, item in enumerate(node.value)}
+        return {}
+
+    def find_line(keys: Keys) -> int:
+        line, node = _line(root), root
+        for key in keys:
+            if key not in children_of(node):
+                break
+            line, node = children_of(node)[key]
+        return line
+
+    return find_line

@@ -6,10 +6,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.config.settings import Settings
-from bot.validators.secrets import check, redact
-from bot.validators.secrets.providers import SHORT_LIVED, TOKENS
+from bot.formats.secrets.masking import masked, masked_json
+from bot.formats.secrets.providers import SHORT_LIVED, TOKENS
+from bot.validators.secrets import check
 from bot.validators.source import SourceFile
-from tests.credentials import ALPHANUMERIC, BASE64, HEX, drawn, github_token, private_key
+from tests.credentials import ALPHANUMERIC, BASE64, HEX, drawn, github_token, private_key, with_checksum
 
 VALUE, PASSWORD, DIGITS = drawn(32), drawn(14), drawn(12, string.digits)
 UPPER = string.ascii_uppercase + string.digits
@@ -23,6 +24,7 @@ SAMPLES = {
     "A Discord webhook": f"discord.com/api/webhooks/{DIGITS}/{drawn(68)}",
     "A Telegram bot token": f"{DIGITS[:10]}:AA{drawn(33)}",
     "A Stripe key": "sk_live_" + drawn(24),
+    "A webhook signing secret": "whsec_" + drawn(32),
     "A Square token": "sq0atp-" + drawn(22),
     "A Shopify token": "shpat_" + drawn(32, HEX),
     "A Google API key": "AIza" + drawn(35),
@@ -33,7 +35,7 @@ SAMPLES = {
     "An OpenAI key": "sk-proj-" + drawn(120),
     "A Hugging Face token": "hf_" + drawn(34),
     "A Groq key": "gsk_" + drawn(52),
-    "An npm token": "npm_" + drawn(36),
+    "An npm token": "npm_" + with_checksum(drawn(30)),
     "A PyPI token": "pypi-AgE" + drawn(150),
     "A NuGet key": "oy2" + drawn(43).lower(),
     "A RubyGems key": "rubygems_" + drawn(48, HEX),
@@ -72,7 +74,7 @@ def test_a_providers_token_is_named_and_never_shown(kind):
     [finding] = findings(f'one\ntwo\nconnect("{SAMPLES[kind]}")\n')
     assert (finding.line, finding.severity, finding.message) == (3, "error", f"{kind} is committed.")
     assert SAMPLES[kind][-12:] not in repr(finding)
-    assert redact(f"failed with {SAMPLES[kind]} today") == "failed with [redacted] today"
+    assert masked(f"failed with {SAMPLES[kind]} today") == "failed with [redacted] today"
 
 
 @pytest.mark.parametrize(
@@ -105,7 +107,7 @@ def test_a_providers_token_is_named_and_never_shown(kind):
         f"curl -H 'Authorization: Bearer {VALUE}' host",
         f"https://api.acme.io/v1?api_key={VALUE}&page=2",
         f"postgresql://app:{PASSWORD}@db.acme.io:5432/app",
-        f"redis://:{PASSWORD}@localhost",
+        f"redis://:{PASSWORD}@cache",
         f"mongodb+srv://app:{PASSWORD}@db.example.com/app",
         "mysql://app:{}@db.acme.io/app".format("Summer2024!"),
         f"Server=tcp:acme.database.windows.net,1433;User ID=app;Password={PASSWORD};Encrypt=True",
@@ -119,12 +121,12 @@ def test_a_providers_token_is_named_and_never_shown(kind):
         '{"private_key": "' + private_key("", line_end="\\n") + '"}',
         '"' + private_key("EC ", lines=3, line_end='\\n" +\n    "') + '"',
     ],
-    ids=lambda text: redact(text)[:60],
+    ids=lambda text: masked(text)[:60],
 )
 def test_a_credential_is_one_error_and_is_masked(text):
     assert severities(text) == ["error"]
-    assert "[redacted]" in redact(text)
-    assert findings(redact(text)) == []
+    assert "[redacted]" in masked(text)
+    assert findings(masked(text)) == []
 
 
 @pytest.mark.parametrize(
@@ -178,7 +180,7 @@ def test_a_credential_is_one_error_and_is_masked(text):
 )
 def test_placeholders_hashes_and_code_are_no_secrets(text):
     assert findings(text) == []
-    assert redact(text) == text
+    assert masked(text) == text
 
 
 @pytest.mark.parametrize("alphabet, length", [(ALPHANUMERIC, 20), (HEX, 32), (BASE64, 40), (UPPER, 24)])
@@ -237,11 +239,101 @@ def test_a_secret_is_found_at_the_end_of_one_huge_line(filler):
     st.lists(st.text(max_size=8) | st.sampled_from([*SAMPLES.values(), "token=", VALUE, "://a:", "@h.io", "\ud800"]))
 )
 def test_masking_twice_changes_nothing(parts):
-    once = redact("".join(parts))
-    assert redact(once) == once
+    once = masked("".join(parts))
+    assert masked(once) == once
 
 
 @pytest.mark.parametrize(("query", "severity"), [("e=1700000000&", "warning"), ("page=2&", "error")])
 def test_the_token_of_a_link_that_expires_is_only_a_warning(query, severity):
     link = f"https://files.shop.io/a.png?{query}token={VALUE}\n"
     assert [found.severity for found in check(SourceFile("links.json", link.encode()), Settings())] == [severity]
+
+
+def encoded(text):
+    return b64encode(text.encode()).decode()
+
+
+def kubernetes_secret(name, text, kind="Secret"):
+    return f"apiVersion: v1\ndata:\n  {name}: {encoded(text)}\nkind: {kind}\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("app.properties", f"db.password={PASSWORD[:7]}&({PASSWORD[7:]};x"),
+        ("app.yml", f"db:\n  password: {PASSWORD[:7]}<,{PASSWORD[7:]}  # live\n"),
+        (".npmrc", f"//npm.acme.io/:_auth={encoded('ci:' + PASSWORD)}"),
+        (".npmrc", f"//npm.acme.io/:_password={encoded('Summer2024!')}"),
+        (".yarnrc.yml", f'npmAuthIdent: "ci:{PASSWORD}"'),
+        (".docker/config.json", f'{{"auths": {{"r.acme.io": {{"auth": "{encoded("ci:Summer2024!")}"}}}}}}'),
+        (".netrc", f"machine pypi.acme.io\n  login ci\n  password {PASSWORD}\n"),
+        ("push.sh", f"docker login -u ci -p {PASSWORD} r.acme.io"),
+        ("push.sh", f"curl -u ci:{PASSWORD} https://r.acme.io"),
+        ("k8s/tls.yml", kubernetes_secret("tls.key", private_key())),
+        ("k8s/db.yml", kubernetes_secret("url", f"postgres://app:{PASSWORD}@db.acme.io/app")),
+        ("k8s/ci.yml", kubernetes_secret("github", github_token())),
+        ("k8s/pull.yml", kubernetes_secret(".dockerconfigjson", f'{{"auth":"{encoded("ci:" + PASSWORD)}"}}')),
+        ("kubeconfig", f"client-key-data: {encoded(private_key())}"),
+        ("vendor/lib/client.js", github_token()),
+        (".github/workflows/ci.yml", f"DATABASE_URL: postgres://app:{PASSWORD}@db.acme.io/app"),
+    ],
+    ids=lambda text: masked(text)[:30],
+)
+def test_a_credential_in_settings_or_base64_is_one_error_and_is_masked(path, text):
+    assert severities(text, path) == ["error"]
+    assert findings(masked(text), path) == []
+
+
+def test_unquoted_passwords_with_any_punctuation_are_found():
+    alphabet = ALPHANUMERIC + string.punctuation
+    text = "\n".join(f"password={drawn(20, alphabet, seed)}" for seed in range(1000))
+    assert len(findings(text, "app.properties")) >= 850
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("app/google-services.json", f'"current_key": "{SAMPLES["A Google API key"]}"'),
+        ("static/vendor/timeline.min.js", f'k="{SAMPLES["A Google API key"]}"'),
+        ("schemas.py", f'secret: str = Field(examples=["{SAMPLES["A webhook signing secret"]}"])'),
+        ("deploy/signing.pem", private_key("ENCRYPTED ")),
+        ("src/db.py", f"redis://:{PASSWORD}@localhost"),
+        (".github/workflows/ci.yml", f"POSTGRES_PASSWORD: {PASSWORD}"),
+        ("docker-compose.yml", f"URL: postgres://app:{PASSWORD}@db/app"),
+    ],
+    ids=lambda text: masked(text)[:30],
+)
+def test_what_probably_opens_nothing_is_a_warning_that_says_why(path, text):
+    [finding] = findings(text, path)
+    assert finding.severity == "warning"
+    assert not finding.message.endswith("is committed.")
+    assert not finding.fix.startswith("Revoke")
+
+
+@pytest.mark.parametrize("path", ["db/seeds/tokens.ts", "demodesk/settings.py", "appsettings.Development.json"])
+def test_a_guess_in_seeds_and_demos_is_a_warning(path):
+    assert severities(f'token = "{VALUE}"', path) == ["warning"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("k8s/db.yml", f"kind: SealedSecret\nspec:\n  encryptedData:\n    password: AgB{drawn(700, BASE64)}="),
+        ("k8s/db.yml", kubernetes_secret("password", "change-me-please")),
+        ("k8s/ca.yml", kubernetes_secret("ca.crt", private_key().replace("RSA PRIVATE KEY", "CERTIFICATE"))),
+        (".env", f'API_KEY="encrypted:{drawn(120, BASE64)}"'),
+        (".yarn/releases/yarn-4.0.0.cjs", f'apiKey:"{drawn(32, HEX)}"'),
+        (".github/workflows/ci.yml", "URL: postgres://app:{}@localhost/app".format("Summer2024!")),
+        ("app.js", 'var e="Bad token ",q=(0,z.default)(w,4),K=q[0],f=q[1],j=q[2],n="N"===f;'),
+        ("app.rb", "password = x9.b64(k2,v7)"),
+        ("push.sh", 'docker login -u ci -p "$REGISTRY_PASSWORD"'),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_ciphertext_libraries_and_throwaway_services_get_no_finding(path, text):
+    assert findings(text, path) == []
+
+
+def test_every_string_in_json_is_masked():
+    token = github_token()
+    assert masked_json({token: [1, (f"a {token}", None)]}) == {"[redacted]": [1, ["a [redacted]", None]]}

@@ -1,56 +1,126 @@
-"""Credentials in any file: providers' tokens, private keys, connection strings, random values under telling names."""
+"""Reports credentials in any file. `formats/secrets/` finds them, and this decides how much each matters there."""
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
 
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
+from bot.formats.secrets.candidates import Confidence, Secret
+from bot.formats.secrets.logins import LOCAL_HOST
+from bot.formats.secrets.masking import masked as redact
+from bot.formats.secrets.scanner import find_secrets
+from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.rules.security import SECRET
-from bot.validators.secrets.scanner import Confidence, Secret, find_secrets
-from bot.validators.source import SourceFile
+from bot.validators.source import SourceFile, is_code
 
-MASK = b"[redacted]"
+__all__ = ["check", "redact"]
 
 _SAMPLE = re.compile(
-    r"(?:^|[/-])(?:examples?|samples?|demos?|x?docs?)/|\.(?:example|sample|template|test)(?:$|\.\w+$)"
-    r"|docusaurus\.config\.|\.v(?:ite|ue)press/",
-    re.IGNORECASE,
+    r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|/)demo(?!cra|gra|li|n)[\w-]*/
+    | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
+    | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|/)(?:example|sample|demo)s?[._-][^/]*$
+    | (?:^|[/_.-])(?:dev|development)\.\w+$ | postman_(?:collection|environment) | \.http$
+    | docusaurus\.config\. | \.v(?:ite|ue)press/""",
+    re.IGNORECASE | re.VERBOSE,
 )
 _KEY_FILE = re.compile(r"\.(?:pem|key|p8|pkcs8|crt|asc)$")
+_SHIPPED_TO_CLIENTS = re.compile(
+    r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
+    r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
+)
+_THROWAWAY_SERVICES = re.compile(
+    r"^\.github/workflows/|^\.circleci/|gitlab-ci|azure-pipelines|\.travis|\.devcontainer/|launchSettings"
+    r"|compose(?![^/]*(?:prod|stag))[^/]*\.ya?ml$"
+)
+_THIS_MACHINE = re.compile(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
+_DATABASE_IMAGE_SETTING = re.compile(
+    rb"(?:POSTGRES|(?:MYSQL|MARIADB|MONGO_INITDB)(?:_ROOT)?|SA)_PASSWORD\W{1,4}$|PGPASSWORD\W{1,4}$"
+)
+_SHOWN_AS_EXAMPLE = re.compile(
+    rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$""",
+    re.IGNORECASE,
+)
+_IN_EXAMPLE_OBJECT = re.compile(rb"""\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""")
+
+
+@dataclass(frozen=True)
+class _Excuse:
+    """A reason to think that a credential opens nothing, which makes it a warning at most."""
+
+    remark: str
+    fix: str
+
+
+_LOCAL = _Excuse(
+    "It seems to be for a local or throwaway server.",
+    "If the same password opens anything else, change it there and read it from the environment.",
+)
+_NEVER_ISSUED = _Excuse("Its checksum is wrong, so it is probably made up.", "If it is a mistyped token, revoke that.")
+_PUBLIC = _Excuse("Keys of this kind are often public by design.", "Check that it is restricted to your application.")
+_EXAMPLE = _Excuse("It is shown as an example.", "If it was ever real, revoke it. Use a plain placeholder instead.")
+_LIBRARY = _Excuse("It seems to be a vendored library's own.", "If it is yours, revoke it and remove it.")
+_CIPHERTEXT = _Excuse("It is only as safe as that passphrase.", "Keep it in a secret store, unless it is for tests.")
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
-    line, counted = 1, 0
-    for secret in find_secrets(file.data):
-        line += file.data.count(b"\n", counted, secret.start)
-        counted = secret.start
-        if severity := _severity(secret, file.path, PathKinds(settings)):
-            yield SECRET.finding(
-                file.path,
-                line,
-                f"{secret.kind} is committed.",
-                fingerprint=digest_of(secret.value),
-                severity=severity,
-            )
-
-
-def redact(text: str) -> str:
-    """The text with everything masked that `check` could report."""
-    data = text.encode(errors="surrogatepass")
-    while secrets := list(find_secrets(data)):  # A mask can uncover a neighbour that ran into the masked value.
-        starts = [0, *(secret.end for secret in secrets)]
-        ends = [*(secret.start for secret in secrets), len(data)]
-        data = MASK.join(data[start:end] for start, end in zip(starts, ends, strict=True))
-    return data.decode(errors="surrogatepass")
+    kinds = PathKinds(settings)
+    line, counted_up_to = 1, 0
+    for secret in find_secrets(file.data, is_code=is_code(file.path)):
+        line += file.data.count(b"\n", counted_up_to, secret.start)
+        counted_up_to = secret.start
+        severity = _severity(secret, file.path, kinds)
+        if severity is None:
+            continue
+        message, fix = f"{secret.kind} is committed.", None
+        if excuse := _excuse(secret, file, kinds):
+            severity = Severity.WARNING
+            message, fix = f"{message} {excuse.remark}", excuse.fix
+        yield SECRET.finding(file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
 
 
 def _severity(secret: Secret, path: str, kinds: PathKinds) -> Severity | None:
     """What is surely a credential is an error anywhere. A guess counts for less where made-up values are the rule."""
-    is_made_up = kinds.is_test(path) or kinds.is_doc(path) or _SAMPLE.search(path.replace("/com/example/", "/"))
-    if secret.confidence is Confidence.CERTAIN:
-        is_fixture = secret.is_key and _KEY_FILE.search(path) and (is_made_up or "localhost" in path)
-        return Severity.WARNING if is_fixture else Severity.ERROR
-    if secret.confidence is Confidence.LIKELY:
-        return Severity.WARNING if is_made_up else Severity.ERROR
-    return None if is_made_up else Severity.WARNING
+    is_sample = kinds.is_test(path) or kinds.is_doc(path) or bool(_SAMPLE.search(path.replace("/com/example/", "/")))
+    match secret.confidence:
+        case Confidence.CERTAIN:
+            is_key_file = secret.kind == PRIVATE_KEY_KIND and bool(_KEY_FILE.search(path))
+            is_fixture = is_key_file and (is_sample or "localhost" in path)
+            return Severity.WARNING if is_fixture else Severity.ERROR
+        case Confidence.LIKELY:
+            if kinds.is_vendored(path):
+                return None
+            return Severity.WARNING if is_sample or kinds.is_generated(path) else Severity.ERROR
+        case Confidence.POSSIBLE:
+            is_local_service = secret.host is not None and bool(_THROWAWAY_SERVICES.search(path))
+            if is_sample or is_local_service or kinds.is_vendored(path):
+                return None
+            return Severity.WARNING
+
+
+def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | None:
+    before = file.data[max(0, secret.start - 300) : secret.start]
+    is_google_key = secret.kind == "A Google API key"
+    if secret.kind == ENCRYPTED_KEY_KIND:
+        return _CIPHERTEXT
+    if kinds.is_vendored(file.path) and (is_google_key or secret.kind == PRIVATE_KEY_KIND):
+        return _LIBRARY
+    if is_google_key and (secret.confidence is Confidence.POSSIBLE or _SHIPPED_TO_CLIENTS.search(file.path)):
+        return _PUBLIC
+    if _SHOWN_AS_EXAMPLE.search(before) or _IN_EXAMPLE_OBJECT.search(before):
+        return _EXAMPLE
+    if _is_for_local_server(secret, file.path, before):
+        return _LOCAL
+    return None
+
+
+def _is_for_local_server(secret: Secret, path: str, before: bytes) -> bool:
+    starts_services = bool(_THROWAWAY_SERVICES.search(path))
+    if secret.host is None:
+        return starts_services and bool(_DATABASE_IMAGE_SETTING.search(before))
+    if _THIS_MACHINE.fullmatch(secret.host):
+        return True
+    # A bare name such as `db` is as usual in a production cluster, so a random password needs more to go on.
+    has_local_name = bool(LOCAL_HOST.fullmatch(secret.host[:256]))
+    return has_local_name and (starts_services or secret.confidence is Confidence.POSSIBLE)

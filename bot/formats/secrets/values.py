@@ -4,7 +4,7 @@ import base64
 import re
 from itertools import pairwise
 
-from bot.validators.secrets.providers import PUBLISHED
+from bot.formats.secrets.providers import PUBLISHED
 
 _ENOUGH = 256
 """The start of a longer value says as much as the whole."""
@@ -27,6 +27,8 @@ _STOCK_PASSWORD = re.compile(
 )
 _NOT_A_CREDENTIAL = re.compile(
     r"""\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|(?:sha\d*|md5|pbkdf2\w*|scrypt|h1)[-:$]|AQAAAA
+    |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
+    |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|pub[0-9a-f]{32}$
     |ENC[\[(]|\{\w+\}|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
     |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
     re.VERBOSE,
@@ -44,7 +46,7 @@ _ENGLISH = frozenset((group[0], letter) for group in _FOLLOWERS.split() for lett
 
 
 def is_made_up(token: str) -> bool:
-    """Whether something in a credential's format is a stand-in: it says so, repeats itself, or counts."""
+    """Says whether something in a credential's format is a stand-in: it says so, repeats itself, or counts."""
     if _MADE_UP.search(token[:_ENOUGH]) or any(part in token for part in PUBLISHED):
         return True
     return _is_predictable(token.rstrip("=")[-24:])
@@ -60,18 +62,29 @@ def is_random(value: str, shortest: int) -> bool:
     if len(start) < shortest or not start.isascii() or _NOT_A_CREDENTIAL.match(start):
         return False
     letters = sum(map(str.isalpha, start))
-    is_mixed = any(map(str.isdigit, start)) or (len(start) >= 20 and not start.islower() and not start.isupper())
+    has_both_cases = not start.islower() and not start.isupper()
+    is_mixed = any(map(str.isdigit, start)) or (len(start) >= 20 and has_both_cases)
     if letters < 3 or not is_mixed or _is_wordy(start):
         return False
     return not (is_placeholder(start) or is_made_up(value) or _encodes_a_stand_in(start))
 
 
+def decoded(value: str) -> str | None:
+    """Returns the ASCII text that a value in base64 stands for, if it stands for any."""
+    padding = "=" * (-len(value) % 4)
+    try:
+        return base64.b64decode(value + padding, altchars=b"-_", validate=True).decode("ascii")
+    except ValueError:
+        return None
+
+
 def _encodes_a_stand_in(value: str) -> bool:
     """Where a key must be in base64, a made-up one is often words such as "test key of 32 characters", encoded."""
-    try:
-        text = base64.b64decode(value, validate=True).decode("ascii")
-    except ValueError:
+    text = (decoded(value) or "").strip()
+    if not text or not text.isprintable():
         return False
+    if is_placeholder(text):
+        return True
     return bool(_SELF_DESCRIBING.fullmatch(text)) and _is_wordy(text.lower().replace(" ", "-"))
 
 
@@ -82,5 +95,6 @@ def _is_predictable(text: str) -> bool:
 
 def _is_wordy(text: str) -> bool:
     pairs = [(a, b) for part in re.split("[-_.:/]", text) for a, b in pairwise(part)]
-    english = sum((a.lower(), b.lower()) in _ENGLISH and not (a.islower() and b.isupper()) for a, b in pairs)
-    return english >= len(pairs) * 0.45
+    within_words = [(a, b) for a, b in pairs if not (a.islower() and b.isupper())]
+    english = [(a, b) for a, b in within_words if (a.lower(), b.lower()) in _ENGLISH]
+    return len(english) >= len(pairs) * 0.45

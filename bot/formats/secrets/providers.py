@@ -8,7 +8,8 @@ TOKENS = {
     "A Slack webhook": r"hooks\.slack\.com/(?:services|workflows|triggers)/T\w+/[\w/]{24,}",
     "A Discord webhook": r"discord(?:app)?\.com/api/webhooks/\d+/[\w-]{40,}",
     "A Telegram bot token": r"\d{8,10}:AA[\w-]{32,}",
-    "A Stripe key": r"[sr]k_(?:live|prod)_[A-Za-z0-9]{20,}|whsec_[A-Za-z0-9]{32,}",
+    "A Stripe key": r"[sr]k_(?:live|prod)_[A-Za-z0-9]{20,}",
+    "A webhook signing secret": r"whsec_[A-Za-z0-9]{32,}",
     "A Square token": r"sq0(?:atp|csp)-[\w-]{22,}",
     "A Shopify token": r"shp(?:at|ca|pa|ss)_[0-9a-fA-F]{32,}",
     "A Google API key": r"AIza[\w-]{35,}",
@@ -49,10 +50,10 @@ SHORT_LIVED = {
 """Real as far as their form goes, but in tests and documents nearly always expired or made for the purpose."""
 
 PUBLIC_BY_DESIGN = {
-    "A Google API key": rb"authDomain",
+    "A Google API key": rb"(?i)authDomain|current_key|firebase|GCM_SENDER_ID|geo\.API_KEY|maps\.google|google_?maps",
     "An AWS access key": rb"[?&](?:amp;)?(?:X-Amz-Credential|AWSAccessKeyId|SubscriptionId)=A[KS]IA",
 }
-"""Surroundings in which a token is meant for every browser: Firebase's web configuration, and signed links."""
+"""Surroundings in which a key is meant for every client: Firebase's and Maps' configuration, and signed links."""
 
 PUBLISHED = ("Eby8vdM02x", "C2y6yDjf5/R", "eyJzdWIiOiIxMjM0NTY3ODkw")
 """Parts of values that everyone shares: the keys of Azure's storage and Cosmos DB emulators, and jwt.io's sample."""

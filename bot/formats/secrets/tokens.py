@@ -1,0 +1,69 @@
+"""Credentials with a form of their own: providers' tokens, and private keys."""
+
+import re
+import string
+import zlib
+
+from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
+from bot.formats.secrets.providers import PUBLIC_BY_DESIGN, SHORT_LIVED, TOKENS
+from bot.formats.secrets.values import decoded, is_made_up
+
+PRIVATE_KEY_KIND = "A private key"
+ENCRYPTED_KEY_KIND = "A private key with a passphrase"
+
+_FORMATS = TOKENS | SHORT_LIVED
+TOKEN = rf"(?:\b|\\[nrt]|_)({'|'.join(_FORMATS.values())})"
+_WITH_CHECKSUM = re.compile(r"(?:gh[pousr]|npm)_(?P<body>[A-Za-z0-9]{30})(?P<checksum>[A-Za-z0-9]{6})")
+_BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
+_ANONYMOUS_ROLE = re.compile(r'"role": ?"anon"')
+
+PRIVATE_KEY = r"-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d"
+_KEY_BYTES = 16_000
+_KEY_END = re.compile(rb"-----(?:END|BEGIN)|Private-MAC|PuTTY-User")
+_KEY_LINE = re.compile(rb"\\+[nr]|([A-Za-z0-9+/]{40,}=*)")
+
+
+def judge_token(match: Re2Match) -> Secret | None:
+    token = match[1].decode("latin-1")
+    if is_made_up(token):
+        return None
+    kind = next(kind for kind, pattern in _FORMATS.items() if re.match(pattern, token))
+    around = match.string[max(0, match.start() - 200) : match.end() + 200]
+    if _is_public(kind, token, around):
+        return secret_at(match, 1, kind, Confidence.POSSIBLE)
+    return secret_at(match, 1, kind, Confidence.CERTAIN if kind in TOKENS else Confidence.LIKELY)
+
+
+def _is_public(kind: str, token: str, around: bytes) -> bool:
+    if token.startswith("eyJ"):  # Supabase gives every browser a token for the role `anon`.
+        return bool(_ANONYMOUS_ROLE.search(decoded(token.split(".")[1]) or ""))
+    return kind in PUBLIC_BY_DESIGN and bool(re.search(PUBLIC_BY_DESIGN[kind], around))
+
+
+def fails_checksum(token: str) -> bool:
+    """Says whether a token has GitHub's or npm's form, but cannot have been issued by them."""
+    parts = _WITH_CHECKSUM.fullmatch(token)
+    if not parts:
+        return False
+    stated = 0
+    for digit in parts["checksum"]:
+        stated = stated * len(_BASE62) + _BASE62.index(digit)
+    return stated != zlib.crc32(parts["body"].encode())
+
+
+def judge_private_key(match: Re2Match) -> Secret | None:
+    """A header alone is no secret, because code that reads keys has one too."""
+    data, start = match.string, match.end()
+    footer = _KEY_END.search(data, start, start + _KEY_BYTES)
+    end = footer.start() if footer else start + _KEY_BYTES
+    lines = [line for line in _KEY_LINE.finditer(data, start, end) if line[1]]
+    body = "".join(line[1].decode() for line in lines)
+    if len(body) < 60 or lines[0].start() - start > 200 or len(set(body)) < 24:
+        return None
+    if not footer:
+        if len(body) < 128:  # Cut short, as documents show keys.
+            return None
+        end = lines[-1].end()
+    is_encrypted = b"ENCRYPTED" in data[match.start() : lines[0].start()]
+    kind = ENCRYPTED_KEY_KIND if is_encrypted else PRIVATE_KEY_KIND
+    return Secret(kind, Confidence.CERTAIN, match.start(), end, body)
