@@ -99,9 +99,9 @@ def test_waiting_is_capped_and_a_write_never_waits(mock, client, waits, method, 
 def test_the_hourly_limit(github, host):
     github.leave(1)
     host.repository()
-    host.writers()
+    host.green_statuses(github.repo.branch("main"))
     assert host.requests_left() == 0
-    for read in (host.repository, host.writers):
+    for read in (host.repository, host.writers, lambda: host.open_head(1)):
         with pytest.raises(RateLimitError):
             read()
     github.advance(3600)
