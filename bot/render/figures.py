@@ -161,14 +161,14 @@ def _unattended(unattended: Unattended) -> Headline:
     first, second = unattended.first_half.rate, unattended.second_half.rate
     if first is not None and second is not None and first != second:
         direction = "up" if second > first else "down"
-        note += f"; {direction} from {rate(first)} to {rate(second)} between the period's halves"
+        note += f"; {direction} from {rate(first)} to {rate(second)} over the period"
     return Headline("Merged with nobody asked", rate(unattended.share.rate), note)
 
 
 def _fixed_later(unattended: Unattended) -> Headline:
     fixed, others = unattended.fixed_later, unattended.others_fixed_later
     if not fixed.of:
-        return Headline("Of those, fixed later", UNKNOWN, "no such change to source in this clone")
+        return Headline("Of those, fixed later", UNKNOWN, "nothing to measure yet")
     note = f"{fixed.count:,} of {counted(fixed.of, 'source change')}"
     if others.of:
         note += f"; {rate(others.rate)} of those that people approved"
@@ -179,7 +179,7 @@ def _waiting(project: ProjectStats) -> Headline:
     ready = [item for item in project.waiting if not item.draft]
     notes = []
     if ready:
-        notes.append(f"the longest for {duration(ready[0].seconds)}")
+        notes.append(f"longest {duration(ready[0].seconds)}")
     if drafts := len(project.waiting) - len(ready):
         notes.append(f"plus {counted(drafts, 'draft')}")
     return Headline("Waiting", number(len(ready)), "; ".join(notes))

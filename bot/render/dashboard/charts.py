@@ -38,8 +38,8 @@ class Plot:
     labels: Sequence[Tick]
     boxes: Sequence[Rectangle] = ()
     points: Sequence[Point] = ()
-    note: Point | None = None
-    """A few words above a column."""
+    unfinished: Point | None = None
+    """Where the value of a step that is still going on has got to."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -64,18 +64,19 @@ def columns(
             if height := 100 * values[index] / top:
                 y -= height
                 boxes.append(Rectangle(x, y, width, height, f"{tone} unfinished" if is_unfinished else tone, tip))
-    note = Point(_middle(index, len(labels)), y, "so far") if last_is_unfinished else None
-    return Plot(grid, _some(labels), boxes, note=note)
+    unfinished = Point(_middle(index, len(labels)), y, tip) if last_is_unfinished and boxes else None
+    return Plot(grid, _some(labels), boxes, unfinished=unfinished)
 
 
-def rates(labels: Sequence[str], values: Sequence[float | None], tips: Sequence[str]) -> Plot:
-    """A step with nothing to measure has no point."""
+def rates(labels: Sequence[str], values: Sequence[float | None], tips: Sequence[str], last_is_unfinished: bool) -> Plot:
+    """A step with nothing to measure has no point. An unfinished step's point stands apart from the line."""
     points = [
         Point(_middle(index, len(labels)), 100 - 100 * value, tip)
         for index, (value, tip) in enumerate(zip(values, tips, strict=True))
         if value is not None
     ]
-    return Plot(percent_grid(25), _some(labels), points=points)
+    unfinished = points.pop() if last_is_unfinished and values[-1] is not None else None
+    return Plot(percent_grid(25), _some(labels), points=points, unfinished=unfinished)
 
 
 def percent_grid(step: int) -> list[Tick]:

@@ -38,9 +38,11 @@ def project_plots(project: ProjectStats, period: Period) -> dict[str, Plot]:
     tries = [step.first_try for step in steps]
     return {
         "merges": columns(labels, merges, merge_tips, is_unfinished),
-        "unattended": rates(labels, [step.rate for step in unattended], tips(list(map(share, unattended)))),
+        "unattended": rates(
+            labels, [step.rate for step in unattended], tips(list(map(share, unattended))), is_unfinished
+        ),
         "features": columns(labels, {"main": features}, feature_tips, is_unfinished),
-        "first_try": rates(labels, [step.rate for step in tries], tips(list(map(share, tries)))),
+        "first_try": rates(labels, [step.rate for step in tries], tips(list(map(share, tries))), is_unfinished),
         "iterations": _iterations(project),
     }
 
