@@ -27,9 +27,11 @@ def reconcile(github, *args):
     return once([MORPH, "reconcile", *args], env=os.environ | github.environment()).seconds
 
 
-def import_history(github, script):
-    for command, stdin in ((["fast-import", "--quiet", "--force"], b"".join(script)), (["repack", "-adq"], b"")):
-        subprocess.run(["git", "-C", github.repo.path, *command], input=stdin, check=True)
+def import_history(github, script, repack=True):
+    git = ["git", "-C", github.repo.path]
+    subprocess.run([*git, "fast-import", "--quiet", "--force"], input=b"".join(script), check=True)
+    if repack:
+        subprocess.run([*git, "repack", "-adq"], check=True)
 
 
 def commit(ref, when, path, content):
@@ -95,7 +97,9 @@ def sweep(count=200):
         github.after_action, github.pace, github.allowance = None, 0, 15_000
         for number in range(count):
             github.author.opens(branch=f"work-{number}")
-        reconcile(github)
+        # In process, where the pauses between writes take no time. A sweep stops at its share of writes.
+        while github.morph():
+            github.advance(3600)
         github.latency = LATENCY
         seconds = reconcile(github)
         return (

@@ -24,7 +24,7 @@ _ALWAYS = {"GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REP
 
 
 @dataclass(frozen=True, slots=True)
-class Answer:
+class GitAnswer:
     status: int
     output: bytes
     complaint: str
@@ -35,13 +35,13 @@ class GitProcess:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
-    def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] | None = (0,)) -> Answer:
+    def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] | None = (0,)) -> GitAnswer:
         """With `ok=None`, any exit status is the caller's to judge."""
         started = time.perf_counter()
         process = self._start(args, stdin)
         output, complaint = process.communicate()
         _log_call(args, f"exit {process.returncode}", started)
-        answer = Answer(process.returncode, output, complaint.decode(errors="replace").strip())
+        answer = GitAnswer(process.returncode, output, complaint.decode(errors="replace").strip())
         if ok is not None and answer.status not in ok:
             command = next(arg for arg in args if arg[0] != "-" and "=" not in arg)
             raise GitError(f"git {command} failed: {answer.complaint}")

@@ -15,9 +15,10 @@ import requests
 from github.Auth import Token
 from github.Requester import Requester
 
+from bot.formats.secrets.masking import masked
 from bot.github.allowance import RESERVE, REST, Allowance
 from bot.github.connection import Connection
-from bot.github.replies import Json, Reply
+from bot.github.replies import HttpReply, Json
 from bot.model.errors import HostError, LimitError, RateLimitError
 
 _log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ _PAUSES = (0.25, 1.0)
 """Seconds before each further try of a read."""
 _LONGEST_WAIT = 60
 """For a rate limit to pass, in all, on one read."""
+_PROSE_FIELDS = ("body", "description", "message", "title")
 _NEXT_PAGE = re.compile(r'<([^<>]*)>; rel="next"')
 
 
@@ -42,7 +44,6 @@ class Client:
         self._idle: defaultdict[str, list[Requester]] = defaultdict(list)
         self.allowance = Allowance(sleep)
         self._reserve_lock = threading.Lock()
-        self._has_asked_allowance = False
 
     def rest(
         self,
@@ -75,7 +76,7 @@ class Client:
         is_read = query.lstrip().startswith(("query", "{"))
         if not is_read:
             self.allowance.wait_to_write(self.date)
-        body = {"query": query, "variables": variables or {}}
+        body = {"query": query, "variables": _without_secrets(variables or {})}
         reply = self._ask(
             lambda: self._send("POST", self.connection.graphql_url, body, None, operation),
             lambda reply: reply.graphql_error(f"the GraphQL {operation}", ignore),
@@ -108,8 +109,9 @@ class Client:
         params: Json | None,
         urgent: bool = False,
         repeatable: bool = False,
-    ) -> Reply:
+    ) -> HttpReply:
         action = f"{method} {path}"
+        body = body and _without_secrets(body)
         if not urgent:
             self._keep_reserve(action)
         if method != "GET":
@@ -122,9 +124,10 @@ class Client:
 
     def _keep_reserve(self, action: str) -> None:
         with self._reserve_lock:
-            if self.allowance.left(REST) is None and self.allowance.is_busy() and not self._has_asked_allowance:
-                # This request is free, and its headers say what is left.
-                self._has_asked_allowance = True
+            left = self.allowance.left(REST)
+            may_be_low = self.allowance.is_busy() if left is None else left <= RESERVE
+            if may_be_low:
+                # This request is free, and its headers say what is left now.
                 with suppress(HostError):
                     self._send("GET", f"{self.connection.api_url}/rate_limit", None, None, "GET /rate_limit")
             if not self.allowance.take(REST, keeping=RESERVE):
@@ -134,7 +137,9 @@ class Client:
                     429,
                 )
 
-    def _ask(self, send: Callable[[], Reply], judge: Callable[[Reply], HostError | None], repeat: bool) -> Reply:
+    def _ask(
+        self, send: Callable[[], HttpReply], judge: Callable[[HttpReply], HostError | None], repeat: bool
+    ) -> HttpReply:
         pauses, patience = list(_PAUSES if repeat else ()), float(_LONGEST_WAIT)
         while True:
             try:
@@ -152,7 +157,7 @@ class Client:
                     raise
                 self._sleep(pauses.pop(0))
 
-    def _send(self, method: str, url: str, body: Json | None, params: Json | None, name: str) -> Reply:
+    def _send(self, method: str, url: str, body: Json | None, params: Json | None, name: str) -> HttpReply:
         parts, started = urlsplit(url), time.perf_counter()
         origin = f"{parts.scheme}://{parts.netloc}"
         # A Requester keeps the request in flight on its connection object, so each serves one thread at a time.
@@ -160,7 +165,7 @@ class Client:
             requester = self._idle[origin].pop() if self._idle[origin] else self._requester(origin)
         try:
             headers = {"Accept": "application/vnd.github+json"}
-            reply = Reply.parse(*requester.requestJson(method, url, params, headers, body))
+            reply = HttpReply.parse(*requester.requestJson(method, url, params, headers, body))
         # PyGithub raises RuntimeError for a redirect that it will not follow.
         except (requests.RequestException, RuntimeError) as error:
             _log.debug("%s: no answer after %.0f ms", name, 1000 * (time.perf_counter() - started))
@@ -188,3 +193,8 @@ class Client:
             pool_size=1,
             api_version=API_VERSION,
         )
+
+
+def _without_secrets(fields: Json) -> Json:
+    """Masks the fields that people will read. Hashes and ids go out as they are."""
+    return fields | {name: masked(fields[name]) for name in _PROSE_FIELDS if isinstance(fields.get(name), str)}

@@ -21,7 +21,7 @@ class UnknownFieldError(HostError):
 
 
 @dataclass(frozen=True, slots=True)
-class Reply:
+class HttpReply:
     status: int
     headers: Mapping[str, str]
     """By lower-case name."""

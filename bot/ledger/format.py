@@ -7,11 +7,11 @@ from typing import Annotated, Any
 from pydantic import Field, TypeAdapter
 from pydantic_core import to_json
 
+from bot.formats.secrets.masking import masked_json
 from bot.ledger.json_lines import read_lines
 from bot.model.errors import FileError, LedgerError
 from bot.model.events import AuthorEvent, Event
 from bot.model.host import LEDGER_BRANCH
-from bot.render.escape import redacted
 
 VERSION = 1
 PULLS, AUTHORS = "pulls", "authors"
@@ -37,19 +37,21 @@ def _adapter() -> TypeAdapter[Event]:
 
 
 def encode(events: Iterable[Event]) -> bytes:
-    records = (
-        {"v": VERSION, "kind": event.kind, **_adapter().dump_python(event, exclude_defaults=True)} for event in events
-    )
-    return b"".join(to_json(_storable(record), fallback=str) + b"\n" for record in records)
+    """Masks secrets, since nothing can be taken back from the ledger."""
+    lines = []
+    for event in events:
+        record = {"v": VERSION, "kind": event.kind, **_adapter().dump_python(event, exclude_defaults=True)}
+        lines.append(to_json(_as_unicode(masked_json(record)), fallback=str) + b"\n")
+    return b"".join(lines)
 
 
-def _storable(value: Any) -> Any:
-    """Nothing can be taken back from the ledger, so no secret goes in. Nor can the stray bytes of a file's name."""
+def _as_unicode(value: Any) -> Any:
+    """Replaces the bytes of a file's name that are not UTF-8, which JSON cannot hold."""
     if isinstance(value, dict):
-        return {_storable(key): _storable(item) for key, item in value.items()}
+        return {_as_unicode(key): _as_unicode(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
-        return list(map(_storable, value))
-    return redacted(value).encode(errors="replace").decode() if isinstance(value, str) else value
+        return list(map(_as_unicode, value))
+    return value.encode(errors="replace").decode() if isinstance(value, str) else value
 
 
 def decode(path: str, data: bytes) -> list[Event]:

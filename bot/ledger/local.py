@@ -19,6 +19,7 @@ def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> It
     """The events of each pull request or author in turn, so that a large ledger is never all in memory."""
     if not (tip := ledger_tip(repo)):
         return
+    # Imported only now, to spare pydantic where there is no ledger.
     from bot.ledger.format import AUTHORS, PULLS, decode
 
     tree = repo.tree(tip)

@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
+from bot.formats.secrets.masking import masked
 from bot.reconcile.passes import Result
 from bot.render.annotations import annotations
 from bot.render.comment import SUMMARY_BYTES, Links, verdict_markdown
@@ -22,7 +23,7 @@ def write_outputs(environment: Mapping[str, str], results: Sequence[Result]) -> 
     for variable, text in (("GITHUB_OUTPUT", _outputs), ("GITHUB_STEP_SUMMARY", _summary)):
         if path := environment.get(variable):
             with Path(path).open("a", encoding="utf-8") as file:
-                file.write(text(results))
+                file.write(masked(text(results)))
 
 
 def log_lines(results: Sequence[Result]) -> Iterator[str]:

@@ -34,7 +34,7 @@ The bot: `github.environment(token="actions", event=None)` gives the GITHUB_* va
 Settings: `github.advance(seconds)`, `.pace` (seconds before each action), `.latency`, `.merge_methods`, `.teams`,
 `.permissions["actions"] = {"contents": "read"}`, `.protect(statuses=[...], reviews=1, strict=True, merge_queue=True)`,
 `.run_queue()`, `.private`, `.reviews_follow_force_pushes`, `.actions_may_approve`, `.computing_mergeability`,
-`.allowance` (1,000 requests an hour), `.leave(requests)`, `.disabled_workflows`.
+`.allowance` (1,000 requests an hour), `.leave(requests)`, `.left()`, `.disabled_workflows`.
 
 Traffic: `github.requests` (`.line .write .git .status .body`), `.api_requests`, `.writes`, `.dispatches`;
 `github.requests.clear()` starts a new count. Leaving the `with` block fails if anything broke GitHub's schemas.

@@ -3,7 +3,7 @@
 import io
 import json
 
-from bot.git.process import Answer
+from bot.git.process import GitAnswer
 from bot.model.errors import GitError
 from tests.simulation.memory.store import differing
 from tests.standin import gateway
@@ -30,8 +30,8 @@ class Git:
             status, complaint = exit.args
             if ok is not None and status not in ok:
                 raise GitError(f"git {name} failed: {complaint}") from None
-            return Answer(status, b"", complaint)
-        return Answer(0, output if isinstance(output, bytes) else "".join(output).encode(), "")
+            return GitAnswer(status, b"", complaint)
+        return GitAnswer(0, output if isinstance(output, bytes) else "".join(output).encode(), "")
 
     def init(self, options, words, stdin):
         return b""
