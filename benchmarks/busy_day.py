@@ -6,6 +6,7 @@ The test GitHub runs in memory, on a clock of its own, so the counts are the sam
 import argparse
 from collections import Counter
 from functools import partial
+from itertools import product
 
 import yaml
 
@@ -24,8 +25,8 @@ SECONDS_BETWEEN_WORKFLOWS = 30
 class BusyRepository:
     """Each push wakes morph once through the signal, and once more as each workflow ends."""
 
-    def __init__(self, github, reports):
-        self.github, self.reports = github, reports
+    def __init__(self, github, reports, by_status):
+        self.github, self.reports, self.by_status = github, reports, by_status
         self.failed_runs = 0
         settings = {"tests": {"artifacts": ["junit-*"]}} if reports else {}
         github.maintainer.commits({"README.md": "# Shop\n", ".morph/config.yml": yaml.safe_dump(settings)})
@@ -53,13 +54,19 @@ class BusyRepository:
     def start_ci(self, pull):
         signal = next(event for event in reversed(self.github.events) if event.name == "pull_request").relayed()
         for workflow in WORKFLOWS:
-            self.github.ci.reports(pull, f"job of {workflow}", None, workflow=workflow)
+            if self.by_status:
+                self.github.ci.posts(pull, workflow, "pending")
+            else:
+                self.github.ci.reports(pull, f"job of {workflow}", None, workflow=workflow)
         self.wake(signal)
 
     def finish(self, pull, workflow, wake=True):
         index = WORKFLOWS.index(workflow)
         artifacts = {f"junit-{index}": junit(20)} if index < self.reports else None
-        self.github.ci.reports(pull, f"job of {workflow}", artifacts=artifacts, workflow=workflow)
+        if self.by_status:
+            self.github.ci.posts(pull, workflow, "success")
+        else:
+            self.github.ci.reports(pull, f"job of {workflow}", artifacts=artifacts, workflow=workflow)
         if wake:
             self.wake(self.github.events[-1])
 
@@ -77,9 +84,9 @@ class BusyRepository:
             step()
 
 
-def measure(pushes, reports):
+def measure(pushes, reports, by_status):
     with in_memory(clock=lambda: 1_800_000_000) as github:
-        repository = BusyRepository(github, reports)
+        repository = BusyRepository(github, reports, by_status)
         github.allowance = 15_000
         for number in range(3):
             github.maintainer.merges(repository.open_and_approve(f"earlier{number}"))
@@ -105,6 +112,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pushes", type=int, nargs="+", default=[4, 100])
     parser.add_argument("--reports", type=int, nargs="+", default=[1, 6], help="how many workflows upload a report")
+    parser.add_argument("--statuses", action="store_true", help="CI is outside Actions, and posts commit statuses")
     arguments = parser.parse_args()
     header = [
         "Pushes",
@@ -117,7 +125,8 @@ def main():
         "Failed runs",
         "After a reject",
     ]
-    table(header, [measure(pushes, reports) for pushes in arguments.pushes for reports in arguments.reports])
+    cases = product(arguments.pushes, [0] if arguments.statuses else arguments.reports)
+    table(header, [measure(pushes, reports, arguments.statuses) for pushes, reports in cases])
 
 
 if __name__ == "__main__":

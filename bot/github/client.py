@@ -101,6 +101,11 @@ class Client:
         except requests.RequestException as error:
             raise HostError(f"The download of {path} broke off ({type(error).__name__}).") from None
 
+    def ask_allowance(self) -> None:
+        """Learns what is left of the REST allowance from the headers of a request that GitHub does not count."""
+        with suppress(HostError):
+            self._send("GET", f"{self.connection.api_url}/rate_limit", None, None, "GET /rate_limit")
+
     def _rest(
         self,
         method: str,
@@ -127,9 +132,7 @@ class Client:
             left = self.allowance.left(REST)
             may_be_low = self.allowance.is_busy() if left is None else left <= RESERVE
             if may_be_low:
-                # This request is free, and its headers say what is left now.
-                with suppress(HostError):
-                    self._send("GET", f"{self.connection.api_url}/rate_limit", None, None, "GET /rate_limit")
+                self.ask_allowance()
             if not self.allowance.take(REST, keeping=RESERVE):
                 raise RateLimitError(
                     f"The token's hourly allowance is nearly spent, so morph did not send {action}. "

@@ -67,11 +67,16 @@ class GitHub:
     def pulls_with_head(self, sha: str, owner: str | None = None, branch: str | None = None) -> list[int]:
         if not (owner and branch):
             return self._graph.pulls_at(sha)
-        pulls = list(self._list(payloads.PullPayload, "pulls", {"head": f"{owner}:{branch}", "state": "all"}))
-        latest = max((pull.number for pull in pulls), default=None)
-        numbers = sorted(pull.number for pull in pulls if pull.state == "open" or pull.number == latest)
-        # The branch or its owner may have been renamed since the event.
-        return numbers or self._graph.pulls_at(sha)
+        # This is a run's first request, so nothing has told yet whether only the reserve is left.
+        self.client.ask_allowance()
+        try:
+            pulls = list(self._list(payloads.PullPayload, "pulls", {"head": f"{owner}:{branch}", "state": "all"}))
+        except RateLimitError:
+            pulls = []
+        latest = [max(pull.number for pull in pulls)] if pulls else []
+        still_open = [pull.number for pull in pulls if pull.state == "open"]
+        # With none open, the branch may have been renamed since the event, or the commit may be a fork's as well.
+        return sorted({*latest, *(still_open or self._graph.pulls_at(sha))})
 
     def open_pulls(self) -> list[Glance]:
         return self._graph.open_pulls()

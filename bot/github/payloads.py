@@ -87,3 +87,77 @@ class ArtifactPayload(IdPayload):
 class WorkflowPayload(Payload):
     path: str
     state: str
+
+
+class RepositoryPayload(Payload):
+    default_branch: str
+    private: bool
+
+
+class FilePayload(Payload):
+    content: str = ""
+
+
+class RequiredCheckPayload(Payload):
+    context: str
+    integration_id: int | None = None
+
+
+class RuleParametersPayload(Payload):
+    required_status_checks: list[RequiredCheckPayload] = []
+    required_approving_review_count: int = 0
+    allowed_merge_methods: list[str] = []
+
+
+class RulePayload(Payload):
+    type: str
+    ruleset_id: int
+    parameters: RuleParametersPayload | None = None
+
+
+class BypassActorPayload(Payload):
+    actor_type: str
+    bypass_mode: str = "always"
+
+
+class RulesetPayload(IdPayload):
+    name: str
+    enforcement: str
+    bypass_actors: list[BypassActorPayload] | None = None
+
+
+class ClassicCheckPayload(Payload):
+    context: str
+    app_id: int | None
+    """-1 stands for any source."""
+
+
+class ClassicChecksPayload(Payload):
+    checks: list[ClassicCheckPayload] = []
+
+
+class ProtectionPayload(Payload):
+    enabled: bool = False
+    required_status_checks: ClassicChecksPayload | None = None
+    required_pull_request_reviews: RuleParametersPayload | None = None
+
+
+class BranchPayload(Payload):
+    protection: ProtectionPayload | None = None
+
+
+class WorkflowPermissionsPayload(Payload):
+    can_approve_pull_request_reviews: bool
+
+
+class BranchPolicyKindPayload(Payload):
+    custom_branch_policies: bool
+
+
+class EnvironmentPayload(Payload):
+    deployment_branch_policy: BranchPolicyKindPayload | None = None
+
+
+class BranchPolicyPayload(Payload):
+    name: str
+    type: str = "branch"

@@ -46,8 +46,8 @@ class Display:
         return bool(writes) and (on_head.state is State.SUCCESS or not self._host.is_busy())
 
     def show_summary(self, pull: Pull, sha: str, verdict: Verdict) -> None:
-        """Writes only the first status that differs. `morph/gate` comes first."""
-        self.perform(self.status_writes(pull, sha, verdict)[:1])
+        """Writes `morph/gate` alone."""
+        self.perform(self.status_writes(pull, sha, verdict, only_gate=True))
         if sha == pull.head and verdict.state is not State.SUCCESS:
             self._workspace.not_green.add(pull.number)
 
@@ -60,9 +60,11 @@ class Display:
         for future in futures:
             future.result()
 
-    def status_writes(self, pull: Pull, sha: str, verdict: Verdict) -> list[Write]:
+    def status_writes(self, pull: Pull, sha: str, verdict: Verdict, only_gate: bool = False) -> list[Write]:
         on_github = {status.context.lower(): status for status in pull.ci.statuses} if sha == pull.head else {}
         wanted = statuses(verdict, pull.base_branch, pull.repository.default_branch)
+        if only_gate:
+            wanted = wanted[:1]
         required = {name.lower() for name in (wanted[0].context, *pull.required_checks)}
         writes: list[Write] = []
         for status in wanted:

@@ -75,9 +75,7 @@ def _trigger(name: str, payload: dict[str, Any]) -> Trigger:
             may_restrict = run.get("event") in _REVIEW_EVENTS or run.get("conclusion") not in _HARMLESS
             return Trigger(_subjects_of_run(run, payload.get("repository", {})), may_restrict)
         case "status":
-            if payload["context"].lower().startswith(PREFIX):
-                return Trigger([])
-            return Trigger([AtCommit(payload["sha"])], payload.get("state") not in _HARMLESS)
+            return _trigger_of_status(payload)
         case "check_run" | "check_suite":
             return Trigger([AtCommit(payload[name]["head_sha"])], payload[name].get("conclusion") not in _HARMLESS)
         case "merge_group":
@@ -88,6 +86,19 @@ def _trigger(name: str, payload: dict[str, Any]) -> Trigger:
         case _:
             inputs = payload.get("inputs") or {}
             return Trigger([_number(inputs.get("pr")) or Chore.SWEEP])
+
+
+def _trigger_of_status(payload: dict[str, Any]) -> Trigger:
+    sha = payload["sha"]
+    if payload["context"].lower().startswith(PREFIX):
+        return Trigger([])
+    if payload.get("state") not in _HARMLESS:
+        return Trigger([AtCommit(sha)])
+    # Asking by branch spares the GraphQL allowance. It can miss a fork at the same commit, so a failure does not.
+    branches = [branch["name"] for branch in payload.get("branches") or () if branch["commit"]["sha"] == sha]
+    if len(branches) == 1:
+        return Trigger([AtCommit(sha, payload["repository"]["owner"]["login"], branches[0])], may_restrict=False)
+    return Trigger([AtCommit(sha)], may_restrict=False)
 
 
 def _subjects_of_run(run: dict[str, Any], repository: dict[str, Any]) -> Sequence[Target | AtCommit]:

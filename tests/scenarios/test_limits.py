@@ -2,6 +2,7 @@
 
 import errno
 import tempfile
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
@@ -54,6 +55,15 @@ def test_passing_ci_does_not_touch_the_reserve_when_graphql_is_spent(github, gre
     github.leave(RESERVE, resources=["core"])
     with pytest.raises(MorphError):
         github.ci.reports(green, "test", "success")
+    assert github.left()[0] == RESERVE
+
+
+def test_looking_up_a_forks_pull_request_does_not_wear_the_reserve_down(github):
+    pull = github.outsider.opens()
+    github.ci.reports(pull, "slow", None, workflow="Slow")
+    github.leave(RESERVE, resources=["core"])
+    with suppress(MorphError):
+        github.ci.reports(pull, "test", "success")
     assert github.left()[0] == RESERVE
 
 
