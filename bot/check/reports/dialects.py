@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
+from bot.formats.secrets.masking import masked
 from bot.model.errors import FileError
 from bot.model.reports import SHOWN_FAILURES, CaseCounts, FailedCase
 from bot.model.tracing import CaseResults
 from bot.specs.cases import CaseMatcher
-from bot.validators.secrets import redact
 
 Attributes = dict[str, str]
 
@@ -22,7 +22,7 @@ _COLOUR = re.compile(r"(?: |#x1B)\[[0-9;]{1,12}m")
 
 def shown(text: str) -> str:
     """A tool's own words, which may quote a credential. They are masked before they are cut."""
-    return redact(text[: 2 * _KEPT_TEXT])[:_KEPT_TEXT].strip()
+    return masked(text[: 2 * _KEPT_TEXT])[:_KEPT_TEXT].strip()
 
 
 class Outcome(IntEnum):
