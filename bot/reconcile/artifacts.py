@@ -53,9 +53,9 @@ class _Uploads:
         self._current: list[Artifact] = []
         self._voided: list[Artifact] = []
         runs = runs_of(snapshot)
-        listings = workspace.threads.map(workspace.host.artifacts, [run.id for run in runs])
-        for run, listing in zip(runs, listings, strict=True):
-            current, voided = current_artifacts(run, snapshot.pull.ci.checks, listing)
+        listings = workspace.host.artifacts_of(runs)
+        for run in runs:
+            current, voided = current_artifacts(run, snapshot.pull.ci.checks, listings[run.id])
             self._current += current
             self._voided += voided
 
