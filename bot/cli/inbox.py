@@ -13,7 +13,7 @@ from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.insights.waiting import inbox_of, waiting_pulls
 from bot.ledger.local import FETCH_ADVICE
-from bot.render.inbox import inbox_json, inbox_text
+from bot.render.insights.inbox import inbox_json, inbox_text
 
 
 @click.command()

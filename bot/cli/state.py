@@ -1,6 +1,5 @@
 """`morph state`."""
 
-import json
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
@@ -10,12 +9,12 @@ import click
 from bot.agents.records import read_runs
 from bot.check.feature_status import Workspace
 from bot.check.records import read_history
-from bot.cli.options import json_only_option, repo_option
+from bot.cli.options import echo_json, json_only_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.insights.authors import all_authors
 from bot.ledger.local import ledger_tip
-from bot.render.state import state_json
+from bot.render.insights.state import state_json
 
 
 @click.command()
@@ -32,4 +31,4 @@ def state(repo: Path) -> None:
     features = [(standing.feature, standing.phase) for standing in workspace.standings()]
     document = state_json(project, features, history, all_authors(history, settings, now))
     # Indenting takes Python several times as long, and a program has no use for it.
-    click.echo(json.dumps(document, indent=2 if sys.stdout.isatty() else None))
+    echo_json(document, indent=2 if sys.stdout.isatty() else None)

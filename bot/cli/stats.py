@@ -19,8 +19,8 @@ from bot.insights.stats import Stats, stats_of
 from bot.ledger.local import FETCH_ADVICE
 from bot.model.errors import UsageError
 from bot.onboarding.location import origin_of
-from bot.render.figures import no_history
-from bot.render.stats import as_csv, as_json, as_markdown, as_text
+from bot.render.insights.figures import no_history
+from bot.render.insights.stats import as_csv, as_json, as_markdown, as_text
 
 _UNITS = {"h": "hours", "d": "days", "w": "weeks"}
 

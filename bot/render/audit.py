@@ -1,7 +1,10 @@
-"""A feature's audit trail, for a terminal."""
+"""A feature's audit trail, for a terminal and as JSON."""
 
 from collections.abc import Sequence
 from datetime import UTC
+from typing import Any
+
+from pydantic_core import to_jsonable_python
 
 from bot.insights.audit import AuditAction, AuditEntry
 from bot.render.escape import plain, shortened
@@ -9,6 +12,10 @@ from bot.render.escape import plain, shortened
 
 def trail_text(trail: Sequence[AuditEntry]) -> str:
     return "\n".join(("Audit trail (UTC)", *map(_line, trail)))
+
+
+def trail_json(trail: Sequence[AuditEntry]) -> Any:
+    return to_jsonable_python(trail)
 
 
 def _line(entry: AuditEntry) -> str:

@@ -3,7 +3,6 @@
 from typing import Any
 
 from bot.model.findings import Finding, Hop
-from bot.render.escape import redacted
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
@@ -12,18 +11,18 @@ def finding_json(finding: Finding) -> dict[str, Any]:
         "id": finding.id,
         "rule": finding.rule,
         "severity": finding.severity,
-        "path": redacted(finding.path),
+        "path": finding.path,
         "line": finding.line,
-        "message": redacted(finding.message),
-        "fix": redacted(finding.fix),
+        "message": finding.message,
+        "fix": finding.fix,
         "trace": [_hop_json(hop, finding) for hop in finding.trace],
     }
     if finding.before is not None:
-        described["before"] = redacted(finding.before)
+        described["before"] = finding.before
     if finding.after is not None:
-        described["after"] = redacted(finding.after)
+        described["after"] = finding.after
     return described
 
 
 def _hop_json(hop: Hop, finding: Finding) -> dict[str, Any]:
-    return {"path": redacted(hop.path or finding.path), "line": hop.line, "note": redacted(hop.note)}
+    return {"path": hop.path or finding.path, "line": hop.line, "note": hop.note}

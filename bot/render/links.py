@@ -3,7 +3,7 @@
 import re
 from urllib.parse import quote
 
-from bot.render.escape import redacted
+from bot.formats.secrets.masking import masked
 
 _WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
 _LONGEST = 2_000
@@ -11,7 +11,7 @@ _LONGEST = 2_000
 
 def web_address(url: str) -> str:
     """Returns the address in a form that cannot end a Markdown link or an attribute, or "" if it is no web page."""
-    if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST or redacted(url) != url:
+    if not _WEB_ADDRESS.match(url) or len(url) > _LONGEST or masked(url) != url:
         return ""
     return quote(url, safe="%/:?#=&+,;@", errors="replace")
 

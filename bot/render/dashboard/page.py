@@ -9,11 +9,11 @@ from markupsafe import Markup
 
 from bot.insights.stats import Stats
 from bot.model.people import Level
-from bot.render import figures
 from bot.render.dashboard.panels import progress_bar, project_bars, project_plots, thread_bars, trust_plot
 from bot.render.escape import plain
+from bot.render.insights import figures
+from bot.render.insights.tables import tables
 from bot.render.links import web_address
-from bot.render.stats_tables import tables
 
 _HERE = Path(__file__).parent
 _CHARTED_AUTHORS = 6

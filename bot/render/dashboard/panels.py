@@ -10,7 +10,7 @@ from bot.insights.project import LISTED, ProjectStats
 from bot.insights.threads import LOW_EFFICIENCY, ThreadStats
 from bot.model.wording import counted
 from bot.render.dashboard.charts import ChartBar, Plot, Point, Rectangle, bars, columns, percent_grid, rates
-from bot.render.figures import day, duration, number, party_name, rate, share
+from bot.render.insights.figures import day, duration, number, party_name, rate, share
 
 _MOST_ITERATIONS = 6
 _DATES = {"day": "%b {day}", "week": "%b {day}", "month": "%b %Y", "year": "%Y"}

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from bot.insights.waiting import Inbox, Waiting
 from bot.render.escape import plain, shortened
-from bot.render.figures import duration, title_of, waiting_for
-from bot.render.stats import json_values
+from bot.render.insights.figures import duration, title_of, waiting_for
 
 _LONGEST_LINE = 300
 
@@ -25,7 +26,7 @@ def inbox_text(login: str, inbox: Inbox) -> str:
 
 
 def inbox_json(login: str, inbox: Inbox) -> dict[str, Any]:
-    return {"version": 1, "login": login, **json_values(inbox)}
+    return {"version": 1, "login": login, **to_jsonable_python(inbox)}
 
 
 def _section(title: str, items: Sequence[Waiting]) -> str:

@@ -3,13 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from pydantic_core import to_jsonable_python
+
 from bot.insights.history import FeatureHistory, History, by_feature
 from bot.insights.threads import metrics_of, run_figures
 from bot.model.features import Feature, Phase
 from bot.model.trust import Trust
 from bot.model.workflows import Workflow
 from bot.render.features import feature_json, task_json
-from bot.render.stats import json_values
 
 VERSION = 1
 
@@ -42,7 +43,7 @@ def state_json(
             "last_recorded": max(history.times, default=None),
         },
     }
-    return dict(json_values(document))
+    return dict(to_jsonable_python(document))
 
 
 def _features(

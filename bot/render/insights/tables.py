@@ -13,7 +13,7 @@ from bot.insights.threads import Metrics, ThreadStats
 from bot.insights.waiting import Waiting
 from bot.model.people import Level
 from bot.model.wording import listed
-from bot.render.figures import (
+from bot.render.insights.figures import (
     UNKNOWN,
     day,
     dollars,

@@ -1,0 +1,1 @@
+"""The statistics, the inbox and the state, as text and as data."""
