@@ -6,6 +6,7 @@ from bot.check.features import changed_features, read_features
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.files import Blob, FileChange, FileKind, Version
+from bot.specs.places import folders_of
 
 SPEC = "# Paging\n\n- **FR-001**: Lists MUST be paged.\n"
 DELTA = """\
@@ -37,6 +38,8 @@ class MemoryTree:
 
     def folders(self, *under):
         self.calls.append("folders")
+        if not under:
+            return sorted({folder for path in self.contents for folder in folders_of(path)})
         inside = ((folder, path.removeprefix(f"{folder}/")) for folder in under for path in self._under(folder))
         return sorted({f"{folder}/{rest.split('/')[0]}" for folder, rest in inside if "/" in rest})
 

@@ -4,11 +4,16 @@ import hashlib
 import os
 import stat
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from bot.model.files import Blob, FileKind
+from bot.specs.places import folders_of
+
+_INSTALLED = ("node_modules", "site-packages")
+"""Huge, and seldom committed. They are passed over even where git cannot say what is ignored."""
 
 
 @dataclass(frozen=True)
@@ -17,25 +22,46 @@ class FolderTree:
 
     root: Path
     ignored: frozenset[str] = frozenset()
+    """The files and folders that git ignores."""
 
     def folders(self, *under: str) -> list[str]:
+        if not under:
+            return self._all_folders()
         entries = (entry for folder in filter(self._is_real, under) for entry in self._entries(folder))
         return sorted(path for path, is_folder in entries if is_folder)
 
     def files(self, *under: str) -> list[str]:
-        found, pending = set[str](), list(filter(self._is_real, under or [""]))
+        files: set[str] = set()
+        pending = [folder for folder in under or [""] if self._is_real(folder)]
         while pending:
             for path, is_folder in self._entries(pending.pop()):
-                (pending.append if is_folder else found.add)(path)
-        return sorted(found)
+                if is_folder:
+                    pending.append(path)
+                else:
+                    files.add(path)
+        return sorted(files)
 
     def read(self, paths: Iterable[str], limit: int) -> dict[str, Blob]:
         is_real = cache(self._is_real)
         inside = (path for path in paths if path not in self.ignored and is_real(path.rpartition("/")[0]))
-        return {path: blob for path in inside if (blob := self._blob(path, limit))}
+        blobs = (self._blob(path, limit) for path in inside)
+        return {blob.path: blob for blob in blobs if blob}
+
+    def _all_folders(self) -> list[str]:
+        folders, pending = [], [""]
+        while pending:
+            # A folder that its user may not open, such as a database's volume, holds no specs of theirs.
+            with suppress(PermissionError):
+                for path, is_folder in self._entries(pending.pop()):
+                    if is_folder and not path.endswith(_INSTALLED):
+                        folders.append(path)
+                        pending.append(path)
+        return sorted(folders)
 
     def _is_real(self, folder: str) -> bool:
         """Whether this is a folder below the root, with no link or `..` on the way."""
+        if not self.ignored.isdisjoint(folders_of(f"{folder.rstrip('/')}/")):
+            return False
         location = self.root.resolve() / folder
         # Unlike `Path.is_dir`, this has an answer for a name that is too long.
         is_folder = os.path.isdir(location)  # noqa: PTH112

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
+from fnmatch import fnmatchcase
 
 from bot.model.gates import Gate
 from bot.model.workflows import Workflow
@@ -13,6 +14,9 @@ class Layout(StrEnum):
     SPECKIT = "speckit"
     OPENSPEC = "openspec"
     KIRO = "kiro"
+    GSD = "gsd"
+    CUSTOM = "custom"
+    """One that the team describes in `specs.layouts`."""
 
 
 class Phase(StrEnum):
@@ -36,6 +40,56 @@ class Role(StrEnum):
     SPEC = "spec"
     PLAN = "plan"
     TASKS = "tasks"
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Convention:
+    """Where a layout keeps its features, and what it calls their documents. Folders are given from the project's."""
+
+    name: str
+    layout: Layout
+    root: str
+    documents: Mapping[str, Role]
+    """In the order in which they are written. `*` stands for anything, and `specs/` for the Markdown files in it."""
+    task_files: tuple[str, ...] = ("tasks.md", "task.md")
+    """The first that exists holds the tasks. Agents sometimes drop the plural."""
+    archives: tuple[str, ...] = ()
+    """The folders that hold finished features. `*` stands for any part of a folder's name."""
+    standing: tuple[str, ...] = ()
+    """The documents, and folders of documents, that outlast features."""
+    records: tuple[str, ...] = ()
+    """The files of a feature that record work, and so are neither design nor tasks."""
+    tool_folder: str = ""
+    """A folder which shows that the layout's tool is installed."""
+    shares_root: bool = False
+    """Other things than features are kept in a folder of the root's name, so a feature must show its documents."""
+
+    def role_of(self, name: str) -> Role | None:
+        """Returns the role of a file, given its path from the feature's folder."""
+        if not name.lower().endswith(".md"):
+            return None
+        folder, slash, _ = name.lower().partition("/")
+        for pattern, role in self.documents.items():
+            if fnmatchcase(folder + slash, pattern.lower()):
+                return role
+        return None
+
+    def name_of(self, role: Role) -> str | None:
+        """Returns the name that a new document with this role gets, if the layout fixes one."""
+        names = [name for name, its_role in self.documents.items() if its_role is role]
+        if role is Role.TASKS:
+            names = list(self.task_files)
+        return next((name for name in names if "*" not in name), None)
+
+    def is_task_file(self, name: str) -> bool:
+        return "/" not in name and any(fnmatchcase(name.lower(), file.lower()) for file in self.task_files)
+
+    def bears_on_tasks(self, name: str) -> bool:
+        """Whether the file holds tasks, or is a record such as the summary that shows a GSD plan to be done."""
+        return self.is_task_file(name) or self.is_record(name)
+
+    def is_record(self, name: str) -> bool:
+        return any(fnmatchcase(name, pattern) for pattern in self.records)
 
 
 class TaskStatus(StrEnum):
@@ -67,6 +121,8 @@ class Task:
     """The order that the file implies. Tasks of one step run side by side, after those of earlier steps."""
     stories: tuple[str, ...] = ()
     requirements: tuple[str, ...] = ()
+    path: str = ""
+    """Its file, in a layout that has several task files."""
 
     @property
     def done(self) -> bool:
@@ -88,7 +144,7 @@ class Passage:
 @dataclass(frozen=True, slots=True)
 class Feature:
     name: str
-    """Stays the same when the feature is archived."""
+    """Its folder's name, after its project and group if it has any. It stays the same when the feature is archived."""
     layout: Layout
     path: str
     design_digest: str = ""
@@ -108,10 +164,22 @@ class Feature:
     """Why a document or the task file could not be read."""
     workflow: Workflow | None = None
     """The one that its documents ask for."""
+    more_task_paths: tuple[str, ...] = ()
+    """The task files after the first. Each plan of a GSD phase is one."""
+    records: frozenset[str] = frozenset()
+    """Its files that record work. Neither the `design` nor the `tasks` gate covers them."""
+    convention: Convention | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def task_paths(self) -> tuple[str, ...]:
+        return (self.tasks_path, *self.more_task_paths) if self.tasks_path else ()
 
     @property
     def design_paths(self) -> list[str]:
-        return [path for path in self.blobs if path != self.tasks_path]
+        return [path for path in self.blobs if self.covers(path) is Gate.DESIGN]
+
+    def path_of(self, task: Task) -> str:
+        return task.path or self.tasks_path or self.path
 
     @property
     def is_specified(self) -> bool:
@@ -119,7 +187,11 @@ class Feature:
 
     def covers(self, path: str) -> Gate | None:
         """The gate whose digest includes this file."""
-        return Gate.TASKS if path == self.tasks_path else Gate.DESIGN if path in self.blobs else None
+        if path in self.task_paths:
+            return Gate.TASKS
+        if path in self.blobs and path not in self.records:
+            return Gate.DESIGN
+        return None
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,10 +225,17 @@ class FeatureChange:
             return task.id if task.label else task.description
 
         done = {identity(task) for task in self.before.tasks if task.done} if self.before else set()
-        return (
-            tuple(task for task in self.after.tasks if task.done and identity(task) not in done) if self.after else ()
-        )
+        tasks = self.after.tasks if self.after else ()
+        return tuple(task for task in tasks if task.done and identity(task) not in done)
+
+    @property
+    def was_archived(self) -> bool:
+        """Whether this very change archives the feature."""
+        return bool(self.after and self.after.archived) and not (self.before and self.before.archived)
 
     def covers(self, path: str) -> Gate | None:
         """The gate whose digest includes this file, on the later side that has it."""
-        return next(filter(None, (side.covers(path) for side in reversed(self.sides))), None)
+        for side in reversed(self.sides):
+            if gate := side.covers(path):
+                return gate
+        return None

@@ -25,6 +25,8 @@ class Requirement:
     """The id of the requirement that this is an acceptance criterion of."""
     is_section: bool = False
     """It is prose under a heading. Changes to it are shown, but nothing cites it."""
+    scenarios: tuple[str, ...] = ()
+    """The names of an OpenSpec requirement's scenarios, which tests are often named after."""
 
     @property
     def key(self) -> str:

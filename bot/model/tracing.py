@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from bot.model.features import Task
+from bot.model.features import Feature, Task
 
 if TYPE_CHECKING:
     from bot.model.requirements import Requirement
@@ -74,3 +74,9 @@ class Delivery:
         of_tasks = [test for delivered in self.tasks for test in delivered.tests]
         of_requirements = [test for traced in self.completed for test in traced.tests]
         return tuple(dict.fromkeys([*of_tasks, *of_requirements]))
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureTrace:
+    feature: Feature
+    requirements: tuple[TracedRequirement, ...]

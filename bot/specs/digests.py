@@ -7,16 +7,22 @@ from collections.abc import Iterable, Mapping
 
 from bot.formats.data import Document
 from bot.model.features import Task
-from bot.model.files import Blob, FileKind
+from bot.model.files import Blob, FileKind, text_of
 from bot.model.findings import digest_of
-from bot.specs.boxes import BOX, CELL_BOX
+from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.layouts import is_markdown
-from bot.specs.task_data import task_items
+from bot.specs.tasks.task_data import task_items
 from bot.specs.ticks import marked
 
 _FENCE_OR_BOX = re.compile(
     rf"\n[ \t>]*+(?:(?P<fence>`{{3,}}+(?![^\n`]*+`)|~{{3,}}+)"
     rf"|(?:[-+*]|\d{{1,9}}[.)]|#{{1,6}})[ \t]++(?P<box>{BOX})(?![(\[]))"
+)
+_COMMIT_NOTE = re.compile(r" [-(\[`]{0,2} ?(?:(?i:commit|checkpoint|sha): ?)?`?[0-9a-f]{7,40}[`)\]]{0,2}$")
+_PROGRESS = re.compile(
+    r"(?<=\|)[^\w|]{0,9}+(?:pending|planned|in progress|complete|completed|done|blocked|verified|satisfied)"
+    r"(?: \([^|()]{0,40}\))?[^\w|]{0,9}+(?=\|)|^[*_]{0,2}last updated:.*",
+    re.IGNORECASE,
 )
 _STATUS_LINE = re.compile(
     r"^([ \t>*_-]*+status[*_]*+:)[^\w\n]*+(?:pending|to ?do|not started|in[ _-]progress|done|completed?)[^\w\n]*+$",
@@ -25,7 +31,7 @@ _STATUS_LINE = re.compile(
 
 
 def design_digest(files: Mapping[str, Blob]) -> str:
-    """Of these files, by their paths from the feature's folder."""
+    """Returns one digest for these files, which are given by their paths from the feature's folder."""
     return digest_of("design", *(digest_of(name, file_digest(files[name])) for name in sorted(files))) if files else ""
 
 
@@ -40,16 +46,27 @@ def file_digest(blob: Blob) -> str:
     return digest_of(blob.kind, hashlib.sha256(data).hexdigest())
 
 
-def task_list_digest(data: bytes, tasks: Iterable[Task]) -> str:
-    """Of the whole file: its headings order the tasks, and its notes instruct whoever carries them out."""
+def requirements_list_digest(data: bytes) -> str:
+    """Returns the digest of GSD's `REQUIREMENTS.md`, without the ticks, statuses and date that follow the work."""
+    lines = (_PROGRESS.sub("", line).rstrip() for line in _unticked(text_of(data)).splitlines())
+    return digest_of("requirements", json.dumps([line for line in lines if line]))
+
+
+def task_list_digest(data: bytes, tasks: Iterable[Task], *, ignore_commits: bool = False) -> str:
+    """Returns the digest of the whole file, since its headings order the tasks and its notes instruct agents.
+
+    Some tools put a commit's name after each finished task and phase, which `ignore_commits` leaves out.
+    """
     text = marked(data, tasks, " ").decode("utf-8-sig", errors="surrogateescape").replace("\r\n", "\n")
     lines = (line.rstrip() for line in _STATUS_LINE.sub(r"\1", _unticked(text)).split("\n"))
     bare = [CELL_BOX.sub("|[ ]", line) if "|" in line else line for line in lines if line]
+    if ignore_commits:
+        bare = [_COMMIT_NOTE.sub("", line) for line in bare]
     return digest_of("task list", json.dumps(bare))
 
 
 def task_data_digest(document: Document) -> str:
-    """Of the values, however they are laid out, but for each task's status."""
+    """Returns the digest of the values, however they are laid out, without the tasks' statuses."""
     keys, items = task_items(document)
     around = {key: value for key, value in document.value.items() if key != "tasks"} if keys else {}
     definitions = [{key: value for key, value in item.items() if key != "status"} for item in items]
@@ -60,10 +77,15 @@ def _unticked(text: str) -> str:
     """Only a box that opens an item or a heading is a tick. In a table or in code, it may be the design itself."""
     open_fence = ""
 
-    def untick(found: re.Match[str]) -> str:
+    def untick(match: re.Match[str]) -> str:
         nonlocal open_fence
-        if fence := found["fence"]:
-            open_fence = fence if not open_fence else "" if fence.startswith(open_fence) else open_fence
-        return found[0] if fence or open_fence else f"{found[0].removesuffix(found['box'])}[ ]"
+        fence = match["fence"]
+        if not fence and not open_fence:
+            return f"{match[0].removesuffix(match['box'])}[ ]"
+        if not open_fence:
+            open_fence = fence
+        elif fence and fence.startswith(open_fence):
+            open_fence = ""
+        return match[0]
 
     return _FENCE_OR_BOX.sub(untick, f"\n{text}") if "[" in text else f"\n{text}"

@@ -8,7 +8,8 @@ from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
 from bot.model.features import Layout, Role
 from bot.model.files import Blob, FileKind
-from bot.specs.layouts import Place
+from bot.specs.places import FeaturePlace
+from bot.specs.layouts import is_plan
 from bot.specs.markdown import Block, blocks_of
 
 OPENSPEC_METADATA = ".openspec.yaml"
@@ -26,16 +27,22 @@ def content_of(blob: Blob) -> bytes:
 
 @dataclass(frozen=True)
 class Folder:
-    place: Place
+    place: FeaturePlace
     files: Mapping[str, Blob]
     """By their paths from the folder."""
     _parsed: dict[str, list[Block]] = field(default_factory=dict, compare=False)
 
     @cached_property
-    def task_file(self) -> Blob | None:
-        """In any case, which is all the same on Windows and macOS."""
+    def task_files(self) -> list[Blob]:
+        """A GSD phase has one for each plan, and other features at most one. Its name may be in any case."""
+        if self.place.layout is Layout.GSD:
+            return [self.files[name] for name in sorted(self.files) if is_plan(name)]
         files = {name.lower(): self.files[name] for name in sorted(self.files)}
-        return next((files[name] for name in self.place.convention.task_files if name in files), None)
+        return [files[name.lower()] for name in self.place.convention.task_files if name.lower() in files][:1]
+
+    @property
+    def task_file(self) -> Blob | None:
+        return self.task_files[0] if self.task_files else None
 
     @cached_property
     def documents(self) -> list[tuple[Role, Blob]]:
@@ -51,11 +58,18 @@ class Folder:
 
     def skips_specs(self) -> bool:
         """Whether an OpenSpec change says that it alters no requirement."""
+        return self._is_set("skip_specs")
+
+    def retires_capabilities(self) -> bool:
+        """Whether an OpenSpec change says that a living spec may be deleted with its last requirement."""
+        return self._is_set("retire_capabilities")
+
+    def _is_set(self, flag: str) -> bool:
         blob = self.files.get(OPENSPEC_METADATA) if self.place.layout is Layout.OPENSPEC else None
-        if not blob or b"skip_specs" not in (blob.data or b""):
+        if not blob or flag.encode() not in (blob.data or b""):
             return False
         metadata = read_data(blob.path, content_of(blob))
-        skip = metadata.value.get("skip_specs", False) if isinstance(metadata.value, dict) else None
-        if not isinstance(skip, bool):
-            raise metadata.error(("skip_specs",), "must be `true` or `false`.")
-        return skip
+        value = metadata.value.get(flag, False) if isinstance(metadata.value, dict) else None
+        if not isinstance(value, bool):
+            raise metadata.error((flag,), "must be `true` or `false`.")
+        return value

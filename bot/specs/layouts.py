@@ -1,93 +1,118 @@
-"""Where each layout keeps its features, and what it calls their documents."""
+"""The registry of spec layouts. To add one, give it a member of `Layout` and an entry in `CONVENTIONS`."""
 
-import re
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from posixpath import normpath
 
-from bot.model.features import Layout, Role
+from bot.config.settings import CustomLayout
+from bot.model.features import Convention, Feature, Layout, Role
 
 _USUAL_ARCHIVES = ("archive", "archived", "_archive", "_archived", ".archive", "completed", "_completed", "done")
-_DATE = re.compile(r"\d{4}-\d\d-\d\d-(?=.)")
+_GSD_RECORDS = (
+    *("*SUMMARY.md", "*VERIFICATION.md", "*VALIDATION.md", "*UAT.md", "*REVIEW.md", "*REVIEWS.md", "*REVIEW-FIX.md"),
+    *("*SECURITY.md", "*DISCUSSION-LOG.md", "*LEARNINGS.md", "*USER-SETUP.md", "*deferred-items.md"),
+    *(".continue-here*.md", ".gitkeep"),
+)
 
-
-@dataclass(frozen=True, slots=True)
-class Convention:
-    root: str
-    documents: Mapping[str, Role]
-    """In the order in which they are written. A name that ends in `/` stands for the Markdown files in that folder."""
-    archives: tuple[str, ...] = ("archive",)
-    """Folders of the root that hold finished features."""
-    task_files: tuple[str, ...] = ("tasks.md", "task.md")
-    """The first that exists holds the tasks. Agents sometimes drop the plural."""
-
-    def role_of(self, name: str) -> Role | None:
-        folder, slash, _ = name.lower().partition("/")
-        return self.documents.get(folder + slash) if is_markdown(name) else None
-
-    def name_of(self, role: Role) -> str | None:
-        if role is Role.TASKS:
-            return self.task_files[0]
-        return next((name for name, its_role in self.documents.items() if its_role is role), None)
-
-
-CONVENTIONS = {
-    Layout.MORPH: Convention(
-        ".morph/features",
-        {"proposal.md": Role.PROPOSAL, "context.md": Role.CONTEXT, "uiux.md": Role.UIUX, "spec.md": Role.SPEC},
+_BUILT_IN = (
+    Convention(
+        name="morph",
+        layout=Layout.MORPH,
+        root=".morph/features",
+        documents={"proposal.md": Role.PROPOSAL, "context.md": Role.CONTEXT, "uiux.md": Role.UIUX, "spec.md": Role.SPEC},
         task_files=("tasks.json", "tasks.yml", "tasks.yaml", "tasks.md"),
+        archives=(".morph/features/archive",),
     ),
-    Layout.SPECKIT: Convention("specs", {"spec.md": Role.SPEC, "plan.md": Role.PLAN}, _USUAL_ARCHIVES),
-    Layout.OPENSPEC: Convention(
-        "openspec/changes", {"proposal.md": Role.PROPOSAL, "specs/": Role.SPEC, "design.md": Role.PLAN}
+    Convention(
+        name="speckit",
+        layout=Layout.SPECKIT,
+        root="specs",
+        documents={"spec.md": Role.SPEC, "plan.md": Role.PLAN},
+        archives=tuple(f"specs/{name}" for name in _USUAL_ARCHIVES),
+        standing=(".specify/memory/constitution.md", "memory/constitution.md"),
+        tool_folder=".specify",
+        shares_root=True,
     ),
-    Layout.KIRO: Convention(
-        ".kiro/specs", {"requirements.md": Role.SPEC, "bugfix.md": Role.SPEC, "design.md": Role.PLAN}, _USUAL_ARCHIVES
+    Convention(
+        name="openspec",
+        layout=Layout.OPENSPEC,
+        root="openspec/changes",
+        documents={"proposal.md": Role.PROPOSAL, "specs/": Role.SPEC, "design.md": Role.PLAN},
+        archives=("openspec/changes/archive",),
+        standing=("openspec/specs",),
+        tool_folder="openspec",
     ),
-}
-ROOTS = tuple(convention.root for convention in CONVENTIONS.values())
-ARCHIVES = tuple(f"{each.root}/{archive}" for each in CONVENTIONS.values() for archive in each.archives)
+    Convention(
+        name="kiro",
+        layout=Layout.KIRO,
+        root=".kiro/specs",
+        documents={"requirements.md": Role.SPEC, "bugfix.md": Role.SPEC, "design.md": Role.PLAN},
+        archives=tuple(f".kiro/specs/{name}" for name in _USUAL_ARCHIVES),
+        standing=(".kiro/steering",),
+        tool_folder=".kiro",
+    ),
+    Convention(
+        name="gsd",
+        layout=Layout.GSD,
+        root=".planning/phases",
+        documents={"CONTEXT.md": Role.SPEC, "*-CONTEXT.md": Role.SPEC, "*UI-SPEC.md": Role.UIUX, "*-SPEC.md": Role.SPEC},
+        task_files=("PLAN.md", "*-PLAN.md"),
+        archives=(".planning/milestones/*-phases",),
+        standing=(".planning/REQUIREMENTS.md",),
+        records=_GSD_RECORDS,
+    ),
+)
+CONVENTIONS: Mapping[Layout, Convention] = {convention.layout: convention for convention in _BUILT_IN}
 
 
-@dataclass(frozen=True, slots=True, order=True)
-class Place:
-    """A folder where a feature may be."""
+def conventions_with(custom: Iterable[CustomLayout]) -> list[Convention]:
+    """Returns every layout to read. The team's own come first, so that one can take over a built-in root."""
+    return [*map(_described, custom), *_BUILT_IN]
 
-    path: str
-    layout: Layout
-    name: str
-    archived: bool
 
-    @property
-    def convention(self) -> Convention:
-        return CONVENTIONS[self.layout]
+def convention_of(feature: Feature) -> Convention:
+    return feature.convention or CONVENTIONS[feature.layout]
 
-    def holds_feature(self, names: Collection[str]) -> bool:
-        """Whether these files, named from the folder, make one. Tests and API descriptions live in `specs/` too."""
-        if self.layout is Layout.SPECKIT:
-            names = set(map(str.lower, names))
-            return "spec.md" in names or "tasks.md" in names or ("plan.md" in names and self.name[0].isdigit())
-        return any("/" not in name or self.convention.role_of(name) for name in names)
+
+def document_path(feature: Feature, role: Role) -> str | None:
+    """Returns where a new document with this role belongs, or None if the layout has no such document."""
+    name = convention_of(feature).name_of(role)
+    folder_name = feature.path.rpartition("/")[2]
+    if name is None:
+        return None
+    if name.endswith("/"):
+        name += f"{folder_name}/spec.md"
+    if feature.layout is Layout.GSD:
+        number = folder_name.partition("-")[0]
+        name = f"{number}-01-{name}" if role is Role.TASKS else f"{number}-{name}"
+    return f"{feature.path}/{name}"
 
 
 def is_markdown(path: str) -> bool:
     return path.lower().endswith(".md")
 
 
-def place_of(path: str) -> Place | None:
-    """The folder that would hold this file, by its path alone."""
-    for layout, convention in CONVENTIONS.items():
-        if path.startswith(f"{convention.root}/"):
-            parts = path[len(convention.root) + 1 :].split("/")
-            archived = parts[0] in convention.archives
-            if len(parts) <= archived + 1:
-                return None
-            name = parts[archived]
-            if archived and (date := _DATE.match(name)):
-                name = name[date.end() :]
-            return Place("/".join([convention.root, *parts[: archived + 1]]), layout, name, archived)
-    return None
+def is_plan(name: str) -> bool:
+    """Whether this file of a GSD phase is one of its plans."""
+    return "/" not in name and (name == "PLAN.md" or name.endswith("-PLAN.md"))
 
 
-def place_at(folder: str) -> Place | None:
-    place = place_of(f"{folder}/")
-    return place if place and place.path == folder else None
+def _described(layout: CustomLayout) -> Convention:
+    documents = dict.fromkeys(layout.spec, Role.SPEC) | dict.fromkeys(layout.design, Role.PLAN)
+    root = _tidy(layout.root)
+    # An archive's bare name, such as `done`, means a folder of the root.
+    archives = [path if "/" in path else f"{root}/{path}" for path in map(_tidy, layout.archive)]
+    return Convention(
+        name=layout.name,
+        layout=Layout.CUSTOM,
+        root=root,
+        documents={name: role for name, role in documents.items() if name not in layout.tasks},
+        task_files=layout.tasks,
+        archives=tuple(archives),
+        standing=tuple(map(_tidy, layout.standing)),
+        records=layout.records,
+        shares_root=True,
+    )
+
+
+def _tidy(path: str) -> str:
+    return normpath(path.replace("\\", "/")).strip("/")

@@ -1,45 +1,141 @@
-"""Which features a pull request names in its branch, title or body."""
+"""Finds where a pull request's branch, title or description claims a feature."""
 
 # ruff: noqa: RUF001 - documents use full-width punctuation and long dashes.
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import dataclass
+from difflib import get_close_matches
 
 from bot.model.change import Intent
-from bot.specs.layouts import Place
 from bot.specs.markdown import without_comments
+from bot.specs.places import FeaturePlace
 
-_NAME = r"\w(?:[\w.-]{0,200}\w)?"
+NUMBERED_NAME = re.compile(r"(\d{8}-\d{6}|\d+(?:\.\d+)?)[-_](.+)")
+
+_NAME = r"\w(?:[\w./-]{0,200}\w)?"
 _WORD = re.compile(r"[\w./-]++")
 _LABELLED = re.compile(
-    rf"(?<![\w-])(?:features?|specs?|openspec(?: change)?)[*_]{{0,2}}"
+    rf"(?<![\w/-])(?:features?|specs?|openspec(?: change)?)[*_]{{0,2}}"
     rf"(?: ?[:：][*_]{{0,2}} {{0,5}}[`\"'\[]?(?P<names>{_NAME}(?:`?, `?{_NAME}){{0,9}})(?P<more> [a-z])?"
     rf"|[ -](?P<number>\d{{3,8}})(?![\w-]|\.\d)| [`\"](?P<quoted>{_NAME})[`\"])",
     re.IGNORECASE,
 )
 _SCOPE = re.compile(rf"\s*+(?:\w+\(({_NAME})\)!?:|\[({_NAME})\])")
-_NUMBERED = re.compile(r"(\d{8}-\d{6}|\d+)[-_](.+)")
+_GSD_PLAN = re.compile(r"(\d\d(?:\.\d+)?)-\d\d")
 _NOT_THE_AUTHORS = re.compile(
     r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*|<blockquote>.*?(?:</blockquote>|\Z)", re.MULTILINE | re.DOTALL
 )
 _DENIAL = re.compile(r"\b(?:not|unrelated|unlike|no longer|out of scope|similar to)\b|n't\b", re.IGNORECASE)
 _SENTENCE = re.compile(r"\n|[.;] ")
+_CLAIM = re.compile(
+    r"\b(?:implement(?:s|ing|ation)?|complet(?:es?|ing)|finish(?:es)?|closes?|delivers?|appl(?:y|ies)|continues?"
+    r"|(?:part|rest|half) of|belongs to|work (?:on|for)|the spec(?=[\]:])"
+    r"|(?:tasks?|T\d+|US\d|FR-\d+|phase \d+)\)? (?:of|from|in|for))\b|^\W*(?:this )?(?:implemented|completed)\b(?! in)"
+    r"|^\W*(?:for|per)\b|实现|実装",
+    re.IGNORECASE,
+)
+_IN_PASSING = re.compile(
+    r"\b(?:from|like|as (?:in|with|for)|patterns?|approach|same|since|after|before|until|based on|builds? on|see|cf"
+    r"|follow(?:s|ing|-?up)?|reus\w+|us(?:es|ing)|mirror\w*|inspired|related|depends|blocked|previous|later|e\.g"
+    r"|\w{2,20}ed (?:in|by|for|with))\b",
+    re.IGNORECASE,
+)
+_WORDS_BEFORE = 200
+_MOST_BRANCH_WORDS = 20
+_MOST_SUGGESTIONS = 5
 
 
-def named_by(intent: Intent, places: Collection[Place]) -> list[Place]:
-    """A name that fits two features links neither."""
-    exact: dict[str, list[Place]] = defaultdict(list)
-    partial: dict[str, list[Place]] = defaultdict(list)
-    for place in places:
-        for key in (place.name, place.path):
-            exact[key.lower()].append(place)
-        if numbered := _NUMBERED.fullmatch(place.name):
-            for key in numbered.groups():
-                partial[key.lower()].append(place)
-    outright = (exact.get(name) or partial.get(name) for name in map(str.lower, _stated(intent)))
-    in_passing = (exact.get(name) for name in map(str.lower, _mentioned(intent)))
-    return sorted({found[0] for found in (*outright, *in_passing) if found and len(found) == 1})
+@dataclass(frozen=True, slots=True)
+class Mention:
+    name: str
+    reason: str
+    allows_part: bool = False
+    """A feature's name is expected here, so its number or its words alone will do."""
+    is_labelled: bool = False
+    """The author says that this is a feature's name, so one that fits none is a mistake."""
+
+
+def mentions_in(intent: Intent) -> list[Mention]:
+    mentions = [*_in_branch(intent.branch), *_in_scope(intent.title)]
+    for where, text in (("title", intent.title), ("description", intent.body)):
+        for sentence in _sentences(text):
+            mentions += _labelled(sentence, where)
+            mentions += _unlabelled(sentence, where)
+    return list(dict.fromkeys(mentions))
+
+
+class NameIndex:
+    """Finds features by their names, in any case."""
+
+    def __init__(self, places: Iterable[FeaturePlace]) -> None:
+        self._whole: dict[str, list[FeaturePlace]] = defaultdict(list)
+        self._partial: dict[str, list[FeaturePlace]] = defaultdict(list)
+        for place in places:
+            for name in {place.name, place.short_name, place.path.lstrip("."), place.path.removeprefix(place.project)}:
+                self._whole[name.lower().lstrip(".")].append(place)
+            if numbered := NUMBERED_NAME.fullmatch(place.short_name):
+                for part in numbered.groups():
+                    self._partial[part.lower()].append(place)
+
+    def fits(self, mention: Mention) -> list[FeaturePlace]:
+        name = mention.name.lower()
+        places = self._whole.get(name, [])
+        if not places and mention.allows_part:
+            places = self._partial.get(name, [])
+        return list(dict.fromkeys(places))
+
+    def suggestions(self, mentions: Iterable[Mention]) -> dict[str, FeaturePlace]:
+        """Returns the feature that was probably meant by each labelled name that fits none."""
+        known = self._partial | self._whole
+        mistyped = [mention.name for mention in mentions if mention.is_labelled and not self.fits(mention)]
+        suggested = {}
+        for name in [name for name in mistyped if not name.isdigit()][:_MOST_SUGGESTIONS]:
+            for close in get_close_matches(name.lower(), known, n=1, cutoff=0.8):
+                suggested[name] = known[close][0]
+        return suggested
+
+
+def linked_by(mentions: Iterable[Mention], index: NameIndex, changed: Collection[str]) -> dict[FeaturePlace, str]:
+    """Returns the features that are named, and why. Of namesakes, the one whose project has `changed` files is meant."""
+    links: dict[FeaturePlace, str] = {}
+    for mention in mentions:
+        places = index.fits(mention)
+        if len(places) > 1:
+            places = _in_changed_project(places, changed)
+        if len(places) == 1:
+            links.setdefault(places[0], mention.reason)
+    return dict(sorted(links.items()))
+
+
+def _in_changed_project(places: list[FeaturePlace], changed: Collection[str]) -> list[FeaturePlace]:
+    """A changed file belongs to the innermost of these places' projects."""
+    innermost_first = sorted({place.code_folder for place in places}, key=len, reverse=True)
+    projects = {next((folder for folder in innermost_first if path.startswith(folder)), None) for path in changed}
+    return [place for place in places if place.code_folder in projects]
+
+
+def _in_branch(branch: str) -> Iterator[Mention]:
+    reason = "the branch names it"
+    for part in filter(None, branch.split("/")):
+        # `123-fix-crash` is how GitHub names the branch for issue 123; only a feature's number is padded.
+        if not part.isdigit() or part.startswith("0"):
+            yield Mention(part, reason, allows_part=True)
+        if padded := re.match(r"(?:[a-z]+-)?(0\d\d+)[-_]", part):
+            yield Mention(padded[1], reason, allows_part=True)
+        # A name of several words may stand between a ticket's key and a suffix, as in `SHOP-009-paging-m1`.
+        words = re.split(r"[-_]", part)[:_MOST_BRANCH_WORDS]
+        for start in range(len(words)):
+            for end in range(start + 2, len(words) + 1):
+                yield Mention("-".join(words[start:end]), reason)
+
+
+def _in_scope(title: str) -> Iterator[Mention]:
+    if scope := _SCOPE.match(title):
+        name = scope[1] or scope[2]
+        plan = _GSD_PLAN.fullmatch(name)
+        yield Mention(plan[1] if plan else name, "the title names it", allows_part=True)
 
 
 def _sentences(text: str) -> list[str]:
@@ -48,34 +144,43 @@ def _sentences(text: str) -> list[str]:
     return [_DENIAL.split(sentence, maxsplit=1)[0] for sentence in _SENTENCE.split(visible)]
 
 
-def _stated(intent: Intent) -> Iterator[str]:
-    """Words that stand where a feature's name is expected. Its number or its words alone will do there."""
-    for part in intent.branch.split("/"):
-        # `123-fix-crash` is how GitHub names the branch for issue 123; only a feature's number is padded.
-        yield from [] if part.isdigit() and part[0] != "0" else [part]
-        yield from re.findall(r"^(?:[a-z]+-)?(0\d\d+)[-_]", part)
-    if scope := _SCOPE.match(intent.title):
-        yield scope[1] or scope[2]
-    for sentence in (*_sentences(intent.title), *_sentences(intent.body)):
-        for found in _LABELLED.finditer(sentence):
-            names = re.split(r"`?, `?", found["names"] or found["number"] or found["quoted"])
-            # In "Feature: search results are paged", `search` only begins a sentence.
-            yield from (name for name in names if not (found["more"] and name.isalpha() and name == names[-1]))
+def _labelled(sentence: str, where: str) -> Iterator[Mention]:
+    """Yields the names in `Feature: paging`, `Spec 080` and ``spec `paging` ``."""
+    for match in _LABELLED.finditer(sentence):
+        if not _is_claimed(sentence, match, stands_out=where == "title" or bool(match["names"])):
+            continue
+        names = re.split(r"`?, `?", match["names"] or match["number"] or match["quoted"])
+        # In "Feature: search results are paged", `search` only begins a sentence.
+        if match["more"] and names[-1].isalpha():
+            names.pop()
+        for name in names:
+            yield Mention(name, f"the {where} names it", allows_part=True, is_labelled=not name.endswith(".md"))
 
 
-def _mentioned(intent: Intent) -> Iterator[str]:
-    """Words anywhere that could hardly be meant otherwise: a path, a numbered name, or a title's compound name."""
-    for text in (intent.title, intent.body):
-        for sentence in _sentences(text):
-            coded = set(re.findall(r"`([\w.-]++)`", sentence))
-            for word in (word.strip("./") for word in _WORD.findall(sentence)):
-                if "/" in word:
-                    yield from _folders_in(word)
-                elif _NUMBERED.fullmatch(word) or ("-" in word and (text is intent.title or word in coded)):
-                    yield word
+def _unlabelled(sentence: str, where: str) -> Iterator[Mention]:
+    """Yields the words that could hardly be meant otherwise: a path, a numbered name, or a compound name."""
+    coded = set(re.findall(r"`([\w.-]++)`", sentence))
+    for match in _WORD.finditer(sentence):
+        word = match[0].strip("./")
+        is_numbered = NUMBERED_NAME.fullmatch(word) is not None
+        if "/" in word:
+            parts = word.split("/")[:12]
+            names = ["/".join(parts[:end]) for end in range(2, len(parts) + 1)]
+        elif is_numbered or ("-" in word and (where == "title" or word in coded)):
+            names = [word]
+        else:
+            continue
+        has_label = re.search(r"(?i:spec|feature)s?\W{0,2}[:：]\W*$", sentence[max(0, match.start() - 20) : match.start()])
+        if _is_claimed(sentence, match, stands_out=where == "title" or has_label is not None):
+            yield from (Mention(name, f"the {where} names it") for name in names)
 
 
-def _folders_in(path: str) -> Iterator[str]:
-    parts = path.split("/")[:3]
-    for folder in ("/".join(parts[:2]), "/".join(parts)):
-        yield from (folder, f".{folder}")
+def _is_claimed(sentence: str, name: re.Match[str], *, stands_out: bool) -> bool:
+    """Tells "implements Spec 080" from "the pattern from Spec 080". In doubt, a name in running text links nothing."""
+    before = sentence[max(0, name.start() - _WORDS_BEFORE) : name.start()]
+    claims = list(_CLAIM.finditer(before))
+    if _IN_PASSING.search(before[claims[-1].end() :] if claims else before):
+        return False
+    starts_a_sentence = re.match(r"[`*_\"']{0,3}(?:'s)? [a-z]", sentence[name.end() : name.end() + 8])
+    stands_alone = not re.search(r"[^\W_]", before) and not starts_a_sentence
+    return bool(claims) or stands_out or stands_alone

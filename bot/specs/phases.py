@@ -19,9 +19,13 @@ MOVES: Mapping[Phase, tuple[Phase, ...]] = {
 _FURTHEST_FIRST = {Role.PLAN: Phase.DESIGN, Role.SPEC: Phase.DESIGN, Role.UIUX: Phase.UIUX, Role.CONTEXT: Phase.SETUP}
 
 
-def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool) -> Phase:
+def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool, before: Feature | None = None) -> Phase:
+    """A finished feature stays finished when it is reworded. `before` is the feature on the base branch."""
     if feature.archived:
         return Phase.ARCHIVED
+    was_finished = before is not None and is_finished(before.tasks)
+    if is_finished(feature.tasks) and (tasks_approved or was_finished):
+        return Phase.SYNC
     written = next((phase for role, phase in _FURTHEST_FIRST.items() if role in feature.roles), Phase.PROPOSAL)
     if not feature.tasks_path:
         return Phase.CLARIFY if design_approved and written is Phase.DESIGN else written
@@ -29,7 +33,7 @@ def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool) -> P
         return written
     if not tasks_approved or not feature.tasks:
         return Phase.TASKS
-    return Phase.SYNC if is_finished(feature.tasks) else Phase.IMPLEMENT
+    return Phase.IMPLEMENT
 
 
 def can_move(start: Phase, end: Phase, design_approved: bool, tasks_approved: bool) -> bool:

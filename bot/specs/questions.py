@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.features import Passage
-from bot.specs.boxes import LEADING_BOX
+from bot.specs.tasks.boxes import LEADING_BOX
 from bot.specs.markdown import Block
 
 MARKER = "NEEDS CLARIFICATION"

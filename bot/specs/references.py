@@ -104,20 +104,20 @@ def declared_dependencies(text: str) -> Iterator[tuple[str, str]]:
 def cited_requirements(text: str) -> tuple[str, ...]:
     cited: list[str] = REQUIREMENT_ID.findall(text) if "FR" in text or "REQ" in text else []
     for prefix, first, last in _ID_RANGE.findall(text) if cited else ():
-        cited += [f"{prefix}{number:0{len(first)}}" for number in _between(first, last)]
+        cited += [f"{prefix}{number:0{len(first)}}" for number in numbers_between(first, last)]
     for citation in _CITATION.findall(text):
         citation = unadorned(ASIDE.sub("", citation))
         for first, last in _CITED.findall(citation):
             group, dot, start = first.rpartition(".")
             last_group, _, end = last.rpartition(".")
             whole = start.isdigit() and end and last_group in (group, "")
-            cited += [f"{group}{dot}{number}" for number in _between(start, end)] if whole else [first, last]
+            cited += [f"{group}{dot}{number}" for number in numbers_between(start, end)] if whole else [first, last]
         if _EVERYTHING.search(citation) and not _CITED.search(citation):
             cited.append(EVERY_REQUIREMENT)
     return tuple(dict.fromkeys(filter(None, cited)))
 
 
-def _between(first: str, last: str) -> range:
+def numbers_between(first: str, last: str) -> range:
     return range(int(first), min(int(last), int(first) + _LONGEST_RANGE) + 1)
 
 

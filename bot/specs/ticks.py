@@ -2,25 +2,33 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Feature, Layout, Task, TaskStatus
-from bot.specs.boxes import BOX, CELL_BOX
+from bot.specs.tasks import plans
+from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.layouts import is_markdown
 from bot.specs.markdown import blocks_of
-from bot.specs.task_data import read_task_data, task_items
-from bot.specs.task_list import read_task_list
+from bot.specs.tasks.task_data import read_task_data, task_items
+from bot.specs.tasks.task_list import read_task_list
 
 _OPENING_BOX = re.compile(rf"[\ufeff\s>#+*\d.)-]*+(?P<box>{BOX})")
 _JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\ufeff,:"\[\]{}]++')
 
 
+def ticked_files(feature: Feature, contents: Mapping[str, bytes], ids: Collection[str]) -> dict[str, bytes]:
+    """Returns the files to write so that these tasks are done, given the contents of `feature.task_paths`."""
+    if feature.layout is Layout.GSD:
+        return plans.ticked_plans(contents, ids)
+    return {path: ticked(feature, contents[path], ids) for path in feature.task_paths}
+
+
 def ticked(feature: Feature, data: bytes, ids: Collection[str]) -> bytes:
-    """The task file with these tasks done, and with them each task whose required sub-tasks now all are."""
+    """Returns the task file with these tasks done. A task whose required sub-tasks are now all done is done too."""
     path = feature.tasks_path or feature.path
     tasks = _read(path, data, feature.layout)
     if unknown := set(ids) - {task.id for task in tasks}:

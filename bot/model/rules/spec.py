@@ -98,3 +98,28 @@ ARCHIVED_UNFINISHED = Rule(
     "A feature was archived with open tasks.",
     "Finish the tasks, move them to another feature, or delete them.",
 )
+UNAPPLIED_DELTA = Rule(
+    "spec/unapplied-delta",
+    Severity.WARNING,
+    "An OpenSpec delta does not fit the living spec, or stands where archiving would drop it.",
+    "Use the living spec's names, and keep each requirement under a delta heading.",
+)
+INVALID_LIVING_SPEC = Rule(
+    "spec/invalid-living-spec",
+    Severity.ERROR,
+    "A spec in `openspec/specs/` has a requirement that OpenSpec cannot see, or has one twice.",
+    "Keep each requirement once, under `## Requirements`.",
+)
+ARCHIVE_MISMATCH = Rule(
+    "spec/archive-mismatch",
+    Severity.WARNING,
+    "An OpenSpec change is archived, and the living spec is not what its deltas make of it.",
+    "Archive it with `morph feature archive` or `openspec archive`, or correct the delta.",
+    needs_person=True,
+)
+UNTESTED_REQUIREMENT = Rule(
+    "spec/untested-requirement",
+    Severity.ERROR,
+    "With `specs.require_tests`, a requirement is completed and no passing test cites it.",
+    "Name the requirement and its feature in a test, or in a comment above it.",
+)

@@ -7,11 +7,12 @@ from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.features import Feature, FeatureChange, Role
 from bot.model.findings import Finding, Severity
-from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION
+from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION, UNTESTED_REQUIREMENT
+from bot.model.tracing import CaseResults, Delivery
 from bot.model.workflows import Workflow
 from bot.policy.gates.workflow_detection import by_size, ceremony, reaches, size_of, source_files
 from bot.specs.graph import is_finished
-from bot.specs.layouts import CONVENTIONS
+from bot.specs.layouts import convention_of
 from bot.specs.markdown import quoted
 
 
@@ -40,29 +41,47 @@ def _is_large_without_spec(change: Change, settings: Settings, chosen: Workflow 
 
 
 def document_findings(change: Change, workflow: Workflow, settings: Settings) -> tuple[Finding, ...]:
-    """What the workflow asks for and the change lacks: answers to open questions, and documents."""
+    """Returns what the workflow asks for and the change lacks: answers to open questions, and documents."""
     if change.is_exact_revert:
         return ()
     size = size_of(change, settings)
     workflow = by_size(size) if workflow is Workflow.ZERO_TOUCH else workflow
     is_full = ceremony(workflow) >= ceremony(Workflow.FULL_MORPH)
-    questions = [
-        finding
-        for each in change.features
-        if _is_current(each)
-        for finding in _open_questions(each, must_answer=is_full and (size.files > 0 or each.design_differs))
-    ]
-    missing = _missing(change, workflow, settings) if size.files and ceremony(workflow) else ()
-    return (*questions, *missing)
+    findings: list[Finding] = []
+    for feature in filter(_is_current, change.features):
+        findings += _open_questions(feature, must_answer=is_full and (size.files > 0 or feature.design_differs))
+    if size.files and ceremony(workflow):
+        findings += _missing(change, workflow, settings)
+    return tuple(findings)
+
+
+def untested_findings(delivery: Delivery, settings: Settings, results: CaseResults | None) -> list[Finding]:
+    """Returns what `specs.require_tests` objects to. Without reports, `results` is None and a citing test is enough."""
+    if not settings.specs.require_tests:
+        return []
+    findings = []
+    for traced in delivery.completed:
+        requirement = traced.requirement
+        subject = f"Requirement {quoted(requirement.id)} is completed here"
+        if not traced.tests:
+            message, fix = f"{subject}, and no test cites it.", None
+        elif results is not None and all(results.get(test.key) != "passed" for test in traced.tests):
+            message = f"{subject}, and no report shows that a test which cites it passed."
+            fix = f"Make CI run and pass {quoted(traced.tests[0].case or traced.tests[0].path)}."
+        else:
+            continue
+        place = requirement.path, requirement.line
+        findings.append(UNTESTED_REQUIREMENT.finding(*place, message, fingerprint=requirement.id, fix=fix))
+    return findings
 
 
 def _is_current(change: FeatureChange) -> bool:
-    """Neither deleted by the change nor archived before it."""
+    """Whether the feature is neither deleted by the change nor archived before it."""
     return change.after is not None and not (change.before and change.before.archived and change.after.archived)
 
 
 def _current(change: Change) -> list[Feature]:
-    return [each.feature for each in change.features if _is_current(each)]
+    return [linked.feature for linked in change.features if _is_current(linked)]
 
 
 def _open_questions(change: FeatureChange, *, must_answer: bool) -> Iterator[Finding]:
@@ -102,11 +121,12 @@ def _missing(change: Change, workflow: Workflow, settings: Settings) -> Iterator
 
 
 def _absent(feature: Feature, workflow: Workflow) -> list[str]:
-    convention = CONVENTIONS[feature.layout]
+    convention = convention_of(feature)
     roles = [Role.SPEC, Role.TASKS]
     if ceremony(workflow) > ceremony(Workflow.STANDARD):
         roles.insert(0, Role.PROPOSAL if convention.name_of(Role.PROPOSAL) else Role.PLAN)
-    return [name for role in roles if role not in feature.roles and (name := convention.name_of(role))]
+    names = (convention.name_of(role) for role in roles if role not in feature.roles)
+    return [name for name in names if name]
 
 
 def _expects_feature(change: Change, workflow: Workflow, settings: Settings) -> bool:

@@ -1,54 +1,42 @@
-"""The rules by which `openspec validate` accepts or rejects a change."""
+"""The rules by which `openspec validate` accepts or rejects a change, and `openspec archive` applies it."""
 
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from bot.model.errors import FileError
-from bot.model.features import Layout
-from bot.model.files import Blob
+from bot.model.files import Blob, text_of
 from bot.model.findings import Finding, Severity
-from bot.model.rules.spec import INVALID_DELTA, UNREADABLE, WEAK_REQUIREMENT
-from bot.specs.deltas import Deltas, read_deltas
+from bot.model.rules.spec import INVALID_DELTA, UNAPPLIED_DELTA, UNREADABLE, WEAK_REQUIREMENT
 from bot.specs.folder import OPENSPEC_METADATA, Folder, content_of
-from bot.specs.markdown import blocks_of, quoted
-
-Fault = tuple[int, str, str]
-"""A line, what is wrong there, and the fix."""
+from bot.specs.markdown import quoted
+from bot.specs.openspec.archive import DeltaFault, applied, delta_files
+from bot.specs.openspec.deltas import Deltas, folded
 
 _NORMATIVE = re.compile(r"\b(?:SHALL|MUST)\b", re.ASCII)
-_DELTA_FILE = re.compile(r"specs/(?:[^./][^/]*/)+spec\.md")
+_KEEP_ONE = "Keep one of the two."
 
 
-def main_spec_paths(folder: Folder) -> list[str]:
-    """The specs whose requirements an active change may modify."""
-    if folder.place.layout is not Layout.OPENSPEC or folder.place.archived:
-        return []
-    return [
-        f"openspec/{name}" for name, blob in _delta_files(folder).items() if b"modified" in (blob.data or b"").lower()
-    ]
-
-
-def check(folder: Folder, main_specs: Mapping[str, Blob]) -> Iterator[Finding]:
+def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]:
     yield from _structure(folder)
-    for name, blob in _delta_files(folder).items():
-        deltas = read_deltas(folder.blocks(blob))
-        faults = [*_emptiness(deltas), *_conflicts(deltas)]
-        if not folder.place.archived and (main := main_specs.get(f"openspec/{name}")):
-            try:
-                faults += _lost_scenarios(deltas, read_deltas(blocks_of(main.path, content_of(main))))
-            except FileError as error:
-                yield UNREADABLE.finding(main.path, error.line or 1, error.problem, fingerprint=main.id)
-        for line, message, fix in faults:
-            yield INVALID_DELTA.finding(blob.path, line, message, fingerprint=f"{name} {message}", fix=fix)
-        for each in deltas.under("ADDED") + deltas.under("MODIFIED"):
-            if each.text and not any(map(_NORMATIVE.search, each.text)):
-                message = f"Requirement {quoted(each.name)} says neither SHALL nor MUST."
-                yield WEAK_REQUIREMENT.finding(blob.path, each.line, message, fingerprint=f"{name} {each.name}")
-
-
-def _delta_files(folder: Folder) -> dict[str, Blob]:
-    return {name: blob for name, blob in folder.files.items() if _DELTA_FILE.fullmatch(name)}
+    for delta in delta_files(folder):
+        deltas, name = delta.read(), f"specs/{delta.capability}/spec.md"
+        faults = [*_emptiness(deltas), *_repeats(deltas), *_rename_conflicts(deltas)]
+        living = living_specs.get(delta.living_path)
+        try:
+            if not folder.place.archived and not faults:
+                text = text_of(content_of(living)) if living else None
+                faults += applied(deltas, text, delta.capability, folder.place.short_name).faults
+        except FileError as error:
+            yield UNREADABLE.finding(error.path, error.line or 1, error.problem, fingerprint=living.id if living else "")
+        for fault in (*faults, *_strays(deltas)):
+            rule = INVALID_DELTA if fault.is_invalid else UNAPPLIED_DELTA
+            fingerprint = f"{name} {fault.message}"
+            yield rule.finding(delta.blob.path, fault.line, fault.message, fingerprint=fingerprint, fix=fault.fix)
+        for stated in deltas.under("ADDED") + deltas.under("MODIFIED"):
+            if stated.statement and not _NORMATIVE.search(stated.statement):
+                message = f"Requirement {quoted(stated.name)} says neither SHALL nor MUST."
+                yield WEAK_REQUIREMENT.finding(delta.blob.path, stated.line, message, fingerprint=f"{name} {stated.name}")
 
 
 def _structure(folder: Folder) -> Iterator[Finding]:
@@ -60,7 +48,7 @@ def _structure(folder: Folder) -> Iterator[Finding]:
         if has_specs:
             message, fix = "`skip_specs` is set, yet `specs/` has files.", "Remove the setting or the files."
             yield INVALID_DELTA.finding(folder.files[OPENSPEC_METADATA].path, 1, message, fingerprint="skip", fix=fix)
-    elif not misplaced and not _delta_files(folder) and folder.files:
+    elif not misplaced and not delta_files(folder) and folder.files:
         # A proposal is often reviewed before anything else is written.
         is_early = not has_specs and not folder.task_file
         yield INVALID_DELTA.finding(
@@ -73,53 +61,59 @@ def _structure(folder: Folder) -> Iterator[Finding]:
         )
 
 
-def _emptiness(deltas: Deltas) -> Iterator[Fault]:
-    if not deltas.sections:
-        yield 1, "This spec has no delta section.", "Put its requirements under `## ADDED Requirements`."
-    elif not deltas.renames and not any(each.section for each in deltas.stated):
-        yield deltas.sections[0].line, "No delta section holds a requirement.", "Add a `### Requirement: <name>`."
-    for each in deltas.under("ADDED") + deltas.under("MODIFIED"):
-        if not each.text:
-            yield each.line, f"Requirement {quoted(each.name)} has no text.", "Say below its heading what SHALL hold."
-        if not each.scenarios:
-            yield each.line, f"Requirement {quoted(each.name)} has no scenario.", "Add a `#### Scenario: <name>`."
+def _emptiness(deltas: Deltas) -> Iterator[DeltaFault]:
+    sections = [section for section in deltas.sections if section.operation]
+    written = deltas.under("ADDED") + deltas.under("MODIFIED")
+    if not sections:
+        yield DeltaFault(1, "This spec has no delta section.", "Put its requirements under `## ADDED Requirements`.")
+    elif not (written or deltas.renames or deltas.under("REMOVED")):
+        line = sections[0].opening[0].number
+        yield DeltaFault(line, "No delta section holds a requirement.", "Add a `### Requirement: <name>`.")
+    for stated in written:
+        subject = f"Requirement {quoted(stated.name)}"
+        if not stated.statement:
+            yield DeltaFault(stated.line, f"{subject} has no text.", "Say below its heading what SHALL hold.")
+        if not stated.scenarios:
+            yield DeltaFault(stated.line, f"{subject} has no scenario.", "Add a `#### Scenario: <name>`.")
+        elif not any(has_steps for _, has_steps in stated.scenarios):
+            fix = "Write its **WHEN** and **THEN** steps below its heading."
+            yield DeltaFault(stated.line, f"{subject} has only an empty scenario.", fix)
 
 
-def _conflicts(deltas: Deltas) -> Iterator[Fault]:
-    sections: dict[str, str] = {}
-    for each in (each for each in deltas.stated if each.section):
-        if earlier := sections.get(each.name):
-            twice = f"{earlier} twice" if earlier == each.section else f"both {earlier} and {each.section}"
-            yield each.line, f"Requirement {quoted(each.name)} is {twice}.", "Keep one of the two."
-        sections.setdefault(each.name, each.section)
-    removed = {" ".join(each.name.lower().split()) for each in deltas.under("REMOVED")}
-    olds, news = Counter(each.old for each in deltas.renames), Counter(each.new for each in deltas.renames)
-    for rename in deltas.renames:
+def _repeats(deltas: Deltas) -> Iterator[DeltaFault]:
+    stated = [(stated, operation) for operation in ("ADDED", "MODIFIED", "REMOVED") for stated in deltas.under(operation)]
+    first_use: dict[str, str] = {}
+    for requirement, operation in sorted(stated, key=lambda pair: pair[0].line):
+        if earlier := first_use.get(requirement.name):
+            twice = f"{earlier} twice" if earlier == operation else f"both {earlier} and {operation}"
+            yield DeltaFault(requirement.line, f"Requirement {quoted(requirement.name)} is {twice}.", _KEEP_ONE)
+        first_use.setdefault(requirement.name, operation)
+
+
+def _rename_conflicts(deltas: Deltas) -> Iterator[DeltaFault]:
+    renames = deltas.renames
+    added, modified = ({stated.name for stated in deltas.under(operation)} for operation in ("ADDED", "MODIFIED"))
+    removed = {folded(stated.name) for stated in deltas.under("REMOVED")}
+    olds, news = Counter(rename.old for rename in renames), Counter(rename.new for rename in renames)
+    for rename in renames:
         old, new = quoted(rename.old), quoted(rename.new)
+        if not rename.old or not rename.new:
+            fix = "Write each rename as a `FROM:` line and then its `TO:` line."
+            yield DeltaFault(rename.line, f"The rename of {quoted(rename.old or rename.new)} is incomplete.", fix)
+            continue
         if olds[rename.old] > 1 or news[rename.new] > 1:
-            yield (
-                rename.line,
-                f"Another rename also has {old if olds[rename.old] > 1 else new}.",
-                "Keep one of the two.",
-            )
-        if sections.get(rename.old) == "MODIFIED":
-            yield rename.line, f"Requirement {old} is MODIFIED under its old name.", f"Modify it as {new}."
-        if sections.get(rename.new) == "ADDED":
-            yield rename.line, f"The new name {new} is also ADDED.", "Choose another name for one of the two."
-        if " ".join(rename.old.lower().split()) in removed:
-            yield rename.line, f"Requirement {old} is both RENAMED and REMOVED.", "Keep one of the two."
+            yield DeltaFault(rename.line, f"Another rename also has {old if olds[rename.old] > 1 else new}.", _KEEP_ONE)
+        if rename.old in modified:
+            yield DeltaFault(rename.line, f"Requirement {old} is MODIFIED under its old name.", f"Modify it as {new}.")
+        if rename.new in added:
+            yield DeltaFault(rename.line, f"The new name {new} is also ADDED.", "Choose another name for one of the two.")
+        if folded(rename.old) in removed:
+            yield DeltaFault(rename.line, f"Requirement {old} is both RENAMED and REMOVED.", _KEEP_ONE)
 
 
-def _lost_scenarios(deltas: Deltas, main: Deltas) -> Iterator[Fault]:
-    current = {each.name: each for each in main.under("")}
-    for rename in deltas.renames:
-        if rename.old in current:
-            current.setdefault(rename.new, current.pop(rename.old))
-    for each in deltas.under("MODIFIED"):
-        if each.name in current and (lost := Counter(current[each.name].scenarios) - Counter(each.scenarios)):
-            message = f"Requirement {quoted(each.name)} drops {quoted(', '.join(lost))}, which the main spec has."
-            yield (
-                each.line,
-                message,
-                "Copy those scenarios in: a MODIFIED requirement replaces the whole of the old one.",
-            )
+def _strays(deltas: Deltas) -> Iterator[DeltaFault]:
+    """A spec with no delta section at all has its own message."""
+    if any(section.operation for section in deltas.sections):
+        for stated in deltas.under(""):
+            message = f"Requirement {quoted(stated.name)} is outside the delta sections, so archiving drops it."
+            yield DeltaFault(stated.line, message, "Move it under `## ADDED Requirements`.", is_invalid=False)

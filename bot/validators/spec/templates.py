@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import UNFILLED_TEMPLATE
-from bot.specs.boxes import BOX
+from bot.specs.tasks.boxes import BOX
 from bot.specs.markdown import Block, Kind, quoted, without_comments
 
 _PLACEHOLDER = re.compile(

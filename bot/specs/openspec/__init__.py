@@ -1,0 +1,1 @@
+"""OpenSpec's living specs, and the deltas by which a change alters them."""

@@ -1,0 +1,200 @@
+"""Tells from paths alone which folders are features, and which files are standing documents."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+from bot.config.paths import PathKinds, matcher
+from bot.config.settings import Settings
+from bot.model.features import Convention, Layout
+from bot.specs.layouts import conventions_with, is_markdown
+
+_MOST_GROUPS = 3
+_DATE = re.compile(r"^\d{4}-\d\d-\d\d-(?=.)")
+_NO_PROJECT = re.compile(r"(?:^|/)(?:[._]*(?:templates?|worktrees|fixtures?)_*|[^/]*\{\{[^/]*)/", re.IGNORECASE)
+_OPENSPECS_OWN = re.compile(r"(?:^|/)openspec/(?:$|(?:archived?|schemas)/)")
+_TEMPLATE = re.compile(r"(?:0+-)?_*template_*|[._]+templates_*|\{\{.*", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class FeaturePlace:
+    """A folder where a feature may be."""
+
+    path: str
+    layout: Layout
+    name: str
+    archived: bool
+    project: str
+    """The folder that holds the layout's root, with a closing `/`. It is empty at the top of the repository."""
+    home: str
+    """Where the feature is, or was, before it is archived."""
+    top: str
+    """The folder directly in the root or archive: the feature itself, or its outermost group."""
+    convention: Convention = field(compare=False, repr=False)
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition("/")[2]
+
+    @property
+    def code_folder(self) -> str:
+        """The folder of the code that the feature is about, which is above any `docs/` or `.specify/`."""
+        return re.sub(r"(?:^|(?<=/))(?:docs?|\.[^/]+)/.*", "", self.project)
+
+
+@dataclass(frozen=True, slots=True)
+class StandingPlace:
+    path: str
+    layout: Layout
+    project: str
+
+    @property
+    def is_living_spec(self) -> bool:
+        return self.layout is Layout.OPENSPEC and self.path.endswith("/spec.md")
+
+
+Listing = dict[FeaturePlace, list[str]]
+"""Features' folders, each with the paths of its files from that folder."""
+
+
+@dataclass(frozen=True, slots=True)
+class _Anchor:
+    """A folder or file of a layout that can lie in any project's folder."""
+
+    convention: Convention
+    path: str
+    is_archive: bool = False
+    is_standing: bool = False
+
+    @property
+    def pattern(self) -> str:
+        return re.escape(self.path).replace(r"\*", "[^/]*")
+
+
+class Locator:
+    """Knows the layouts in use. The outermost anchor in a path decides, so a feature owns all that is nested in it."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.conventions = conventions_with(settings.specs.layouts)
+        self._kinds, self._is_excluded = PathKinds(settings), matcher(settings.specs.exclude)
+        anchors = []
+        for convention in self.conventions:
+            anchors += [_Anchor(convention, path, is_standing=True) for path in convention.standing]
+            anchors += [_Anchor(convention, path, is_archive=True) for path in convention.archives]
+            anchors.append(_Anchor(convention, convention.root))
+        self._anchors = sorted(anchors, key=lambda anchor: -anchor.path.count("/"))
+        self._pattern = re.compile(f"/(?:{'|'.join(f'({anchor.pattern})' for anchor in self._anchors)})(?![^/])")
+
+    def place_at(self, folder: str) -> FeaturePlace | None:
+        """Returns the feature that this folder would be, if it held the documents of one."""
+        located = self._locate(folder)
+        if not located:
+            return None
+        project, anchor, rest = located
+        convention, parts = anchor.convention, rest.split("/")
+        if anchor.is_standing or not rest or len(parts) > _MOST_GROUPS + 1 or self._is_excluded(f"{folder}/"):
+            return None
+        if any(_is_template(part, convention) for part in parts):
+            return None
+        top = folder.removesuffix(rest) + parts[0]
+        groups = [part for part in parts[:-1] if f"{convention.root}/{part}" not in convention.archives]
+        archived = anchor.is_archive or len(groups) < len(parts) - 1
+        inside = "/".join([*groups, _DATE.sub("", parts[-1]) if archived else parts[-1]])
+        prefix = "".join(f"{part}/" for part in project.split("/")[:-1] if not part.startswith("."))
+        home = f"{project}{convention.root}/{inside}"
+        return FeaturePlace(folder, convention.layout, prefix + inside, archived, project, home, top, convention)
+
+    def places_among(self, folders: Iterable[str]) -> list[FeaturePlace]:
+        return [place for place in map(self.place_at, folders) if place]
+
+    def top_of(self, path: str) -> str | None:
+        """Returns the folder whose files must be listed to tell which feature this file belongs to."""
+        located = self._locate(path)
+        if not located or located[1].is_standing or "/" not in located[2]:
+            return None
+        top = path.removesuffix(located[2]) + located[2].partition("/")[0]
+        return top if self.place_at(top) else None
+
+    def standing_at(self, path: str) -> StandingPlace | None:
+        located = self._locate(path) if is_markdown(path) else None
+        if not located or not located[1].is_standing or self._is_excluded(path):
+            return None
+        return StandingPlace(path, located[1].convention.layout, located[0])
+
+    def listing(self, paths: Iterable[str]) -> Listing:
+        """Returns the features among these files, which must include all the files of each one's `top` folder."""
+        by_top: dict[str, list[str]] = defaultdict(list)
+        for path in paths:
+            if top := self.top_of(path):
+                by_top[top].append(path[len(top) + 1 :])
+        return dict(sorted(feature for top, names in by_top.items() for feature in self._features_in(top, names)))
+
+    def is_left_out(self, folder: str) -> bool:
+        """Whether this folder is vendored code, a fixture or a template, or is excluded by the settings."""
+        name = folder.rpartition("/")[2]
+        is_template = _TEMPLATE.fullmatch(name) is not None
+        return is_template or self._is_excluded(f"{folder}/") or self._is_no_project(folder.removesuffix(name))
+
+    def _features_in(self, folder: str, names: list[str]) -> list[tuple[FeaturePlace, list[str]]]:
+        """A folder with a layout's documents is a feature. One without them may be a group of features."""
+        place = self.place_at(folder)
+        if not place:
+            return []
+        if _has_documents(place, names):
+            return [(place, names)]
+        children: dict[str, list[str]] = defaultdict(list)
+        for name in names:
+            child, slash, rest = name.partition("/")
+            if slash:
+                children[f"{folder}/{child}"].append(rest)
+        members = [member for child, inside in children.items() for member in self._features_in(child, inside)]
+        if members or place.convention.shares_root or folder != place.top:
+            return members
+        # In a tool's own root, any file starts a feature, unless it only keeps an empty GSD phase in git.
+        is_started = any("/" not in name and (name, place.layout) != (".gitkeep", Layout.GSD) for name in names)
+        return [(place, names)] if is_started else []
+
+    def _locate(self, path: str) -> tuple[str, _Anchor, str] | None:
+        """Splits a path into the project's folder, the anchor, and the rest."""
+        match = self._pattern.search(f"/{path}")
+        if not match or not match.lastindex:
+            return None
+        project, anchor = path[: match.start()], self._anchors[match.lastindex - 1]
+        if project and self._is_no_project(project):
+            return None
+        if anchor.convention.layout is Layout.SPECKIT and _OPENSPECS_OWN.search(project):
+            return None
+        return project, anchor, path[match.end() :]
+
+    def _is_no_project(self, folder: str) -> bool:
+        kinds = self._kinds
+        is_foreign = kinds.is_vendored(folder) or kinds.is_generated(folder) or kinds.is_test(folder)
+        return is_foreign or _NO_PROJECT.search(folder) is not None
+
+
+def folders_of(path: str) -> Iterator[str]:
+    """Yields the folders that hold this path, from the innermost outwards."""
+    while path := path.rpartition("/")[0]:
+        yield path
+
+
+def place_holding(path: str, places: Mapping[str, FeaturePlace]) -> FeaturePlace | None:
+    """Returns the one of these places, given by their paths, that holds the file."""
+    return next((places[folder] for folder in folders_of(path) if folder in places), None)
+
+
+def _is_template(name: str, convention: Convention) -> bool:
+    """A Kiro or OpenSpec feature may well be about templates, but `specs/templates/` holds them."""
+    is_shelf = convention.shares_root and name.lower() in ("templates", "fixtures", "node_modules")
+    return is_shelf or _TEMPLATE.fullmatch(name) is not None
+
+
+def _has_documents(place: FeaturePlace, names: Collection[str]) -> bool:
+    """Tests and API descriptions live in `specs/` too, and a plan alone may be a test plan."""
+    convention = place.convention
+    if place.layout is Layout.SPECKIT:
+        lowered = {name.lower() for name in names}
+        return "spec.md" in lowered or "tasks.md" in lowered or ("plan.md" in lowered and place.short_name[0].isdigit())
+    is_recorded = place.layout is Layout.GSD and any("/" not in name and name.endswith("SUMMARY.md") for name in names)
+    return is_recorded or any(convention.is_task_file(name) or convention.role_of(name) for name in names)

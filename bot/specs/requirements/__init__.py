@@ -1,0 +1,1 @@
+"""Reads requirements, compares them, and traces them to tasks, code and tests."""

@@ -1,0 +1,164 @@
+"""Finds the lines of code and tests that cite a requirement, in the spellings that teams already use."""
+
+# ruff: noqa: RUF001 - people type full-width punctuation and long dashes.
+
+import re
+from bisect import bisect_right
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+
+from bot.specs.references import numbers_between
+
+_ID = re.compile(
+    r"(?:(?<![A-Za-z0-9-])|(?<=[a-z])(?=[A-Z]{2})|(?<=\d-)(?=[A-Z]{2}))"
+    r"(?P<series>[A-Z][A-Z0-9]{0,10}?[A-Z](?:-[A-Z]{1,8})?|(?<=_)[a-z]{2,10}(?=_?\d))[-_]?"
+    r"(?P<number>\d{1,4}(?:\.\d{1,3})?[a-z]?)(?![a-z0-9])"
+    r"(?P<more>(?:/\d{1,4}[a-z]?\b)++|(?: ?[–—~] ?|\.\.\.?| to | through |-)(?:(?P=series)-?)?(?P<last>\d{1,4})\b)?"
+)
+_LABEL = re.compile(
+    r"(?:\b(?i:requirements?|reqs?|requisitos?|exigences?|anforderungen|AC)|需求|要件|要求|요구사항)"
+    r"[*_.]{0,2} ?[:：]?[*_]{0,2} ?(?P<numbers>\d{1,3}(?:\.\d{1,3})?(?:(?: ?[-–~,、/&] ?| and )\d{1,3}(?:\.\d{1,3})?)*+)(?!\w)"
+)
+_NUMBER_OR_RANGE = re.compile(r"([\d.]+)(?: ?[-–~] ?([\d.]+))?")
+_PADDING = re.compile(r"(?<![\d.])0+(?=\d)|[-_]")
+_NAMED_FEATURE = re.compile(
+    r"(?i:\b(?:specs?|features?|feat|phase))[ :#_/-]{1,2}(?P<number>\d{2,4})(?![\d.]\d)"
+    r"|(?<![\w.-])(?P<padded>0\d\d)(?:[ /:-]{1,2}(?=[A-Z]{2})|-[a-z])"
+    r"|(?i:\b(?:feature|spec|change))\*{0,2}:\*{0,2} *`?(?P<labelled>\w[\w.-]*\w)"
+    r"|(?P<word>(?<![\w-])\w++(?:-\w++)++)"
+)
+_TEST = re.compile(
+    r"""\s*+(?:(?:async )?def (test\w*)|class (Test\w*)|func (Test\w+)|(?:\w+ ){0,3}?(?:void|Task|fun|fn) (\w+) ?\("""
+    r"""|(?:\w+ )?function (test\w+)|fun `([^`]+)`"""
+    r"""|(?:it|test|describe|context|testWidgets|group|t\.Run|It|Describe)(?:\.\w+){0,2}[( ] ?(["'`])(.+?)\7)"""
+)
+_OTHER_FUNCTION = re.compile(r"(?:async )?(?:def|func|function) ")
+_PREAMBLE = re.compile(r"\s*+(?://|#|/\*|\*|@|\[|$)")
+_LONGEST_LINE = 1_000
+_LONGEST_PREAMBLE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class CitedId:
+    line: int
+    column: int
+    key: str
+    """The id as `id_key` spells it, or a requirement's name in lower case."""
+
+
+@dataclass(frozen=True, slots=True)
+class FeatureName:
+    column: int
+    text: str
+    is_certain: bool
+    """It can only be a feature's name or number, even if no known feature has it."""
+
+
+def id_key(id: str) -> str:
+    """`FR-001`, `FR1` and `fr_001` are one id."""
+    return _PADDING.sub("", id).upper()
+
+
+class CitingFile:
+    """A file of code or tests. Lines are counted from 1."""
+
+    def __init__(self, path: str, text: str, *, is_test: bool) -> None:
+        self.path, self.is_test, self._text = path, is_test, text
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self._text.split("\n")
+
+    def cited(self, ids: Collection[str], phrases: Collection[str]) -> list[CitedId]:
+        """Returns the citations of these ids. `phrases` are OpenSpec's names, in lower case."""
+        found = [(offset, key) for offset, key in self._ids() if key in ids]
+        lowered = self._text.lower().replace("_", " ") if phrases else ""
+        for phrase in phrases:
+            offset = lowered.find(phrase)
+            while offset >= 0:
+                if self._is_name(lowered, offset, phrase):
+                    found.append((offset, phrase))
+                offset = lowered.find(phrase, offset + len(phrase))
+        cited: dict[tuple[int, str], CitedId] = {}
+        for offset, key in sorted(found):
+            line = min(bisect_right(self._starts, offset), len(self.lines))
+            if len(self.lines[line - 1]) <= _LONGEST_LINE:
+                cited.setdefault((line, key), CitedId(line, offset - self._starts[line - 1], key))
+        return list(cited.values())
+
+    def names_on(self, line: int) -> list[FeatureName]:
+        """Returns the words of a line that may name a feature."""
+        text = self.lines[line - 1][:_LONGEST_LINE] if 0 < line <= len(self.lines) else ""
+        names = []
+        for match in _NAMED_FEATURE.finditer(text):
+            name = match[match.lastgroup or 0].lower()
+            is_number = match.lastgroup in ("number", "padded") and not match[0].lower().startswith("phase")
+            names.append(FeatureName(match.start(), name, is_number or (match.lastgroup == "labelled" and "-" in name)))
+        return names
+
+    def case_at(self, line: int) -> str:
+        """Returns the test that a line belongs to: the one that its comment stands above, or the one that it is in."""
+        if not self.is_test:
+            return ""
+        for text in self.lines[line - 1 : line + _LONGEST_PREAMBLE]:
+            if name := _test_name(text):
+                return name
+            if not _PREAMBLE.match(text):
+                break
+        numbers, names = self._definitions
+        position = bisect_right(numbers, line)
+        return names[position - 1] if position else ""
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
+
+    @cached_property
+    def _definitions(self) -> tuple[list[int], list[str]]:
+        """The lines on which functions start, and their names if they are tests."""
+        names = {}
+        for number, text in enumerate(self.lines, 1):
+            name = _test_name(text)
+            if name or _OTHER_FUNCTION.match(text):
+                names[number] = name
+        return list(names), list(names.values())
+
+    def _ids(self) -> Iterator[tuple[int, str]]:
+        for match in _ID.finditer(self._text):
+            numbers = [match["number"]]
+            if match["last"] and match["number"].isdigit():
+                numbers += map(str, numbers_between(match["number"], match["last"]))
+            elif match["more"] and not match["last"]:
+                numbers += match["more"].split("/")[1:]
+            for number in numbers:
+                yield match.start(), id_key(f"{match['series']}-{number}")
+        for match in _LABEL.finditer(self._text):
+            # "AC 5" counts within some requirement or story, so alone it is not requirement 5.
+            needs_dot = match[0].lower().startswith("ac")
+            for number in _numbers_in(match["numbers"]):
+                if "." in number or not needs_dot:
+                    yield match.start(), number
+
+    def _is_name(self, lowered: str, offset: int, phrase: str) -> bool:
+        """A name counts after its label. One of several words also counts alone, in a test."""
+        if lowered[offset + len(phrase) : offset + len(phrase) + 1].isalnum():
+            return False
+        is_labelled = re.search(r"(?:requirement|scenario|req)\W{1,5}$", lowered[max(0, offset - 20) : offset])
+        return is_labelled is not None or (self.is_test and phrase.count(" ") >= 3)
+
+
+def _numbers_in(text: str) -> Iterator[str]:
+    for first, last in _NUMBER_OR_RANGE.findall(text):
+        group, dot, start = first.rpartition(".")
+        last_group, _, end = last.rpartition(".")
+        if end and last_group in (group, ""):
+            yield from (f"{group}{dot}{number}" for number in numbers_between(start, end))
+        else:
+            yield from filter(None, (first, last))
+
+
+def _test_name(line: str) -> str:
+    match = _TEST.match(line[:_LONGEST_LINE])
+    return match[match.lastindex or 0] if match else ""

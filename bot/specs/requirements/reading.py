@@ -1,0 +1,229 @@
+"""Divides a spec into its requirements. What belongs to none is kept as sections, so no word changes unseen."""
+
+# ruff: noqa: RUF001 - documents use full-width punctuation and long dashes.
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+
+from bot.model.errors import FileError
+from bot.model.features import Layout, Role
+from bot.model.files import Blob
+from bot.model.requirements import Requirement
+from bot.specs.folder import Folder, content_of
+from bot.specs.markdown import Block, Kind, blocks_of, without_comments
+from bot.specs.openspec.archive import delta_files
+from bot.specs.references import REQUIREMENT_ID, unadorned
+from bot.specs.tasks.boxes import LEADING_BOX
+
+_OTHER_ID = r"(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z][A-Z0-9]{1,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?(?![\w-]|\.\d)"
+_TITLED_ID = re.compile(rf"{REQUIREMENT_ID.pattern}|{_OTHER_ID}", re.ASCII)
+_PLAIN_ID = re.compile(rf"{REQUIREMENT_ID.pattern}(?=\s*+[:：(（—–\t]|\s-|\.\s|$)|{_OTHER_ID}(?=[:：])", re.ASCII)
+_STORY = re.compile(r"(?i:user story|historia de usuario|história de usuário|用户故事|ユーザーストーリー) ?(\d{1,3})(?!\d)")
+_NAMED = re.compile(r"Requirement:\s*+(.+)", re.IGNORECASE)
+_SCENARIO = re.compile(r"Scenario:\s*+(.+)", re.IGNORECASE)
+_NUMBERED_HEADING = re.compile(r"(?P<word>[^\W\d]{2,20}) ?(?P<number>\d{1,3})(?![\w-]|\.\d)")
+_DOTTED_NUMBER = re.compile(r"\d{1,3}\.\d{1,3}(?=\.? )")
+_SEPARATORS = " \t:：.-–—"
+_TOP = "Top of the document"
+
+
+def requirements_of(folder: Folder, home: str | None = None) -> list[Requirement]:
+    """Returns the requirements and sections of a feature's specs. `home` stands in for the folder's, in their keys."""
+    home = home or folder.place.home
+    layout = folder.place.layout
+    if layout is Layout.OPENSPEC:
+        specs = [(delta.blob, f"{home}/specs/{delta.capability}") for delta in delta_files(folder)]
+    else:
+        specs = [(blob, home) for role, blob in folder.documents if role is Role.SPEC]
+    by_key: dict[str, Requirement] = {}
+    for blob, owner in specs:
+        with suppress(FileError):  # The validator reports it.
+            for requirement in _read(blob.path, owner, layout, folder.blocks(blob)):
+                by_key.setdefault(requirement.key, requirement)
+    return list(by_key.values())
+
+
+def standing_requirements(blob: Blob | None, layout: Layout) -> list[Requirement]:
+    """Returns the requirements and sections of a standing document, or none if it is missing or unreadable."""
+    if blob is None:
+        return []
+    try:
+        return _read(blob.path, blob.path, layout, blocks_of(blob.path, content_of(blob)))
+    except FileError:
+        return []
+
+
+def is_story_or_outcome(requirement: Requirement) -> bool:
+    """Whether it is a user story, a success criterion or the like, which tasks need not cite."""
+    is_named = requirement.id[0].isdigit() or REQUIREMENT_ID.fullmatch(requirement.id)
+    return not is_named and re.fullmatch(rf"US\d+|{_OTHER_ID}", requirement.id) is not None
+
+
+@dataclass(slots=True)
+class _Part:
+    """A requirement or section while its document is being read."""
+
+    id: str
+    block: Block
+    words: list[str]
+    parent: str = ""
+    is_section: bool = False
+    criteria: int = 0
+    scenarios: list[str] = field(default_factory=list)
+
+
+def _read(path: str, owner: str, layout: Layout, blocks: Sequence[Block]) -> list[Requirement]:
+    reader = _SpecReader(layout, _heading_word(blocks), numbers_paragraphs=path.endswith("/bugfix.md"))
+    for block in blocks:
+        for piece in _one_id_each(block):
+            reader.take(piece)
+    requirements = []
+    for part in reader.parts.values():
+        text = " ".join(" ".join(part.words).split())
+        if text or not part.is_section:
+            requirements.append(
+                Requirement(
+                    part.id, text, path, part.block.line, owner, part.parent, part.is_section, tuple(part.scenarios)
+                )
+            )
+    return requirements
+
+
+class _SpecReader:
+    """Gives each block to the innermost requirement that it stands in, or else to its section."""
+
+    def __init__(self, layout: Layout, heading_word: str, *, numbers_paragraphs: bool) -> None:
+        self._layout, self._heading_word, self._numbers_paragraphs = layout, heading_word, numbers_paragraphs
+        self.parts: dict[str, _Part] = {}
+        self._titles = Counter[str]()
+        self._under_headings = [self._section(_TOP, Block(Kind.HEADING, 1, ""))]
+        self._item: _Part | None = None
+
+    def take(self, block: Block) -> None:
+        if block.kind is Kind.COMMENT:
+            return
+        text = _words_of(block)
+        if block.kind is Kind.HEADING:
+            self._take_heading(block, text)
+            return
+        if self._item and not _continues(self._item.block, block):
+            self._item = None
+        around = self._under_headings[-1]
+        if defined := self._defined(block, text):
+            self._item = self._add(*defined, block)
+        elif not self._item and (criterion := self._criterion(around, block, text)):
+            self._item = self._add(*criterion, block, parent=around.id)
+        else:
+            (self._item or around).words.append(text)
+
+    def _take_heading(self, block: Block, text: str) -> None:
+        self._item = None
+        headings = self._under_headings
+        while headings and (headings[-1].is_section or headings[-1].block.depth >= block.depth):
+            headings.pop()
+        if defined := self._defined(block, text):
+            headings.append(self._add(*defined, block))
+        elif headings:
+            headings[-1].words.append(text)
+            if scenario := _SCENARIO.fullmatch(text):
+                headings[-1].scenarios.append(scenario[1])
+        else:
+            headings.append(self._section(text, block))
+
+    def _defined(self, block: Block, text: str) -> tuple[str, str] | None:
+        """Returns the id that this block defines, and its other words. Only an id's first use defines it."""
+        is_heading = block.kind is Kind.HEADING
+        id = rest = ""
+        if self._layout is Layout.OPENSPEC:
+            named = _NAMED.fullmatch(block.text) if is_heading and block.depth == 3 else None
+            id = named[1] if named else ""
+        elif block.is_prose and (match := _id_opening(block, text)):
+            id, rest = match[0], text[match.end() :]
+        elif self._numbers_paragraphs and (match := _DOTTED_NUMBER.match(text)):
+            id, rest = match[0], text[match.end() :]
+        elif is_heading and (match := _STORY.match(text)):
+            id, rest = f"US{match[1]}", text[match.end() :]
+        elif is_heading and self._layout is not Layout.SPECKIT and (match := _NUMBERED_HEADING.match(text)):
+            if match["word"].lower() == self._heading_word:
+                id, rest = match["number"], text[match.end() :]
+        return (id, rest.lstrip(_SEPARATORS)) if id and id not in self.parts else None
+
+    def _criterion(self, around: _Part, block: Block, text: str) -> tuple[str, str] | None:
+        """Kiro's `2.3` is the third numbered item under requirement 2."""
+        if around.is_section or self._layout is Layout.OPENSPEC or around.id.startswith("US"):
+            return None
+        if block.number and block.depth == 1:
+            around.criteria = max(around.criteria + 1, int(block.number))
+            id = f"{around.id}.{around.criteria}"
+        elif (dotted := _DOTTED_NUMBER.match(text)) and dotted[0].startswith(f"{around.id}."):
+            id, text = dotted[0], text[dotted.end() :].lstrip(_SEPARATORS)
+        else:
+            return None
+        return None if id in self.parts else (id, text)
+
+    def _add(self, id: str, text: str, block: Block, parent: str = "") -> _Part:
+        self.parts[id] = _Part(id, block, [text], parent)
+        return self.parts[id]
+
+    def _section(self, title: str, block: Block) -> _Part:
+        """The sign keeps a section's id apart from any requirement's."""
+        self._titles[title] += 1
+        id = f"§ {title}" if self._titles[title] == 1 else f"§ {title} ({self._titles[title]})"
+        self.parts[id] = _Part(id, block, [], is_section=True)
+        return self.parts[id]
+
+
+def _words_of(block: Block) -> str:
+    if not block.is_prose:
+        return block.text
+    return unadorned(_without_box(without_comments(block.text))).strip()
+
+
+def _without_box(text: str) -> str:
+    box = LEADING_BOX.match(text)
+    return text[box.end() :].lstrip() if box else text
+
+
+def _id_opening(block: Block, text: str) -> re.Match[str] | None:
+    is_titled = block.kind is Kind.HEADING or _without_box(block.text).startswith("**")
+    return _TITLED_ID.match(text) if is_titled else _PLAIN_ID.match(text)
+
+
+def _continues(opening: Block, block: Block) -> bool:
+    """Whether a block is a sub-item or a further paragraph of the requirement that starts with `opening`."""
+    if opening.kind is Kind.ROW:
+        return False
+    is_further_paragraph = opening.kind is Kind.ITEM and block.kind is not Kind.ITEM and block.depth == opening.depth
+    return block.depth > opening.depth or is_further_paragraph
+
+
+def _one_id_each(block: Block) -> Iterator[Block]:
+    """Splits a paragraph in which each line starts with an id of its own."""
+    if block.kind is not Kind.PARAGRAPH or "\n" not in block.text:
+        yield block
+        return
+    lines = block.text.split("\n")
+    openings = (unadorned(line[:40]).lstrip() for line in lines)
+    starts = [index for index, text in enumerate(openings) if _PLAIN_ID.match(text) or _DOTTED_NUMBER.match(text)]
+    bounds = sorted({0, *starts, len(lines)})
+    for start, end in pairwise(bounds):
+        yield replace(block, line=block.line + start, text="\n".join(lines[start:end]))
+
+
+def _heading_word(blocks: Sequence[Block]) -> str:
+    """Returns the document's word for Kiro's `### Requirement 2`: that of the first such heading with numbered items."""
+    words = []
+    word, level = "", 0
+    for block in blocks:
+        if block.kind is Kind.HEADING and not (word and block.depth > level):
+            numbered = _NUMBERED_HEADING.match(unadorned(block.text))
+            word, level = (numbered["word"].lower() if numbered else ""), block.depth
+            if word == "requirement":
+                return word
+        elif word and block.number and block.depth == 1:
+            words.append(word)
+    return words[0] if words else ""

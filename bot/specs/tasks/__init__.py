@@ -1,0 +1,1 @@
+"""Reads the tasks of each kind of task file."""
