@@ -3,6 +3,7 @@
 import hashlib
 
 from bot.check.features import changed_features, read_features
+from bot.check.spec_changes import read_specs
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.files import Blob, FileChange, FileKind, Version
@@ -91,6 +92,11 @@ def differences(before, after):
 def compare(before, after, **intent):
     trees = MemoryTree(before), MemoryTree(after)
     return changed_features(differences(before, after), *trees, Intent(**intent), Settings())
+
+
+def read(before, after, settings=None, **intent):
+    trees = MemoryTree(before), MemoryTree(after)
+    return read_specs(differences(before, after), *trees, Intent(**intent), settings or Settings())
 
 
 def findings_in(more, layout="speckit"):

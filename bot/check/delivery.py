@@ -33,7 +33,9 @@ def read_delivery(
     current = [change for change in changes if change.after and _is_under_way(change)]
     if not current or not (any(change.features.newly_done for change in current) or files):
         return Delivery(), []
-    features = specified_features(after, [(change.after, change.features.feature) for change in current if change.after])
+    features = specified_features(
+        after, [(change.after, change.features.feature) for change in current if change.after]
+    )
     # Of several linked features, those whose tasks are ticked are the ones being worked on.
     ticking = [feature for change, feature in zip(current, features, strict=True) if change.features.newly_done]
     origin = LineOrigin(frozenset(feature.place.home for feature in ticking or features), _WRITTEN_HERE)

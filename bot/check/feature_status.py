@@ -71,20 +71,20 @@ def _on_base(base: GitTree, features: Sequence[Feature]) -> dict[str, Feature]:
 
 
 @dataclass(frozen=True)
-class Workspace:
+class ProjectFiles:
     """The files in a user's folder, committed or not, and the repository around them if there is one."""
 
     root: Path
     repo: Repo | None
 
     @staticmethod
-    def open(path: Path) -> "Workspace":
+    def open(path: Path) -> "ProjectFiles":
         try:
             repo = Repo.open(path)
         except (UsageError, GitError):
-            return Workspace(path, None)
+            return ProjectFiles(path, None)
         is_own_project = path != repo.root and _has_own_features(path)
-        return Workspace(path, None) if is_own_project else Workspace(repo.root, repo)
+        return ProjectFiles(path, None) if is_own_project else ProjectFiles(repo.root, repo)
 
     @cached_property
     def tree(self) -> FolderTree:
@@ -105,3 +105,6 @@ class Workspace:
 def _has_own_features(path: Path) -> bool:
     """Whether a folder inside a repository is the top of a project with features, and so is read by itself."""
     return any(not place.project for place in FeatureFinder(FolderTree(path)).listing())
+
+
+Workspace = ProjectFiles

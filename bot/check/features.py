@@ -90,16 +90,6 @@ def read_features(tree: Tree, settings: Settings | None = None) -> list[Feature]
     return list(features_in(tree, FeatureFinder(tree, settings).listing()))
 
 
-def read_task_lists(tree: Tree, settings: Settings | None = None) -> Iterator[Feature]:
-    """Yields the active features from their task files alone, since hundreds of specs are slow to read."""
-    finder = FeatureFinder(tree, settings)
-    listing = {}
-    for place, names in finder.listing(place for place in finder.candidates if not place.archived).items():
-        if kept := [name for name in names if place.convention.bears_on_tasks(name)]:
-            listing[place] = kept
-    return features_in(tree, listing)
-
-
 def find_feature(tree: Tree, name: str, settings: Settings | None = None) -> Feature:
     return feature_of(FeatureFinder(tree, settings).folder_named(name))
 
@@ -137,7 +127,9 @@ def linked_features(files: Sequence[FileChange], before: Tree, finder: FeatureFi
     old, new = _touched(paths, before, finder)
     reasons, suggestions = _named(intent, paths, finder)
     named = finder.listing(place for place in reasons if place not in new)
-    changes, findings = compared_folders(files, before, finder.tree, folders_in(before, old), folders_in(finder.tree, new))
+    changes, findings = compared_folders(
+        files, before, finder.tree, folders_in(before, old), folders_in(finder.tree, new)
+    )
     links = {change.features.feature.path: "its files change here" for change in changes}
     for folder in folders_in(finder.tree, named):
         feature = feature_of(folder)

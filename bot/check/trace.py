@@ -66,7 +66,9 @@ def trace_features(
 
 def specified_features(tree: Tree, features: Sequence[tuple[Folder, Feature]]) -> list[SpecifiedFeature]:
     """Returns each feature with the requirements that can be cited. GSD keeps them in one list for the project."""
-    lists = {folder.place: _requirements_list(folder.place) for folder, _ in features if folder.place.layout is Layout.GSD}
+    lists = {
+        folder.place: _requirements_list(folder.place) for folder, _ in features if folder.place.layout is Layout.GSD
+    }
     blobs = tree.read(lists.values(), DOCUMENT_BYTES) if lists else {}
     listed = {path: standing_requirements(blob, Layout.GSD) for path, blob in blobs.items()}
     specified = []

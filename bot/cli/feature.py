@@ -6,17 +6,22 @@ from pathlib import Path
 
 import click
 
-from bot.check.feature_status import Standing, Workspace
-from bot.check.features import find_feature, findings_of, requirements_in
+from bot.check.feature_status import FeatureStatus, ProjectFiles
+from bot.check.features import FeatureFinder, findings_of
+from bot.check.records import read_trail
+from bot.check.trace import specified_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.config.rules import configured
-from bot.model.features import Layout, Role
 from bot.model.workflows import Detection, Workflow
 from bot.onboarding import features as scaffolding
+from bot.onboarding.init import ignore_warnings
 from bot.policy.gates.workflow_detection import ceremony, detect
+from bot.render.audit import trail_text
 from bot.render.escape import plain, plain_lines
 from bot.render.features import feature_details, feature_json, feature_table, feature_text
+from bot.render.stats import json_values
+from bot.specs.layouts import CONVENTIONS
 
 
 @click.group()
@@ -28,18 +33,16 @@ def feature() -> None:
 @click.argument("name")
 @click.option("--request", required=True, help="What the feature is for, in your own words.")
 @click.option("--workflow", type=click.Choice([*map(str, Workflow)]), help="By default, detected from the request.")
-@click.option("--layout", type=click.Choice([*map(str, Layout)]), help="By default, the one that the repository uses.")
+@click.option("--layout", help=f"{', '.join(CONVENTIONS)}, or your own. By default, the one in use.")
 @repo_option
 @format_option()
 def create(name: str, request: str, workflow: str | None, layout: str | None, repo: Path, output: str) -> None:
     """Start a feature's first document."""
-    from bot.onboarding.init import ignore_warnings
-
-    workspace = Workspace.open(repo)
+    workspace = ProjectFiles.open(repo)
     detection = Detection(Workflow(workflow), 1.0, ("asked for",)) if workflow else detect(request, None)
     # Between the lighter workflows, each pull request's size will decide better than the request's words.
     recorded = detection.workflow if workflow or ceremony(detection.workflow) > ceremony(Workflow.STANDARD) else None
-    written = scaffolding.create(workspace, name, request, recorded, Layout(layout) if layout else None, _now())
+    written = scaffolding.create(workspace, name, request, recorded, layout, _now())
     about = (
         f"Workflow: {detection.workflow}, with {detection.confidence:.0%} confidence: {'; '.join(detection.reasons)}."
     )
@@ -54,11 +57,11 @@ def create(name: str, request: str, workflow: str | None, layout: str | None, re
 @format_option()
 def list_features(repo: Path, output: str) -> None:
     """List every feature, archived ones included."""
-    features = [(each.feature, each.phase) for each in Workspace.open(repo).standings()]
-    for fault in (fault for each, _ in features for fault in each.unreadable):
+    features = [(status.feature, status.phase) for status in ProjectFiles.open(repo).standings()]
+    for fault in (fault for listed, _ in features for fault in listed.unreadable):
         click.echo(plain(str(fault)), err=True)
     if output == "json":
-        echo_json([feature_json(*each) for each in features])
+        echo_json([feature_json(listed, phase) for listed, phase in features])
     else:
         click.echo(feature_table(features) if features else "No features yet. Start one with `morph feature create`.")
 
@@ -69,15 +72,13 @@ def list_features(repo: Path, output: str) -> None:
 @format_option()
 def show(name: str, repo: Path, output: str) -> None:
     """Show a feature's phase, documents, tasks, findings and audit trail."""
-    from bot.check.records import read_trail
-    from bot.render.audit import trail_text
-    from bot.render.stats import json_values
-
-    workspace = Workspace.open(repo)
+    workspace = ProjectFiles.open(repo)
     standing = workspace.standing(name)
     shown = standing.feature
     settings = load_settings(workspace.tree)
-    findings = configured(findings_of(workspace.tree, shown), settings)
+    findings = configured(findings_of(workspace.tree, shown, settings), settings)
+    folder = FeatureFinder(workspace.tree, settings).folder_named(shown.path)
+    (specified,) = specified_features(workspace.tree, [(folder, shown)])
     trail = read_trail(workspace.repo, settings, shown.name) if workspace.repo else []
     _report(
         standing,
@@ -85,7 +86,7 @@ def show(name: str, repo: Path, output: str) -> None:
         [feature_text(shown, standing.phase, standing.approved, findings), *(["", trail_text(trail)] if trail else [])],
         approved=standing.approved,
         approvals=json_values(trail),
-        **feature_details(shown, requirements_in(workspace.tree, shown), findings),
+        **feature_details(shown, specified.requirements, findings),
     )
 
 
@@ -96,7 +97,7 @@ def show(name: str, repo: Path, output: str) -> None:
 @format_option()
 def advance(name: str, uiux: bool, repo: Path, output: str) -> None:
     """Start the next document, or say what is in the way."""
-    workspace = Workspace.open(repo)
+    workspace = ProjectFiles.open(repo)
     written = scaffolding.advance(workspace, workspace.standing(name), uiux=uiux)
     standing = workspace.standing(written.folder)
     lines = [f"Wrote {written.path}.", f"{standing.feature.name} is in the {standing.phase} phase."]
@@ -106,20 +107,19 @@ def advance(name: str, uiux: bool, repo: Path, output: str) -> None:
 @feature.command()
 @click.argument("name")
 @click.option("--force", is_flag=True, help="Archive it even if it is not finished.")
+@click.option("--skip-specs", is_flag=True, help="Leave OpenSpec's living specs as they are.")
 @repo_option
 @format_option()
-def archive(name: str, force: bool, repo: Path, output: str) -> None:
-    """Move a finished feature into its layout's archive."""
-    workspace = Workspace.open(repo)
-    found = find_feature(workspace.tree, name)
-    target = scaffolding.archive(workspace, found, _now(), force=force)
-    lines = [f"Moved {found.path} to {target}."]
-    if found.layout is Layout.OPENSPEC and Role.SPEC in found.roles:
-        lines.append("openspec/specs is as it was: only `openspec archive` applies a change's deltas to it.")
-    _report(workspace.standing(target), output, lines)
+def archive(name: str, force: bool, skip_specs: bool, repo: Path, output: str) -> None:
+    """Move a finished feature into its layout's archive, and apply its OpenSpec deltas."""
+    workspace = ProjectFiles.open(repo)
+    archived = scaffolding.archive(workspace, name, _now(), force=force, skip_specs=skip_specs)
+    lines = [f"Moved {archived.source} to {archived.target}."]
+    lines += [f"Applied its deltas to {path}." for path in archived.living_specs]
+    _report(workspace.standing(archived.target), output, lines, applied=archived.living_specs)
 
 
-def _report(standing: Standing, output: str, lines: list[str], **more: object) -> None:
+def _report(standing: FeatureStatus, output: str, lines: list[str], **more: object) -> None:
     if output == "json":
         echo_json(feature_json(standing.feature, standing.phase) | more)
     else:

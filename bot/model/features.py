@@ -84,10 +84,6 @@ class Convention:
     def is_task_file(self, name: str) -> bool:
         return "/" not in name and any(fnmatchcase(name.lower(), file.lower()) for file in self.task_files)
 
-    def bears_on_tasks(self, name: str) -> bool:
-        """Whether the file holds tasks, or is a record such as the summary that shows a GSD plan to be done."""
-        return self.is_task_file(name) or self.is_record(name)
-
     def is_record(self, name: str) -> bool:
         return any(fnmatchcase(name, pattern) for pattern in self.records)
 

@@ -71,6 +71,22 @@ _PLAN = """\
 <!-- How the requirements will be shown to hold. -->
 """
 _TASKS = "<!-- One box a task, naming the files that it changes:\n{example}\n-->\n"
+_PLAIN_EXAMPLE = "- [ ] Add the model in src/model.py"
+_GSD_PLAN = """\
+---
+wave: 1
+depends_on: []
+requirements: []
+---
+
+<objective>
+<!-- What this plan achieves, and why. -->
+</objective>
+
+<tasks>
+<!-- For each task, a `task` element with `name`, `files`, `action`, `verify` and `done` inside it. -->
+</tasks>
+"""
 _EXAMPLES = {
     Layout.SPECKIT: "- [ ] T001 Add the model in src/model.py\n- [ ] T002 [P] Test it in tests/test_model.py",
     Layout.OPENSPEC: "## 1. Model\n- [ ] 1.1 Add the model in src/model.py",
@@ -87,12 +103,16 @@ _OWN_SECTIONS = {
     (Layout.KIRO, Role.SPEC): ("Requirements", _KIRO_REQUIREMENTS),
     (Layout.OPENSPEC, Role.SPEC): ("Changes to the spec", _DELTA),
     (Layout.SPECKIT, Role.PLAN): ("Implementation plan", _PLAN),
-    **{(layout, Role.TASKS): ("Tasks", _TASKS.format(example=example)) for layout, example in _EXAMPLES.items()},
 }
 
 
 def skeleton(layout: Layout, role: Role, name: str, opening: str = "") -> str:
     if (layout, role) == (Layout.MORPH, Role.TASKS):
         return '{\n  "tasks": []\n}\n'
-    title, sections = _OWN_SECTIONS.get((layout, role)) or _SECTIONS[role]
+    if (layout, role) == (Layout.GSD, Role.TASKS):
+        return _GSD_PLAN
+    if role is Role.TASKS:
+        title, sections = "Tasks", _TASKS.format(example=_EXAMPLES.get(layout, _PLAIN_EXAMPLE))
+    else:
+        title, sections = _OWN_SECTIONS.get((layout, role)) or _SECTIONS[role]
     return "\n\n".join(filter(None, [f"# {title}: {name}", opening, sections]))

@@ -8,11 +8,13 @@ from bot.model.errors import UsageError
 from bot.model.features import Feature, Phase, Task, TaskStatus
 from bot.model.findings import Finding
 from bot.model.gates import Gate
-from bot.render.escape import code, markdown, plain, redacted, shortened
+from bot.model.requirements import Requirement
+from bot.render.escape import code, markdown, plain, shortened
 from bot.render.findings import finding_json
+from bot.render.requirements import requirement_json
 from bot.render.terminal import columns
 from bot.specs import graph
-from bot.specs.requirements import Requirement
+from bot.specs.layouts import convention_of
 
 _MOST_NODES = 30
 _MOST_EDGES = 60
@@ -27,7 +29,7 @@ def feature_json(feature: Feature, phase: Phase) -> dict[str, Any]:
         counts["optional"] = _counts(optional)
     return {
         "name": feature.name,
-        "layout": feature.layout.value,
+        "layout": convention_of(feature).name,
         "path": feature.path,
         "phase": phase.value,
         "tasks": counts,
@@ -39,11 +41,9 @@ def feature_details(
 ) -> dict[str, Any]:
     return {
         "workflow": feature.workflow,
-        "files": list(map(redacted, feature.blobs)),
-        "requirements": [{"id": redacted(each.id), "path": each.path, "line": each.line} for each in requirements],
-        "questions": [
-            {"text": redacted(each.text), "path": each.path, "line": each.line} for each in feature.questions
-        ],
+        "files": list(feature.blobs),
+        "requirements": [requirement_json(requirement) for requirement in requirements if not requirement.parent],
+        "questions": [{"text": asked.text, "path": asked.path, "line": asked.line} for asked in feature.questions],
         "task_list": list(map(task_json, feature.tasks)),
         "findings": list(map(finding_json, findings)),
     }
@@ -52,7 +52,7 @@ def feature_details(
 def task_json(task: Task) -> dict[str, Any]:
     return {
         "id": task.id,
-        "description": redacted(task.description),
+        "description": task.description,
         "status": task.status.value,
         "line": task.line,
         "parent": task.parent,
@@ -66,8 +66,8 @@ def task_json(task: Task) -> dict[str, Any]:
     }
 
 
-def feature_markdown(feature: Feature, phase: Phase, undone: Collection[str] = ()) -> str:
-    """`undone` are ticked tasks that must be shown as not done."""
+def feature_markdown(feature: Feature, phase: Phase, undone: Collection[str] = (), link: str = "") -> str:
+    """`undone` are ticked tasks that must be shown as not done. `link` says why the feature is linked."""
     done = {task.id for task in feature.tasks if task.done} - set(undone)
     line = f"{code(feature.name)} · {phase.value}"
     if total := len(feature.tasks):
@@ -75,13 +75,15 @@ def feature_markdown(feature: Feature, phase: Phase, undone: Collection[str] = (
         line += f" · {'▰' * filled}{'▱' * (_BAR - filled)} {len(done)} of {total} tasks done"
     if withheld := [task.id for task in feature.tasks if task.done and task.id not in done]:
         line += f" (not counted until a checkpoint passes: {markdown(shortened(', '.join(withheld), 200))})"
+    if link:
+        line += f" · linked because {markdown(link)}"
     if not (diagram := _mermaid(feature.tasks, done)):
         return line
     return f"{line}\n\n<details><summary>Task graph</summary>\n\n```mermaid\n{diagram}\n```\n\n</details>"
 
 
 def feature_table(features: Iterable[tuple[Feature, Phase]]) -> str:
-    rows = [(feature.name, feature.layout, phase, progress(feature)) for feature, phase in features]
+    rows = [(feature.name, convention_of(feature).name, phase, progress(feature)) for feature, phase in features]
     return columns([("FEATURE", "LAYOUT", "PHASE", "TASKS"), *rows])
 
 
@@ -89,7 +91,7 @@ def feature_text(feature: Feature, phase: Phase, approved: Mapping[Gate, bool], 
     gates = ", ".join(f"{gate} {'approved' if stands else 'not approved'}" for gate, stands in approved.items())
     files = [path.removeprefix(f"{feature.path}/") for path in feature.blobs]
     facts = {
-        "Folder": f"{feature.path} ({feature.layout})",
+        "Folder": f"{feature.path} ({convention_of(feature).name})",
         "Phase": phase,
         "Workflow": feature.workflow,
         "Gates": gates,
@@ -102,14 +104,14 @@ def feature_text(feature: Feature, phase: Phase, approved: Mapping[Gate, bool], 
     sections = [
         [plain(feature.name), *(plain(f"  {name + ':':<10}{value}") for name, value in facts.items() if value)],
         [f"{indents[task.id]}{task_line(task)}" for task in feature.tasks],
-        [plain(f"{each.path}:{each.line}: open question: {each.text}") for each in feature.questions],
-        [plain(f"{each.path}:{each.line}: {each.severity}: {each.message} {each.fix}") for each in findings],
+        [plain(f"{asked.path}:{asked.line}: open question: {asked.text}") for asked in feature.questions],
+        [plain(f"{fault.path}:{fault.line}: {fault.severity}: {fault.message} {fault.fix}") for fault in findings],
     ]
     return "\n\n".join("\n".join(section) for section in sections if section)
 
 
 def progress(feature: Feature) -> str:
-    if any(fault.path == feature.tasks_path for fault in feature.unreadable):
+    if any(fault.path in feature.task_paths for fault in feature.unreadable):
         return "unreadable"
     return "{done}/{total}".format_map(_counts(feature.tasks)) if feature.tasks_path else "-"
 
@@ -132,7 +134,7 @@ def _counts(tasks: Sequence[Task]) -> dict[str, int]:
 
 
 def _mermaid(tasks: Sequence[Task], done: Collection[str]) -> str:
-    """Empty where a graph would say nothing, be too large to read, or has a cycle."""
+    """Returns nothing where a graph would say nothing, be too large to read, or has a cycle."""
     work = graph.work(tasks)
     if not 1 < len(work) <= _MOST_NODES:
         return ""
@@ -151,4 +153,4 @@ def _mermaid(tasks: Sequence[Task], done: Collection[str]) -> str:
 def _label(task: Task) -> str:
     """Mermaid reads `#35;` as a character, so nothing in a task can end the label, or become markup or a directive."""
     text = shortened(plain(f"{task.id} {task.description}".replace("`", "")), 48)
-    return _NOT_PLAIN_IN_MERMAID.sub(lambda found: f"#{ord(found[0])};", text)
+    return _NOT_PLAIN_IN_MERMAID.sub(lambda match: f"#{ord(match[0])};", text)

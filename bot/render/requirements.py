@@ -7,10 +7,11 @@ from difflib import SequenceMatcher
 from itertools import groupby
 from typing import Any, assert_never
 
+from bot.formats.secrets.masking import masked
 from bot.model.requirements import Edit, Requirement, RequirementChange, SpecChanges
-from bot.model.tracing import CaseResults, Citation, Delivery
+from bot.model.tracing import CaseResults, Citation, Delivery, TracedRequirement
 from bot.model.wording import counted
-from bot.render.escape import cell, code, markdown, plain, redacted, shortened
+from bot.render.escape import cell, code, markdown, plain, shortened
 
 _CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
 _WORD = re.compile(rf"[{_CJK}] ?|[^\s{_CJK}]+ ?")
@@ -56,16 +57,22 @@ def delivery_markdown(delivery: Delivery, results: CaseResults, most: int = 15) 
     if not delivery.tasks:
         return ""
     shown = delivery.tasks[:most]
+    untasked = _without_tasks(delivery)[: most - len(shown)]
     quoted: set[str] = set()
-    columns = {
-        "Task": [markdown(shortened(f"{row.task.id} {row.task.description}", 90)) for row in shown],
-        "Requirements": [_cell([_quoted_once(served, quoted) for served in row.requirements]) for row in shown],
-        "Files": [_cell([code(path) for path in row.files]) for row in shown],
-        "Tests": [_cell([_test_markdown(test, results) for test in _worst_first(row.tests, results)]) for row in shown],
-    }
+    rows = [
+        (markdown(shortened(f"{row.task.id} {row.task.description}", 90)), row.requirements, row.files, row.tests)
+        for row in shown
+    ]
+    rows += [("(all tasks)", (traced.requirement,), (), traced.tests) for traced in untasked]
+    columns: dict[str, list[str]] = {"Task": [], "Requirements": [], "Files": [], "Tests": []}
+    for task, requirements, files, tests in rows:
+        columns["Task"].append(task)
+        columns["Requirements"].append(_cell([_quoted_once(served, quoted) for served in requirements]))
+        columns["Files"].append(_cell([code(path) for path in files]))
+        columns["Tests"].append(_cell([_test_markdown(test, results) for test in _worst_first(tests, results)]))
     columns = {title: cells for title, cells in columns.items() if any(cells)}
-    rows = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
-    lines = [f"| {' | '.join(map(cell, row))} |" for row in rows]
+    table = [list(columns), ["---"] * len(columns), *zip(*columns.values(), strict=True)]
+    lines = [f"| {' | '.join(map(cell, row))} |" for row in table]
     if len(delivery.tasks) > most:
         lines += ["", f"And {counted(len(delivery.tasks) - most, 'more task')}. `morph trace` shows them all."]
     if delivery.unexplained:
@@ -97,6 +104,9 @@ def specs_text(specs: SpecChanges, results: CaseResults, most: int = 40) -> list
         lines += [plain(f"    {detail}") for detail in details]
     if len(specs.delivery.tasks) > most:
         lines.append(f"  and {len(specs.delivery.tasks) - most:,} more, which --format json lists")
+    for traced in _without_tasks(specs.delivery)[:most]:
+        lines.append(plain(f"  completes {traced.requirement.id}: {shortened(traced.requirement.text, 100)}"))
+        lines += [plain(f"    test {citation_text(test, results)}") for test in traced.tests[:_IN_A_CELL]]
     if specs.delivery.unexplained:
         lines.append(plain(f"  No ticked task explains {_some(specs.delivery.unexplained, 8, ', ')}."))
     return lines
@@ -107,16 +117,20 @@ def specs_json(specs: SpecChanges, results: CaseResults) -> dict[str, Any]:
         {
             "feature": row.feature,
             "id": row.task.id,
-            "description": redacted(row.task.description),
+            "description": row.task.description,
             "requirements": [requirement_json(requirement) for requirement in row.requirements],
             "files": row.files,
             "tests": [citation_json(test, results) for test in row.tests],
         }
         for row in specs.delivery.tasks
     ]
+    completed = [
+        requirement_json(traced.requirement) | {"tests": [citation_json(test, results) for test in traced.tests]}
+        for traced in specs.delivery.completed
+    ]
     return {
         "requirement_changes": [_change_json(change) for change in specs.requirements],
-        "delivery": {"tasks": delivered, "unexplained": specs.delivery.unexplained},
+        "delivery": {"tasks": delivered, "completed": completed, "unexplained": specs.delivery.unexplained},
         "links": dict(specs.links),
         "suggestions": dict(specs.suggestions),
     }
@@ -124,8 +138,8 @@ def specs_json(specs: SpecChanges, results: CaseResults) -> dict[str, Any]:
 
 def requirement_json(requirement: Requirement) -> dict[str, Any]:
     return {
-        "id": redacted(requirement.id),
-        "text": redacted(requirement.text),
+        "id": requirement.id,
+        "text": requirement.text,
         "path": requirement.path,
         "line": requirement.line,
     }
@@ -134,7 +148,7 @@ def requirement_json(requirement: Requirement) -> dict[str, Any]:
 def citation_json(citation: Citation, results: CaseResults) -> dict[str, Any]:
     described = {"path": citation.path, "line": citation.line, "basis": citation.basis}
     if citation.is_test:
-        return described | {"name": redacted(citation.case), "result": results.get(citation.key)}
+        return described | {"name": citation.case, "result": results.get(citation.key)}
     return described
 
 
@@ -145,15 +159,20 @@ def citation_text(citation: Citation, results: CaseResults) -> str:
 
 def _change_json(change: RequirementChange) -> dict[str, Any]:
     return {
-        "id": redacted(change.id),
+        "id": change.id,
         "owner": change.owner,
         "change": change.edit.value,
-        "old": redacted(change.old),
-        "new": redacted(change.new),
-        "old_id": redacted(change.old_id) or None,
+        "old": change.old,
+        "new": change.new,
+        "old_id": change.old_id or None,
         "path": change.path,
         "line": change.line,
     }
+
+
+def _without_tasks(delivery: Delivery) -> list[TracedRequirement]:
+    """Returns the requirements that are completed with their feature because no task cites them, tested ones first."""
+    return sorted((traced for traced in delivery.completed if not traced.tasks), key=lambda traced: not traced.tests)
 
 
 def _most_telling(changes: Sequence[RequirementChange], most: int) -> list[RequirementChange]:
@@ -183,7 +202,7 @@ def _described(change: RequirementChange, markup: _Markup) -> str:
 
 def _marked(old: str, new: str, markup: _Markup) -> str:
     """Returns the text with its changed words marked, and long unchanged stretches left out."""
-    old_words, new_words = _WORD.findall(f"{redacted(old)} "), _WORD.findall(f"{redacted(new)} ")
+    old_words, new_words = _WORD.findall(f"{masked(old)} "), _WORD.findall(f"{masked(new)} ")
     is_long = len(old_words) + len(new_words) > _MOST_COMPARED_WORDS
     steps = SequenceMatcher(None, old_words, new_words, autojunk=is_long).get_opcodes()
     text = ""

@@ -9,8 +9,8 @@ from bot.formats.data import Document
 from bot.model.features import Task
 from bot.model.files import Blob, FileKind, text_of
 from bot.model.findings import digest_of
-from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.layouts import is_markdown
+from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.tasks.task_data import task_items
 from bot.specs.ticks import marked
 

@@ -8,9 +8,9 @@ from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
 from bot.model.features import Layout, Role
 from bot.model.files import Blob, FileKind
-from bot.specs.places import FeaturePlace
 from bot.specs.layouts import is_plan
 from bot.specs.markdown import Block, blocks_of
+from bot.specs.places import FeaturePlace
 
 OPENSPEC_METADATA = ".openspec.yaml"
 

@@ -18,7 +18,12 @@ _BUILT_IN = (
         name="morph",
         layout=Layout.MORPH,
         root=".morph/features",
-        documents={"proposal.md": Role.PROPOSAL, "context.md": Role.CONTEXT, "uiux.md": Role.UIUX, "spec.md": Role.SPEC},
+        documents={
+            "proposal.md": Role.PROPOSAL,
+            "context.md": Role.CONTEXT,
+            "uiux.md": Role.UIUX,
+            "spec.md": Role.SPEC,
+        },
         task_files=("tasks.json", "tasks.yml", "tasks.yaml", "tasks.md"),
         archives=(".morph/features/archive",),
     ),
@@ -54,11 +59,17 @@ _BUILT_IN = (
         name="gsd",
         layout=Layout.GSD,
         root=".planning/phases",
-        documents={"CONTEXT.md": Role.SPEC, "*-CONTEXT.md": Role.SPEC, "*UI-SPEC.md": Role.UIUX, "*-SPEC.md": Role.SPEC},
+        documents={
+            "CONTEXT.md": Role.SPEC,
+            "*-CONTEXT.md": Role.SPEC,
+            "*UI-SPEC.md": Role.UIUX,
+            "*-SPEC.md": Role.SPEC,
+        },
         task_files=("PLAN.md", "*-PLAN.md"),
         archives=(".planning/milestones/*-phases",),
         standing=(".planning/REQUIREMENTS.md",),
         records=_GSD_RECORDS,
+        tool_folder=".planning",
     ),
 )
 CONVENTIONS: Mapping[Layout, Convention] = {convention.layout: convention for convention in _BUILT_IN}
@@ -116,3 +127,8 @@ def _described(layout: CustomLayout) -> Convention:
 
 def _tidy(path: str) -> str:
     return normpath(path.replace("\\", "/")).strip("/")
+
+
+def place_of(path: str) -> bool:
+    """Whether the file lies in a built-in root at the top of the repository."""
+    return any(path.startswith(f"{convention.root}/") for convention in _BUILT_IN)

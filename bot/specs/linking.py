@@ -170,7 +170,9 @@ def _unlabelled(sentence: str, where: str) -> Iterator[Mention]:
             names = [word]
         else:
             continue
-        has_label = re.search(r"(?i:spec|feature)s?\W{0,2}[:：]\W*$", sentence[max(0, match.start() - 20) : match.start()])
+        has_label = re.search(
+            r"(?i:spec|feature)s?\W{0,2}[:：]\W*$", sentence[max(0, match.start() - 20) : match.start()]
+        )
         if _is_claimed(sentence, match, stands_out=where == "title" or has_label is not None):
             yield from (Mention(name, f"the {where} names it") for name in names)
 

@@ -6,11 +6,12 @@ from collections.abc import Collection, Sequence
 from bot.model.files import FileChange
 from bot.specs.places import FeaturePlace, place_holding
 
-
 Pair = tuple[FeaturePlace | None, FeaturePlace | None]
 
 
-def paired(before: Collection[FeaturePlace], after: Collection[FeaturePlace], files: Sequence[FileChange]) -> list[Pair]:
+def paired(
+    before: Collection[FeaturePlace], after: Collection[FeaturePlace], files: Sequence[FileChange]
+) -> list[Pair]:
     """A folder that stayed is itself. One that went is followed by its name, or else by where its files went."""
     gone, new = set(before) - set(after), set(after) - set(before)
     pairs: list[Pair] = [(place, place) for place in set(before) & set(after)]

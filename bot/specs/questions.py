@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.features import Passage
-from bot.specs.tasks.boxes import LEADING_BOX
 from bot.specs.markdown import Block
+from bot.specs.tasks.boxes import LEADING_BOX
 
 MARKER = "NEEDS CLARIFICATION"
 

@@ -6,18 +6,21 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+import yaml
+
 from bot.formats.data import read_data
+from bot.formats.json_data import JSON_TOKEN
+from bot.formats.yaml_data import LOADER
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Feature, Layout, Task, TaskStatus
-from bot.specs.tasks import plans
-from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.layouts import is_markdown
 from bot.specs.markdown import blocks_of
+from bot.specs.tasks import plans
+from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.tasks.task_data import read_task_data, task_items
 from bot.specs.tasks.task_list import read_task_list
 
 _OPENING_BOX = re.compile(rf"[\ufeff\s>#+*\d.)-]*+(?P<box>{BOX})")
-_JSON_TOKEN = re.compile(r'"(?:[^"\\]++|\\.)*+"|[\[\]{}]|[^\s\ufeff,:"\[\]{}]++')
 
 
 def ticked_files(feature: Feature, contents: Mapping[str, bytes], ids: Collection[str]) -> dict[str, bytes]:
@@ -106,7 +109,7 @@ def _with_statuses(path: str, data: bytes, positions: set[int]) -> bytes:
 
 def _json_edits(text: str, *, wrapped: bool) -> Iterator[_Edit]:
     """For each task, the edit that makes it done. The text is known to be valid."""
-    tokens = _JSON_TOKEN.finditer(text)
+    tokens = JSON_TOKEN.finditer(text)
 
     def skip(value: re.Match[str]) -> None:
         depth = int(value[0] in "[{")
@@ -133,10 +136,6 @@ def _json_edits(text: str, *, wrapped: bool) -> Iterator[_Edit]:
 
 
 def _yaml_edits(path: str, text: str, *, wrapped: bool) -> Iterator[_Edit]:
-    import yaml
-
-    from bot.formats.yaml_data import LOADER
-
     def member(mapping: Any, name: str) -> Any:
         return next((value for key, value in mapping.value if key.value == name), None)
 

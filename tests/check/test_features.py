@@ -105,8 +105,9 @@ def test_other_features_are_never_listed_or_read():
 def test_a_change_without_features_imports_no_markdown_parser(tmp_path):
     script = (
         "import sys, pathlib, bot.policy.gates.required_documents; from bot.check import features, folder;"
+        "from bot.config.settings import Settings;"
         "from bot.model.change import Intent; tree = folder.FolderTree(pathlib.Path(sys.argv[1]));"
-        "features.changed_features([], tree, tree, Intent('a'), None); sys.exit('markdown_it' in sys.modules)"
+        "features.changed_features([], tree, tree, Intent('a'), Settings()); sys.exit('markdown_it' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script, tmp_path]).returncode == 0
 

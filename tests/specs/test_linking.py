@@ -1,17 +1,16 @@
 import pytest
 
-from bot.model.change import Intent
-from bot.specs.layouts import place_at
-from bot.specs.linking import named_by
+from tests.features import SPEC, read
 
 FOLDERS = [
     *("specs/080-rate-limits", "specs/081-one", "specs/081-two", "specs/123-export"),
     *(".morph/features/paging", ".morph/features/search", "openspec/changes/add-dark-mode"),
 ]
+FILES = {f"{folder}/spec.md": SPEC for folder in FOLDERS}
 
 
 def named(**intent):
-    return " ".join(place.name for place in named_by(Intent(**intent), list(map(place_at, FOLDERS))))
+    return " ".join(change.feature.name for change in read(FILES, FILES, **intent).features)
 
 
 @pytest.mark.parametrize(
@@ -27,6 +26,13 @@ def named(**intent):
         ({"body": "Applies `add-dark-mode`"}, "add-dark-mode"),
         ({"title": "feat(080): count requests"}, "080-rate-limits"),
         ({"title": "Implement add-dark-mode"}, "add-dark-mode"),
+        ({"branch": "feat/SHOP-080-rate-limits/m1-core"}, "080-rate-limits"),
+        ({"branch": "feat-add-dark-mode-2"}, "add-dark-mode"),
+        ({"body": "Spec: specs/080-rate-limits/spec.md"}, "080-rate-limits"),
+        ({"body": "- `specs/080-rate-limits/`"}, "080-rate-limits"),
+        ({"body": "Finishes tasks T001-T005 from spec 080"}, "080-rate-limits"),
+        ({"body": "Implements 081-two, using the pattern from Spec 080"}, "081-two"),
+        ({"title": "Spec 080: count requests"}, "080-rate-limits"),
         ({"branch": "morph/paging"}, "paging"),
         ({"branch": "080-second-part"}, "080-rate-limits"),
         ({"branch": "feature/123-export"}, "123-export"),
@@ -50,6 +56,12 @@ def test_ways_to_name_a_feature(intent, name):
         {"body": "<blockquote><li>Spec 080</li></blockquote>"},
         {"body": "This is not part of spec 080."},
         {"body": "See other/repo/specs/080-rate-limits"},
+        {"body": "Rebuilds the site with the pattern from Spec 080."},
+        {"title": "Cache pages like 080-rate-limits does"},
+        {"body": "Spec 080 introduced this helper."},
+        {"body": "The limiter was implemented in specs/080-rate-limits."},
+        {"body": "Related spec: 080"},
+        {"body": "We once tried that with `add-dark-mode`"},
         {"branch": "123-fix-crash"},
         {"branch": "issue/123"},
         {"branch": "fix-search-crash"},
@@ -57,3 +69,24 @@ def test_ways_to_name_a_feature(intent, name):
 )
 def test_what_names_none(intent):
     assert named(**intent) == ""
+
+
+def test_each_link_has_its_reason():
+    after = FILES | {"specs/081-one/notes.md": "a"}
+    assert read(FILES, after, branch="080-more", body="Feature: paging").changes.links == {
+        "specs/081-one": "its files change here",
+        "specs/080-rate-limits": "the branch names it",
+        ".morph/features/paging": "the description names it",
+    }
+
+
+def test_a_mistyped_name_gets_a_suggestion():
+    reading = read(FILES, FILES, body="Feature: pagign\n\nFeature: something-else")
+    assert (reading.features, reading.changes.suggestions) == ((), {"pagign": "paging"})
+
+
+def test_of_two_namesakes_the_one_whose_code_changes_is_meant():
+    before = {f"{project}specs/001-paging/spec.md": SPEC for project in ("", "apps/web/", "apps/api/")}
+    (change,) = read(before, before | {"apps/api/app.py": ""}, body="Feature: 001-paging").features
+    assert change.feature.name == "apps/api/001-paging"
+    assert not read(before, before | {"apps/api/a.py": "", "apps/web/a.py": ""}, body="Feature: 001-paging").features

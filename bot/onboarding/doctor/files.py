@@ -34,21 +34,21 @@ def check_git(version: str) -> Check:
 
 
 def check_files(setup: Setup) -> list[Check]:
-    found = checks("configuration", _configuration(setup), "The configuration is valid.")
+    configuration = checks("configuration", _configuration(setup), "The configuration is valid.")
     decider, call = setup.workflows.decider, setup.workflows.call
     if own := [problem for problem in setup.workflows.unreadable if problem.path in (DECIDER_PATH, SIGNAL_PATH)]:
         fix = "Correct the file, or delete it and run `morph init`."
-        return found + checks("workflow", (error(str(problem), fix) for problem in own), "")
+        return configuration + checks("workflow", (error(str(problem), fix) for problem in own), "")
     unreadable = [
         warning(str(problem), "Correct the file; until then these checks leave it out.")
         for problem in setup.workflows.unreadable
     ]
     if not decider or not call:
         missing = error(f"No workflow named `{DECIDER}` runs the action.", "Run `morph init`.")
-        return found + checks("workflow", [*unreadable, missing], "")
+        return configuration + checks("workflow", [*unreadable, missing], "")
     workflow = [*unreadable, *_action(decider, call), *_triggers(decider), *_signal(setup, decider)]
     return [
-        *found,
+        *configuration,
         *checks("workflow", workflow, f"{decider.path} hears pull requests, reviews and commands."),
         *checks("permissions", _permissions(setup, decider, call), "The workflow asks for what morph needs."),
         *checks("ci", _ci(setup, decider), "Every CI workflow wakes morph when it ends."),
@@ -97,7 +97,7 @@ def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
     if listener is not decider and not decider.wakes_after(listener):
         yield error(f"`{SIGNAL}` does not wake morph.", _add_to_workflow_run(decider, listener))
     types = listener.filter(event, "types") or ("opened", "synchronize", "reopened")
-    if unheard := [each for each in _PULL_REQUEST_TYPES if event not in listener.triggers or each not in types]:
+    if unheard := [name for name in _PULL_REQUEST_TYPES if event not in listener.triggers or name not in types]:
         yield error(
             f"morph does not hear these pull request events: {', '.join(unheard)}.",
             f"Add them to `on.{event}.types` in {listener.path}.",

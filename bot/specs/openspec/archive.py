@@ -122,6 +122,13 @@ def prose_in(living: str | None) -> list[str]:
     return _words_by_line([line for section in sections for line in section.opening])
 
 
+def is_bare(living: str | None) -> bool:
+    """Whether a living spec holds nothing but its title and purpose, so that deleting it loses nothing."""
+    sections = [section for section in read_sections(living or "") if section.title.lower() != "purpose"]
+    lines = _words_by_line([line for section in sections for line in section.lines])
+    return len([line for line in lines if folded(line) != "## requirements"]) <= 1
+
+
 def _rename(deltas: Deltas, stated: dict[str, StatedRequirement]) -> Iterator[DeltaFault]:
     for rename in deltas.renames:
         others = [name for name in stated if name != rename.old]

@@ -22,7 +22,9 @@ from bot.specs.tasks.boxes import LEADING_BOX
 _OTHER_ID = r"(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z][A-Z0-9]{1,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?(?![\w-]|\.\d)"
 _TITLED_ID = re.compile(rf"{REQUIREMENT_ID.pattern}|{_OTHER_ID}", re.ASCII)
 _PLAIN_ID = re.compile(rf"{REQUIREMENT_ID.pattern}(?=\s*+[:：(（—–\t]|\s-|\.\s|$)|{_OTHER_ID}(?=[:：])", re.ASCII)
-_STORY = re.compile(r"(?i:user story|historia de usuario|história de usuário|用户故事|ユーザーストーリー) ?(\d{1,3})(?!\d)")
+_STORY = re.compile(
+    r"(?i:user story|historia de usuario|história de usuário|用户故事|ユーザーストーリー) ?(\d{1,3})(?!\d)"
+)
 _NAMED = re.compile(r"Requirement:\s*+(.+)", re.IGNORECASE)
 _SCENARIO = re.compile(r"Scenario:\s*+(.+)", re.IGNORECASE)
 _NUMBERED_HEADING = re.compile(r"(?P<word>[^\W\d]{2,20}) ?(?P<number>\d{1,3})(?![\w-]|\.\d)")
@@ -141,9 +143,9 @@ class _SpecReader:
         if self._layout is Layout.OPENSPEC:
             named = _NAMED.fullmatch(block.text) if is_heading and block.depth == 3 else None
             id = named[1] if named else ""
-        elif block.is_prose and (match := _id_opening(block, text)):
-            id, rest = match[0], text[match.end() :]
-        elif self._numbers_paragraphs and (match := _DOTTED_NUMBER.match(text)):
+        elif (block.is_prose and (match := _id_opening(block, text))) or (
+            self._numbers_paragraphs and (match := _DOTTED_NUMBER.match(text))
+        ):
             id, rest = match[0], text[match.end() :]
         elif is_heading and (match := _STORY.match(text)):
             id, rest = f"US{match[1]}", text[match.end() :]

@@ -9,9 +9,9 @@ from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.features import TaskStatus
 from bot.model.limits import TASKS
-from bot.specs.tasks.ids import Labels
 from bot.specs.markdown import Block, Kind
 from bot.specs.references import ASIDE, TASK_LIST, declared_dependencies, spans_in, unadorned
+from bot.specs.tasks.ids import Labels
 
 _MOST_DEPENDENCIES = 50 * TASKS
 _FORWARD = r"→|-+>|before|blocks?|must (?:complete|finish|be done|be completed?) before"

@@ -6,8 +6,8 @@ from typing import Any
 
 from bot.formats.data import Document, Key
 from bot.model.features import Task, TaskStatus
-from bot.specs.tasks.ids import refuse_too_many, unique_ids
 from bot.specs.references import cited_requirements
+from bot.specs.tasks.ids import refuse_too_many, unique_ids
 
 _STATUSES = {status.value: status for status in TaskStatus} | {
     "todo": TaskStatus.PENDING,

@@ -9,9 +9,9 @@ from bot.model.errors import FileError
 from bot.model.features import Layout, Task, TaskStatus
 from bot.model.limits import NESTING
 from bot.specs import references
+from bot.specs.markdown import Block, Kind, without_comments
 from bot.specs.tasks.boxes import CELL_BOX, LEADING_BOX, status_of
 from bot.specs.tasks.ids import Labels, refuse_too_many, unique_ids
-from bot.specs.markdown import Block, Kind, without_comments
 from bot.specs.tasks.ordering import Entry, dependencies, steps
 
 _TAGS = re.compile(r"(?:\[[^\[\]\n]{1,40}\](?!\() ?|\(P\)\.? ?)*+")

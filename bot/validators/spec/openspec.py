@@ -28,7 +28,9 @@ def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]
                 text = text_of(content_of(living)) if living else None
                 faults += applied(deltas, text, delta.capability, folder.place.short_name).faults
         except FileError as error:
-            yield UNREADABLE.finding(error.path, error.line or 1, error.problem, fingerprint=living.id if living else "")
+            yield UNREADABLE.finding(
+                error.path, error.line or 1, error.problem, fingerprint=living.id if living else ""
+            )
         for fault in (*faults, *_strays(deltas)):
             rule = INVALID_DELTA if fault.is_invalid else UNAPPLIED_DELTA
             fingerprint = f"{name} {fault.message}"
@@ -36,7 +38,9 @@ def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]
         for stated in deltas.under("ADDED") + deltas.under("MODIFIED"):
             if stated.statement and not _NORMATIVE.search(stated.statement):
                 message = f"Requirement {quoted(stated.name)} says neither SHALL nor MUST."
-                yield WEAK_REQUIREMENT.finding(delta.blob.path, stated.line, message, fingerprint=f"{name} {stated.name}")
+                yield WEAK_REQUIREMENT.finding(
+                    delta.blob.path, stated.line, message, fingerprint=f"{name} {stated.name}"
+                )
 
 
 def _structure(folder: Folder) -> Iterator[Finding]:
@@ -81,7 +85,9 @@ def _emptiness(deltas: Deltas) -> Iterator[DeltaFault]:
 
 
 def _repeats(deltas: Deltas) -> Iterator[DeltaFault]:
-    stated = [(stated, operation) for operation in ("ADDED", "MODIFIED", "REMOVED") for stated in deltas.under(operation)]
+    stated = [
+        (stated, operation) for operation in ("ADDED", "MODIFIED", "REMOVED") for stated in deltas.under(operation)
+    ]
     first_use: dict[str, str] = {}
     for requirement, operation in sorted(stated, key=lambda pair: pair[0].line):
         if earlier := first_use.get(requirement.name):
@@ -106,7 +112,9 @@ def _rename_conflicts(deltas: Deltas) -> Iterator[DeltaFault]:
         if rename.old in modified:
             yield DeltaFault(rename.line, f"Requirement {old} is MODIFIED under its old name.", f"Modify it as {new}.")
         if rename.new in added:
-            yield DeltaFault(rename.line, f"The new name {new} is also ADDED.", "Choose another name for one of the two.")
+            yield DeltaFault(
+                rename.line, f"The new name {new} is also ADDED.", "Choose another name for one of the two."
+            )
         if folded(rename.old) in removed:
             yield DeltaFault(rename.line, f"Requirement {old} is both RENAMED and REMOVED.", _KEEP_ONE)
 

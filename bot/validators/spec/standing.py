@@ -9,7 +9,7 @@ from bot.model.findings import Finding, digest_of
 from bot.model.rules.spec import ARCHIVE_MISMATCH, INVALID_LIVING_SPEC, UNREADABLE
 from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import blocks_of, quoted
-from bot.specs.openspec.archive import DeltaFile, applied, delta_files, prose_in, stated_in, structure_faults
+from bot.specs.openspec.archive import DeltaFile, applied, delta_files, is_bare, prose_in, stated_in, structure_faults
 from bot.specs.places import StandingPlace
 from bot.validators.spec.feature import refuse_conflicts
 
@@ -32,7 +32,9 @@ def check_standing(blob: Blob | None, place: StandingPlace) -> Iterator[Finding]
         yield UNREADABLE.finding(blob.path, error.line or 1, error.problem, fingerprint=blob.id)
         return
     for fault in structure_faults(text_of(data)) if place.is_living_spec else ():
-        yield INVALID_LIVING_SPEC.finding(blob.path, fault.line, fault.message, fingerprint=fault.message, fix=fault.fix)
+        yield INVALID_LIVING_SPEC.finding(
+            blob.path, fault.line, fault.message, fingerprint=fault.message, fix=fault.fix
+        )
 
 
 def check_archives(archived: Sequence[Folder], before: Mapping[str, Blob], after: Mapping[str, Blob]) -> ArchiveCheck:
@@ -50,7 +52,7 @@ def check_archives(archived: Sequence[Folder], before: Mapping[str, Blob], after
             problem = f"It could not be compared with the archived delta: {error.problem}"
         else:
             problem = _difference(path, old, expected, new)
-            is_retired = new is None and not stated_in(expected)
+            is_retired = new is None and is_bare(expected)
             if not problem and (is_retired or prose_in(new) == prose_in(expected)):
                 result.exact_paths.add(path)
         if problem:

@@ -33,7 +33,9 @@ def check(feature: Feature) -> Iterator[Finding]:
             yield rules.DONE_BEFORE_DEPENDENCY.finding(path, task.line, message, fingerprint=task.id)
     if feature.archived and remaining:
         message = f"This feature is archived with open tasks: {_listed([task.id for task in remaining])}."
-        yield rules.ARCHIVED_UNFINISHED.finding(feature.path_of(remaining[0]), remaining[0].line, message, fingerprint="open")
+        yield rules.ARCHIVED_UNFINISHED.finding(
+            feature.path_of(remaining[0]), remaining[0].line, message, fingerprint="open"
+        )
 
 
 def graph_errors(feature: Feature) -> Iterator[Finding]:

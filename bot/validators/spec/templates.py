@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import UNFILLED_TEMPLATE
-from bot.specs.tasks.boxes import BOX
 from bot.specs.markdown import Block, Kind, quoted, without_comments
+from bot.specs.tasks.boxes import BOX
 
 _PLACEHOLDER = re.compile(
     r"\[(?:FEATURE(?: NAME)?|DATE|Brief Title|Entity ?\d|specific capability[^\]]{0,60}"
