@@ -17,10 +17,9 @@ from bot.model.workflows import Detection, Workflow
 from bot.onboarding import features as scaffolding
 from bot.onboarding.init import ignore_warnings
 from bot.policy.gates.workflow_detection import ceremony, detect
-from bot.render.audit import trail_text
+from bot.render.audit import trail_json, trail_text
 from bot.render.escape import plain, plain_lines
 from bot.render.features import feature_details, feature_json, feature_table, feature_text
-from bot.render.stats import json_values
 from bot.specs.layouts import CONVENTIONS
 
 
@@ -85,7 +84,7 @@ def show(name: str, repo: Path, output: str) -> None:
         output,
         [feature_text(shown, standing.phase, standing.approved, findings), *(["", trail_text(trail)] if trail else [])],
         approved=standing.approved,
-        approvals=json_values(trail),
+        approvals=trail_json(trail),
         **feature_details(shown, specified.requirements, findings),
     )
 

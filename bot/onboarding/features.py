@@ -108,7 +108,7 @@ def next_document(feature: Feature, *, uiux: bool) -> Role | None:
 
 
 def archive(workspace: ProjectFiles, name: str, now: datetime, *, force: bool, skip_specs: bool) -> Archived:
-    """Moves the folder into the layout's archive, and applies an OpenSpec change's deltas. A refusal changes nothing."""
+    """Moves the folder into the layout's archive, and applies any OpenSpec deltas. A refusal changes nothing."""
     folder = FeatureFinder(workspace.tree).folder_named(name)
     feature = feature_of(folder)
     if feature.archived:

@@ -98,7 +98,7 @@ class NameIndex:
 
 
 def linked_by(mentions: Iterable[Mention], index: NameIndex, changed: Collection[str]) -> dict[FeaturePlace, str]:
-    """Returns the features that are named, and why. Of namesakes, the one whose project has `changed` files is meant."""
+    """Returns the features that are named, and why. Of namesakes, the one in whose project files changed counts."""
     links: dict[FeaturePlace, str] = {}
     for mention in mentions:
         places = index.fits(mention)

@@ -99,7 +99,7 @@ def test_other_features_are_never_listed_or_read():
         return trees[0].calls + trees[1].calls
 
     assert calls(1_000) == calls(0)
-    assert len(calls(0)) == 5
+    assert len(calls(0)) == 6
 
 
 def test_a_change_without_features_imports_no_markdown_parser(tmp_path):

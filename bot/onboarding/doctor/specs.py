@@ -21,8 +21,7 @@ def check_specs(tree: Tree, settings: Settings) -> list[Check]:
     listing = locator.listing(paths)
     results = list(_found(listing, paths, locator))
     faults = [fault for feature in features_in(tree, listing) for fault in feature.unreadable]
-    for fault in faults[:_MOST_SHOWN]:
-        results.append(warning(f"{fault.path}:{fault.line} cannot be read.", fault.text))
+    results += [warning(f"{fault.path}:{fault.line} cannot be read.", fault.text) for fault in faults[:_MOST_SHOWN]]
     results += _not_read(listing, paths, locator)
     return [Check("specs", result) for result in results or [fine("No specs were found. morph works without them.")]]
 

@@ -106,9 +106,8 @@ class Deltas:
         sections = [section for section in self.sections if section.operation == operation]
         stated = [requirement for section in sections for requirement in section.requirements]
         if operation == "REMOVED":
-            for line in self._lines_under(operation):
-                if listed := line.match(_REMOVAL):
-                    stated.append(StatedRequirement(_quoted_name(listed[1]), [line]))
+            items = ((line, line.match(_REMOVAL)) for line in self._lines_under(operation))
+            stated += [StatedRequirement(_quoted_name(item[1]), [line]) for line, item in items if item]
         return stated
 
     @property

@@ -82,7 +82,7 @@ class Attributor:
         origin: LineOrigin | None,
         in_project: Sequence[tuple[FeaturePlace, Requirement]],
     ) -> tuple[Collection[str] | None, str]:
-        """Returns the features that may be meant, or None for any. The basis is empty if nothing shows that it is so."""
+        """Returns the features that may be meant, or None for any. The basis is empty if nothing shows it."""
         if in_project and all(defined.owner.endswith("REQUIREMENTS.md") for _, defined in in_project):
             active = [place.home for place, _ in in_project if not place.archived]
             if len({defined.key for _, defined in in_project}) == 1 or not active:

@@ -15,7 +15,8 @@ from bot.specs.places import FeaturePlace
 from bot.specs.requirements.reading import requirements_of
 
 _NORMATIVE = re.compile(
-    r"\b(?:shall|must|should|required|never|always|only|cannot|may not|debe|deve|doit|muss)\b|必须|不得|应当|必ず|ならない",
+    r"\b(?:shall|must|should|required|never|always|only|cannot|may not|debe|deve|doit|muss)\b"
+    r"|必须|不得|应当|必ず|ならない",
     re.IGNORECASE,
 )
 _SENTENCE = re.compile(r"(?<=[.。!?]) ?(?!\d)")

@@ -19,7 +19,8 @@ _ID = re.compile(
 )
 _LABEL = re.compile(
     r"(?:\b(?i:requirements?|reqs?|requisitos?|exigences?|anforderungen|AC)|需求|要件|要求|요구사항)"
-    r"[*_.]{0,2} ?[:：]?[*_]{0,2} ?(?P<numbers>\d{1,3}(?:\.\d{1,3})?(?:(?: ?[-–~,、/&] ?| and )\d{1,3}(?:\.\d{1,3})?)*+)(?!\w)"
+    r"[*_.]{0,2} ?[:：]?[*_]{0,2} ?"
+    r"(?P<numbers>\d{1,3}(?:\.\d{1,3})?(?:(?: ?[-–~,、/&] ?| and )\d{1,3}(?:\.\d{1,3})?)*+)(?!\w)"
 )
 _NUMBER_OR_RANGE = re.compile(r"([\d.]+)(?: ?[-–~] ?([\d.]+))?")
 _PADDING = re.compile(r"(?<![\d.])0+(?=\d)|[-_]")

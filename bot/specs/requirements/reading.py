@@ -79,7 +79,8 @@ class _Part:
 
 
 def _read(path: str, owner: str, layout: Layout, blocks: Sequence[Block]) -> list[Requirement]:
-    reader = _SpecReader(layout, _heading_word(blocks), numbers_paragraphs=path.endswith("/bugfix.md"))
+    heading_word = "" if layout is Layout.SPECKIT else _heading_word(blocks)
+    reader = _SpecReader(layout, heading_word, numbers_paragraphs=path.endswith("/bugfix.md"))
     for block in blocks:
         for piece in _one_id_each(block):
             reader.take(piece)
@@ -149,9 +150,8 @@ class _SpecReader:
             id, rest = match[0], text[match.end() :]
         elif is_heading and (match := _STORY.match(text)):
             id, rest = f"US{match[1]}", text[match.end() :]
-        elif is_heading and self._layout is not Layout.SPECKIT and (match := _NUMBERED_HEADING.match(text)):
-            if match["word"].lower() == self._heading_word:
-                id, rest = match["number"], text[match.end() :]
+        elif is_heading and (match := _NUMBERED_HEADING.match(text)) and match["word"].lower() == self._heading_word:
+            id, rest = match["number"], text[match.end() :]
         return (id, rest.lstrip(_SEPARATORS)) if id and id not in self.parts else None
 
     def _criterion(self, around: _Part, block: Block, text: str) -> tuple[str, str] | None:
@@ -217,7 +217,7 @@ def _one_id_each(block: Block) -> Iterator[Block]:
 
 
 def _heading_word(blocks: Sequence[Block]) -> str:
-    """Returns the document's word for Kiro's `### Requirement 2`: that of the first such heading with numbered items."""
+    """Returns the document's word for Kiro's `### Requirement 2`: that of the first one with numbered items."""
     words = []
     word, level = "", 0
     for block in blocks:

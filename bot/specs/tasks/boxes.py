@@ -4,7 +4,7 @@ import re
 
 from bot.model.features import TaskStatus
 
-_STATUSES = dict.fromkeys("xX✓✔✅☑", TaskStatus.DONE) | dict.fromkeys("-/~", TaskStatus.IN_PROGRESS)
+_STATUSES = dict.fromkeys("xX✓✔✅☑", TaskStatus.DONE) | dict.fromkeys("-/", TaskStatus.IN_PROGRESS)
 
 BOX = r"\[[ \xa0\u3000]?(?P<mark>[xX✓✔✅☑/~>!?-]?)\ufe0f?[ \xa0]?\]"
 """No other letter makes a box: `[P]` is a tag, and opens a line of Spec Kit's legend."""

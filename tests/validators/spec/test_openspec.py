@@ -24,6 +24,8 @@ REMOVED = "## Removed requirements\n- `### Requirement: Paging`\n\n"
         ({PATH: "## ADDED Requirements\nSoon."}, "holds a requirement"),
         ({PATH: DELTA.replace("Lists SHALL be paged.", "")}, "has no text"),
         ({PATH: DELTA.replace("#### ", "")}, "has no scenario"),
+        ({PATH: DELTA.partition("- **WHEN")[0]}, "only an empty scenario"),
+        ({PATH: "## RENAMED Requirements\n- FROM: `### Requirement: A`\n"}, "is incomplete"),
         ({PATH: DELTA + DELTA.partition("\n")[2]}, "ADDED twice"),
         ({PATH: REMOVED + MODIFIED}, "both REMOVED and MODIFIED"),
         ({PATH: RENAMED.format("Paging", "B") + MODIFIED}, "under its old name"),
@@ -33,7 +35,9 @@ REMOVED = "## Removed requirements\n- `### Requirement: Paging`\n\n"
 )
 def test_what_openspec_rejects_is_an_error(files, problem):
     findings = findings_in({"tasks.md": "- [ ] 1.1 a"} | files, "openspec")
-    assert [finding.is_error and problem in finding.message for finding in findings] == [True] * bool(problem)
+    errors = [finding.message for finding in findings if finding.is_error]
+    assert len(errors) == (1 if problem else 0)
+    assert all(problem in message for message in errors)
 
 
 def test_a_proposal_alone_and_soft_wording_only_warn():
