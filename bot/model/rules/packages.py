@@ -17,7 +17,7 @@ CONTRADICTION = Rule(
 STALE_LOCK = Rule(
     "packages/stale-lock",
     Severity.ERROR,
-    "An npm or Python lock file no longer matches its manifest, so a frozen install fails or installs something else.",
+    "A lock file no longer matches its manifest, so a frozen install fails or installs something else.",
     "Run the package manager and commit the lock file.",
 )
 VERSION_CONFLICT = Rule(

@@ -1,52 +1,44 @@
-"""The `packages` validator, and the list of dependencies that a change touches. Both work offline, from files alone."""
+"""The `packages` validator, and the list of dependencies that a change touches. Both work offline, from files alone.
+
+Most changes touch no manifest, so the readers, and the `packaging` library with them, are imported only when needed.
+"""
 
 import posixpath
-import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import replace
-from importlib import import_module
 
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.dependencies import Dependencies
-from bot.model.findings import Finding, Severity
+from bot.model.findings import Finding
+from bot.validators.packages.ecosystems import DOTNET, ECOSYSTEMS
+from bot.validators.packages.folders import folders_of
 from bot.validators.source import SourceFile
-
-REQUIREMENTS = r"(?:[^/]*(?:requirements|constraints)[^/]*|requirements/[^/]+)\.(?:txt|in)"
-
-_LOCK = re.compile(
-    r"(?:^|/)(?:(?:yarn|bun|uv|poetry|pdm|Pipfile)\.lock|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml)$"
-)
-_ECOSYSTEMS = {
-    "npm": re.compile(r"(?:^|/)(?:package(?:-lock)?\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|(?:yarn|bun)\.lock)$"),
-    "python": re.compile(rf"(?:^|/)(?:pyproject\.toml|Pipfile|(?:uv|poetry|pdm|Pipfile)\.lock|{REQUIREMENTS})$"),
-    "nuget": re.compile(r"\.(?:(?:cs|fs|vb)proj|props|targets)$"),
-}
-_NEVER_BUILT = re.compile(r"(?:^|/)(?:_*fixtures?_*|test-?(?:data|assets)|templates?)/|\{\{", re.IGNORECASE)
 
 
 def needs(changed: Sequence[str], settings: Settings) -> Callable[[str], bool] | None:
-    touched = [pattern for pattern in _ECOSYSTEMS.values() if any(map(pattern.search, changed))]
+    touched = [ecosystem for ecosystem in ECOSYSTEMS if any(map(ecosystem.owns, changed))]
     if not touched:
         return None
-    # Lock files are large. One matters only at or above a manifest that changed, or if it changed itself.
-    folders = {folder for path in changed if any(each.search(path) for each in touched) for folder in folders_of(path)}
     kinds = PathKinds(settings)
-    return lambda path: (
-        any(pattern.search(path) for pattern in touched)
-        and (not _LOCK.search(path) or posixpath.dirname(path) in folders)
-        and not kinds.is_vendored(path)
-    )
+    changed_manifests = [path for path in changed if any(ecosystem.owns(path) for ecosystem in touched)]
+    folders = {folder for path in changed_manifests for folder in folders_of(path)}
+
+    def is_wanted(path: str) -> bool:
+        ecosystem = next((ecosystem for ecosystem in touched if ecosystem.owns(path)), None)
+        if ecosystem is None or kinds.is_vendored(path):
+            return False
+        # Lock files are large, so those that the change cannot affect stay unread. In .NET it can affect any.
+        if ecosystem.is_lock(path) and ecosystem is not DOTNET:
+            return posixpath.dirname(path) in folders
+        return True
+
+    return is_wanted
 
 
 def check(files: Mapping[str, SourceFile], settings: Settings) -> Iterator[Finding]:
-    kinds = PathKinds(settings)
-    for ecosystem, pattern in _ECOSYSTEMS.items():
-        if own := {path: file for path, file in files.items() if pattern.search(path)}:
-            for finding in dict.fromkeys(import_module(f"{__name__}.{ecosystem}.checks").check(own)):
-                # A .NET test project is restored like any other; other manifests among tests may be broken by design.
-                is_sample = _NEVER_BUILT.search(finding.path) or (ecosystem != "nuget" and kinds.is_test(finding.path))
-                yield replace(finding, severity=Severity.WARNING) if is_sample else finding
+    from bot.validators.packages.checks import findings_in
+
+    return findings_in(files, PathKinds(settings))
 
 
 def dependency_changes(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -> Dependencies:
@@ -54,10 +46,3 @@ def dependency_changes(before: Mapping[str, SourceFile], after: Mapping[str, Sou
     from bot.validators.packages.changes import compare
 
     return compare(before, after)
-
-
-def folders_of(path: str) -> Iterator[str]:
-    """The file's own folder first, and the root, which is empty, last."""
-    while path:
-        path = path.rpartition("/")[0]
-        yield path

@@ -4,15 +4,20 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from importlib import import_module
 from itertools import zip_longest
 from typing import TypeVar
 
-from bot.model.dependencies import Dependencies, DependencyChange
+from bot.formats.secrets.masking import masked
+from bot.model.dependencies import REQUIREMENTS_FILE, Dependencies, DependencyChange, LockFile
 from bot.model.errors import FileError
-from bot.validators.packages import REQUIREMENTS
+from bot.validators.packages import actions, go, xml_manifests
 from bot.validators.packages.documents import read
 from bot.validators.packages.listing import Listing, Pin
+from bot.validators.packages.npm import locks as npm_locks
+from bot.validators.packages.npm import manifests as npm_manifests
+from bot.validators.packages.nuget import locks as nuget_locks
+from bot.validators.packages.python import locks as python_locks
+from bot.validators.packages.python import manifests as python_manifests
 from bot.validators.packages.versions import bump_between, is_plain, release_of
 from bot.validators.source import SourceFile
 
@@ -20,37 +25,38 @@ K = TypeVar("K")
 Step = tuple[str, str | None, str | None]
 """A name, with its version before and after."""
 
-_READERS = {
-    r"^\.github/workflows/[^/]+\.ya?ml": "actions.workflow",
-    r"package\.json": "npm.manifests.package_json",
-    r"pnpm-workspace\.yaml": "npm.manifests.catalogs",
-    r"package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|yarn\.lock|bun\.lock": "npm.locks.listing_of",
-    rf"pyproject\.toml|Pipfile|{REQUIREMENTS}": "python.manifests.listing_of",
-    r"(?:uv|poetry|pdm|Pipfile)\.lock": "python.locks.listing_of",
-    r"[^/]+\.(?:(?:cs|fs|vb)proj|props|targets)|packages\.config": "xml_manifests.msbuild",
-    r"packages\.lock\.json": "nuget.locks.packages_lock",
-    r"dotnet-tools\.json": "nuget.locks.tools",
-    r"pom\.xml": "xml_manifests.maven",
-    r"go\.mod": "go.module",
-    r"go\.sum": "go.sums",
+_READERS: dict[str, Callable[[SourceFile], Listing]] = {
+    r"^\.github/workflows/[^/]+\.ya?ml": actions.workflow,
+    r"package\.json": npm_manifests.package_json,
+    r"pnpm-workspace\.yaml": npm_manifests.catalogs,
+    "|".join(map(re.escape, npm_locks.LOCKS)): npm_locks.listing_of,
+    rf"pyproject\.toml|Pipfile|{REQUIREMENTS_FILE}": python_manifests.listing_of,
+    "|".join(map(re.escape, python_locks.LOCKS)): python_locks.listing_of,
+    r"[^/]+\.(?:(?:cs|fs|vb)proj|props|targets)|packages\.config": xml_manifests.msbuild,
+    re.escape(LockFile.NUGET): nuget_locks.packages_lock,
+    r"dotnet-tools\.json": nuget_locks.tools,
+    r"pom\.xml": xml_manifests.maven,
+    r"go\.mod": go.module,
+    re.escape(LockFile.GO): go.sums,
 }
+"""By a regular expression for the end of the path."""
 
 
 def compare(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -> Dependencies:
     changes: list[DependencyChange] = []
     version_only = set()
     for path in sorted({*before, *after}):
-        if not (reader := _reader_for(path)) or before.get(path) == after.get(path):
+        reader = _reader_for(path)
+        if reader is None or before.get(path) == after.get(path):
             continue
         try:
-            old, new = (read(reader, side[path]) if path in side else Listing() for side in (before, after))
+            old = read(reader, before[path]) if path in before else Listing()
+            new = read(reader, after[path]) if path in after else Listing()
         except FileError:
             continue
         steps = [*_declared_steps(old.declared, new.declared), *_locked_steps(old.locked, new.locked)]
-        changes += (
-            DependencyChange(path, name, _shown(was), _shown(now), bump_between(was, now))
-            for name, was, now in dict.fromkeys(steps)
-        )
+        for name, was, now in dict.fromkeys(steps):
+            changes.append(DependencyChange(path, name, _shown(was), _shown(now), bump_between(was, now)))
         if path in before and path in after and _only_versions_differ(old, new):
             version_only.add(path)
     return Dependencies(tuple(changes), frozenset(version_only))
@@ -59,9 +65,7 @@ def compare(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -
 def _reader_for(path: str) -> Callable[[SourceFile], Listing] | None:
     for pattern, reader in _READERS.items():
         if re.search(rf"(?:^|/)(?:{pattern})$", path):
-            module, _, name = reader.rpartition(".")
-            function: Callable[[SourceFile], Listing] = getattr(import_module(f"{__package__}.{module}"), name)
-            return function
+            return reader
     return None
 
 
@@ -125,6 +129,4 @@ def _shown(version: str | None) -> str | None:
     """A URL may carry a password or a token."""
     if version is None or is_plain(version):
         return version
-    from bot.validators.secrets import redact
-
-    return redact(re.sub(r"(?<=//)[^/\s]*@|\?.*", "", version[:500])) or "*"
+    return masked(re.sub(r"(?<=//)[^/\s]*@|\?.*", "", version[:500])) or "*"

@@ -30,6 +30,12 @@ class Listing:
         self.declared.append(Pin(name, constraint, integrity=integrity))
         return blanked(constraint)
 
+    def locked_versions(self) -> dict[str, list[str]]:
+        versions: dict[str, list[str]] = {}
+        for pin in self.locked:
+            versions.setdefault(pin.name, []).append(pin.version)
+        return versions
+
     def declare_all(self, constraints: Table) -> Table:
         return {
             name: self.declare(name, constraint) if isinstance(constraint, str) else constraint

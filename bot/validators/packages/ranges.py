@@ -15,7 +15,7 @@ _COMPARATOR = re.compile(rf"(\^|~|[<>]=?|=|){_NUMBERS}")
 
 
 def npm_range(text: str) -> Range | None:
-    """None for a tag, a URL, a pre-release or anything else that says nothing sure about releases."""
+    """Returns None for a tag, a URL, a pre-release or anything else that says nothing sure about releases."""
     alternatives = []
     for alternative in text.split("||"):
         words = re.sub(r"(?<=[<>=~^]) ", "", " ".join(alternative.split())).split()
@@ -24,13 +24,13 @@ def npm_range(text: str) -> Range | None:
         comparators = [_COMPARATOR.fullmatch(word) for word in words if word not in ("*", "x")]
         if not all(comparators):
             return None
-        alternatives.append(SpecifierSet(",".join(_bounds(found[1], found[2]) for found in comparators if found)))
+        alternatives.append(SpecifierSet(",".join(_bounds(match[1], match[2]) for match in comparators if match)))
     return tuple(alternatives) if len(alternatives) <= _MOST_ALTERNATIVES else None
 
 
 def python_range(text: str) -> Range | None:
-    """PEP 440 specifiers, with Poetry's `^`, `~`, `||` and bare versions."""
-    text = re.sub(rf"(\^|~(?!=)) ?{_NUMBERS}", lambda found: _bounds(found[1], found[2]), text)
+    """Reads PEP 440 specifiers, with Poetry's `^`, `~`, `||` and bare versions."""
+    text = re.sub(rf"(\^|~(?!=)) ?{_NUMBERS}", lambda match: _bounds(match[1], match[2]), text)
     try:
         alternatives = tuple(
             SpecifierSet(re.sub(r"^(?=\d)", "==", part.strip()).removeprefix("*")) for part in text.split("||")
@@ -41,14 +41,16 @@ def python_range(text: str) -> Range | None:
 
 
 def exclusive(*ranges: Range) -> bool:
-    """Whether no version is in all of them."""
+    """Says whether no version is in all of them."""
     return all(SpecifierSet(",".join(map(str, combination))).is_unsatisfiable() for combination in product(*ranges))
 
 
 def rules_out(allowed: Range | None, version: str) -> bool:
-    """False where either side cannot be understood."""
+    """Says whether the version is surely outside the range. It is not where either cannot be understood."""
     try:
-        return allowed is not None and not any(each.contains(Version(version), prereleases=True) for each in allowed)
+        return allowed is not None and not any(
+            specifiers.contains(Version(version), prereleases=True) for specifiers in allowed
+        )
     except InvalidVersion:
         return False
 

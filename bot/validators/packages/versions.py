@@ -27,8 +27,8 @@ def blanked(constraint: str) -> str:
 
 def release_of(version: str) -> Release:
     """The numbers of the first version in the text, without trailing zeros."""
-    found = _VERSION.search(version)
-    numbers = [int(part) for part in found["release"].split(".")] if found else []
+    match = _VERSION.search(version)
+    numbers = [int(part) for part in match["release"].split(".")] if match else []
     while numbers and not numbers[-1]:
         numbers.pop()
     return tuple(numbers)

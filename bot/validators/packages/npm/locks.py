@@ -3,59 +3,86 @@
 import json
 import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from enum import Enum, auto
+from functools import cached_property, lru_cache
 
 from bot.formats.data import read_data
+from bot.model.dependencies import LockFile
 from bot.model.errors import FileError
 from bot.model.limits import SECRET_SCAN_BYTES
-from bot.validators.packages import folders_of
 from bot.validators.packages.documents import Table
+from bot.validators.packages.folders import folders_of
 from bot.validators.packages.listing import Listing, Pin
-from bot.validators.packages.npm.manifests import INSTALLED, SECTIONS, declared_in
+from bot.validators.packages.npm.manifests import INSTALLED, PEERS, SECTIONS, declared_in, split_name
 from bot.validators.packages.versions import blanked, is_plain
 from bot.validators.source import SourceFile
 
 _TRAILING_COMMA = re.compile(r",(?=\s*+[}\]])")
+_PNPM_KEYS_WITH_VERSIONS = ("packages", "snapshots", "importers", "catalogs", "specifiers", "time", *SECTIONS)
 _YARN_FIELD = re.compile(r'( *)("[^"]*"|[^\s":]+):? *(.*)')
+
+
+class PackageManager(Enum):
+    NPM = auto()
+    PNPM = auto()
+    YARN_CLASSIC = auto()
+    YARN = auto()
+    BUN = auto()
+
+    @property
+    def program(self) -> str:
+        return self.name.lower().removesuffix("_classic")
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether a frozen install fails on any constraint that differs from the recorded one."""
+        return self in (PackageManager.PNPM, PackageManager.YARN)
 
 
 @dataclass(frozen=True, slots=True)
 class Locked:
     constraint: str | None
     version: str
+    section: str = ""
+    """Set where a frozen install fails on a dependency that has moved to another section."""
 
 
 @dataclass
-class Lock:
-    install: str
-    """The command that brings it up to date."""
+class NodeLock:
+    manager: PackageManager
     listing: Listing = field(default_factory=Listing)
     projects: dict[str, dict[str, Locked]] = field(default_factory=dict)
     """Each project's own dependencies, by its folder relative to the lock file."""
+    peers: dict[str, set[str]] | None = None
+    """The peer dependencies that are provided for, by project. None if the lock file is not meant to have them."""
     hoisted: dict[str, Locked] = field(default_factory=dict)
     """What npm installs at the top, where it serves any project."""
-    exact: bool = False
-    """A frozen install fails on any constraint that differs from the recorded one."""
-    overridden: set[str] = field(default_factory=set)
-    descriptors: set[str] | None = None
-    """Yarn records `name@constraint` for all projects together instead."""
+    overrides: Table = field(default_factory=dict)
+    catalogs: dict[str, dict[str, Locked]] = field(default_factory=dict)
+    descriptors: set[str] = field(default_factory=set)
+    """Yarn's `name@constraint` entries, for all projects together."""
+    unresolved: set[str] = field(default_factory=set)
+    """The packages on which something depends with a constraint that has no descriptor."""
+
+    @cached_property
+    def overridden(self) -> set[str]:
+        """The names in the overrides, whose keys may be `name`, `name@range` or `parent>name`."""
+        return {split_name(part)[0] for key in self.overrides for part in (key, key.rpartition(">")[2])}
+
+    @cached_property
+    def versions(self) -> dict[str, list[str]]:
+        return self.listing.locked_versions()
 
 
 @lru_cache(maxsize=4)
-def read_lock(file: SourceFile) -> Lock:
+def read_lock(file: SourceFile) -> NodeLock:
     return LOCKS[posixpath.basename(file.path)](file)
 
 
 def listing_of(file: SourceFile) -> Listing:
     return read_lock(file).listing
-
-
-def split_name(text: str) -> tuple[str, str]:
-    """`@scope/name@1.0` as its name and the rest."""
-    name, _, rest = text[1:].partition("@")
-    return text[:1] + name, rest
 
 
 def _pins(name: str, version: str, entry: Table, source: str, integrity: str) -> Iterator[Pin]:
@@ -71,87 +98,111 @@ def _pins(name: str, version: str, entry: Table, source: str, integrity: str) ->
 
 
 def _edges(entry: Table) -> Iterator[Pin]:
-    """A package's own dependencies on anything but a registry's version of that name."""
+    """Yields a package's own dependencies on anything but a registry's version of that name."""
     for section in ("dependencies", "optionalDependencies", "requires"):
         for name, wanted in (entry.get(section) or {}).items():
-            if isinstance(wanted, str) and re.search("[:/@]", wanted := wanted.partition("(")[0].removeprefix("npm:")):
-                yield Pin(f"{name} -> {wanted}", "", f"{name} -> {wanted}")
+            source = wanted.partition("(")[0].removeprefix("npm:") if isinstance(wanted, str) else ""
+            if re.search("[:/@]", source):
+                yield Pin(f"{name} -> {source}", "", f"{name} -> {source}")
 
 
-def _npm(file: SourceFile) -> Lock:
-    data, lock = json.loads(file.text), Lock("npm install")
-    packages, projects = data.get("packages", {}), {}
+def _npm(file: SourceFile) -> NodeLock:
+    data = json.loads(file.text)
+    lock = NodeLock(PackageManager.NPM)
+    packages = data.get("packages", {})
+    blanked_projects = {}
+    peers = {}
     for place, entry in packages.items():
-        above, inside, name = place.rpartition("node_modules/")
-        if inside:
+        above, is_dependency, name = place.rpartition("node_modules/")
+        if is_dependency:
+            version = entry.get("version", "")
             if not above:
-                lock.hoisted[name] = Locked(None, entry.get("version", ""))
-            source, integrity = entry.get("resolved") or "", entry.get("integrity", "")
-            lock.listing.locked += _pins(name, entry.get("version", ""), entry, source, integrity)
+                lock.hoisted[name] = Locked(None, version)
+            lock.listing.locked += _pins(name, version, entry, entry.get("resolved") or "", entry.get("integrity", ""))
         else:
-            projects[place] = declared_in(entry, Listing())
-            names = {name: each for section in INSTALLED for name, each in (entry.get(section) or {}).items()}
-            found = {name: _installed(packages, place, name) for name in names}
-            lock.projects[place] = {name: Locked(names[name], each) for name, each in found.items() if each is not None}
+            blanked_projects[place] = declared_in(entry, Listing())
+            lock.projects[place] = _npm_project(packages, place)
+            peers[place] = set(entry.get(PEERS) or ())
     lock.listing.locked += _nested_pins(data)
-    if not packages:
+    if packages:
+        lock.peers = {place: names | lock.hoisted.keys() for place, names in peers.items()}
+    else:
         versions = data.get("dependencies", {}).items()
         lock.projects[""] = {name: Locked(None, entry.get("version", "")) for name, entry in versions}
-    lock.listing.rest = data | {"packages": projects, "dependencies": None}
+    lock.listing.rest = data | {"packages": blanked_projects, "dependencies": None}
     return lock
 
 
-def _installed(packages: Table, project: str, name: str) -> str | None:
-    places = (posixpath.join(folder, "node_modules", name) for folder in folders_of(f"{project}/."))
-    return next((packages[place].get("version", "") for place in places if place in packages), None)
+def _npm_project(packages: Table, project: str) -> dict[str, Locked]:
+    dependencies = {}
+    for section in INSTALLED:
+        for name, constraint in (packages[project].get(section) or {}).items():
+            places = [posixpath.join(folder, "node_modules", name) for folder in folders_of(f"{project}/.")]
+            copies = [packages[place] for place in places if place in packages]
+            if copies:
+                dependencies[name] = Locked(constraint, copies[0].get("version", ""))
+            elif section == "optionalDependencies":  # npm knew of it, and could not get it.
+                dependencies[name] = Locked(constraint, "")
+    return dependencies
 
 
 def _nested_pins(parent: Table) -> Iterator[Pin]:
-    """The tree that lock files of versions 1 and 2 hold."""
+    """Yields the tree that lock files of versions 1 and 2 hold."""
     for name, entry in parent.get("dependencies", {}).items():
         yield from _pins(name, entry.get("version", ""), entry, entry.get("resolved") or "", entry.get("integrity", ""))
         yield from _nested_pins(entry)
 
 
-def _pnpm(file: SourceFile) -> Lock:
-    lock, rests = Lock("pnpm install", exact=True), []
+def _pnpm(file: SourceFile) -> NodeLock:
+    lock = NodeLock(PackageManager.PNPM)
+    rests = []
     # Where pnpm's own version is locked too, that comes first, in a document of its own.
     for document in re.split(r"(?m)^---\s", file.text):
         data = read_data(file.path, document.encode(), SECRET_SCAN_BYTES).value or {}
         for key, entry in (data.get("packages") or {}).items():
-            old_style = re.fullmatch(r"/((?:@[^/]+/)?[^/@]+)/([^_/]+).*", key)
-            name, version = old_style.groups() if old_style else split_name(key.lstrip("/").partition("(")[0])
-            resolution = dict(entry.get("resolution", {}))
-            integrity, tarball = resolution.pop("integrity", ""), resolution.pop("tarball", "")
-            lock.listing.locked += _pins(name, version, entry, tarball + str(resolution or ""), integrity)
+            lock.listing.locked += _pnpm_pins(key, entry)
         for entry in (data.get("snapshots") or {}).values():
             lock.listing.locked += _edges(entry)
         importers = data.get("importers") or {".": data}
-        lock.projects = {_folder(folder): _pnpm_project(each) for folder, each in importers.items()}
-        lock.overridden = {split_name(key.rpartition(">")[2])[0] for key in data.get("overrides") or {}}
-        lock.overridden |= {split_name(key)[0] for key in data.get("overrides") or {}}
-        catalogs = {name: _pnpm_project({"dependencies": each}) for name, each in (data.get("catalogs") or {}).items()}
-        moving = ("packages", "snapshots", "importers", "catalogs", "specifiers", "time", *SECTIONS)
-        rests.append((_blanked(lock.projects), _blanked(catalogs), {k: v for k, v in data.items() if k not in moving}))
+        catalogs = data.get("catalogs") or {}
+        lock.projects = {_folder(folder): _pnpm_project(importer) for folder, importer in importers.items()}
+        lock.catalogs = {name: _pnpm_project({"dependencies": catalog}) for name, catalog in catalogs.items()}
+        lock.overrides = dict(data.get("overrides") or {})
+        if (data.get("settings") or {}).get("autoInstallPeers"):
+            lock.peers = {folder: set(project) for folder, project in lock.projects.items()}
+        settings = {key: value for key, value in data.items() if key not in _PNPM_KEYS_WITH_VERSIONS}
+        rests.append((_blanked(lock.projects), _blanked(lock.catalogs), settings))
     lock.listing.rest = rests
     return lock
 
 
+def _pnpm_pins(key: str, entry: Table) -> Iterator[Pin]:
+    if old_style := re.fullmatch(r"/((?:@[^/]+/)?[^/@]+)/([^_/]+).*", key):
+        name, version = old_style.groups()
+    else:
+        name, version = split_name(key.lstrip("/").partition("(")[0])
+    resolution = dict(entry.get("resolution", {}))
+    integrity = resolution.pop("integrity", "")
+    tarball = resolution.pop("tarball", "")
+    return _pins(name, version, entry, tarball + str(resolution or ""), integrity)
+
+
 def _pnpm_project(importer: Table) -> dict[str, Locked]:
-    entries = {name: entry for section in INSTALLED for name, entry in (importer.get(section) or {}).items()}
-    return {
-        name: Locked(str(entry["specifier"]), str(entry["version"]).partition("(")[0])
-        if isinstance(entry, dict)
-        else Locked(str(importer["specifiers"][name]), str(entry).partition("_")[0])
-        for name, entry in entries.items()
-    }
+    dependencies = {}
+    for section in INSTALLED:
+        for name, entry in (importer.get(section) or {}).items():
+            if isinstance(entry, dict):
+                dependencies[name] = Locked(str(entry["specifier"]), str(entry["version"]).partition("(")[0], section)
+            else:
+                dependencies[name] = Locked(str(importer["specifiers"][name]), str(entry).partition("_")[0], section)
+    return dependencies
 
 
 def _blanked(projects: dict[str, dict[str, Locked]]) -> object:
     return {
-        (folder, name): (blanked(each.constraint or ""), blanked(each.version))
+        (folder, name): (blanked(locked.constraint or ""), blanked(locked.version))
         for folder, project in projects.items()
-        for name, each in project.items()
+        for name, locked in project.items()
     }
 
 
@@ -159,10 +210,11 @@ def _folder(text: str) -> str:
     return "" if text == "." else text
 
 
-def _bun(file: SourceFile) -> Lock:
-    data, lock = json.loads(_TRAILING_COMMA.sub("", file.text)), Lock("bun install")
-    packages, versions = data.get("packages", {}), {}
-    for key, (identity, *details) in packages.items():
+def _bun(file: SourceFile) -> NodeLock:
+    data = json.loads(_TRAILING_COMMA.sub("", file.text))
+    lock = NodeLock(PackageManager.BUN)
+    versions = {}
+    for key, (identity, *details) in data.get("packages", {}).items():
         name, versions[key] = split_name(identity)
         source, entry, integrity = details if len(details) == 3 and isinstance(details[0], str) else (details, {}, "")
         alias = name if key == name or key.endswith(f"/{name}") else key
@@ -174,31 +226,50 @@ def _bun(file: SourceFile) -> Lock:
             for section in INSTALLED
             for name, constraint in project.get(section, {}).items()
         }
-    lock.overridden = set(data.get("overrides", {}))
+    lock.overrides = dict(data.get("overrides", {}))
     projects = {folder: declared_in(project, Listing()) for folder, project in workspaces.items()}
     lock.listing.rest = data | {"packages": None, "workspaces": projects}
     return lock
 
 
-def _yarn(file: SourceFile) -> Lock:
-    entries, lock = _yarn_entries(file), Lock("yarn install")
-    lock.descriptors = set()
-    lock.listing.rest = entries.pop("__metadata", None)
+def _yarn(file: SourceFile) -> NodeLock:
+    entries = _yarn_entries(file)
+    metadata = entries.pop("__metadata", None)
+    lock = NodeLock(PackageManager.YARN_CLASSIC if metadata is None else PackageManager.YARN)
+    lock.listing.rest = metadata
     for key, entry in entries.items():
-        descriptors = [each.strip('" ') for each in key.split(",")]
-        lock.descriptors |= {each.replace("@npm:", "@", 1) for each in descriptors}
-        version = entry.get("version", "")
-        source = entry.get("resolved") or entry.get("resolution", "")
-        integrity = (
-            entry.get("integrity") or entry.get("checksum") or source.partition("#")[2] or entry.get("conditions")
-        )
-        for name, wanted in map(split_name, descriptors):
-            if source == f"{name}@npm:{version}":
-                lock.listing.locked += _pins(name, version, entry, "", integrity or "")
-            else:
-                real_name = split_name(wanted.removeprefix("npm:"))[0] if re.match("npm:.+@", wanted) else name
-                lock.listing.locked += _pins(name, version, entry | {"name": real_name}, source, integrity or "")
+        descriptors = [descriptor.strip('" ') for descriptor in key.split(",")]
+        for descriptor in descriptors:
+            lock.descriptors.add(descriptor.replace("@npm:", "@", 1))
+            lock.listing.locked += _yarn_pins(descriptor, entry)
+    if lock.manager is PackageManager.YARN:
+        _read_yarn_workspaces(list(entries.values()), lock)
     return lock
+
+
+def _yarn_pins(descriptor: str, entry: Table) -> Iterator[Pin]:
+    name, wanted = split_name(descriptor)
+    version = entry.get("version", "")
+    source = entry.get("resolved") or entry.get("resolution", "")
+    integrity = entry.get("integrity") or entry.get("checksum") or source.partition("#")[2] or entry.get("conditions")
+    if source == f"{name}@npm:{version}":
+        return _pins(name, version, entry, "", integrity or "")
+    real_name = split_name(wanted.removeprefix("npm:"))[0] if re.match("npm:.+@", wanted) else name
+    return _pins(name, version, entry | {"name": real_name}, source, integrity or "")
+
+
+def _read_yarn_workspaces(entries: list[Table], lock: NodeLock) -> None:
+    lock.peers = {}
+    for entry in entries:
+        dependencies = {name: wanted.removeprefix("npm:") for name, wanted in entry.get("dependencies", {}).items()}
+        for name, wanted in dependencies.items():
+            if f"{name}@{wanted}" not in lock.descriptors and is_plain(wanted):
+                lock.unresolved.add(name)
+        _, source = split_name(entry.get("resolution", ""))
+        if source.startswith("workspace:"):
+            folder = _folder(source.removeprefix("workspace:"))
+            lock.projects[folder] = {name: Locked(wanted, "") for name, wanted in dependencies.items()}
+            lock.peers[folder] = set(entry.get(PEERS, ()))
 
 
 def _yarn_entries(file: SourceFile) -> dict[str, Table]:
@@ -206,14 +277,14 @@ def _yarn_entries(file: SourceFile) -> dict[str, Table]:
     entries: dict[str, Table] = {}
     entry: Table = {}
     section: Table = {}
-    for number, line in enumerate(file.text.splitlines(), 1):
-        if not (line := line.rstrip()) or line.lstrip().startswith("#"):
+    for number, line in enumerate(map(str.rstrip, file.text.splitlines()), 1):
+        if not line or line.lstrip().startswith("#"):
             continue
         if not line.startswith(" ") and line.endswith(":"):
             entry = entries[line[:-1]] = {}
-        elif line.startswith(" ") and (found := _YARN_FIELD.fullmatch(line)):
-            key, value = found[2].strip('"'), found[3].strip('"')
-            if len(found[1]) > 2:
+        elif line.startswith(" ") and (parts := _YARN_FIELD.fullmatch(line)):
+            key, value = parts[2].strip('"'), parts[3].strip('"')
+            if len(parts[1]) > 2:
                 section[key] = value
             elif value:
                 entry[key] = value
@@ -224,10 +295,10 @@ def _yarn_entries(file: SourceFile) -> dict[str, Table]:
     return entries
 
 
-LOCKS = {
-    "package-lock.json": _npm,
-    "npm-shrinkwrap.json": _npm,
-    "pnpm-lock.yaml": _pnpm,
-    "yarn.lock": _yarn,
-    "bun.lock": _bun,
+LOCKS: dict[str, Callable[[SourceFile], NodeLock]] = {
+    LockFile.NPM: _npm,
+    LockFile.NPM_SHRINKWRAP: _npm,
+    LockFile.PNPM: _pnpm,
+    LockFile.YARN: _yarn,
+    LockFile.BUN: _bun,
 }

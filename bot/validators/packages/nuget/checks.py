@@ -4,33 +4,45 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
+from bot.model.dependencies import LockFile
 from bot.model.findings import Finding, Rule, Severity
 from bot.model.rules.packages import CENTRAL_VERSIONS, DOWNGRADE, TARGET_FRAMEWORK, VERSION_CONFLICT
 from bot.validators.packages.documents import Element, read_all, xml
 from bot.validators.packages.nuget.families import family_findings
 from bot.validators.packages.nuget.graph import Package, Target, targets_of
 from bot.validators.packages.nuget.msbuild import UNKNOWN, Item
+from bot.validators.packages.nuget.stale import read_lock, stale_findings
 from bot.validators.source import SourceFile
 
 _IMPLICIT = ("microsoft.aspnetcore.app", "microsoft.aspnetcore.all", "microsoft.netcore.app", "netstandard.library")
 
 
 def check(files: Mapping[str, SourceFile]) -> Iterator[Finding]:
-    documents, broken = read_all(xml, files.values())
-    # Other tools use these suffixes too, for files that are not XML.
-    yield from (each for each in broken if each.path.endswith("proj") or files[each.path].text.lstrip()[:1] == "<")
+    lock_files = {path: file for path, file in files.items() if path.endswith(LockFile.NUGET)}
+    build_files = {path: file for path, file in files.items() if path not in lock_files}
+    locks, broken_locks = read_all(read_lock, lock_files.values())
+    documents, broken_documents = read_all(xml, build_files.values())
+    yield from broken_locks
+    for finding in broken_documents:
+        # Other tools use these suffixes too, for files that are not XML.
+        if finding.path.endswith("proj") or files[finding.path].text.lstrip().startswith("<"):
+            yield finding
+
     opaque = Element("Project", {"Sdk": UNKNOWN}, 1)
-    targets = targets_of(dict.fromkeys(files, opaque) | documents)
-    findings = [
-        finding
-        for target in targets
-        for rule in (_central_versions, _repeats, _downgrades, _conflicts, _frameworks, family_findings)
-        for finding in rule(target)
-    ]
+    targets = targets_of(dict.fromkeys(build_files, opaque) | documents)
+    findings: list[Finding] = []
+    for target in targets:
+        for rule in (_central_versions, _repeats, _downgrades, _conflicts, _frameworks, family_findings):
+            findings += rule(target)
+        findings += stale_findings(target, locks)
     reported = {(finding.path, finding.line) for finding in findings}
     findings += (finding for finding in _drift(targets) if (finding.path, finding.line) not in reported)
+
     # A shared file is evaluated for each project and framework, but its fault is one.
-    yield from {(each.rule, each.path, each.line, each.fingerprint): each for each in reversed(findings)}.values()
+    distinct: dict[object, Finding] = {}
+    for finding in findings:
+        distinct.setdefault((finding.rule, finding.path, finding.line, finding.fingerprint), finding)
+    yield from distinct.values()
 
 
 def _at(
@@ -98,26 +110,25 @@ def _repeats(target: Target) -> Iterator[Finding]:
 
 
 def _downgrades(target: Target) -> Iterator[Finding]:
-    pinning = target.is_central and target.build.get("CentralPackageTransitivePinningEnabled") == "true"
     for key, wanted in target.inherited.items():
         own, code = target.direct.get(key), "NU1605"
-        if pinning and not target.names(key) and (pins := target.build.items["PackageVersion"].get(key)):
+        pins = target.build.items["PackageVersion"].get(key)
+        if pins and target.pins_transitive_packages and not target.names(key):
             own, code = target.package(pins[0], pins), "NU1109"
-        if own and not target.silences(code, own.reference) and (higher := next(filter(own.is_below, wanted), None)):
-            problem = (
-                f"`{target.build.path}` takes `{own.name}` {own.version}, below {_of(higher)}, which it references"
-            )
+        if own is None or target.silences(code, own.reference):
+            continue
+        if higher := next(filter(own.is_below, wanted), None):
+            project = target.build.path
+            problem = f"`{project}` takes `{own.name}` {own.version}, below {_of(higher)}, which it references"
             yield _at(own.setter, DOWNGRADE, code, problem, f"Raise it to {higher.version}, or remove this reference.")
 
 
 def _conflicts(target: Target) -> Iterator[Finding]:
     for key, wanted in target.inherited.items():
         highest = target.everything.get(key)
-        if (
-            highest
-            and not target.names(key)
-            and (capped := next((each for each in wanted if each.excludes(highest)), None))
-        ):
+        if highest is None or target.names(key):
+            continue
+        if capped := next((package for package in wanted if package.excludes(highest)), None):
             problem = f"`{target.build.path}` inherits `{capped.name}` as both {_of(capped)} and {_of(highest)}"
             yield _at(capped.setter, VERSION_CONFLICT, "NU1107", problem)
 

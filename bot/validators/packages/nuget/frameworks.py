@@ -36,11 +36,11 @@ class Framework:
 
 
 def framework_of(moniker: str) -> Framework | None:
-    if not (found := _MONIKER.fullmatch(moniker.lower())):
+    if not (match := _MONIKER.fullmatch(moniker.lower())):
         return None
-    if found[5]:
+    if match[5]:
         return Framework(Family.FRAMEWORK, tuple(map(int, moniker[3:])))
-    version = int(found[2]), int(found[3])
-    if found[1] == "net" and version < (5, 0):
+    version = int(match[2]), int(match[3])
+    if match[1] == "net" and version < (5, 0):
         return Framework(Family.FRAMEWORK, version)
-    return Framework(Family.STANDARD if found[1] == "netstandard" else Family.CORE, version, found[4] or "")
+    return Framework(Family.STANDARD if match[1] == "netstandard" else Family.CORE, version, match[4] or "")

@@ -1,6 +1,8 @@
-"""Projects by target framework, and the packages that reach each through the projects that it references."""
+"""Projects by target framework, and the packages that reach other through the projects that it references."""
 
+import posixpath
 import re
+from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -26,6 +28,17 @@ def rank_of(version: str) -> Rank:
     return release_of(numbers), not label, parts
 
 
+def _bounds(version_range: str) -> tuple[Rank, Rank | None, bool] | None:
+    """Returns the lowest version, the highest, and whether the highest is included."""
+    parts = _RANGE.fullmatch(version_range.replace(" ", ""))
+    if not parts:
+        return None
+    lowest = rank_of(parts["least"] or parts["exact"] or parts["low"])
+    if highest := parts["exact"] or parts["high"]:
+        return lowest, rank_of(highest), parts["end"] != ")"
+    return lowest, None, False
+
+
 @dataclass(frozen=True)
 class Package:
     name: str
@@ -36,13 +49,10 @@ class Package:
     project: str
 
     @cached_property
-    def _range(self) -> re.Match[str] | None:
-        return _RANGE.fullmatch(self.version.replace(" ", ""))
-
-    @cached_property
     def lowest(self) -> Rank | None:
-        """What NuGet picks. None for a floating version."""
-        return rank_of(self._range["least"] or self._range["exact"] or self._range["low"]) if self._range else None
+        """The version that NuGet picks. None for a floating version."""
+        bounds = _bounds(self.version)
+        return bounds[0] if bounds else None
 
     @property
     def major(self) -> int:
@@ -51,10 +61,16 @@ class Package:
     def is_below(self, other: "Package") -> bool:
         return bool(self.lowest and other.lowest and self.lowest < other.lowest)
 
+    def differs_from(self, recorded: str) -> bool:
+        """Says whether a range in a lock file is surely another than this one, however the two are spelled."""
+        own, other = _bounds(self.version), _bounds(recorded)
+        return own is not None and other is not None and own != other
+
     def excludes(self, other: "Package") -> bool:
-        if not (self._range and other.lowest and (highest := self._range["exact"] or self._range["high"])):
+        _, highest, is_included = _bounds(self.version) or (None, None, False)
+        if highest is None or other.lowest is None:
             return False
-        return other.lowest >= rank_of(highest) if self._range["end"] == ")" else other.lowest > rank_of(highest)
+        return other.lowest > highest if is_included else other.lowest >= highest
 
 
 @dataclass(eq=False)
@@ -64,7 +80,9 @@ class Target:
     references: list[tuple[Item, "Target"]] = field(default_factory=list)
     unusable: list[tuple[Item, list["Target"]]] = field(default_factory=list)
     inherited: dict[str, list[Package]] = field(default_factory=dict)
-    """By lower-case name, one for each version that referenced projects ask for."""
+    """By lower-case name, one for other version that referenced projects ask for."""
+    shares_folder: bool = False
+    """Whether another project file lies beside this one."""
 
     @property
     def is_central(self) -> bool:
@@ -82,8 +100,19 @@ class Target:
     @cached_property
     def everything(self) -> dict[str, Package]:
         """What the restore settles on: a direct reference, or else the highest inherited."""
-        highest = {key: max(each, key=lambda one: one.lowest or rank_of("0")) for key, each in self.inherited.items()}
-        return {key: each for key, each in highest.items() if not self.names(key)} | self.direct
+        highest = {}
+        for key, wanted in self.inherited.items():
+            if not self.names(key):
+                highest[key] = max(wanted, key=lambda package: package.lowest or rank_of("0"))
+        return highest | self.direct
+
+    @property
+    def pins_transitive_packages(self) -> bool:
+        return self.is_central and self.build.get("CentralPackageTransitivePinningEnabled") == "true"
+
+    def all_referenced(self) -> list["Target"]:
+        """Returns the projects that this one references, directly or through others."""
+        return [target for target in _referenced_first([self]) if target is not self]
 
     def names(self, key: str) -> bool:
         return bool(self.build.items["PackageReference"].get(key))
@@ -100,23 +129,24 @@ class Target:
 
     def silences(self, code: str, item: Item) -> bool:
         lists = (self.build.get("NoWarn"), self.build.get("WarningsNotAsErrors"), item.get("NoWarn").lower())
-        return any(code.lower() in each or UNKNOWN in each for each in lists)
+        return any(code.lower() in codes or UNKNOWN in codes for codes in lists)
 
 
 def targets_of(documents: Mapping[str, Element]) -> list[Target]:
     projects = {path: list(_targets(path, documents)) for path in documents if path.endswith("proj")}
-    targets = [target for each in projects.values() for target in each]
+    targets = [target for of_project in projects.values() for target in of_project]
+    projects_in = Counter(map(posixpath.dirname, projects))
     for target in targets:
+        target.shares_folder = projects_in[posixpath.dirname(target.build.path)] > 1
         _link(target, projects)
     passed_on: dict[Target, list[Package]] = {}
     for target in _referenced_first(targets):
         flowing = [(item, package) for item, other in target.references for package in passed_on.get(other, ())]
         for package in _distinct([package for _, package in flowing]):
             target.inherited.setdefault(package.name.lower(), []).append(package)
-        inherited = [each for item, each in flowing if _is_public(item) and not target.names(each.name.lower())]
-        passed_on[target] = _distinct(
-            [each for each in target.direct.values() if _is_public(each.reference)] + inherited
-        )
+        own = [package for package in target.direct.values() if is_public(package.reference)]
+        inherited = [package for item, package in flowing if is_public(item) and not target.names(package.name.lower())]
+        passed_on[target] = _distinct(own + inherited)
     return targets
 
 
@@ -126,7 +156,7 @@ def _targets(path: str, documents: Mapping[str, Element]) -> Iterator[Target]:
     if (outer.get("TargetFramework") and outer.get("TargetFrameworks")) or UNKNOWN in listed or not listed:
         yield Target(outer, None)
         return
-    for moniker in [each.strip() for each in listed.split(";") if each.strip()][:_MOST_FRAMEWORKS]:
+    for moniker in listed.replace(";", " ").split()[:_MOST_FRAMEWORKS]:
         build = outer if outer.get("TargetFramework") else Evaluation(path, documents, moniker).run()
         yield Target(build, framework_of(moniker))
 
@@ -137,10 +167,10 @@ def _link(target: Target, projects: Mapping[str, list[Target]]) -> None:
         others = projects.get(resolved(item.name, target.build.path))
         if not (others and _compiles_against(target, item)):
             continue
-        if own is None or not all(each.framework for each in others):
+        if own is None or not all(other.framework for other in others):
             if len(others) == 1:
                 target.references.append((item, others[0]))
-        elif usable := {each.framework: each for each in others if each.framework and own.can_use(each.framework)}:
+        elif usable := {other.framework: other for other in others if other.framework and own.can_use(other.framework)}:
             target.references.append((item, usable[max(usable, key=own.closeness)]))
         elif not target.build.get("AssetTargetFallback"):
             target.unusable.append((item, others))
@@ -149,7 +179,7 @@ def _link(target: Target, projects: Mapping[str, list[Target]]) -> None:
 def _compiles_against(target: Target, item: Item) -> bool:
     """False for a reference that only orders the build or runs the other project."""
     root = target.build.documents[target.build.path]
-    sdks = [root.attributes.get("Sdk", ""), *(each.attributes.get("Name", "") for each in root.children)]
+    sdks = [root.attributes.get("Sdk", ""), *(child.attributes.get("Name", "") for child in root.children)]
     is_host = target.build.get("IsAspireHost") or any(sdk.startswith("Aspire.AppHost") for sdk in sdks)
     return (
         item.certain
@@ -159,7 +189,7 @@ def _compiles_against(target: Target, item: Item) -> bool:
     )
 
 
-def _is_public(item: Item) -> bool:
+def is_public(item: Item) -> bool:
     return not re.search("all|\0", item.get("PrivateAssets").lower())
 
 

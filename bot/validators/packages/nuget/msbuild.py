@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from bot.model.limits import NESTING
-from bot.validators.packages import folders_of
 from bot.validators.packages.documents import Element
+from bot.validators.packages.folders import folders_of
 
 UNKNOWN = "\0"
 """Stands in any text for a part that could not be worked out."""
@@ -128,7 +128,7 @@ class Evaluation:
         items = self.items[element.tag]
         include, update, remove = (_names(metadata.pop(key, "")) for key in ("include", "update", "remove"))
         self.complete &= element.tag == "ProjectReference" or not any(
-            re.search("[\0*]", each) for each in include + update + remove
+            re.search("[\0*]", name) for name in include + update + remove
         )
         for name in include:
             item = Item(name, metadata, path, element.line, bool(holds), conditional or "condition" in metadata)
@@ -145,11 +145,13 @@ class Evaluation:
         for alternative in condition.split(" or "):
             result: bool | None = True
             for term in alternative.split(" and "):
-                if not (found := _COMPARISON.fullmatch(term)) or term.count("(") != term.count("$("):
+                if not (match := _COMPARISON.fullmatch(term)) or term.count("(") != term.count("$("):
                     return None
-                result = _both(result, self._compare(found[1].strip("'"), found[2] == "=", found[3].strip("'"), path))
+                result = _both(result, self._compare(match[1].strip("'"), match[2] == "=", match[3].strip("'"), path))
             results.append(result)
-        return True if True in results else None if None in results else False
+        if True in results:
+            return True
+        return None if None in results else False
 
     def _compare(self, left: str, equal: bool, right: str, path: str) -> bool | None:
         # A test for emptiness is how a project gives a default to a property that nobody has set.
@@ -158,8 +160,8 @@ class Evaluation:
         return None if UNKNOWN in left + right else (left == right) is equal
 
     def _expand(self, text: str, path: str, unset: str = UNKNOWN) -> str:
-        def value(found: re.Match[str]) -> str:
-            name = found[1].lower()
+        def value(match: re.Match[str]) -> str:
+            name = match[1].lower()
             if name == "msbuildthisfiledirectory":
                 return f"/{posixpath.dirname(path)}/"
             return self.properties.get(name, "" if name in ("nowarn", "warningsnotaserrors") else unset)
@@ -169,11 +171,11 @@ class Evaluation:
 
     def _above(self, path: str, name: str) -> str | None:
         paths = (posixpath.join(folder, name) for folder in folders_of(path))
-        return next((each for each in paths if each in self.documents), None)
+        return next((path for path in paths if path in self.documents), None)
 
 
 def resolved(reference: str, beside: str) -> str:
-    """A path in a project file as a path in the repository, whose root stands as `/`."""
+    """Returns a path in a project file as a path in the repository, whose root stands as `/`."""
     return posixpath.normpath(posixpath.join(f"/{posixpath.dirname(beside)}", reference.replace("\\", "/"))).lstrip("/")
 
 
@@ -187,5 +189,5 @@ def _updated(item: Item, metadata: Mapping[str, str], path: str, line: int, cert
     return replace(item, metadata={**item.metadata, **metadata}, certain=item.certain and certain)
 
 
-def _both(one: bool | None, other: bool | None) -> bool | None:
-    return False if one is False or other is False else one and other
+def _both(first: bool | None, second: bool | None) -> bool | None:
+    return False if first is False or second is False else first and second

@@ -1,39 +1,71 @@
-"""Reads each Python tool's lock file into one form."""
+"""Reads download Python tool's lock file into one form."""
 
 import json
 import posixpath
+import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from urllib.parse import unquote, urlsplit
 
 from packaging.utils import canonicalize_name
 
+from bot.model.dependencies import LockFile
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing, Pin
+from bot.validators.packages.python.manifests import ALWAYS
 from bot.validators.packages.versions import blanked
 from bot.validators.source import SourceFile
 
+_EXTRA_MARKER = re.compile(r"extra == '([^']+)'")
+_POETRY_HEADER = re.compile(r"#.*Poetry (\d{1,4})\.(\d{1,4})")
+
+
+@dataclass(frozen=True)
+class UvRequirement:
+    name: str
+    constraint: str
+    groups: frozenset[str]
+    extras: frozenset[str]
+    has_own_source: bool
+
+
+@dataclass(frozen=True)
+class UvProject:
+    name: str
+    version: str
+    requirements: list[UvRequirement]
+
+
+@dataclass(frozen=True)
+class UvWorkspace:
+    """What uv records of the manifests that it locked."""
+
+    python: str
+    projects: dict[str, UvProject]
+    """By folder, relative to the lock file."""
+    limits: dict[str, list[UvRequirement]]
+    """Overrides and constraints, by their key under `[tool.uv]`."""
+
 
 @dataclass
-class Lock:
+class PythonLock:
     install: str
     """The command that brings it up to date."""
     listing: Listing = field(default_factory=Listing)
-    projects: dict[str, list[tuple[str, str]] | None] = field(default_factory=lambda: {".": None})
-    """By relative folder: the names and constraints that a project was locked for, where the tool records them."""
+    uv: UvWorkspace | None = None
+    content_hash: str = ""
+    """Poetry's hash of what the manifest asked for."""
+    poetry_version: tuple[int, ...] = ()
 
     @cached_property
     def versions(self) -> dict[str, list[str]]:
-        versions: dict[str, list[str]] = {}
-        for pin in self.listing.locked:
-            versions.setdefault(pin.name, []).append(pin.version)
-        return versions
+        return self.listing.locked_versions()
 
 
 @lru_cache(maxsize=4)
-def read_lock(file: SourceFile) -> Lock:
+def read_lock(file: SourceFile) -> PythonLock:
     return LOCKS[posixpath.basename(file.path)](file)
 
 
@@ -41,35 +73,57 @@ def listing_of(file: SourceFile) -> Listing:
     return read_lock(file).listing
 
 
-def _uv(file: SourceFile) -> Lock:
-    data, lock = tomllib.loads(file.text), Lock("uv lock", projects={})
-    own = []
+def _uv(file: SourceFile) -> PythonLock:
+    data = tomllib.loads(file.text)
+    manifest = data.get("manifest", {})
+    limits = {
+        "override-dependencies": [_uv_requirement(want, ALWAYS) for want in manifest.get("overrides", ())],
+        "constraint-dependencies": [_uv_requirement(want, ALWAYS) for want in manifest.get("constraints", ())],
+    }
+    workspace = UvWorkspace(data.get("requires-python", ""), {}, limits)
+    lock = PythonLock("uv lock", uv=workspace)
+    blanked_projects = []
     for package in data.get("package", ()):
         source = package.get("source", {})
         if folder := source.get("editable") or source.get("virtual"):
             metadata = package.get("metadata", {})
-            groups = [metadata.get("requires-dist", ()), *metadata.get("requires-dev", {}).values()]
-            wants = [want for group in groups for want in group]
-            lock.projects[folder] = [(want["name"], want.get("specifier", "")) for want in wants]
-            own.append((source, package.get("version"), _blanked(wants)))
+            groups = {ALWAYS: metadata.get("requires-dist", ())}
+            groups |= {f"group {name}": wants for name, wants in metadata.get("requires-dev", {}).items()}
+            requirements = [_uv_requirement(want, group) for group, wants in groups.items() for want in wants]
+            project = UvProject(package["name"], package.get("version", ""), requirements)
+            workspace.projects["" if folder == "." else folder] = project
+            blanked_projects.append((source, project.version, [_blanked(wants) for wants in groups.values()]))
         else:
             files = [*package.get("wheels", ()), *filter(None, [package.get("sdist")])]
             lock.listing.locked += _pins(package, source, files, from_index="registry" in source)
-    root_groups = {
-        name: _blanked(wants) for name, wants in data.get("manifest", {}).pop("dependency-groups", {}).items()
-    }
-    lock.listing.rest = data | {"package": own, "revision": None, "dependency-groups": root_groups}
+    root_groups = {name: _blanked(wants) for name, wants in manifest.pop("dependency-groups", {}).items()}
+    lock.listing.rest = data | {"package": blanked_projects, "revision": None, "dependency-groups": root_groups}
     return lock
+
+
+def _uv_requirement(want: Table, group: str) -> UvRequirement:
+    in_extras = [f"extra {name}" for name in _EXTRA_MARKER.findall(want.get("marker", ""))]
+    return UvRequirement(
+        want["name"],
+        want.get("specifier", ""),
+        groups=frozenset([group] if group or not in_extras else in_extras),
+        extras=frozenset(want.get("extras", ())),
+        has_own_source=bool(want.keys() & {"editable", "virtual", "directory", "path", "git", "url"}),
+    )
 
 
 def _blanked(wants: list[Table]) -> list[Table]:
     return [want | {"specifier": blanked(want.get("specifier", ""))} for want in wants]
 
 
-def _poetry(file: SourceFile) -> Lock:
-    """PDM's has the same layout."""
-    data, lock = tomllib.loads(file.text), Lock(f"{posixpath.basename(file.path).removesuffix('.lock')} lock")
+def _poetry(file: SourceFile) -> PythonLock:
+    """Reads PDM's lock file too, which has the same layout."""
+    data = tomllib.loads(file.text)
     metadata = data.get("metadata", {})
+    tool = posixpath.basename(file.path).removesuffix(".lock")
+    lock = PythonLock(f"{tool} lock", content_hash=metadata.get("content-hash", ""))
+    if header := _POETRY_HEADER.match(file.text):
+        lock.poetry_version = int(header[1]), int(header[2])
     for package in data.get("package", ()):
         source = package.get("source") or {
             key: package[key] for key in ("git", "revision", "path", "url") if key in package
@@ -83,30 +137,36 @@ def _poetry(file: SourceFile) -> Lock:
     return lock
 
 
-def _pipenv(file: SourceFile) -> Lock:
-    data, lock = json.loads(file.text), Lock("pipenv lock")
+def _pipenv(file: SourceFile) -> PythonLock:
+    data = json.loads(file.text)
+    lock = PythonLock("pipenv lock")
     lock.listing.rest = data.pop("_meta", {}) | {"hash": None}
     for name, entry in (pair for section in data.values() for pair in section.items()):
         package = {"name": name, "version": entry.get("version", "").removeprefix("==")}
         source = {key: entry[key] for key in entry if key not in ("version", "hashes", "markers", "extras")}
-        files = [{"hash": each} for each in entry.get("hashes", ())]
+        files = [{"hash": digest} for digest in entry.get("hashes", ())]
         lock.listing.locked += _pins(package, source, files, from_index=set(source) <= {"index"})
     return lock
 
 
 def _pins(package: Table, source: Table, files: list[Table], *, from_index: bool) -> Iterator[Pin]:
     name, version = canonicalize_name(package["name"]), package.get("version", "")
-    addresses = [urlsplit(each["url"]) for each in files if "url" in each]
+    addresses = [urlsplit(download["url"]) for download in files if "url" in download]
     origin = f"{sorted(source.items())} {sorted({(address.scheme, address.netloc) for address in addresses})}"
     prefix = canonicalize_name(f"{name}-{version}")
     own_files = all(_file_name(address.path).startswith(f"{prefix}-") for address in addresses)
     if not (from_index and own_files and files):
         origin += f" for {name} {version}"
-    yield Pin(name, version, origin, " ".join([origin, *sorted(each.get("hash", "") for each in files)]))
+    yield Pin(name, version, origin, " ".join([origin, *sorted(download.get("hash", "") for download in files)]))
 
 
 def _file_name(path: str) -> str:
     return canonicalize_name(unquote(posixpath.basename(path)))
 
 
-LOCKS = {"uv.lock": _uv, "poetry.lock": _poetry, "pdm.lock": _poetry, "Pipfile.lock": _pipenv}
+LOCKS: dict[str, Callable[[SourceFile], PythonLock]] = {
+    LockFile.UV: _uv,
+    LockFile.POETRY: _poetry,
+    LockFile.PDM: _poetry,
+    LockFile.PIPENV: _pipenv,
+}

@@ -17,7 +17,10 @@ from bot.validators.source import SourceFile
 
 ALWAYS = ""
 """The group of requirements that every install has."""
+BUILD = "build"
+"""The group of the build's requirements, which go into an environment of their own."""
 
+_CONDITIONS = ("python", "platform", "markers", "sys_platform")
 _HASH = re.compile(r"\s--hash[= ](\S+)")
 _INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[= ]*(\S+)")
 _TOML_WORD = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|^([\w.-]+)(?= *=)""")
@@ -33,18 +36,29 @@ class Want:
     """Its line or, in TOML, the text to look for."""
     is_standard: bool = True
     """False in a tool's own table, which other tools do not read."""
+    extras: frozenset[str] = frozenset()
 
 
 @dataclass
-class Manifest:
+class PythonManifest:
     file: SourceFile
     listing: Listing = field(default_factory=Listing)
     wants: list[Want] = field(default_factory=list)
     includes: list[str] = field(default_factory=list)
-    data: Table = field(default_factory=dict)
+    project: Table = field(default_factory=dict)
+    uv: Table = field(default_factory=dict)
 
-    def line_of(self, want: Want) -> int:
-        return want.place if isinstance(want.place, int) else self._toml_lines.get(want.place, 1)
+    @property
+    def path(self) -> str:
+        return self.file.path
+
+    @property
+    def name(self) -> str:
+        return canonicalize_name(str(self.project.get("name", "")))
+
+    def line_of(self, place: int | str) -> int:
+        """Takes a line, or a key or string to look for in TOML."""
+        return place if isinstance(place, int) else self._toml_lines.get(place, 1)
 
     def requirement(self, text: str, group: str, place: int | str, integrity: str = "") -> str:
         """Notes a PEP 508 requirement, and returns it with its versions blanked."""
@@ -53,7 +67,8 @@ class Manifest:
         except InvalidRequirement:
             return text
         name = canonicalize_name(parsed.name)
-        self.wants.append(Want(name, str(parsed.specifier), str(parsed.marker or ""), group, place))
+        extras = frozenset(map(canonicalize_name, parsed.extras))
+        self.wants.append(Want(name, str(parsed.specifier), str(parsed.marker or ""), group, place, extras=extras))
         if parsed.url:
             self.listing.declare(name, parsed.url)
             return text
@@ -67,17 +82,15 @@ class Manifest:
         return [self.requirement(item, group, item) if isinstance(item, str) else item for item in items]
 
     def table(self, packages: Table, group: str) -> Table:
-        """Poetry's and Pipenv's `name = constraint`."""
+        """Notes Poetry's and Pipenv's `name = constraint`, and returns the table with its versions blanked."""
         return {key: value if key == "python" else self._entry(key, value, group) for key, value in packages.items()}
 
     def _entry(self, key: str, value: Any, group: str) -> object:
         if isinstance(value, list):
-            return [self._entry(key, each, group) for each in value]
+            return [self._entry(key, option, group) for option in value]
         details = {"version": value} if isinstance(value, str) else value
         name, constraint = canonicalize_name(key), details.get("version", "")
-        marker = " ".join(
-            str(details[each]) for each in ("python", "platform", "markers", "sys_platform") if each in details
-        )
+        marker = " ".join(str(details[condition]) for condition in _CONDITIONS if condition in details)
         self.wants.append(Want(name, constraint, marker, group, key, is_standard=False))
         return details | {"version": self.listing.declare(name, constraint)}
 
@@ -88,12 +101,14 @@ class Manifest:
         return dict(reversed(words))
 
 
-def read_manifest(file: SourceFile) -> Manifest:
-    manifest = Manifest(file)
+def read_manifest(file: SourceFile) -> PythonManifest:
+    manifest = PythonManifest(file)
     if file.path.endswith((".txt", ".in")):
         manifest.listing.rest = list(_requirements_file(manifest))
         return manifest
-    data = manifest.listing.rest = manifest.data = tomllib.loads(file.text)
+    data = manifest.listing.rest = tomllib.loads(file.text)
+    manifest.project = dict(data.get("project", {}))
+    manifest.uv = dict(data.get("tool", {}).get("uv", {}))
     for table, key, group in list(_lists(data)):
         table[key] = manifest.requirements(table[key], group)
     for table, key, group in list(_tables(data)):
@@ -109,11 +124,10 @@ def _lists(data: Table) -> Iterator[tuple[Table, str, str]]:
     project, uv = data.get("project", {}), data.get("tool", {}).get("uv", {})
     extras, groups = project.get("optional-dependencies", {}), data.get("dependency-groups", {})
     places = [(project, "dependencies", ALWAYS), (uv, "dev-dependencies", "group dev")]
-    places += [(data.get("build-system", {}), "requires", "build")]
-    places += [(extras, name, f"extra {name}") for name in extras] + [
-        (groups, name, f"group {name}") for name in groups
-    ]
-    return (place for place in places if place[1] in place[0])
+    places += [(data.get("build-system", {}), "requires", BUILD)]
+    places += [(extras, name, f"extra {canonicalize_name(name)}") for name in extras]
+    places += [(groups, name, f"group {canonicalize_name(name)}") for name in groups]
+    return ((table, key, group) for table, key, group in places if key in table)
 
 
 def _tables(data: Table) -> Iterator[tuple[Table, str, str]]:
@@ -121,10 +135,10 @@ def _tables(data: Table) -> Iterator[tuple[Table, str, str]]:
     places = [(poetry, "dependencies", ALWAYS), (poetry, "dev-dependencies", "group dev")]
     places += [(group, "dependencies", f"group {name}") for name, group in poetry.get("group", {}).items()]
     places += [(data, "packages", ALWAYS), (data, "dev-packages", "group dev")]
-    return (place for place in places if isinstance(place[0].get(place[1]), dict))
+    return ((table, key, group) for table, key, group in places if isinstance(table.get(key), dict))
 
 
-def _requirements_file(manifest: Manifest) -> Iterator[str]:
+def _requirements_file(manifest: PythonManifest) -> Iterator[str]:
     for number, line in _logical_lines(manifest.file.text):
         if include := _INCLUDE.fullmatch(line):
             folder = posixpath.dirname(manifest.file.path)
