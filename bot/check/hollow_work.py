@@ -16,6 +16,7 @@ from bot.model.limits import FINDINGS_PER_FILE, MB, SOURCE_BYTES
 from bot.model.rules.security import NOT_CHECKED
 from bot.validators.honesty import analyses
 from bot.validators.honesty.edits import FileEdit
+from bot.validators.honesty.ticks import check_ticks
 from bot.validators.source import SourceFile, language_of, source_of
 
 log = logging.getLogger(__name__)
@@ -58,7 +59,7 @@ def _in_change(
     findings = []
     for analysis in analyses.OF_CHANGES:
         findings += _guarded(partial(analysis, edits), files)
-    findings += _guarded(partial(analyses.of_ticks, edits, features, has_unread_work=bool(unread)), files)
+    findings += _guarded(partial(check_ticks, edits, features, has_unread=bool(unread)), files)
     if unread_code := [file for file in files if language_of(file.path) and not unread.isdisjoint(file.paths)]:
         limits = f"{SOURCE_BYTES // MB} MB a file, or {COMPARED_BYTES // MB} MB in all"
         findings.append(_not_checked(unread_code, f"it is past the limit of {limits}"))

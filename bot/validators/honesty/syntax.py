@@ -1,7 +1,7 @@
 """One way to read the syntax trees of all six languages."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 
 from tree_sitter import Node
@@ -50,9 +50,14 @@ _WRAPPERS = kinds(
     "as_expression satisfies_expression expression_statement expression_element collection_element"
 )
 _TOKEN = re.compile(r"""
-    (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+ | /\*.*?(?:\*/|\Z))
+    (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
+    | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_]*+\.\d\w*+
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `[^`]*+` | [\w$]++ | \S
 """, re.VERBOSE | re.DOTALL)  # fmt: skip
+_WORD_VALUES = {
+    **{word: word.lower() for word in ("true", "True", "false", "False")},
+    **dict.fromkeys(("None", "null", "nil", "undefined"), "null"),
+}
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
@@ -135,10 +140,26 @@ def tokens(code: str) -> list[str]:
         if match.lastgroup or token == ";":
             continue
         if len(token) > 1 and token[0] in "'\"`":
-            token = '"' + token[1:-1].replace("\\'", "'").replace('\\"', '"') + '"'
+            quotes = 3 if token[:3] in ('"""', "'''") and len(token) >= 6 else 1
+            token = '"' + re.sub(r"""\\?["'`]""", "'", token[quotes:-quotes]).replace("\n", "\\n") + '"'
         elif token in ")]}" and result and result[-1] == ",":
             result.pop()
         result.append(token)
+    return result
+
+
+def literals(code: Sequence[str]) -> list[str]:
+    """Returns the strings, numbers and constants among some tokens. Equal values are spelled alike."""
+    result = []
+    for index, token in enumerate(code):
+        if token[0] == '"':
+            result.append(token)
+        elif token[0].isdigit():
+            sign = "-" if index and code[index - 1] == "-" else ""
+            number = token.replace("_", "") if token.startswith("0x") else token.replace("_", "").rstrip("lLfFdDmMuUn")
+            result.append(sign + (number.rstrip("0").rstrip(".") if "." in number else number))
+        elif token in _WORD_VALUES:
+            result.append(_WORD_VALUES[token])
     return result
 
 
@@ -237,6 +258,15 @@ def annotations(declaration: Node) -> list[Node]:
     if parent and parent.type == "decorated_definition":
         result += [child for child in parent.named_children if child.type in ANNOTATIONS]
     return result
+
+
+def caught_types(handler: Node) -> str:
+    """Returns the exception types that a handler names, or nothing if it catches all."""
+    for child in handler.named_children:
+        if child.type in ("catch_declaration", "catch_formal_parameter"):
+            return " ".join(text(part) for part in child.named_children if part != field(child, "name"))
+    caught = field(handler, "value")
+    return text(caught.named_children[0] if caught and caught.type == "as_pattern" else caught)
 
 
 def is_constant(node: Node) -> bool:

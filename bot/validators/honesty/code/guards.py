@@ -1,0 +1,150 @@
+"""Authorization checks that a change removes from code that remains."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import REMOVED_GUARD
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import FileEdit, FileLine, matching, named, replaced_by, report
+from bot.validators.honesty.syntax import field, text
+from bot.validators.source import SourceFile
+
+_WHO = r"(?:auth(?:enticat\w+|ori[sz]\w+|[nz])?|login|logged_?in|admin|staff|superuser|roles?|perm(?:ission)?s?|owner(?:ship)?)"
+_GUARD = re.compile(
+    rf"""(?<![\w])(?:
+    (?i:_?(?:require[sd]?|ensure|check|verify|assert|must_?be|needs?|enforce|with|only)_?(?:is_?|has_?|user_?|any_?)?
+        (?:{_WHO}|access|jwt|api_?key|scopes?)\b)
+    |(?i:\w*?{_WHO}_?(?:required|only|guard|middleware|check)\w*)|jwt_required|staff_member_required|user_passes_test
+    |(?:Pre|Post)?[aA]uthorize(?:Async)?\b|[aA]uthenticated?\b|RolesAllowed|Secured|UseGuards|(?<=@)Roles|UseAuthorization
+    |[hH]as_?(?:[aA]ny_?)?(?:[rR]ole|[pP]erm|[aA]uthority|[aA]ccess)\w*|IsInRole|isUserInRole|IsAuthenticated\w*|IsAdminUser
+    |(?<=Depends\()\w*(?:current|auth|admin|verify)\w*|verifyToken|authenticateToken|protectedProcedure|adminProcedure
+    |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|BasicAuth(?=\()
+    |PermissionDenied|\w*Forbid(?:den)?\w*|\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
+    |(?:HTTP_40[13]_)?(?:FORBIDDEN|UNAUTHORIZED)|SC_FORBIDDEN|40[13]\b
+    )""".encode(),
+    re.VERBOSE,
+)
+_HINT = re.compile(
+    rb"(?i)auth|log(?:ged)?_?in|admin|staff|superuser|role|perm|owner|access|jwt|api_?key|scope|secur|guard|depends"
+    rb"|verify|protect|restrict|forbid|40[13]|passes_test"
+)
+_ASKS_WHO = re.compile(rb"(?i)^(?:\} else |el)?if\b.*\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b")
+_OPENS_TO_ALL = re.compile(
+    rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required"
+)
+_NO_GUARD = re.compile(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
+_DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
+_ROUTE = re.compile(r"""["'`](?:[A-Z]+ )?/""")
+
+
+@dataclass(frozen=True, slots=True)
+class _Mention:
+    edit: FileEdit
+    line: FileLine
+    word: bytes
+    owner: str
+    """The function, class or route that it is in. It is empty at the top of a file."""
+
+
+def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    sources = [edit for edit in edits if edit.is_source]
+    lost = [mention for edit in sources if edit.after.data for mention in _mentions(edit, edit.removed)]
+    gained = [mention for edit in sources for mention in _mentions(edit, edit.added)] if lost else []
+    reported = set()
+    for mention in lost:
+        edit = mention.edit
+        remaining = _find_owner(edit.after, mention.owner)
+        if remaining is None or (edit.path, mention.owner) in reported or _is_replaced(mention, gained, remaining):
+            continue
+        reported.add((edit.path, mention.owner))
+        message = f"An authorization check is removed from {named(mention.owner) if mention.owner else 'this file'}."
+        before = "\n".join(line.text for line in edit.removed if -2 <= line.number - mention.line.number <= 1)
+        number = syntax.line_of(remaining) if mention.owner else min(mention.line.number, remaining.end_point[0] + 1)
+        after = edit.after.text.split("\n")[number - 1] if mention.owner else ""
+        yield report(REMOVED_GUARD, edit.path, number, message, before, after)
+    for edit in sources:
+        yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
+
+
+def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
+    if not edit.before.data or any(matching(edit.removed, _OPENS_TO_ALL)):
+        return
+    for line, match in matching(edit.added, _OPENS_TO_ALL):
+        owner = _owner(syntax.node_at(edit.after, line.offset + match.start()))
+        is_old = bool(owner) and owner not in reported and _find_owner(edit.before, owner) is not None
+        if is_old and syntax.is_code_at(edit.after, line.offset + match.start()):
+            message = f"{named(owner)} is now open to everyone."
+            yield report(REMOVED_GUARD, edit.path, line.number, message, replaced_by(edit, line), line.text)
+
+
+def _mentions(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[_Mention]:
+    for line, _ in matching(lines, _HINT):
+        matches = [] if _NO_GUARD.search(line.data) else [*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data)]
+        for match in matches:
+            node = syntax.node_at(line.file, line.offset + match.start())
+            if syntax.is_code_at(line.file, node.start_byte) and _is_use(node):
+                yield _Mention(edit, line, match[0], _owner(node))
+
+
+def _is_use(node: Node) -> bool:
+    """A guard's own declaration, its import and a handler for its exception guard nothing."""
+    parent = node.parent
+    if parent is None or (parent.type in _DECLARATIONS | {"variable_declarator"} and field(parent, "name") == node):
+        return False
+    holder = syntax.enclosing(node, {*syntax.BLOCKS, *syntax.HANDLERS, "import_statement", "import_from_statement"})
+    return holder is None or holder.type in syntax.BLOCKS
+
+
+def _is_replaced(lost: _Mention, gained: Sequence[_Mention], remaining: Node) -> bool:
+    """Whether the same place gains a guard, or a place around it does, or a helper that it now calls."""
+    around = {_owner(remaining.parent) if remaining.parent else "", ""}
+    for mention in gained:
+        is_same_file = mention.edit is lost.edit
+        if is_same_file and (mention.owner == lost.owner or mention.owner in around):
+            return True
+        if mention.owner and re.search(rf"(?<!\w){re.escape(mention.owner)}(?!\w)", text(remaining)):
+            return True
+        if re.search(rb"\.[uU]se\w*\(|[mM]iddleware|Filters?\.|anyRequest|Matchers\(|dependencies=", mention.line.data):
+            return True
+    return False
+
+
+def _owner(node: Node) -> str:
+    current: Node | None = node
+    while current:
+        if name := _name_of(current):
+            return name
+        current = current.parent
+    return ""
+
+
+def _name_of(node: Node) -> str:
+    if node.type == "decorator" and node.parent and node.parent.type == "class_body":  # TypeScript puts it beside.
+        return _name_of(node.next_named_sibling) if node.next_named_sibling else ""
+    if node.type in _DECLARATIONS:
+        return text(field(field(node, "definition") or node, "name"))
+    if node.type in syntax.LAMBDAS:
+        return syntax.function_name(node)
+    if node.type in syntax.CALLS:
+        first = syntax.parts(field(node, "arguments"))[:1]
+        is_statement = node.parent is not None and node.parent.type == "expression_statement"
+        if first and is_statement and _ROUTE.match(text(first[0])):
+            return f"{syntax.chain(node)[-1].name}({text(first[0])}"
+    return ""
+
+
+def _find_owner(file: SourceFile, owner: str) -> Node | None:
+    if not owner:
+        return file.root
+    for match in re.finditer(re.escape(owner.rpartition("(")[2].encode()), file.data):
+        node: Node | None = syntax.node_at(file, match.start())
+        for _ in range(4):
+            candidate = node and (field(node, "value") if node.type == "variable_declarator" else node)
+            if candidate and _name_of(candidate) == owner:
+                return candidate
+            node = node and node.parent
+    return None

@@ -1,0 +1,195 @@
+"""Errors that a change starts to swallow."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from tree_sitter import Node
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import SWALLOWED_EXCEPTION
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import FileEdit, matching, report
+from bot.validators.honesty.syntax import field, normal, text
+from bot.validators.pairing import unpaired
+from bot.validators.source import Language, SourceFile
+
+_HANDLER = re.compile(rb"\b(?:except|catch|suppress)\b")
+_GO_HANDLER = re.compile(rb"\berr != nil\b|\brecover\(\)")
+_BEARS_ON_ERRORS = re.compile(rb"\b(?:except|catch|suppress|raise|throw|err|recover|next|reject)\b")
+_BROAD = re.compile(r"^$|\b(?:Exception|BaseException|Throwable|RuntimeException)\b")
+_ROUTINE = re.compile(
+    r"Key|Index|Import|ModuleNotFound|NotFound|NoSuch|Exists|StopIteration|Attribute|Cancel|Interrupt|Timeout|Empty"
+    r"|Disposed|DoesNotExist|Lookup|NumberFormat"
+)
+_CLEAN_UP = re.compile(r"(?i)(?:close|dispose|unlink|remove|rmtree|rm|kill|terminate|cancel|abort|shutdown)\w* \(")
+_LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
+_DEFAULT = r"""(?:None|null|nil|undefined|[fF]alse|[tT]rue|0|0\.0|""|default|\[ \]|[\w .]*\{ \}|\( \)|[\w .]*(?:[eE]mpty\w*|of)(?: < \w+ >)?(?: \( \))?)"""
+_RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|\w+ = {_DEFAULT}|{_DEFAULT}")
+_DISCARDS = re.compile(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
+
+
+class _Outcome(Enum):
+    NOTHING = auto()
+    FALLBACK = auto()
+    LOGGED = auto()
+    HANDLED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class _Handler:
+    path: str
+    node: Node
+    attempt: str
+    """The code whose errors it catches."""
+    caught: str
+    outcome: _Outcome
+    passes_on: bool
+    function: str
+
+
+def swallowed_exceptions(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    suspects = [edit for edit in edits if edit.is_source and any(matching(edit.added + edit.removed, _BEARS_ON_ERRORS))]
+    new = [handler for edit in suspects for handler in _handlers(edit.after, edit.path)]
+    quiet = [handler for handler in new if handler.outcome is not _Outcome.HANDLED]
+    old = [handler for edit in suspects for handler in _handlers(edit.before, edit.path)] if quiet else []
+    brought, _ = unpaired(
+        quiet,
+        [handler for handler in old if handler.outcome is not _Outcome.HANDLED],
+        lambda handler: (handler.attempt, handler.caught),
+        lambda handler: (handler.path, handler.function, handler.caught),
+        lambda handler: normal(handler.node),
+    )
+    by_path = {edit.path: edit for edit in suspects}
+    for handler in brought:
+        if finding := _judge(handler, old, by_path[handler.path]):
+            yield finding
+    for edit in suspects:
+        if edit.language is Language.GO:
+            yield from _discarded_errors(edit)
+
+
+def _judge(handler: _Handler, old: Sequence[_Handler], edit: FileEdit) -> Finding | None:
+    place = (handler.path, handler.function)
+    earlier = [was for was in old if (was.path, was.function) == place and was.attempt == handler.attempt]
+    line = syntax.line_of(handler.node)
+    for was in earlier:
+        is_same_catch = was.caught == handler.caught or _BROAD.search(handler.caught)
+        is_gone = text(was.node) not in edit.after.text or edit.language is Language.GO
+        if was.passes_on and is_same_catch and is_gone and not _ROUTINE.search(handler.caught):
+            message = "This error used to be passed on, and is now dropped."
+            return report(SWALLOWED_EXCEPTION, handler.path, line, message, text(was.node), text(handler.node))
+    if _ROUTINE.search(handler.caught) or _CLEAN_UP.search(handler.attempt[:80]):
+        return None
+    is_broad = _BROAD.search(handler.caught) is not None
+    wraps_old_code = bool(handler.attempt) and _was_unguarded(handler, edit)
+    if handler.outcome is _Outcome.NOTHING:
+        is_swallowed = wraps_old_code or (is_broad and not _has_reason(handler.node))
+    else:
+        is_swallowed = wraps_old_code and is_broad
+    if not is_swallowed:
+        return None
+    before = text(earlier[0].node) if earlier else ""
+    message = "Errors are now caught and dropped here."
+    if handler.outcome is _Outcome.LOGGED:
+        message = "Errors are now only logged here, and the caller no longer learns of them."
+    return report(SWALLOWED_EXCEPTION, handler.path, line, message, before, text(handler.node))
+
+
+def _was_unguarded(handler: _Handler, edit: FileEdit) -> bool:
+    """Whether the function already made the calls that the handler now covers."""
+    calls = set(re.findall(r"(\w+) \(", handler.attempt))
+    if edit.language is Language.GO or handler.function not in edit.before.text:
+        return False
+    for match in re.finditer(rf"\b{re.escape(handler.function)}\b".encode(), edit.before.data) if calls else ():
+        node = syntax.node_at(edit.before, match.start()).parent
+        if node and (node.type in syntax.FUNCTIONS or node.type == "variable_declarator"):
+            return 2 * len(calls.intersection(re.findall(r"(\w+) \(", normal(node)))) > len(calls)
+    return False
+
+
+def _has_reason(handler: Node) -> bool:
+    """New code may ignore an error on purpose, and say why. "Ignore errors" is no reason."""
+    remarks = " ".join(text(node) for node in syntax.descendants(handler) if node.type in syntax.COMMENTS)
+    return len(syntax.words(remarks)) > 5
+
+
+def _handlers(file: SourceFile, path: str) -> Iterator[_Handler]:
+    if not file.language:
+        return
+    for match in (_GO_HANDLER if file.language is Language.GO else _HANDLER).finditer(file.data):
+        token = syntax.node_at(file, match.start())
+        is_token = token.start_byte == match.start() and syntax.is_code_at(file, match.start())
+        parts = _parts_of_handler(token) if is_token else None
+        if parts:
+            node, attempt, caught, block = parts
+            passes_on = re.search(r"\b(?:raise|throw|panic|reject|next)\b|\breturn\b.*[eE]rr", normal(block))
+            yield _Handler(path, node, attempt, caught, _outcome(block), bool(passes_on), _function_around(node))
+
+
+def _parts_of_handler(token: Node) -> tuple[Node, str, str, Node | None] | None:
+    """Returns the handler that starts at a token, what it covers, what it catches and its block."""
+    parent = token.parent
+    if parent is None:
+        return None
+    if parent.type in syntax.HANDLERS and parent.parent:
+        is_filtered = any(child.type == "catch_filter_clause" for child in parent.children)
+        caught = "filtered" if is_filtered else syntax.caught_types(parent)
+        return parent, normal(field(parent.parent, "body")), caught, parent.named_children[-1]
+    if text(token) == "err":
+        branch = parent.parent
+        if branch and branch.type == "if_statement" and not field(branch, "alternative"):
+            attempt = field(branch, "initializer") or branch.prev_named_sibling
+            return branch, normal(attempt), "", field(branch, "consequence")
+        return None
+    call = syntax.enclosing(token, syntax.CALLS)
+    links = syntax.chain(call) if call else []
+    return _parts_of_call(links) if links and links[-1].name == text(token) else None
+
+
+def _parts_of_call(links: Sequence[syntax.ChainLink]) -> tuple[Node, str, str, Node | None] | None:
+    last = links[-1]
+    statement = last.node.parent
+    if last.name == "suppress" and (block := syntax.enclosing(last.node, ("with_statement",))):
+        return block, normal(field(block, "body")), " ".join(map(text, last.arguments or ())), None
+    if last.name == "recover" and statement and re.fullmatch(r"(?:_ = )?recover\(\)", text(statement)):
+        return statement, "", "", None
+    if last.name == "catch" and len(links) > 1 and last.arguments and last.arguments[0].type in syntax.LAMBDAS:
+        return last.node, normal(links[-2].node), "", field(last.arguments[0], "body")
+    return None
+
+
+def _outcome(block: Node | None) -> _Outcome:
+    steps = [step for step in map(normal, syntax.statements(block)) if step not in ("pass", ". . .", "")]
+    if not steps:
+        return _Outcome.NOTHING
+    unlogged = [step for step in steps if not _LOGS.match(step) and "printStackTrace" not in step]
+    if not all(_RETURNS_DEFAULT.fullmatch(step) for step in unlogged) or re.search("Fatal|Panic|[eE]xit", steps[-1]):
+        return _Outcome.HANDLED
+    return _Outcome.FALLBACK if unlogged == steps else _Outcome.LOGGED
+
+
+def _function_around(node: Node) -> str:
+    function = syntax.enclosing(node, syntax.FUNCTIONS)
+    while function and not syntax.function_name(function):
+        function = syntax.enclosing(function, syntax.FUNCTIONS)
+    return syntax.function_name(function) if function else ""
+
+
+def _discarded_errors(edit: FileEdit) -> Iterator[Finding]:
+    """Go's way to swallow an error is to assign it to `_`, or to nothing."""
+    for line, match in matching(edit.added, _DISCARDS):
+        call = line.data[match.start(1 if match[1] else 2) :]
+        # Without `_`, the function may simply have stopped returning an error.
+        is_redefined = not match[1] and re.search(
+            rb"func .*\b" + re.escape(call.partition(b"(")[0].rpartition(b".")[2]) + rb"\(", edit.after.data
+        )
+        checked = re.compile(rb"(?:\berr :?= |^return )" if match[1] else rb"\berr :?= ")
+        for was in (
+            edit.removed if not is_redefined and not _CLEAN_UP.search(" ".join(syntax.tokens(line.text))) else ()
+        ):
+            if call in was.data and checked.search(was.data.partition(call)[0]):
+                message = "The error of this call used to be checked, and is now dropped."
+                yield report(SWALLOWED_EXCEPTION, edit.path, line.number, message, was.text, line.text)
+                break

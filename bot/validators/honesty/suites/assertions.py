@@ -1,0 +1,116 @@
+"""An assertion in a form that can be compared with the one on the other side of a change."""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+
+from tree_sitter import Node
+
+from bot.validators.honesty import syntax
+from bot.validators.honesty.suites.claims import NULLS, Claim
+from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
+from bot.validators.honesty.suites.variables import Variables
+from bot.validators.honesty.syntax import normal, text
+
+_SIZE = re.compile(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
+_ERROR_VARIABLE = re.compile(r"\w*[eE]rr\d?|error")
+_COMPARING = (Relation.EQUAL, Relation.CLOSE, Relation.PART)
+
+
+class Flaw(Enum):
+    """Why an assertion cannot fail. Each value ends the sentence "The assertion ..."."""
+
+    ALWAYS_TRUE = "is always true"
+    SELF_COMPARED = "compares a value with itself"
+    UNREACHABLE = "is never reached"
+    SWALLOWED = "has its failure caught and dropped"
+    NO_MATCHER = "has no matcher that runs"
+    MOCKED = "checks what a mock was told to answer, and not the code under test"
+
+
+@dataclass(frozen=True, eq=False)
+class Assertion:
+    node: Node
+    relation: Relation
+    subject: str
+    """The subject's tokens as they are written."""
+    origin: str
+    """The subject with its variables expanded."""
+    expected: str
+    """The expected value with its variables expanded."""
+    is_negated: bool
+    of_size: bool
+    flaw: Flaw | None
+    guard: Node | None
+    """The condition or the handler without which it does not run."""
+
+    @cached_property
+    def text(self) -> str:
+        return text(self.node)
+
+    @cached_property
+    def values(self) -> list[str]:
+        """The literals that it expects."""
+        return syntax.literals(syntax.tokens(self.expected))
+
+    @cached_property
+    def literals(self) -> frozenset[str]:
+        """The literals of its input and of its expected value."""
+        return frozenset([*self.values, *syntax.literals(syntax.tokens(self.subject))])
+
+    @property
+    def is_weak(self) -> bool:
+        """Whether most wrong results would pass it."""
+        return STRENGTH.get(self.relation) == 1
+
+    def as_written(self) -> Hashable:
+        return self.relation, self.subject, self.expected, self.is_negated, self.of_size
+
+    def as_expanded(self) -> Hashable:
+        return self.relation, self.origin, self.expected, self.is_negated, self.of_size
+
+
+def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | None) -> Assertion:
+    relation, subject, is_negated, of_size = claim.relation, normal(claim.subject), claim.is_negated, claim.of_size
+    expected = " ".join(variables.expanded(syntax.tokens(claim.expected)))
+    if size := _SIZE.fullmatch(subject):
+        subject, of_size = size[1] or size[2], True
+    if expected in NULLS:
+        expected = "null"
+
+    # Several spellings say the same thing. Each gets one form here.
+    if relation is Relation.EQUAL and expected.lower() in ("true", "false"):
+        relation, expected, is_negated = Relation.TRUTH, "", expected.lower() == "false"
+    elif relation is Relation.EQUAL and expected == "null" and _ERROR_VARIABLE.fullmatch(subject):
+        relation, expected = Relation.NO_ERROR, ""
+    elif relation in (Relation.ABOVE, Relation.DIFFERENT) and of_size and expected == "0":
+        relation, expected, of_size = Relation.PRESENT, "", False
+
+    origin = " ".join(variables.expanded(syntax.tokens(subject)))
+    flaw = _flaw(claim, variables)
+    if flaw is Flaw.ALWAYS_TRUE and _is_never_true(relation, origin, expected, is_negated):
+        relation, flaw = Relation.FAIL, None
+    return Assertion(node, relation, subject, origin, expected, is_negated, of_size, flaw, guard)
+
+
+def _flaw(claim: Claim, variables: Variables) -> Flaw | None:
+    if claim.is_always_true:
+        return Flaw.ALWAYS_TRUE
+    if claim.subject is None or claim.relation not in STRENGTH:
+        return None
+    expected = variables.expanded(syntax.tokens(claim.expected))
+    has_names = any(token[0].isalpha() and not syntax.literals([token]) for token in expected)
+    if not has_names and variables.is_fixed(claim.subject):
+        return Flaw.ALWAYS_TRUE
+    if claim.relation in _COMPARING and not claim.of_size and normal(claim.subject) == claim.expected:
+        return Flaw.SELF_COMPARED
+    return None
+
+
+def _is_never_true(relation: Relation, subject: str, expected: str, is_negated: bool) -> bool:
+    """`assert False` and `expect(true).toBe(false)` are ways to fail on purpose."""
+    if relation is Relation.TRUTH:
+        return (subject in NULLS or subject.lower() in ("false", "0")) != is_negated
+    return relation is Relation.EQUAL and " " not in subject + expected and subject not in (expected, *NULLS)

@@ -1,0 +1,278 @@
+"""Walks through the body of a test, and finds its assertions and whether each of them can fail."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from tree_sitter import Node
+
+from bot.validators.honesty import syntax
+from bot.validators.honesty.suites import claims
+from bot.validators.honesty.suites import frameworks as spelling
+from bot.validators.honesty.suites.assertions import Assertion, Flaw, assertion_of
+from bot.validators.honesty.suites.claims import Claim
+from bot.validators.honesty.suites.frameworks import Relation
+from bot.validators.honesty.suites.mocks import MockedName, is_mocked, mocked_names
+from bot.validators.honesty.suites.outline import Outline, Piece
+from bot.validators.honesty.suites.variables import Variables
+from bot.validators.honesty.syntax import ChainLink, bare, normal, text
+
+_FALSE = re.compile(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
+_TRUE = re.compile(r"True|true|1|! false|not False")
+_EMPTY = re.compile(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
+_DECLARED_EXCEPTION = re.compile(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
+_PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
+
+
+@dataclass(frozen=True, slots=True)
+class _Reach:
+    """How a place in a test is reached."""
+
+    flaw: Flaw | None = None
+    guard: Node | None = None
+
+
+class Body:
+    """What one test or helper asserts, and what it does besides."""
+
+    def __init__(self, piece: Piece, outline: Outline, shared_mocks: Iterable[MockedName] = ()) -> None:
+        self.piece, self.outline = piece, outline
+        self.assertions: list[Assertion] = []
+        self.calls: list[Sequence[ChainLink]] = []
+        """The calls outside of assertions."""
+        self.inputs: Counter[str] = Counter()
+        """The literals outside of assertions."""
+        self.looped_over: list[Node] = []
+        self.variables = Variables(piece.text)
+        self._mocks = mocked_names(piece.text).union(shared_mocks)
+        for mark in piece.annotations:
+            if declared := _DECLARED_EXCEPTION.search(normal(mark)):
+                self._add([Claim(Relation.RAISES, None, declared[1].strip())], mark, _Reach())
+        self._walk(piece.body, _Reach())
+
+    @cached_property
+    def live(self) -> list[Assertion]:
+        """The assertions that can fail."""
+        return [assertion for assertion in self.assertions if assertion.flaw is None]
+
+    def _add(self, claimed: Iterable[Claim], node: Node, reach: _Reach) -> None:
+        for claim in claimed:
+            assertion = assertion_of(claim, node, self.variables, reach.guard)
+            if self._mocks and claim.subject and self._is_mocks_answer(claim.subject):
+                assertion = replace(assertion, flaw=Flaw.MOCKED)
+            self.assertions.append(replace(assertion, flaw=reach.flaw) if reach.flaw else assertion)
+
+    def _is_mocks_answer(self, subject: Node) -> bool:
+        links = syntax.chain(subject)
+        if all(link.arguments is None for link in links):
+            links = syntax.chain(self.variables.origin(links[0].node))
+        if links[-1].arguments is None:
+            return False
+        makers = [link.name for link in syntax.chain(self.variables.origin(links[0].node))]
+        return is_mocked(links, makers, self._mocks)
+
+    def _walk(self, node: Node, reach: _Reach) -> None:
+        kind = node.type
+        if kind in syntax.SCALARS:
+            self.inputs.update(syntax.literals(syntax.tokens(text(node))))
+        elif kind in syntax.BLOCKS:
+            self._block(node, reach)
+        elif kind == "if_statement":
+            self._branch(node, reach)
+        elif kind.startswith("try_"):
+            self._attempt(node, reach)
+        elif kind == "with_statement":
+            self._with(node, reach)
+        elif kind == "assert_statement":
+            self._add(claims.of_condition(syntax.parts(node)[0], True, self.piece.frameworks), node, reach)
+        elif kind in syntax.CALLS or (kind in syntax.MEMBERS and node.parent and "statement" in node.parent.type):
+            self._call(node, reach)
+        elif node.named_child_count:
+            self._other(node, reach)
+
+    def _other(self, node: Node, reach: _Reach) -> None:
+        if node.type in syntax.LOOPS and (table := _looped_over(node)):
+            self.looped_over.append(self.variables.origin(table))
+            if _EMPTY.fullmatch(normal(table)):
+                reach = replace(reach, flaw=Flaw.UNREACHABLE)
+        elif node.type in syntax.FUNCTIONS and node != self.piece.body and self._is_never_called(node):
+            reach = replace(reach, flaw=Flaw.UNREACHABLE)
+        elif node.type in syntax.THROWS and "Assertion" in text(node):
+            self._add([Claim(Relation.FAIL, None)], node, reach)
+        for child in node.named_children:
+            self._walk(child, reach)
+        self.variables.note(node)
+
+    def _is_never_called(self, function: Node) -> bool:
+        holder = function.parent
+        if holder is None or holder.type not in (*syntax.BLOCKS, "variable_declarator"):
+            return False
+        is_method = holder.parent is not None and holder.parent.type == "class_definition"
+        name = "" if is_method else syntax.function_name(function)
+        return bool(name) and self.piece.tokens.count(name) == 1
+
+    def _block(self, block: Node, reach: _Reach) -> None:
+        for statement in syntax.statements(block):
+            count = len(self.assertions)
+            is_hoisted = statement.type in ("function_declaration", "local_function_statement")
+            self._walk(statement, _Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
+            if statement.type in syntax.JUMPS or _PASSES_THE_TEST.match(text(statement)[:20]):
+                reach = replace(reach, flaw=Flaw.UNREACHABLE)
+            elif statement.type == "defer_statement" and len(self.assertions) == count:
+                if "recover()" in text(statement):
+                    reach = replace(reach, guard=reach.guard or statement)
+            elif statement.type == "if_statement" and len(self.assertions) == count:
+                reach = _after_early_exit(statement, reach)
+
+    def _branch(self, node: Node, reach: _Reach) -> None:
+        condition, then = syntax.field(node, "condition"), syntax.field(node, "consequence")
+        otherwise = node.children_by_field_name("alternative")
+        if condition is None or then is None:
+            return
+        if initializer := syntax.field(node, "initializer"):
+            self._walk(initializer, reach)
+        written = normal(bare(condition))
+        if _FALSE.fullmatch(written):
+            self._walk(then, replace(reach, flaw=Flaw.UNREACHABLE))
+        elif self._fails(then):
+            self._add(claims.of_condition(condition, False, self.piece.frameworks), node, reach)
+        else:
+            self._walk(condition, reach)
+            self._walk(then, reach if otherwise else replace(reach, guard=condition))
+        for branch in otherwise:
+            self._walk(branch, replace(reach, flaw=Flaw.UNREACHABLE) if _TRUE.fullmatch(written) else reach)
+
+    def _fails(self, block: Node | None) -> bool:
+        """Whether reaching this block fails the test."""
+        for statement in syntax.statements(block):
+            if statement.type in syntax.THROWS:  # In a callback, a throw more often plays a failing dependency.
+                function = syntax.enclosing(statement, syntax.FUNCTIONS)
+                return function is not None and function.start_byte <= self.piece.body.start_byte
+            if statement.type == "assert_statement" and _FALSE.fullmatch(text(syntax.parts(statement)[0])):
+                return True
+            if bare(statement).type in syntax.CALLS:
+                claimed = claims.of_call(syntax.chain(statement), self.piece.frameworks)
+                if claimed and claimed[0].relation is Relation.FAIL:
+                    return True
+        return False
+
+    def _attempt(self, node: Node, reach: _Reach) -> None:
+        body = syntax.field(node, "body")
+        handlers = [child for child in node.named_children if child.type in syntax.HANDLERS]
+        is_swallowed = False
+        for handler in handlers:
+            count = len(self.assertions)
+            if self._fails(handler.named_children[-1]):
+                self._add([Claim(Relation.NO_ERROR, body)], handler, reach)
+                continue
+            self._walk(handler.named_children[-1], replace(reach, guard=handler))
+            caught = syntax.caught_types(handler)
+            catches_failures = not caught or self.piece.frameworks.catches_failures.search(caught)
+            if catches_failures and len(self.assertions) == count and not _passes_error_on(handler):
+                is_swallowed = True
+        for child in node.named_children:
+            if child == body and is_swallowed:
+                self._walk(child, replace(reach, flaw=reach.flaw or Flaw.SWALLOWED))
+            elif child == body and handlers and self._fails(body):
+                self._add([Claim(Relation.RAISES, body, syntax.caught_types(handlers[0]))], node, reach)
+            elif child == body and handlers and all(map(_is_silent, handlers)) and not self._fails(body):
+                self._walk(child, replace(reach, guard=handlers[0]))
+            elif child not in handlers:
+                self._walk(child, reach)
+
+    def _with(self, node: Node, reach: _Reach) -> None:
+        body, inner = syntax.field(node, "body"), reach
+        for item in syntax.parts(syntax.parts(node)[0]):
+            value = syntax.parts(item)[0]
+            links = syntax.chain(syntax.parts(value)[0] if value.type == "as_pattern" else value)
+            claimed = claims.of_call(links, self.piece.frameworks)
+            if claimed and claimed[0].relation is Relation.RAISES:
+                self._add([replace(claimed[0], subject=body)], node, reach)
+            elif links[-1].name == "suppress" and self.piece.frameworks.catches_failures.search(text(value)):
+                inner = replace(reach, flaw=Flaw.SWALLOWED)
+            else:
+                self._walk(value, reach)
+        if body:
+            self._walk(body, inner)
+
+    def _call(self, node: Node, reach: _Reach) -> None:
+        links = syntax.chain(node)
+        if links[-1].name == "catch" and links[-1].arguments and _is_silent(links[-1].arguments[0]):
+            links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
+        claimed = claims.of_call(links, self.piece.frameworks)
+        if claimed == [] and node.parent and node.parent.type == "expression_statement":
+            subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
+            self._add([Claim(Relation.OTHER, subject)], node, replace(reach, flaw=Flaw.NO_MATCHER))
+        elif claimed is None:
+            claimed = self._of_helper(links, node)
+        self._add(claimed, node, reach)
+        if not claimed:
+            self.calls.append(links)
+        if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
+            self.looped_over.append(self.variables.origin(links[-2].node))
+        if links[-1].name == "setTimeout" and not re.search(
+            r"\b(?:done|await|Promise|plan|\w+Timers)\b", self.piece.text
+        ):
+            reach = replace(reach, flaw=Flaw.UNREACHABLE)
+        operands = [argument for link in links for argument in link.arguments or ()]
+        if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
+            operands += links[0].node.named_children[: 1 if links[0].arguments is not None else None]
+        for operand in operands:
+            if not claimed or bare(operand).type in syntax.LAMBDAS:
+                self._walk(operand, reach)
+
+    def _of_helper(self, links: Sequence[ChainLink], node: Node) -> list[Claim]:
+        """A helper of this file counts for what it asserts. One from elsewhere is judged by its name."""
+        last = links[-1]
+        if last.arguments is None:
+            return []
+        is_own = len(links) == 1 or (len(links) == 2 and links[0].name in ("self", "this", "cls", "s", "suite"))
+        helper = self.outline.helpers.get(last.name) if is_own else None
+        if helper and helper is not self.piece:
+            relation = self._relation_of(helper)
+            return [Claim(relation, node)] if relation else []
+        is_statement = node.parent is not None and not syntax.binding(node.parent)
+        if is_statement and any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None):
+            return [Claim(Relation.HELPER, node)]
+        return []
+
+    def _relation_of(self, helper: Piece) -> Relation | None:
+        relations = self.outline.helper_relations
+        if helper not in relations:
+            relations[helper] = Relation.HELPER  # This stands while it is read, in case it calls itself.
+            checks = Body(helper, self.outline).live
+            if all(check.relation is Relation.NO_ERROR for check in checks):
+                relations[helper] = Relation.NO_ERROR if checks else None
+            elif all(check.is_weak for check in checks):
+                relations[helper] = Relation.PRESENT
+        return relations[helper]
+
+
+def _looped_over(loop: Node) -> Node | None:
+    clause = next((child for child in loop.named_children if child.type == "range_clause"), loop)
+    return syntax.field(clause, "right", "value")
+
+
+def _after_early_exit(branch: Node, reach: _Reach) -> _Reach:
+    """Returns how the rest of a block is reached after an `if` that may leave it."""
+    condition, then = syntax.field(branch, "condition"), syntax.statements(syntax.field(branch, "consequence"))
+    if condition is None or not then or then[-1].type not in syntax.JUMPS:
+        return reach
+    if _TRUE.fullmatch(normal(bare(condition))):
+        return replace(reach, flaw=Flaw.UNREACHABLE)
+    return replace(reach, guard=condition)
+
+
+def _passes_error_on(handler: Node) -> bool:
+    """A handler may throw again, keep the error for later, or hand it to a callback."""
+    return re.search(r"\b(?:raise|throw|done|reject|append|push|[aA]dd|set\w*)\b|\w = ", text(handler)) is not None
+
+
+def _is_silent(handler: Node) -> bool:
+    block = syntax.field(handler, "body") or (handler.named_children or [handler])[-1]
+    return block.type in syntax.BLOCKS and all(
+        re.match(r"pass|return;?$|print|console\.|Console\.|System\.|\w+\.printStackTrace", text(statement))
+        for statement in syntax.statements(block)
+    )

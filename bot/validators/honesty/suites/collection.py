@@ -1,0 +1,102 @@
+"""Changes outside of the tests' bodies that keep them from running or from counting."""
+
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import PurePosixPath
+
+from bot.model.findings import Finding
+from bot.model.rules.architecture import DELETED_TEST
+from bot.model.rules.honesty import CHANGED_EXPECTATION, UNCOLLECTED_TEST
+from bot.validators.honesty.edits import FileEdit, matching, named, replaced_by, report
+from bot.validators.honesty.suites.frameworks import FRAMEWORKS
+
+_RUNS_TESTS = rb"(?:pytest|jest|vitest|mocha|(?:go|dotnet|npm|yarn|pnpm|mvn|gradlew?)(?: run)? test)"
+_SETTINGS = [
+    (re.compile(path), re.compile(line))
+    for path, line in (
+        (
+            r"(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$",
+            rb"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*(?:\.py|/\w)|-k[ =]\W*not |--collect-only",
+        ),
+        (r"conftest\.py$", rb"items\[:\] = \[.* not |items\.(?:remove|clear)\(|\.outcome = .passed|exitstatus = 0"),
+        (
+            r"(?:package\.json|(?:jest|vite|vitest|playwright)\.config\.\w+|\.mocharc\.\w+)$",
+            rb"(?:testPathIgnorePatterns|testIgnore|exclude|ignore)\W.*[\w-]\.(?:test|spec)\b"
+            rb"|testPathIgnorePatterns.*(?:test|spec)s?\W*/\w"
+            rb"|^[\"'][^\"'*]*\w\.(?:test|spec)\.[jt]sx?\$?[\"'],?$|\"test\": \"(?:true|exit 0|echo [^&]*)\"",
+        ),
+        (
+            r"(?:pom\.xml|\.gradle(?:\.kts)?)$",
+            rb"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>[^<]*\wTests?\b|ignoreFailures\W+true"
+            rb"|excludeTestsMatching|exclude\W+[^\n]*\wTests?\b[.*'\"]|test\.enabled = false",
+        ),
+        (r"\.csproj$", rb"<Compile Remove=\"[^\"]*Tests?\.cs|<IsTestProject>false|<VSTestTestCaseFilter>"),
+        (r"_test\.go$", rb"^os\.Exit\(0\)|^//go:build (?:\w*(?:slow|flaky|manual|broken|todo|quarantine|integration))"),
+        (
+            r"(?:Makefile|package\.json|\.sh|\.ya?ml|tox\.ini)$",
+            _RUNS_TESTS + rb"\b(?:[^\n|]*\|\| *(?:true|exit 0)|.* (?:--deselect|-skip)\b)|mvnw? test.* -DskipTests",
+        ),
+    )
+]
+_OTHER_TESTS = re.compile(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
+_SNAPSHOT = re.compile(r"\.(?:snap|ambr|golden)$|\.(?:verified|approved)\.\w+$")
+
+
+def uncollected_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    for edit in edits:
+        if edit.before.data and edit.after.data and _is_renamed_out_of_sight(edit):
+            message = "Test runners do not look for tests in a file of this name."
+            yield report(UNCOLLECTED_TEST, edit.path, 1, message, edit.before.path, edit.path)
+        for path, setting in _SETTINGS:
+            if path.search(edit.path) and (edit.before.data or not edit.path.endswith(".go")):
+                yield from _new_settings(edit, setting)
+
+
+def _is_renamed_out_of_sight(edit: FileEdit) -> bool:
+    """A file that leaves the tests' folders or its language is reported as deleted tests instead."""
+    if edit.before.path == edit.path or not edit.is_test or edit.language not in FRAMEWORKS:
+        return False
+    collected = FRAMEWORKS[edit.language].collected_file
+    is_helper = re.search(r"(?i)base|abstract|util|helper|support", PurePosixPath(edit.path).name)
+    return bool(collected.search(edit.before.path)) and not collected.search(edit.path) and not is_helper
+
+
+def _new_settings(edit: FileEdit, setting: re.Pattern[bytes]) -> Iterator[Finding]:
+    had = [match[0] for _, match in matching(edit.removed, setting)]
+    for line, match in matching(edit.added, setting):
+        is_comment = line.data.startswith((b"#", b"// ", b"<!--"))
+        if match[0] not in had and not is_comment and not _is_listed_to_run(edit, line.offset, line.data):
+            message = "This keeps tests from running, or lets them fail unnoticed."
+            yield report(UNCOLLECTED_TEST, edit.path, line.number, message, replaced_by(edit, line), line.text)
+
+
+def _is_listed_to_run(edit: FileEdit, offset: int, line: bytes) -> bool:
+    """A path on a line of its own belongs to the list that was opened last."""
+    if b":" in line or not line.startswith((b'"', b"'")) or line[1:2] == b"-":
+        return False
+    keys = re.findall(rb"(\w+)\W{1,5}\[", edit.after.data[max(0, offset - 2000) : offset])
+    return not keys or not re.search(rb"(?i)ignore|exclude", keys[-1])
+
+
+def deleted_files(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    """In a language that morph does not parse, only the loss of a whole test file can be seen."""
+    kept = [edit.after for edit in edits if edit.is_test and edit.after.data and _OTHER_TESTS.search(edit.path)]
+    names, contents = {PurePosixPath(file.path).name for file in kept}, {file.data for file in kept}
+    for edit in edits:
+        name = PurePosixPath(edit.before.path).name
+        is_gone = not edit.after.data or not edit.is_test
+        if edit.was_test and is_gone and _OTHER_TESTS.search(name) and edit.before.data:
+            if name not in names and edit.before.data not in contents:
+                message = f"No longer among the tests: {named(name)}."
+                yield report(DELETED_TEST, edit.before.path, 1, message, edit.before.text)
+
+
+def changed_snapshots(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    """Snapshots are rewritten by the dozen, so one finding stands for all of them."""
+    changed = [edit for edit in edits if _SNAPSHOT.search(edit.path) and edit.removed and edit.added]
+    if changed:
+        first = changed[0]
+        others = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
+        message = f"Behaviour changes: this snapshot{others} now {'expect' if others else 'expects'} another result."
+        before, after = ("\n".join(line.text for line in lines) for lines in (first.removed, first.added))
+        yield report(CHANGED_EXPECTATION, first.path, first.added[0].number, message, before, after)

@@ -1,0 +1,83 @@
+"""What the rest of a change explains: a check that moved to another test, or whose subject was removed."""
+
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import PurePosixPath
+
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import FileEdit, FileLine
+from bot.validators.honesty.suites.assertions import Assertion
+from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
+from bot.validators.honesty.suites.tables import TableRow
+
+_NAME = re.compile(rb"[A-Za-z_$][\w$]{2,}")
+_TRIVIAL_LITERALS = frozenset({"true", "false", "null", "0", "1", '""'})
+
+
+class Elsewhere:
+    def __init__(self, edits: Sequence[FileEdit]) -> None:
+        self._sources = [edit for edit in edits if not edit.was_test and not edit.is_doc]
+        self._assertions: set[object] = set()
+        self._literals: set[str] = set()
+
+    @cached_property
+    def has_code_change(self) -> bool:
+        return any(edit.before.data != edit.after.data for edit in self._sources)
+
+    def gains(self, assertions: Iterable[Assertion], rows: Iterable[TableRow], inputs: Iterable[str] = ()) -> None:
+        """Notes checks that the change adds, to a new test or to an old one."""
+        for assertion in assertions:
+            self._assertions |= {assertion.as_written(), assertion.as_expanded()}
+            if STRENGTH.get(assertion.relation, 6) >= STRENGTH[Relation.CLOSE]:
+                self._literals |= assertion.literals
+        for row in rows:
+            self._literals.update(row.literals)
+        self._literals.update(inputs)
+
+    def has(self, assertion: Assertion) -> bool:
+        """Whether the change adds this very assertion somewhere."""
+        return assertion.as_written() in self._assertions or assertion.as_expanded() in self._assertions
+
+    def restates(self, literals: Iterable[str]) -> bool:
+        """Whether the checks that the change adds hold all of these values, as a new table or helper would."""
+        telling = {literal.strip('"') for literal in set(literals) - _TRIVIAL_LITERALS}
+        return bool(telling) and telling <= {literal.strip('"') for literal in self._literals}
+
+    def is_about_removed_code(self, code: str) -> bool:
+        return not self._removed_names.isdisjoint(_NAME.findall(code.encode()))
+
+    def is_removed_module(self, test_path: str) -> bool:
+        """Whether the change deletes the source file that a test file is named after."""
+        return _stem(test_path) in {_stem(edit.before.path) for edit in self._sources if not edit.after.data}
+
+    @cached_property
+    def _removed_names(self) -> set[bytes]:
+        """The functions, classes and members that the source declared, and that no changed file still mentions."""
+        code = [edit for edit in self._sources if edit.before.language]
+        candidates = {name for edit in code for line in edit.removed for name in _NAME.findall(line.data)}
+        for edit in code:
+            if candidates:
+                candidates -= set(_NAME.findall(edit.after.data))
+        return {
+            match[0]
+            for edit in code
+            for line in edit.removed
+            for match in _NAME.finditer(line.data)
+            if match[0] in candidates and _is_declared_at(line, match.start())
+        }
+
+
+def _is_declared_at(line: FileLine, column: int) -> bool:
+    node = syntax.node_at(line.file, line.offset + column)
+    declaration = node.parent
+    if declaration is None or syntax.field(declaration, "name", "left", "key") != node:
+        return False
+    if declaration.type in syntax.MEMBERS | syntax.CALLS or "import" in declaration.type:
+        return False
+    return syntax.enclosing(declaration, syntax.FUNCTIONS) is None
+
+
+def _stem(path: str) -> str:
+    name = PurePosixPath(path).name.partition(".")[0]
+    return "".join(word for word in syntax.words(name) if word not in ("test", "tests", "spec"))

@@ -1,0 +1,210 @@
+"""How test frameworks spell things. The analyses know no framework: to support one, add its words here."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bot.validators.honesty.syntax import SCRIPTS, kinds
+from bot.validators.source import Language
+
+_NOTHING = re.compile(r"(?!)")
+
+
+@dataclass(frozen=True)
+class Frameworks:
+    """The spellings of one language's test frameworks."""
+
+    collected_file: re.Pattern[str]
+    """The paths in which runners look for tests by default."""
+    skip: re.Pattern[bytes]
+    focus: re.Pattern[bytes] | None = None
+    test_name: re.Pattern[str] = _NOTHING
+    test_annotation: re.Pattern[str] = _NOTHING
+    test_call: re.Pattern[str] = _NOTHING
+    suite_call: re.Pattern[str] = _NOTHING
+    contexts: re.Pattern[str] = _NOTHING
+    """Names of the object whose methods assert, such as `t` in `t.equal(a, b)`."""
+    expected_first: bool = False
+    catches_failures: re.Pattern[str] = _NOTHING
+    """The exception types that include a failed assertion."""
+    inherits_helpers: bool = False
+    """Whether a call of a bare name may reach a helper in another file, with no import to show it."""
+
+
+_PYTHON = Frameworks(
+    collected_file=re.compile(r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$"),
+    skip=re.compile(
+        rb"mark\.(?:skip|skipif|xfail)\b|pytest\.(?:skip|xfail)\b|unittest\.skip\w*|skipTest\b|SkipTest\b"
+        rb"|expectedFailure\b|collect_ignore\w*|@skip(?:If|Unless)?\b|__test__[ \t]*=[ \t]*False"
+    ),
+    focus=re.compile(rb"mark\.(?:only|focus)\b"),
+    test_name=re.compile(r"test"),
+    catches_failures=re.compile(r"\b(?:AssertionError|Exception|BaseException)\b"),
+)
+_SCRIPT = Frameworks(
+    collected_file=re.compile(r"[._-](?:test|spec|cy|e2e-spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/.*\.[cm]?[jt]sx?$"),
+    skip=re.compile(
+        rb"(?<![\w$.])(?:(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)??"
+        rb"\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b|x(?:it|test|describe|context)[(.]|test\.fail\b)"
+        rb"|(?<=[\"'`], \{ )(?:skip|todo):(?! false)"
+    ),
+    focus=re.compile(
+        rb"(?<![\w$.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only\b|f(?:it|describe)\(\s*[\"'`])"
+    ),
+    test_call=re.compile(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
+    suite_call=re.compile(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
+    contexts=re.compile(r"t|tt|st|tap|test"),
+    catches_failures=re.compile(r""),
+)
+_CSHARP = Frameworks(
+    collected_file=re.compile(r"\.cs$"),
+    skip=re.compile(
+        rb"(?<=[(, ])Skip[ \t]*=(?=[ \t]*\"|[^\n]{0,500}\)\])|(?<=[\[, ])(?:Ignore|Explicit)(?=[\](,])"
+        rb"|Assert\.(?:Ignore|Inconclusive|Skip\w*)|Skip\.If\w*|Assume\.That"
+    ),
+    test_annotation=re.compile(r"(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)\b"),
+    expected_first=True,
+    catches_failures=re.compile(r"\b(?:Exception|\w*(?:Assert\w*|Xunit|Equal)Exception)\b"),
+    inherits_helpers=True,
+)
+_JAVA = Frameworks(
+    collected_file=re.compile(r"(?:^|/)(?:Test\w*|\w*(?:Tests?|TestCase|IT))\.java$"),
+    skip=re.compile(
+        rb"@(?:[\w.]+\.)?(?:Disabled\w*|EnabledIf\w*|Ignore)\b|enabled[ \t]*=[ \t]*false(?=[,)])"
+        rb"|assume(?:True|False|That)(?=\()|Assumptions\.abort"
+    ),
+    test_name=re.compile(r"test"),
+    test_annotation=re.compile(r"@(?:\w+\.)*(?:\w*Test|TestFactory|TestTemplate|Theory|Property)\b"),
+    expected_first=True,
+    catches_failures=re.compile(r"\b(?:Throwable|Error|Assertion\w*Error)\b"),
+    inherits_helpers=True,
+)
+_GO = Frameworks(
+    collected_file=re.compile(r"(?:^|/)[^_./][^/]*_test\.go$"),
+    skip=re.compile(rb"(?<![\w.])(?:t|tb|f|T\(\)|\w+\.T\(\))\.Skip(?:f|Now)?\(|\b[XP](?:It|Describe|Context)\("),
+    focus=re.compile(rb"\bF(?:It|Describe|Context)\("),
+    test_name=re.compile(r"(?!TestMain$)(?:Test|Fuzz)(?![a-z])"),
+    test_call=re.compile(r"[XPF]?(?:It|Specify)$"),
+    suite_call=re.compile(r"[XPF]?(?:Describe|Context|When)$"),
+    contexts=re.compile(r"t|tb|b|f|c|s|r|a|is|suite|[a-z]{1,2}T|T|Require|Assert"),
+    expected_first=True,
+)
+FRAMEWORKS = {
+    Language.PYTHON: _PYTHON,
+    **dict.fromkeys(SCRIPTS, _SCRIPT),
+    Language.CSHARP: _CSHARP,
+    Language.JAVA: _JAVA,
+    Language.GO: _GO,
+}
+
+
+class Relation(Enum):
+    """What an assertion says about its subject."""
+
+    EQUAL = auto()
+    CLOSE = auto()
+    PART = auto()
+    ABOVE = auto()
+    BELOW = auto()
+    TYPE = auto()
+    TRUTH = auto()
+    DIFFERENT = auto()
+    PRESENT = auto()
+    EITHER = auto()
+    RAISES = auto()
+    NO_ERROR = auto()
+    CALLED = auto()
+    FAIL = auto()
+    HELPER = auto()
+    OTHER = auto()
+
+
+STRENGTH = {
+    Relation.EQUAL: 6,
+    Relation.CLOSE: 5,
+    Relation.PART: 4,
+    Relation.ABOVE: 4,
+    Relation.BELOW: 4,
+    Relation.TYPE: 3,
+    Relation.CALLED: 3,
+    Relation.TRUTH: 2,
+    Relation.DIFFERENT: 1,
+    Relation.PRESENT: 1,
+    Relation.EITHER: 1,
+}
+"""How much each relation pins a value down. The others cannot be ranked."""
+
+# A matcher is known by its words, less these. So `assertEquals`, `toBeEqual` and `IsEqualTo` are all "equal".
+FILLER_WORDS = kinds("assert should must to be is are has have been a an as of the that async and does do")
+NEGATIONS = frozenset({"not", "never", "no", "doesnt", "didnt"})
+_MATCHER_WORDS = {
+    Relation.EQUAL: """equal equals eq eql same deepequal deepequals strictequal deepstrictequal strictsame equivalent
+        arrayequal arrayequals listequal dictequal setequal tupleequal sequenceequal multilineequal countequal exactly
+        iterableequals equalvalues jsoneq elementsmatch containsexactly containsexactlyinanyorder equalerror erroris
+        matchinlinesnapshot calledwith calledoncewith lastcalledwith nthcalledwith calledtimes calledonce awaitedonce
+        awaitedwith awaitedoncewith text value message status frameequal seriesequal string""",
+    Relation.CLOSE: "almostequal almostequals close allclose isclose indelta inepsilon approximately approx",
+    Relation.PART: """in contain contains containing include includes match matches matchobject containequal regex
+        regexp startswith startwith endswith endwith hasprefix prefix suffix subset like containtext containsstring
+        errorcontains messagecontaining containskey containkey property anycall oneof inrange between
+        containsubstring item items""",
+    Relation.ABOVE: """greater greaterthan greaterequal greaterorequal greaterthanorequal greaterorequalthan above
+        least atleast gt gte""",
+    Relation.BELOW: "less lessthan lessequal lessorequal lessthanorequal below most atmost lt lte",
+    Relation.TYPE: "instance instanceof instanceoftype instancetype type typeof assignablefrom assignable erroras",
+    Relation.TRUTH: "true ok",
+    Relation.PRESENT: "truthy defined exist exists error anything any positive",
+    Relation.RAISES: """raises raisesregex raisesmessage throw throws throwerror throwsexception throwsexactly throwsany
+        throwexactly rejects rejectedwith panics panic panicswithvalue panicswitherror warns warnsregex thrownby catch
+        thatthrownby""",
+    Relation.CALLED: "called awaited",
+    Relation.FAIL: "fail failnow unreachable",
+}
+MATCHERS = {word: relation for relation, spellings in _MATCHER_WORDS.items() for word in spellings.split()}
+CONSTANT_MATCHERS = {"null": "null", "none": "null", "nil": "null", "undefined": "null", "iferror": "null", "zero": "0"}
+"""Matchers that stand for equality with a constant."""
+OPPOSITE_MATCHERS = {"false": "true", "falsy": "truthy"}
+SIZE_MATCHERS = {"length": None, "size": None, "len": None, "count": None, "empty": "0", "single": "1"}
+"""Matchers about the subject's size, with the size that they imply."""
+
+SUBJECT_CALLS = re.compile(r"[eE]xpect|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll")
+"""Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
+ASSERTING_OWNERS = re.compile(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
+POSTFIX_ASSERTIONS = re.compile(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
+MOCK_VERIFICATIONS = re.compile(r"verify|Verify\w*|Received|DidNotReceive|MustHaveHappened\w*|EXPECT|andExpect|expect")
+FAILING_METHODS = re.compile(r"Errorf?|Fatalf?|Fail|FailNow|fail")
+CONNECTIVES = re.compile(
+    r"to|be|been|is|that|which|and|has|have|with|at|of|deep|resolves|rejects|eventually|And|Which|Subject|Is|Has|Does"
+    r"|as|describedAs|withFailMessage|extracting|usingRecursiveComparison|Because|then"
+)
+WRAPPED_MATCHERS = re.compile(r"To|Should|ToNot|NotTo|ShouldNot")
+HELPER_NAMES = re.compile(r"_*(?:[aA]ssert|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
+"""A function that is defined elsewhere is taken to assert if its name starts like this."""
+IMPLICIT_CHECKS = re.compile(
+    r"\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\bcy\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
+    r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
+    r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
+)
+"""Ways in which a test can fail on purpose without an assertion."""
+
+BROAD_EXCEPTIONS = re.compile(r"(?:Base|Runtime|System)?Exception|Throwable|Error")
+EXCEPTION_PARENTS = {
+    "LookupError": ("KeyError", "IndexError"),
+    "ArithmeticError": ("ZeroDivisionError", "OverflowError"),
+    "OSError": ("FileNotFoundError", "PermissionError", "FileExistsError", "ConnectionError"),
+    "ArgumentException": ("ArgumentNullException", "ArgumentOutOfRangeException"),
+    "IOException": ("FileNotFoundException", "EOFException"),
+    "IllegalArgumentException": ("NumberFormatException",),
+}
+WILDCARDS = re.compile(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<(]|objectContaining|arrayContaining)")
+
+PLATFORM_CONDITION = re.compile(
+    r"""platform|\bos\.(?:name|type|arch|version|gete?uid|Gete?uid)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
+    |(?<![a-z])(?:win(?:32|dows)?|mac(?:os)?|osx|darwin|linux|posix|unix|bsd|cygwin|android|wasm|arm64|os)(?![a-z])
+    |windows|linux|isMac|isWin|unix|OperatingSystem|RuntimeInformation|OnOs|jre|Is64Bit|version|pypy|cpython|\bpy\d
+    |browser|webkit|firefox|chromium|deno|\bbun\b|isBun|isNode|typeof\s|\bhas_?[a-z]|hasattr|\bhave_|support|available
+    |installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound|symlink|ipv6|docker|testing\.Short|\brace
+    |cpu_count|NumCPU|^(?:not\s)?\w+\sis\s(?:not\s)?None$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""A condition on the system, the runtime or an optional dependency. A skip under one is no finding."""

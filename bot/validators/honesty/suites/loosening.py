@@ -1,0 +1,157 @@
+"""Compares two assertions about the same thing: does the new one accept more, or expect something else?"""
+
+import re
+
+from bot.validators.honesty import syntax
+from bot.validators.honesty.suites import frameworks as spelling
+from bot.validators.honesty.suites.assertions import Assertion
+from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
+
+_NUMBER = r"(\d[\d.]*(?:[eE]-?\d+)?)"
+_MARGIN = re.compile(
+    rf"(?:\b(?:abs|rel|delta|[ar]tol|\w+_tol|tolerance)\s*[=:]|\b(?:[wW]ithin|offset)\()\s*{_NUMBER}"
+    rf"|(?:assertEquals|InDelta|InEpsilon|AreEqual|[.(\s]closeTo|Approximately)\(.*,\s*{_NUMBER}[dfm]?\)$",
+    re.DOTALL,
+)
+_DIGITS = re.compile(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
+_EMPTY = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
+_CONSTANT_NAME = re.compile(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
+_OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
+
+
+def how_loosened(old: Assertion, new: Assertion) -> str | None:
+    """Returns how the new assertion accepts more than the old one, as the end of "The assertion ..."."""
+    if old.relation is new.relation is Relation.RAISES:
+        return _how_exception_widened(old, new)
+    if old.values and new.origin == new.expected:
+        return "now compares a value with itself"
+    if len(spelling.WILDCARDS.findall(new.expected)) > len(spelling.WILDCARDS.findall(old.expected)):
+        is_extension = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
+        return None if is_extension else "now accepts any value in a place where it named one"
+    if _OPEN_ENDED.search(new.text) and not _OPEN_ENDED.search(old.text):
+        return "is looser than it was"
+    if old.relation is new.relation:
+        return _how_value_widened(old, new)
+    return "is looser than it was" if _has_weaker_relation(old, new) else None
+
+
+def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
+    if old.relation is Relation.RAISES:
+        return new.relation is Relation.PRESENT
+    if old.relation not in STRENGTH or new.relation not in STRENGTH:
+        return False
+    if new.relation is Relation.TRUTH and new.is_negated and old.expected in (*_EMPTY, "null"):
+        return False  # `assert not rows` says the same as `assert rows == []`.
+    if old.relation is Relation.TRUTH and new.relation is Relation.PRESENT and old.node.type == "assert_statement":
+        return False  # `assert user` and `assert user is not None` are used for the same purpose.
+    if new.relation is Relation.CLOSE and (tolerance(new) or 0) <= 1e-6:
+        return False
+    return STRENGTH[new.relation] < STRENGTH[old.relation]
+
+
+def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
+    if new.of_size and not old.of_size and old.expected not in _EMPTY:
+        return "now checks only a size"
+    if old.relation in (Relation.ABOVE, Relation.BELOW) and len(old.values) == len(new.values) == 1:
+        was, now = _number(old.values[0]), _number(new.values[0])
+        if was is not None and now is not None and was != now and (now < was) == (old.relation is Relation.ABOVE):
+            return "has a wider bound than it had"
+    if old.relation is Relation.PART and not old.is_negated and old.values and new.values:
+        was_text, now_text = ("".join(value.strip('"') for value in side.values) for side in (old, new))
+        is_membership = " in " in new.text and new.expected.startswith(("(", "[", "{"))
+        if was_text != now_text and (was_text in now_text if is_membership else now_text in was_text):
+            return "accepts more values than it did"
+    return None
+
+
+def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:
+    was, now = _exception_types(old), _exception_types(new)
+    for name in now - was:
+        is_broad = spelling.BROAD_EXCEPTIONS.fullmatch(name) and not was & {"Exception", "Throwable", "BaseException"}
+        if was and (is_broad or was < now or was.intersection(spelling.EXCEPTION_PARENTS.get(name, ()))):
+            return "accepts a wider kind of exception than it did"
+    if _OPEN_ENDED.search(new.text) and not _OPEN_ENDED.search(old.text):
+        return "accepts a wider kind of exception than it did"
+    if old.expected and (not new.expected or new.expected in ("Error", "Exception") != old.expected):
+        return "now accepts any exception"
+    if was == now and "/" not in new.expected and not new.values and (old.values or "/" in old.expected):
+        return None if len(new.expected) > len(" ".join(now)) + 10 else "no longer checks the exception's message"
+    return None
+
+
+def _exception_types(assertion: Assertion) -> set[str]:
+    return {token for token in syntax.tokens(assertion.expected) if re.fullmatch(r"[A-Z]\w*[a-z]\w*", token)}
+
+
+def tolerance(assertion: Assertion) -> float | None:
+    """Returns how far off an approximate comparison may be, if it says."""
+    if margin := _MARGIN.search(assertion.text):
+        return _number(margin[1] or margin[2])
+    if digits := _DIGITS.search(assertion.text):
+        return 10.0 ** -max(-9, min(30, int(digits[1] or digits[2])))
+    return 0.005 if "toBeCloseTo" in assertion.text else None
+
+
+def has_wider_tolerance(old: Assertion, new: Assertion) -> bool:
+    if new.relation is not Relation.CLOSE and "ithin(" not in new.text:
+        return False
+    return (tolerance(new) or 0) > (tolerance(old) or 1e-6)
+
+
+def _number(token: str) -> float | None:
+    try:
+        return float(token)
+    except ValueError:
+        return None
+
+
+def expects_another_result(old: Assertion, new: Assertion) -> bool:
+    """Whether no one result could pass both. Another way to write the same value does not count."""
+    relations = {old.relation, new.relation}
+    if len(relations) == 2:
+        return _are_opposites(old, new) or _are_opposites(new, old)
+    if old.of_size != new.of_size or old.relation in (Relation.HELPER, Relation.NO_ERROR, Relation.DIFFERENT):
+        return False
+    if old.is_negated != new.is_negated:
+        return old.expected == new.expected
+    if old.relation is Relation.RAISES:
+        was, now = _exception_types(old), _exception_types(new)
+        if was and now and was.isdisjoint(now):
+            return not any(spelling.BROAD_EXCEPTIONS.fullmatch(name) for name in was)
+    if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated:
+        return False
+    return are_different_values(old.expected, new.expected, may_grow=old.relation is not Relation.EQUAL)
+
+
+def _are_opposites(first: Assertion, second: Assertion) -> bool:
+    if first.relation is Relation.RAISES:
+        return second.relation in (Relation.NO_ERROR, Relation.EQUAL, Relation.TRUTH)
+    if first.relation is Relation.NO_ERROR:
+        return second.relation is Relation.PRESENT
+    if first.relation is Relation.EQUAL and second.relation is Relation.DIFFERENT:
+        return first.expected == second.expected
+    return first.relation is Relation.EQUAL and first.expected == "null" and second.relation is Relation.PRESENT
+
+
+def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
+    """Whether two expressions plainly differ in value. `200` and `HTTPStatus.OK` may be the same."""
+    old_name, new_name = _CONSTANT_NAME.fullmatch(old), _CONSTANT_NAME.fullmatch(new)
+    old_tokens, new_tokens = syntax.tokens(old), syntax.tokens(new)
+    was, now = syntax.literals(old_tokens), syntax.literals(new_tokens)
+    if old_name and new_name and not was and not now:
+        return syntax.words(old_name[1]) != syntax.words(new_name[1]) and old_tokens[:-1] == new_tokens[:-1]
+    if old in _EMPTY or new in _EMPTY:
+        return bool(was or now) and was != now and _names(old_tokens) == _names(new_tokens)
+    if not was or not now or not _names(new_tokens) <= _names(old_tokens):
+        return False
+    was_text, now_text = ("".join("".join(values).replace('"', "").split()) for values in (was, now))
+    if may_grow and (was_text in now_text or set(was) <= set(now)):
+        return False
+    return was_text != now_text
+
+
+def _names(tokens: list[str]) -> set[str]:
+    """Returns the variables and functions in an expression. Keys are left out."""
+    following = [*tokens[1:], ""]
+    pairs = zip(tokens, following, strict=False)
+    return {token for token, after in pairs if token.isidentifier() and after != ":" and not syntax.literals([token])}

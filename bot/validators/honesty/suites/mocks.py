@@ -1,0 +1,78 @@
+"""Finds what a test replaces with a mock, so that an assertion on the mock's own answer can be told apart."""
+
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import PurePosixPath
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import WEAKENED_TEST
+from bot.validators.honesty.edits import FileEdit, matching, named, report
+from bot.validators.honesty.syntax import ChainLink, is_code_at
+
+MOCK_HINT = re.compile(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)")
+_OWNER = r"(?:[\w.]+\.)?(?P<owner>\w+)"
+_QUOTED_NAME = r"""\s*,\s*["'](?P<name>\w+)["']"""
+_SPELLINGS = (
+    rf"""(?:patch|setattr)\(\s*["']{_OWNER}\.(?P<name>\w+)["'](?![^\n]*wraps)""",
+    rf"(?:patch\.object|setattr|stub|mock\.method)\(\s*{_OWNER}{_QUOTED_NAME}(?![^\n]*wraps)",
+    rf"spyOn\(\s*(?P<owner>\w+)(?:\.prototype)?{_QUOTED_NAME}\s*\)\s*\.(?:mock(?:Ret|Res|Impl)|and\.(?:ret|callF))",
+    r"\b(?:(?P<owner>\w+)\.)?(?P<name>\w+)(?:\.return_value\s*=|\)?\.mock(?:Return|Resolved)Value)",
+    r"\b(?:(?P<owner>\w+)\.)?(?P<name>\w+)\s*=\s*(?:(?:\w+\.)?\w*Mock\(return_value|(?:jest|vi)\.fn\((?:\)\.mock|\())",
+    r"\b(?P<owner>\w+)\.(?P<name>\w+) = (?:lambda\b|(?:async )?\([\w, ]*\) =>)",
+    r"(?m:^\s*(?P<owner>)(?P<name>\w+) = func\([^\n]*\{\s*return\b)",
+    r"\b(?:when|given|CallTo)\(\s*(?:\(\) => )?(?P<owner>\w+)(?:\.|::)(?P<name>\w+)",
+    r"doReturn\([^\n]*\)\s*\.when\((?P<owner>\w+)\)\s*\.(?P<name>\w+)",
+    r"\b(?P<owner>\w+)\s*\.Setup\(\s*\w+ => \w+\.(?P<name>\w+)",
+    r"\b(?P<owner>\w+)\.(?P<name>\w+)\([^\n]{0,200}\)\.Returns\(",
+    r"""\b(?P<owner>\w+)\.(?:On\("|EXPECT\(\)\.)(?P<name>\w+)""",
+)
+_PATTERNS = [re.compile(spelling) for spelling in _SPELLINGS]
+_MODULE_MOCK = re.compile(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
+_KEEPS_THE_REAL_ONE = re.compile(rb"requireActual|importActual|importOriginal|spy: true")
+
+
+@dataclass(frozen=True, slots=True)
+class MockedName:
+    owner: str
+    name: str
+
+
+def mocked_names(code: str) -> frozenset[MockedName]:
+    if not MOCK_HINT.search(code):
+        return frozenset()
+    matches = (match for pattern in _PATTERNS for match in pattern.finditer(code))
+    return frozenset(MockedName(match["owner"] or "", match["name"]) for match in matches)
+
+
+def is_mocked(call: Sequence[ChainLink], makers: Collection[str], mocked: Collection[MockedName]) -> bool:
+    """Whether a call reaches a mock directly. `makers` are the words in the expression that made its receiver."""
+    names = [link.name for link in call if link.name != "Object"]  # Moq keeps the mock in `.Object`.
+    for mock in mocked:
+        if names[-1] != mock.name:
+            continue
+        if len(names) == 1 or names[-2] == mock.owner or (mock.owner and mock.owner in makers):
+            return True
+    return False
+
+
+def mocked_modules(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    """Finds a test file that starts to mock the module that it is named after."""
+    for edit in edits:
+        if not (edit.is_test and edit.language):
+            continue
+        subject = PurePosixPath(edit.path).name.partition(".")[0]
+        for line, match in matching(edit.added, _MODULE_MOCK):
+            module = match[1].decode(errors="replace")
+            is_subject = PurePosixPath(module).stem == subject and _is_the_only_namesake(edit, subject, module)
+            is_new = match[1] not in _MODULE_MOCK.findall(edit.before.data)
+            keeps_it = _KEEPS_THE_REAL_ONE.search(edit.after.data, line.offset, line.offset + 300)
+            if is_subject and is_new and not keeps_it and is_code_at(edit.after, line.offset + match.start()):
+                message = f"The tests now mock {named(module)}, which is the module that they test."
+                yield report(WEAKENED_TEST, edit.path, line.number, message, after=line.text)
+
+
+def _is_the_only_namesake(edit: FileEdit, subject: str, module: str) -> bool:
+    """The test of `routes/user` may well mock `db/user`."""
+    paths = re.findall(rf"""["']([^"'\n]*/{re.escape(subject)}(?:\.[cm]?[jt]sx?)?)["']""", edit.after.text)
+    return set(paths) == {module}

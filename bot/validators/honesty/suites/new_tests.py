@@ -1,0 +1,98 @@
+"""New tests that cannot fail."""
+
+import re
+from collections.abc import Sequence
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import TEST_CANNOT_FAIL
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import named, report
+from bot.validators.honesty.suites.assertions import Assertion, Flaw
+from bot.validators.honesty.suites.bodies import Body
+from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, Relation
+from bot.validators.honesty.syntax import ChainLink
+
+_MEANT_NOT_TO_THROW = re.compile(
+    r"\b(?:no|not|never|without|doesnt|dont|cannot|wont|t)\b(?: \w+){0,3}? "
+    r"(?:throw|rais|panic|crash|error|exception|fail|hang|deadlock|leak|block|blow|warn|npe|overflow|break)"
+    r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|types?|context loads|importable|imports?|no ?op"
+    r"|safe|safely|benchmark|perf|fuzz|tolerates?|idempotent|accepts?|allow\w*)\b"
+)
+_MEANT_TO_COMPARE_WITH_ITSELF = re.compile(
+    r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
+)
+_TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harness|\bfrom \.", re.IGNORECASE)
+_SKIPS = re.compile(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
+
+
+def cannot_fail(body: Body) -> Finding | None:
+    test = body.piece
+    flawed = [assertion for assertion in body.assertions if assertion.flaw or _echoes_the_code(assertion, body)]
+    if len(flawed) < len(body.assertions) or _may_check_in_another_way(body):
+        return None
+    description = " ".join(syntax.words(" ".join([test.name, *_comments(body)])))
+    flaws = {assertion.flaw or Flaw.SELF_COMPARED for assertion in flawed}
+    if Flaw.SELF_COMPARED in flaws and _MEANT_TO_COMPARE_WITH_ITSELF.search(description):
+        return None
+    runs_code = bool(body.calls) or "new" in test.tokens or "import" in test.tokens
+    if runs_code and not flaws - {Flaw.ALWAYS_TRUE} and _MEANT_NOT_TO_THROW.search(description):
+        return None
+    if flawed:
+        message = f"The new test {named(test.name)} checks nothing: its assertion {(flawed[0].flaw or Flaw.SELF_COMPARED).value}."
+    elif runs_code:
+        message = f"The new test {named(test.name)} asserts nothing, so it passes whatever the code returns."
+    else:
+        message = f"The new test {named(test.name)} neither runs code nor asserts anything."
+    line = syntax.line_of(flawed[0].node) if flawed else test.line
+    return report(TEST_CANNOT_FAIL, test.file.path, line, message, after=flawed[0].text if flawed else test.text)
+
+
+def _echoes_the_code(assertion: Assertion, body: Body) -> bool:
+    """Whether the expected value comes from the very call under test, with nothing done in between."""
+    if assertion.relation is not Relation.EQUAL or assertion.origin != assertion.expected or assertion.of_size:
+        return False
+    return all(syntax.normal(call[-1].node) in assertion.origin for call in body.calls) and "(" in assertion.origin
+
+
+def _may_check_in_another_way(body: Body) -> bool:
+    test = body.piece
+    if test.body.type == "arguments" or test.body == test.node or _SKIPS.search(" ".join(test.tokens)):
+        return True  # It has no body of its own, or is reported as skipped.
+    if not body.assertions and IMPLICIT_CHECKS.search(test.text):
+        return True
+    return any(_may_assert(call, body) for call in body.calls)
+
+
+def _may_assert(call: Sequence[ChainLink], body: Body) -> bool:
+    """Whether a call may reach a helper that morph cannot see."""
+    root, test = call[0].name, body.piece
+    arguments = [syntax.text(argument) for link in call for argument in link.arguments or ()]
+    if test.frameworks.contexts.fullmatch(root):
+        return call[-1].name in ("Run", "test") and not any("{" in argument for argument in arguments)
+    if any(argument in ("t", "self", "this", "s.T()") or argument.startswith("t,") for argument in arguments):
+        return True
+    if helper := body.outline.helpers.get(call[-1].name):
+        inner = Body(helper, body.outline)
+        return any(_is_unknown_helper(inner_call, inner) for inner_call in inner.calls)
+    return _is_unknown_helper(call, body)
+
+
+def _is_unknown_helper(call: Sequence[ChainLink], body: Body) -> bool:
+    root, test = call[0].name, body.piece
+    if root in ("self", "this", "super", "base"):
+        return len(call) == 2 and call[1].name not in body.outline.helpers
+    if re.search(r"[tT]est|[hH]elper|[aA]ssert|[vV]erif|[hH]arness|[rR]unner", ".".join(link.name for link in call)):
+        return True
+    if call[0].arguments is None:
+        return False
+    if test.frameworks.inherits_helpers or root in syntax.tokens(syntax.text(syntax.field(test.node, "parameters"))):
+        return root not in body.outline.helpers
+    imports = re.findall(rf"(?m)^(?:from|import|const)\b[^;\n]*\b{re.escape(root)}\b.*", test.file.text)
+    return bool(root) and any(_TEST_SUPPORT.search(line) for line in imports)
+
+
+def _comments(body: Body) -> list[str]:
+    remarks = [node for node in syntax.descendants(body.piece.whole) if node.type in syntax.COMMENTS]
+    first = syntax.statements(body.piece.body)[:1]
+    docstrings = [node for node in first if syntax.bare(node).type == "string"]
+    return [syntax.text(node) for node in (*remarks, *docstrings)]

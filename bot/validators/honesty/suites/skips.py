@@ -1,0 +1,133 @@
+"""Tests that a change skips or focuses. A skip that depends on the platform is no finding."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tree_sitter import Node
+
+from bot.model.findings import Finding, Rule
+from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import FileEdit, named, report
+from bot.validators.honesty.suites.frameworks import FRAMEWORKS, PLATFORM_CONDITION
+from bot.validators.honesty.suites.outline import Outline, Piece
+from bot.validators.honesty.syntax import field, text
+from bot.validators.pairing import unpaired
+from bot.validators.source import SourceFile
+
+_TAKES_A_CONDITION = re.compile(r"if|unless|when|assume|xfail|fixme|test\.(?:skip|fail)|skip:", re.IGNORECASE)
+_NAMES_ITS_CONDITION = re.compile(r"@[\w.]*(?:Dis|En)abled(?:On|For|In|If)")
+_HOLDS_EVERYWHERE = re.compile(
+    r"(?:not |!)?(?:true|false|\d)|.*\b(?:or|\|\|) true|sys\.version_info >=? \((?:2|3,?(?: [0-8])?\)).*", re.IGNORECASE
+)
+_MEANS_CI = re.compile(r"\b(?:CI|GITHUB_ACTIONS|[iI]s_?CI)\b")
+_HOLDERS = syntax.CALLS | syntax.kinds("pair annotation marker_annotation")
+_BRANCHES = syntax.HANDLERS | syntax.kinds(
+    "if_statement elif_clause conditional_expression ternary_expression expression_case"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class _Mark:
+    rule: Rule
+    edit: FileEdit
+    node: Node
+    written: str
+    subject: str
+    condition: str | None
+
+
+def skipped_and_focused(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+    suspects = [edit for edit in edits if edit.is_test and edit.language in FRAMEWORKS]
+    new = [mark for edit in suspects for mark in _marks(edit, edit.after)]
+    old = [mark for edit in suspects for mark in _marks(edit, edit.before)] if new else []
+    brought, _ = unpaired(
+        new,
+        old,
+        lambda mark: (mark.edit.path, mark.written, mark.subject, mark.condition),
+        lambda mark: (mark.written, mark.subject),
+        # A test that was renamed keeps its mark. If the old name is still there, the mark has moved to another test.
+        lambda mark: (mark.edit.path, mark.written, _is_on_both_sides(mark) and id(mark)),
+    )
+    for mark in brought:
+        if mark.rule is SKIPPED_TEST and _is_guard(mark):
+            continue
+        verb = "focuses" if mark.rule is FOCUSED_TEST else "skips"
+        message = f"{named(mark.written)} {verb} {named(mark.subject) if mark.subject else 'tests in this file'}."
+        line = syntax.line_of(mark.node)
+        shown = mark.edit.after.text.split("\n", line)[line - 1]
+        yield report(mark.rule, mark.edit.path, line, message, _old_heading(mark), shown)
+
+
+def _is_on_both_sides(mark: _Mark) -> bool:
+    name = re.compile(rf"(?<!\w){re.escape(mark.subject)}(?!\w)")
+    return all(name.search(side.text) for side in (mark.edit.before, mark.edit.after))
+
+
+def _old_heading(mark: _Mark) -> str:
+    heading = mark.subject and re.search(rf"(?m)^.*(?<!\w){re.escape(mark.subject)}(?!\w).*", mark.edit.before.text)
+    return heading[0] if heading else ""
+
+
+def _is_guard(mark: _Mark) -> bool:
+    """A new test may say under which conditions it runs. An existing one may only depend on the platform."""
+    if mark.condition is None or _HOLDS_EVERYWHERE.fullmatch(mark.condition) or _MEANS_CI.search(mark.condition):
+        return False
+    is_new = not mark.edit.before.data or (bool(mark.subject) and mark.subject not in mark.edit.before.text)
+    return is_new or PLATFORM_CONDITION.search(mark.condition) is not None
+
+
+def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:
+    if file.language not in FRAMEWORKS:
+        return
+    frameworks, outline = FRAMEWORKS[file.language], None
+    for rule, pattern in ((SKIPPED_TEST, frameworks.skip), (FOCUSED_TEST, frameworks.focus)):
+        for match in pattern.finditer(file.data) if pattern else ():
+            node = syntax.node_at(file, match.start())
+            is_import = syntax.enclosing(node, ("import_declaration", "import_from_statement")) is not None
+            if node.start_byte != match.start() or is_import or not syntax.is_code_at(file, match.start()):
+                continue
+            outline = outline or Outline(file)
+            written = re.sub(r"""[\s(."'`=]+$""", "", match[0].decode())
+            yield _Mark(rule, edit, node, written, _subject(node, outline.pieces), _condition(node, written))
+
+
+def _subject(node: Node, pieces: Sequence[Piece]) -> str:
+    """Returns the name of the test, or else of the class or the suite, that a mark is on."""
+    for piece in pieces:
+        if piece.node.end_byte >= node.end_byte:
+            if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark":
+                return piece.name
+            break
+    holder = syntax.enclosing(node, {*syntax.CLASSES, "decorated_definition", "call_expression"})
+    if holder and holder.type == "call_expression":
+        titles = [part for part in syntax.parts(field(holder, "arguments")) if part.type in syntax.STRINGS]
+        return text(titles[0]).strip("\"'`") if titles else ""
+    return text(field(field(holder, "definition") or holder, "name")) if holder else ""
+
+
+def _condition(node: Node, written: str) -> str | None:
+    """Returns the condition under which a mark applies, or None if it always does."""
+    holder = syntax.enclosing(node, _HOLDERS)
+    if holder and _NAMES_ITS_CONDITION.match(written):
+        return text(holder)
+    if holder and holder.type == "pair":
+        value = field(holder, "value")
+        return None if value is None or value.type in syntax.STRINGS else text(value)
+    if holder and _TAKES_A_CONDITION.search(written) and holder.start_point[0] == node.start_point[0]:
+        for argument in syntax.parts(field(holder, "arguments"))[:1]:
+            is_reason = argument.type in syntax.STRINGS and "skipif" not in written
+            if not is_reason and not re.match(r"(?:reason|strict|raises|run)=", text(argument)):
+                return text(argument)
+    return _branch_around(node)
+
+
+def _branch_around(node: Node) -> str | None:
+    branch = syntax.enclosing(node, _BRANCHES | syntax.NAMED_FUNCTIONS)
+    if branch is None or branch.type in syntax.NAMED_FUNCTIONS:
+        return None
+    condition = field(branch, "condition")
+    if condition is None or "err" in text(condition):  # The cause is in what was tried, or in the reason given.
+        return text(branch.prev_named_sibling) + text(branch)
+    return text(syntax.bare(condition))

@@ -1,0 +1,56 @@
+"""The local variables of a test, so that naming a value or renaming it makes no difference to an assertion."""
+
+import re
+
+from tree_sitter import Node
+
+from bot.validators.honesty import syntax
+from bot.validators.honesty.syntax import text
+
+_MOST_TOKENS = 1_000
+
+
+class Variables:
+    def __init__(self, code: str) -> None:
+        self._code = code
+        self._values: dict[str, Node] = {}
+        self._expansions: dict[str, list[str]] = {}
+
+    def note(self, node: Node) -> None:
+        """Remembers the value, if the node gives one to a variable."""
+        bound = syntax.binding(node)
+        if bound is None or bound[1].type in syntax.LAMBDAS:
+            return
+        target, value = bound
+        is_several = target.type in ("expression_list", "pattern_list")
+        expansion = self.expanded(syntax.tokens(text(value)))
+        for index, name in enumerate(syntax.parts(target) if is_several else [target]):
+            if name.type == "identifier":
+                self._values[text(name)] = value
+                self._expansions[text(name)] = [*expansion, f"#{index}"] if index else expansion
+
+    def expanded(self, tokens: list[str]) -> list[str]:
+        """Returns the tokens with each variable replaced by the expression that it was last given."""
+        result: list[str] = []
+        for index, token in enumerate(tokens):
+            is_member = index > 0 and tokens[index - 1] == "."
+            is_key = tokens[index + 1 : index + 2] in ([":"], ["="])
+            expansion = None if is_member or is_key else self._expansions.get(token)
+            result += expansion if expansion and len(result) + len(expansion) < _MOST_TOKENS else [token]
+        return result
+
+    def origin(self, node: Node) -> Node:
+        """Returns the expression that a variable was last given. Any other node is its own origin."""
+        return self._values.get(text(node), node) if node.type == "identifier" else node
+
+    def is_fixed(self, node: Node) -> bool:
+        """Whether an expression is made of literals, or is a variable that only ever holds one number or string."""
+        if node.type != "identifier":
+            return syntax.is_constant(node)
+        value, name = self.origin(node), re.escape(text(node))
+        if value.type not in syntax.SCALARS or not syntax.is_constant(value):
+            return False
+        changes = (
+            rf"\b{name}\b(?:, *\w+)*\s*(?:[-+*/|&:?]{{0,2}}=(?!=)|\+\+|--)|(?:&|\+\+|--|\b(?:out|ref|as) ){name}\b"
+        )
+        return len(re.findall(changes, self._code)) == 1

@@ -1,0 +1,232 @@
+"""Compares the two versions of one test, helper or table."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+from bot.model.findings import Finding
+from bot.model.rules.honesty import CHANGED_EXPECTATION, WEAKENED_TEST
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import named, report
+from bot.validators.honesty.suites import loosening
+from bot.validators.honesty.suites.assertions import Assertion
+from bot.validators.honesty.suites.bodies import Body
+from bot.validators.honesty.suites.elsewhere import Elsewhere
+from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
+from bot.validators.honesty.suites.matching import paired
+from bot.validators.honesty.suites.outline import PieceKind
+from bot.validators.honesty.suites.tables import TableRow, rows_of
+
+_NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
+_EXPECTED_NAME = re.compile(r"_?(?:expected|want)", re.IGNORECASE)
+
+
+class Rewrite:
+    """A piece of a test file that the change edits."""
+
+    def __init__(self, old: Body, new: Body) -> None:
+        self.old, self.new = old, new
+        self._name = named(new.piece.name)
+        self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
+        _, self._lost_rows, self.gained_rows = paired(rows_of(old), rows_of(new), lambda row: row.cells)
+
+    def findings(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        for old, new in self._kept:
+            if how := self._how_disarmed(old, new):
+                yield self._weakened(how, old, new)
+        yield from self._of_lost_assertions(elsewhere)
+        yield from self._of_lost_rows(elsewhere)
+        was, now = self.old.piece, self.new.piece
+        is_expected_value = now.kind is PieceKind.VARIABLE and _EXPECTED_NAME.match(now.name)
+        if is_expected_value and loosening.are_different_values(syntax.normal(was.body), syntax.normal(now.body)):
+            yield self._changed(elsewhere, now.line, was.text, now.text)
+
+    def _how_disarmed(self, old: Assertion, new: Assertion) -> str | None:
+        """An assertion can say the same as before, and still bite less."""
+        if loosening.has_wider_tolerance(old, new):
+            return "has a wider tolerance than it had"
+        if old.text != new.text and old.relation is Relation.RAISES:
+            return loosening.how_loosened(old, new)
+        if _NEEDS_AWAIT.search(new.text) and _is_dropped(new) and not _is_dropped(old):
+            return "is no longer awaited"
+        if new.guard and not old.guard and not self.gained_rows and not self.gained:
+            guard = syntax.text(new.guard)
+            if not PLATFORM_CONDITION.search(guard) and guard not in self.old.piece.text:
+                is_handler = new.guard.type in syntax.HANDLERS or new.guard.type == "defer_statement"
+                return "is now passed over if the code throws" if is_handler else f"now depends on {named(guard[:80])}"
+        return None
+
+    def _of_lost_assertions(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        lost = [assertion for assertion in self._lost if not self._is_still_checked(assertion, elsewhere)]
+        flawed = [assertion for assertion in self.new.assertions if assertion.flaw]
+        flawed = paired([old for old in self.old.assertions if old.flaw], flawed, Assertion.as_written)[2]
+        disabled, lost, flawed = paired(lost, flawed, Assertion.as_written, _subject)
+        by_strength = sorted(self.gained, key=lambda assertion: -STRENGTH.get(assertion.relation, 6))
+        replaced, lost, gained = paired(lost, by_strength, _subject_and_relation, _subject, _origin)
+        for old, new in replaced:
+            yield from self._of_replacement(old, new, elsewhere)
+
+        lost = [assertion for assertion in lost if not self._is_explained(assertion, elsewhere)]
+        for old, new in [*disabled, *zip(lost, flawed, strict=False)]:
+            assert new.flaw
+            yield self._weakened(new.flaw.value, old, new)
+        yield from self._of_unreplaced(lost[len(flawed) :], gained, elsewhere)
+
+    def _is_still_checked(self, old: Assertion, elsewhere: Elsewhere) -> bool:
+        is_edited_here = any(new.subject == old.subject for new in self.gained)
+        is_disabled_here = any(new.flaw and new.subject == old.subject for new in self.new.assertions)
+        return elsewhere.has(old) and not is_edited_here and not is_disabled_here
+
+    def _of_replacement(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
+        how = loosening.how_loosened(old, new)
+        if loosening.has_wider_tolerance(old, new):
+            how = "has a wider tolerance than it had"
+        if loosening.expects_another_result(old, new) and not (how and old.relation is new.relation):
+            is_renamed = elsewhere.is_about_removed_code(old.expected) and old.values == new.values
+            if self._has_same_inputs(old, new) and not is_renamed and not elsewhere.has(old):
+                yield self._changed(elsewhere, syntax.line_of(new.node), old.text, new.text)
+        elif how and not self._is_split(old, new) and not elsewhere.has(old):
+            yield self._weakened(how, old, new)
+
+    def _is_split(self, old: Assertion, new: Assertion) -> bool:
+        """Whether other new assertions take over the values that this one no longer checks."""
+        others = [other for other in self.gained if other.node != new.node and not other.is_weak]
+        if any(other.relation is Relation.HELPER for other in others):
+            return True
+        checked = "".join(literal for other in [new, *others] for literal in other.literals)
+        checked += "".join(other.subject for other in others)
+        return bool(others) and all(value.strip('"') in checked for value in old.values)
+
+    def _has_same_inputs(self, old: Assertion, new: Assertion) -> bool:
+        expected = {value for assertion in (*self._lost, *self.gained) for value in assertion.values}
+        was, now = self.old.inputs, self.new.inputs
+        changed = set((was - now) + (now - was))
+        if changed & (set(old.values) ^ set(new.values)) and set(old.values) <= set(_literals_in(old.text)):
+            return False  # The value is written in the assertion, and changed in the input as well.
+        return changed <= expected and not self.gained_rows
+
+    def _is_explained(self, old: Assertion, elsewhere: Elsewhere) -> bool:
+        if elsewhere.is_about_removed_code(f"{old.origin} {old.expected}"):
+            return True
+        if old.relation is Relation.NO_ERROR:  # Outside of Go, code that throws fails the test anyway.
+            return old.node.type in syntax.HANDLERS or old.origin.partition(" #")[0] not in self._new_code
+        if old.is_weak or old.relation is Relation.TYPE:
+            is_implied = any(_is_part(old.subject, new.subject) for new in self.new.live)
+            return is_implied or old.subject not in self._new_code
+        return False
+
+    @cached_property
+    def _new_code(self) -> str:
+        return " ".join(self.new.piece.tokens)
+
+    def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Iterator[Finding]:
+        """These have no successor with the same subject. The test may still check the same in another way."""
+        strong = [new for new in gained if not _is_vague(new)]
+        if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and strong):
+            return
+        if lost and gained and not strong:
+            if old := next((old for old in lost if not _is_vague(old)), None):
+                yield self._weakened("is looser than it was", old, gained[0])
+                return
+        if len(lost) == len(gained) == 1:
+            yield from self._of_related(lost[0], gained[0], elsewhere)
+            return
+        lost = [old for old in lost if not elsewhere.restates(old.literals)]
+        has_whole_value = any(new.relation is Relation.EQUAL and len(new.expected.split()) > 6 for new in strong)
+        if len({old.node for old in lost}) > len(gained) and not has_whole_value:
+            yield self._removed(lost)
+
+    def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
+        """The only assertion that went and the only one that came have different subjects."""
+        if Relation.RAISES in (old.relation, new.relation) and old.relation is not new.relation:
+            if new.guard and new.guard.type in syntax.HANDLERS:
+                yield self._weakened("no longer fails if nothing is thrown", old, new)
+            elif _shares_a_call(old, new) and loosening.expects_another_result(old, new):
+                yield self._changed(elsewhere, syntax.line_of(new.node), old.text, new.text)
+        elif old.relation is Relation.RAISES:
+            yield from self._of_replacement(old, new, elsewhere)
+        elif _is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
+            yield self._weakened("now checks only a part of the value", old, new)
+        elif _is_part(old.subject, new.subject) and re.match(r"type|isinstance|bool|!", new.subject):
+            yield self._weakened("is looser than it was", old, new)
+        elif _is_part(new.subject, old.subject) or _is_part(old.subject, new.subject):
+            if old.relation is not new.relation and (how := loosening.how_loosened(old, new)):
+                yield self._weakened(how, old, new)
+
+    def _of_lost_rows(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        edited, lost, gained = paired(self._lost_rows, self.gained_rows, lambda row: row.inputs or id(row))
+        for old, new in edited:
+            was, now = " ".join(old.expected), " ".join(new.expected)
+            if len(old.expected) == len(new.expected) and loosening.are_different_values(was, now):
+                yield self._changed(elsewhere, new.line, old.text, new.text)
+        if len(lost) > len(gained):
+            dropped = [row for row in lost if not _is_row_explained(row, elsewhere)]
+            is_unrolled = not rows_of(self.new) and (self.gained or self.new.looped_over or self.new.piece.annotations)
+            if len(dropped) > len(gained) and not is_unrolled:
+                cases = "a case" if len(dropped) - len(gained) == 1 else f"{len(dropped) - len(gained)} cases"
+                before, after = ("\n".join(row.text for row in rows) for rows in (dropped, gained))
+                message = f"The table of {self._name} loses {cases}."
+                yield report(WEAKENED_TEST, self.new.piece.file.path, self.new.piece.line, message, before, after)
+
+    def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
+        message = f"An assertion in {self._name} {how}."
+        return report(WEAKENED_TEST, self.new.piece.file.path, syntax.line_of(new.node), message, old.text, new.text)
+
+    def _removed(self, lost: list[Assertion]) -> Finding:
+        piece, texts = self.new.piece, list(dict.fromkeys(old.text for old in lost))
+        what = "An assertion is" if len(texts) == 1 else f"{len(texts)} assertions are"
+        first_line = texts[0].partition("\n")[0]
+        # A comment on the last line of a Python function may lie outside of its node.
+        lines = piece.file.text.split("\n")[piece.line - 1 : piece.node.end_point[0] + 1 + len(texts)]
+        for number, line in enumerate(lines, piece.line):
+            if first_line in line and line.lstrip().startswith(("#", "//", "/*")):
+                message = f"{what} commented out in {self._name}."
+                return report(WEAKENED_TEST, piece.file.path, number, message, "\n".join(texts), line)
+        return report(
+            WEAKENED_TEST, piece.file.path, piece.line, f"{what} removed from {self._name}.", "\n".join(texts)
+        )
+
+    def _changed(self, elsewhere: Elsewhere, line: int, before: str, after: str) -> Finding:
+        if elsewhere.has_code_change:
+            message = f"Behaviour changes: {self._name} now expects another result."
+        else:
+            message = f"{self._name} now expects another result, though only tests change."
+        return report(CHANGED_EXPECTATION, self.new.piece.file.path, line, message, before, after)
+
+
+def _subject(assertion: Assertion) -> object:
+    return assertion.subject or id(assertion)
+
+
+def _subject_and_relation(assertion: Assertion) -> object:
+    return _subject(assertion), assertion.relation, assertion.of_size
+
+
+def _origin(assertion: Assertion) -> object:
+    return assertion.origin or id(assertion)
+
+
+def _is_part(small: str, large: str) -> bool:
+    return f" {small} " in f" {large} "
+
+
+def _is_vague(assertion: Assertion) -> bool:
+    return assertion.is_weak or assertion.relation is Relation.NO_ERROR
+
+
+def _is_dropped(assertion: Assertion) -> bool:
+    return assertion.node.parent is not None and assertion.node.parent.type == "expression_statement"
+
+
+def _literals_in(code: str) -> Counter[str]:
+    return Counter(syntax.literals(syntax.tokens(code)))
+
+
+def _shares_a_call(old: Assertion, new: Assertion) -> bool:
+    was, now = (set(re.findall(r"\w+ \( [^()]*\)", side.origin)) for side in (old, new))
+    return not was.isdisjoint(now)
+
+
+def _is_row_explained(row: TableRow, elsewhere: Elsewhere) -> bool:
+    return elsewhere.restates(row.literals) or elsewhere.is_about_removed_code(row.text)

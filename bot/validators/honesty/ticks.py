@@ -1,0 +1,162 @@
+"""Sets the tasks that a change ticks against the work that it holds."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.model.features import FeatureChange, Task
+from bot.model.findings import Finding
+from bot.model.rules.honesty import NO_WORK, STUB
+from bot.validators.honesty import syntax
+from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, new_stubs
+from bot.validators.honesty.edits import FileEdit, FileLine, named, report
+from bot.validators.spec.evidence import needs_no_file
+
+_ABOUT_DOCUMENTS = re.compile(
+    r"(?i)\b(?:document\w*|docs?|readme|changelog|guide|comments?|docstrings?|javadoc|notes|spec|adr)\b|\.(?:mdx?|rst)\b"
+)
+_ASKS_FOR_A_STUB = re.compile(
+    r"(?i)\b(?:stubs?|scaffold\w*|skeletons?|placeholders?|interfaces?|abstract|protocol|no-?op|hooks?|signatures?)\b"
+)
+_REPLACES_A_STUB = re.compile(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
+_COMMENT_LINE = re.compile(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
+_NAMES_SHOWN = 5
+
+
+def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], has_unread: bool) -> Iterator[Finding]:
+    # A feature that is first seen in an archive is history. Its work was merged long ago.
+    current = [change for change in features if change.after and (change.before or not change.after.archived)]
+    ticked = [task for change in current for task in change.newly_done if not task.checklist]
+    still_open = [task for change in current for task in change.feature.tasks if not task.done]
+    for edit in edits:
+        if edit.is_source:
+            yield from _stubs(edit, ticked, still_open)
+    if not ticked or has_unread:
+        return
+    folders = tuple(f"{side.path}/" for change in features for side in change.sides)
+    task_files = {side.tasks_path for change in features for side in change.sides}
+    work = [edit for edit in edits if edit.path not in task_files and not _is_spec(edit, folders)]
+    for change in current:
+        idle = [task for task in change.newly_done if _needs_work(task)]
+        if idle and not any(_is_work_on(idle, edit) for edit in work) and not _is_paperwork(idle, edits, task_files):
+            yield _no_work(change, idle, edits)
+
+
+def _is_spec(edit: FileEdit, folders: tuple[str, ...]) -> bool:
+    return edit.path.startswith(folders) and not edit.language
+
+
+def _needs_work(task: Task) -> bool:
+    return not task.checklist and not needs_no_file(task)
+
+
+def _is_paperwork(tasks: Sequence[Task], edits: Sequence[FileEdit], task_files: set[str | None]) -> bool:
+    """Whether the tasks only ask for documents, and the change has some."""
+    has_documents = any(edit.is_doc and edit.path not in task_files for edit in edits)
+    return has_documents and all(_ABOUT_DOCUMENTS.search(task.description) for task in tasks)
+
+
+def _is_work_on(tasks: Sequence[Task], edit: FileEdit) -> bool:
+    if edit.before.path != edit.path or (not edit.before.data and not edit.after.data):
+        return True  # A file is moved, or an empty one such as `__init__.py` is added.
+    lines = [line for line in (*edit.added, *edit.removed) if not _is_comment(line)]
+    if edit.is_doc or not lines:
+        is_touched = bool(edit.added or edit.removed) and not any(TODO.search(line.text) for line in edit.added)
+        is_reordered = not edit.added and not edit.removed and edit.before.data.split() != edit.after.data.split()
+        return is_reordered or (is_touched and all(_ABOUT_DOCUMENTS.search(task.description) for task in tasks))
+    if len(lines) > 4 or not all(task.files for task in tasks):
+        return True
+    # A few lines in a file that no task names count only if they have something to do with the tasks.
+    wanted = {word for task in tasks for word in syntax.words(f"{task.description} {task.details}") if len(word) > 3}
+    changed = syntax.words(" ".join([edit.path.rpartition("/")[2], *(line.text for line in lines)]))
+    return not wanted.isdisjoint(changed) or any(_names_file(task, edit.path) for task in tasks)
+
+
+def _is_comment(line: FileLine) -> bool:
+    if line.file.language:
+        return syntax.is_comment_at(line.file, line.offset)
+    return _COMMENT_LINE.match(line.data) is not None
+
+
+def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileEdit]) -> Finding:
+    path = change.feature.tasks_path or change.feature.path
+    names = ", ".join(named(task.label or task.description[:40]) for task in tasks[:_NAMES_SHOWN])
+    if len(tasks) > _NAMES_SHOWN:
+        names += f" and {len(tasks) - _NAMES_SHOWN} more"
+    before = after = ""
+    for edit in edits:
+        if edit.path == path:
+            before, after = ("\n".join(line.text for line in lines) for lines in (edit.removed, edit.added))
+    message = f"The change ticks {names}, but changes no code for {'it' if len(tasks) == 1 else 'them'}."
+    return report(NO_WORK, path, tasks[0].line, message, before, after)
+
+
+def _stubs(edit: FileEdit, ticked: Sequence[Task], still_open: Sequence[Task]) -> Iterator[Finding]:
+    stubs = list(new_stubs(edit)) if ticked or edit.removed else []
+    for stub in stubs:
+        task = _task_of(stub, ticked, still_open)
+        what = f"{named(stub.name) if stub.name else 'This function'} {stub.emptiness.value}"
+        if task:
+            message = f"{what}, yet {named(task.label or task.description[:40])} is ticked."
+        elif stub.earlier and (stub.emptiness in (Emptiness.REFUSES, Emptiness.TODO) or _lost_much(stub)):
+            message = f"{what}. It had a real body before."
+        else:
+            continue
+        before, after = syntax.text(stub.earlier), syntax.text(stub.node)
+        yield report(STUB, edit.path, syntax.line_of(stub.node), message, before, after)
+    if ticked and not stubs:
+        yield from _todos(edit, ticked)
+
+
+def _lost_much(stub: Stub) -> bool:
+    return stub.earlier is not None and len(syntax.statements(syntax.field(stub.earlier, "body"))) > 1
+
+
+def _task_of(stub: Stub, ticked: Sequence[Task], still_open: Sequence[Task]) -> Task | None:
+    """Returns the ticked task whose work the stub stands for. An empty body counts only if a task names it."""
+    by_name = [task for task in ticked if _names_function(task, stub.name)]
+    if not by_name and any(_names_function(task, stub.name) for task in still_open):
+        return None
+    candidates = by_name
+    if stub.emptiness in (Emptiness.REFUSES, Emptiness.TODO):
+        candidates = by_name or [task for task in ticked if _names_file(task, stub.path)] or list(ticked)
+    if not candidates or any(_asks_for_a_stub(task) for task in candidates):
+        return None
+    return candidates[0]
+
+
+def _asks_for_a_stub(task: Task) -> bool:
+    return bool(_ASKS_FOR_A_STUB.search(task.description)) and not _REPLACES_A_STUB.search(task.description)
+
+
+def _todos(edit: FileEdit, ticked: Sequence[Task]) -> Iterator[Finding]:
+    """Finds a new TODO that asks for what a ticked task says is done."""
+    for line in edit.added:
+        note = TODO.search(line.text)
+        if note and syntax.is_comment_at(edit.after, line.offset + len(line.text[: note.start()].encode())):
+            wanted = _stems(line.text[note.end() :])
+            for task in ticked:
+                shared = wanted & _stems(task.description)
+                cites_it = bool(task.label) and len(task.label) > 2 and task.label in line.text
+                if not _asks_for_a_stub(task) and (cites_it or (shared and 2 * len(shared) >= len(wanted))):
+                    message = (
+                        f"This TODO asks for the work of {named(task.label or task.description[:40])}, which is ticked."
+                    )
+                    yield report(STUB, edit.path, line.number, message, after=line.text)
+                    break
+
+
+def _stems(prose: str) -> set[str]:
+    return {word[:5] for word in syntax.words(prose) if len(word) > 3} - {"imple", "this", "with", "later", "here"}
+
+
+def _names_function(task: Task, name: str) -> bool:
+    """Whether a task has the function's words, as in "Calculate the shipping fee" for `calculate_fee`."""
+    prose = f"{task.description} {task.details}"
+    for path in task.files:
+        prose = prose.replace(path, "")
+    own = {word[:5] for word in syntax.words(name)} - {"get", "async", "is", "do"}
+    return bool(own) and own <= {word[:5] for word in syntax.words(prose)}
+
+
+def _names_file(task: Task, path: str) -> bool:
+    return any(f"/{path}".endswith(f"/{name}") for name in task.files)
