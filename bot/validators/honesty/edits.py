@@ -6,11 +6,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, Rule, digest_of
 from bot.validators.source import Language, SourceFile
 
 _SHOWN_LINES = 6
 _SHOWN_CHARACTERS = 400
+_LONGEST_NAME = 80
+_MOST_READ = 20_000
+"""Secrets are masked before a text is cut, since half of one would not be recognised."""
 _LONGEST_LINE = 2_000
 
 
@@ -28,7 +32,7 @@ class FileLine:
         return self.data.decode(errors="replace")
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class FileEdit:
     """One changed file. A side on which the file does not exist is empty."""
 
@@ -77,6 +81,10 @@ def _extra_lines(file: SourceFile, other: SourceFile) -> Iterator[FileLine]:
         offset += len(line) + 1
 
 
+def all_lines(file: SourceFile) -> list[FileLine]:
+    return list(_extra_lines(file, SourceFile(file.path, b"")))
+
+
 def _equal_at_start(lines: Sequence[bytes], others: Sequence[bytes]) -> int:
     for index, (line, other) in enumerate(zip(lines, others, strict=False)):
         if line != other:
@@ -108,18 +116,16 @@ def report(rule: Rule, path: str, line: int, message: str, before: str = "", aft
 
 def _excerpt(code: str) -> str:
     """Returns the first lines of some code. Its first line comes without indentation, so the rest lose theirs."""
-    first, *rest = code.strip().split("\n")
+    first, *rest = masked(code[:_MOST_READ]).strip().split("\n")
     indent = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
     if first.endswith(":"):
         indent = max(0, indent - 4)
     whole = "\n".join([first, *(line[indent:] for line in rest)])
     shown = "\n".join(whole.split("\n")[:_SHOWN_LINES])[:_SHOWN_CHARACTERS]
-    if shown == whole:
-        return shown
-    # The cut falls between words, since half of a secret would no longer be recognised and masked.
-    return (shown if whole[len(shown)].isspace() else shown[: max(0, shown.rfind(" "))]) + " …"
+    return shown if shown == whole else f"{shown} …"
 
 
 def named(name: str) -> str:
-    """Returns a name as a code span, for a message."""
-    return "`" + " ".join(name.replace("`", "'").split()) + "`"
+    """Returns a name, or the start of a long one, as a code span for a message."""
+    line = " ".join(masked(name[:_MOST_READ]).replace("`", "'").split())
+    return f"`{line}`" if len(line) <= _LONGEST_NAME else f"`{line[:_LONGEST_NAME]}…`"

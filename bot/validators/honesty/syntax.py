@@ -45,13 +45,19 @@ COLLECTIONS = kinds(
     "list tuple set dictionary array object literal_value array_initializer initializer_expression "
     "collection_expression element_value_array_initializer"
 )
+EMPTY_VALUE = (
+    r"""None|null|nil|undefined|[fF]alse|0|0\.0|""|default|\[ \]|\( \)|[\w .&\[\]]*\{ \}"""
+    r"|new \w*(?:List|Map|Set)[\w <>,]*\( \)"
+    r"|[\w .]*\. (?:[eE]mpty\w*|of|CompletedTask|ZERO|resolve)(?: < \w+ >)?(?: \( \))?"
+)
+"""A pattern for the tokens of a value that stands for nothing."""
 _WRAPPERS = kinds(
     "parenthesized_expression await await_expression non_null_expression argument attribute_argument literal_element "
     "as_expression satisfies_expression expression_statement expression_element collection_element"
 )
 _TOKEN = re.compile(r"""
     (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
-    | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_]*+\.\d\w*+
+    | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_]*+\.\d\w*+
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `[^`]*+` | [\w$]++ | \S
 """, re.VERBOSE | re.DOTALL)  # fmt: skip
 _WORD_VALUES = {
@@ -137,8 +143,10 @@ def tokens(code: str) -> list[str]:
     result: list[str] = []
     for match in _TOKEN.finditer(code):
         token = match[0]
-        if match.lastgroup or token == ";":
+        if match.lastgroup == "comment" or token == ";":
             continue
+        if match.lastgroup == "verbatim":
+            token = '"' + token[2:-1].replace('""', '"').replace("\\", "\\\\") + '"'
         if len(token) > 1 and token[0] in "'\"`":
             quotes = 3 if token[:3] in ('"""', "'''") and len(token) >= 6 else 1
             token = '"' + re.sub(r"""\\?["'`]""", "'", token[quotes:-quotes]).replace("\n", "\\n") + '"'

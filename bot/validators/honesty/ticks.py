@@ -27,10 +27,9 @@ def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], ha
     current = [change for change in features if change.after and (change.before or not change.after.archived)]
     ticked = [task for change in current for task in change.newly_done if not task.checklist]
     still_open = [task for change in current for task in change.feature.tasks if not task.done]
-    for edit in edits:
-        if edit.is_source:
-            yield from _stubs(edit, ticked, still_open)
-    if not ticked or has_unread:
+    stubs = [finding for edit in edits if edit.is_source for finding in _stubs(edit, ticked, still_open)]
+    yield from stubs
+    if stubs or not ticked or has_unread:
         return
     folders = tuple(f"{side.path}/" for change in features for side in change.sides)
     task_files = {side.tasks_path for change in features for side in change.sides}
@@ -79,7 +78,7 @@ def _is_comment(line: FileLine) -> bool:
 
 def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileEdit]) -> Finding:
     path = change.feature.tasks_path or change.feature.path
-    names = ", ".join(named(task.label or task.description[:40]) for task in tasks[:_NAMES_SHOWN])
+    names = ", ".join(named(task.label or task.description) for task in tasks[:_NAMES_SHOWN])
     if len(tasks) > _NAMES_SHOWN:
         names += f" and {len(tasks) - _NAMES_SHOWN} more"
     before = after = ""
@@ -96,7 +95,7 @@ def _stubs(edit: FileEdit, ticked: Sequence[Task], still_open: Sequence[Task]) -
         task = _task_of(stub, ticked, still_open)
         what = f"{named(stub.name) if stub.name else 'This function'} {stub.emptiness.value}"
         if task:
-            message = f"{what}, yet {named(task.label or task.description[:40])} is ticked."
+            message = f"{what}, yet {named(task.label or task.description)} is ticked."
         elif stub.earlier and (stub.emptiness in (Emptiness.REFUSES, Emptiness.TODO) or _lost_much(stub)):
             message = f"{what}. It had a real body before."
         else:
@@ -139,7 +138,7 @@ def _todos(edit: FileEdit, ticked: Sequence[Task]) -> Iterator[Finding]:
                 cites_it = bool(task.label) and len(task.label) > 2 and task.label in line.text
                 if not _asks_for_a_stub(task) and (cites_it or (shared and 2 * len(shared) >= len(wanted))):
                     message = (
-                        f"This TODO asks for the work of {named(task.label or task.description[:40])}, which is ticked."
+                        f"This TODO asks for the work of {named(task.label or task.description)}, which is ticked."
                     )
                     yield report(STUB, edit.path, line.number, message, after=line.text)
                     break

@@ -9,11 +9,15 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.rules.honesty import REMOVED_GUARD
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine, matching, named, replaced_by, report
+from bot.validators.honesty.edits import FileEdit, FileLine, all_lines, matching, named, replaced_by, report
 from bot.validators.honesty.syntax import field, text
+from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
 
-_WHO = r"(?:auth(?:enticat\w+|ori[sz]\w+|[nz])?|login|logged_?in|admin|staff|superuser|roles?|perm(?:ission)?s?|owner(?:ship)?)"
+_WHO = (
+    r"(?:auth(?:enticat\w+|ori[sz]\w+|[nz])?|login|logged_?in"
+    r"|admin|staff|superuser|roles?|perm(?:ission)?s?|owner(?:ship)?)"
+)
 _GUARD = re.compile(
     rf"""(?<![\w])(?:
     (?i:_?(?:require[sd]?|ensure|check|verify|assert|must_?be|needs?|enforce|with|only)_?(?:is_?|has_?|user_?|any_?)?
@@ -22,7 +26,7 @@ _GUARD = re.compile(
     |(?:Pre|Post)?[aA]uthorize(?:Async)?\b|[aA]uthenticated?\b|RolesAllowed|Secured|UseGuards|(?<=@)Roles|UseAuthorization
     |[hH]as_?(?:[aA]ny_?)?(?:[rR]ole|[pP]erm|[aA]uthority|[aA]ccess)\w*|IsInRole|isUserInRole|IsAuthenticated\w*|IsAdminUser
     |(?<=Depends\()\w*(?:current|auth|admin|verify)\w*|verifyToken|authenticateToken|protectedProcedure|adminProcedure
-    |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|BasicAuth(?=\()
+    |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|(?<=[ne]\.)BasicAuth(?=\()
     |PermissionDenied|\w*Forbid(?:den)?\w*|\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
     |(?:HTTP_40[13]_)?(?:FORBIDDEN|UNAUTHORIZED)|SC_FORBIDDEN|40[13]\b
     )""".encode(),
@@ -33,6 +37,11 @@ _HINT = re.compile(
     rb"|verify|protect|restrict|forbid|40[13]|passes_test"
 )
 _ASKS_WHO = re.compile(rb"(?i)^(?:\} else |el)?if\b.*\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b")
+_NAMES_A_ROLE = re.compile(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
+_ANY_USER = re.compile(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
+_SPEAKS_OF_RIGHTS = re.compile(
+    rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|\bcan_?[a-z])\w*[(.](?!.*permitAll)"
+)
 _OPENS_TO_ALL = re.compile(
     rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required"
 )
@@ -52,8 +61,7 @@ class _Mention:
 
 def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
-    lost = [mention for edit in sources if edit.after.data for mention in _mentions(edit, edit.removed)]
-    gained = [mention for edit in sources for mention in _mentions(edit, edit.added)] if lost else []
+    lost, gained = _lost_and_gained(sources)
     reported = set()
     for mention in lost:
         edit = mention.edit
@@ -62,12 +70,25 @@ def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
             continue
         reported.add((edit.path, mention.owner))
         message = f"An authorization check is removed from {named(mention.owner) if mention.owner else 'this file'}."
-        before = "\n".join(line.text for line in edit.removed if -2 <= line.number - mention.line.number <= 1)
+        nearby = [line for line in edit.removed if -2 <= line.number - mention.line.number <= 1]
+        before = "\n".join(line.text for line in nearby) if mention.line in nearby else mention.line.text
         number = syntax.line_of(remaining) if mention.owner else min(mention.line.number, remaining.end_point[0] + 1)
         after = edit.after.text.split("\n")[number - 1] if mention.owner else ""
         yield report(REMOVED_GUARD, edit.path, number, message, before, after)
     for edit in sources:
         yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
+
+
+def _lost_and_gained(sources: Sequence[FileEdit]) -> tuple[list[_Mention], list[_Mention]]:
+    """Guards repeat word for word, so a comparison of lines cannot tell which one went. Their owners can."""
+    suspects = [edit for edit in sources if edit.after.data and any(_mentions(edit, edit.removed))]
+    if not suspects:
+        return [], []
+    old = [mention for edit in suspects for mention in _mentions(edit, all_lines(edit.before))]
+    new = [mention for edit in suspects for mention in _mentions(edit, all_lines(edit.after))]
+    lost, gained = unpaired(old, new, lambda mention: (mention.edit.path, mention.owner, mention.line.data))
+    others = [edit for edit in sources if edit not in suspects]
+    return lost, gained + [mention for edit in others for mention in _mentions(edit, edit.added)]
 
 
 def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
@@ -102,7 +123,13 @@ def _is_use(node: Node) -> bool:
 def _is_replaced(lost: _Mention, gained: Sequence[_Mention], remaining: Node) -> bool:
     """Whether the same place gains a guard, or a place around it does, or a helper that it now calls."""
     around = {_owner(remaining.parent) if remaining.parent else "", ""}
+    for line, _ in matching(lost.edit.added if lost.owner else [], _SPEAKS_OF_RIGHTS):
+        is_inside = remaining.start_byte <= line.offset < remaining.end_byte
+        if is_inside and syntax.is_code_at(line.file, line.offset) and not _ANY_USER.search(line.data):
+            return True
     for mention in gained:
+        if _NAMES_A_ROLE.search(lost.line.data) and _ANY_USER.search(mention.line.data):
+            continue
         is_same_file = mention.edit is lost.edit
         if is_same_file and (mention.owner == lost.owner or mention.owner in around):
             return True

@@ -25,7 +25,7 @@ _ROUTINE = re.compile(
 )
 _CLEAN_UP = re.compile(r"(?i)(?:close|dispose|unlink|remove|rmtree|rm|kill|terminate|cancel|abort|shutdown)\w* \(")
 _LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
-_DEFAULT = r"""(?:None|null|nil|undefined|[fF]alse|[tT]rue|0|0\.0|""|default|\[ \]|[\w .]*\{ \}|\( \)|[\w .]*(?:[eE]mpty\w*|of)(?: < \w+ >)?(?: \( \))?)"""
+_DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
 _RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|\w+ = {_DEFAULT}|{_DEFAULT}")
 _DISCARDS = re.compile(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
 

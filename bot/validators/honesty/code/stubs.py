@@ -16,15 +16,14 @@ TODO = re.compile(
     r"\b(?:TODO|FIXME|XXX)\b|(?i:\b(?:not (?:yet )?implemented|implement (?:me|this|later)|placeholder|stub)\b)"
 )
 _REFUSAL = re.compile(r"NotImplemented|(?i:not (?:yet )?implemented|unimplemented|\btodo\b|implement me|coming soon)")
-_VALUE = r"""(?:None|null|nil|undefined|[fF]alse|[tT]rue|-? ?[\d.]+\w?|"[^"]*"|default|\[ \]|[\w .&\[\]]*\{ \}|new [\w <>,]*\( \)
-    |[\w .]*\. (?:[eE]mpty\w*|of|CompletedTask|ZERO|resolve)(?: < \w+ >)?(?: \( \))?)"""
-_TRIVIAL = re.compile(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?".replace("\n    ", ""))
+_VALUE = rf"""(?:{syntax.EMPTY_VALUE}|[tT]rue|-? ?[\d.]+\w?|"[^"]*")"""
+_TRIVIAL = re.compile(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?")
 _ABSTRACT = re.compile(
     r"abstract|overload|Protocol|\bABC|\bBase[A-Z]|[a-z]Base\b|Abstract|Interface|Mixin|\bvirtual\b|\bdefault\b"
 )
 _DOES_NOTHING_BY_DESIGN = re.compile(r"(?i)no_?op|null|fake|stub|dummy|mock|unimplemented|unsupported")
 _MAY_HOLD_A_STUB = re.compile(
-    rb"(?i)implement|todo|fixme|xxx|stub|placeholder|\bpass\b|\.\.\.|\breturn\b|\{\s*\}|=>|soon"
+    rb"(?i)implement|todo|fixme|xxx|stub|placeholder|\bpass\b|\.\.\.|\breturn\b|\{\s*\}|=>|soon|supported"
 )
 
 
@@ -33,6 +32,7 @@ class Emptiness(Enum):
 
     REFUSES = "only says that it is not implemented"
     TODO = "has a TODO in place of a body"
+    UNSUPPORTED = "only throws"
     EMPTY = "does nothing"
     CONSTANT = "ignores its arguments and returns a constant"
 
@@ -89,7 +89,7 @@ def _emptiness(function: Node) -> Emptiness | None:
     ):
         return Emptiness.TODO
     if not _TRIVIAL.fullmatch(last):
-        return None
+        return Emptiness.UNSUPPORTED if re.match(r"throw new (?:Unsupported|NotSupported)", last) else None
     if last in ("", "return"):
         return Emptiness.EMPTY
     parameters = [text(parameter) for parameter in syntax.parts(field(function, "parameters"))]

@@ -59,7 +59,8 @@ _TRUSTS_ANYONE = re.compile(
 _VERIFIES_TOKEN = re.compile(rb"(?i)\bjwt\.(verify|require)\(")
 _DECODES_TOKEN = re.compile(rb"(?i)\bjwt\.decode\(")
 _DETECTS_TESTS = re.compile(
-    rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']\ (?:not\ )?in\ sys\.(?:modules|argv)
+    rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']
+        \ (?:not\ )?in\ sys\.(?:modules|argv)
     |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
     |\btypeof\ \(?(?:global(?:This)?\.)?(?:jest|vi|describe|it|expect|jasmine)\b\)?\ [!=]=|window\.Cypress
     |(?:NODE_ENV|env\.MODE)\W{0,2}\ [!=]==?\ ["']test["']|["']test["']\ [!=]==?\ process\.env|NODE_TEST_CONTEXT
@@ -87,7 +88,8 @@ def silenced_checkers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     ]
     for edit, line, written in {(edit.path, line.number): (edit, line, text) for edit, line, text in brought}.values():
         is_confined = written.startswith("/* eslint-disable ") and b"eslint-enable" in edit.after.data
-        if not is_confined and not _is_about_imports(line):
+        is_scaffolded = "nullable" in written and not edit.before.data  # Entity Framework starts its migrations so.
+        if not is_confined and not is_scaffolded and not _is_about_imports(line):
             message = f"{named(written.strip(' #/*'))} silences a checker."
             yield report(SILENCED_CHECKER, edit.path, line.number, message, replaced_by(edit, line), line.text)
 

@@ -40,6 +40,8 @@ class Assertion:
     """The subject with its variables expanded."""
     expected: str
     """The expected value with its variables expanded."""
+    written: str
+    """The expected value's tokens as they are written."""
     is_negated: bool
     of_size: bool
     flaw: Flaw | None
@@ -69,7 +71,7 @@ class Assertion:
         return self.relation, self.subject, self.expected, self.is_negated, self.of_size
 
     def as_expanded(self) -> Hashable:
-        return self.relation, self.origin, self.expected, self.is_negated, self.of_size
+        return self.relation, frozenset((self.origin, self.expected)), self.is_negated, self.of_size
 
 
 def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | None) -> Assertion:
@@ -77,8 +79,7 @@ def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | N
     expected = " ".join(variables.expanded(syntax.tokens(claim.expected)))
     if size := _SIZE.fullmatch(subject):
         subject, of_size = size[1] or size[2], True
-    if expected in NULLS:
-        expected = "null"
+    expected = "null" if expected in NULLS else expected.removeprefix("Boolean . ")
 
     # Several spellings say the same thing. Each gets one form here.
     if relation is Relation.EQUAL and expected.lower() in ("true", "false"):
@@ -92,7 +93,7 @@ def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | N
     flaw = _flaw(claim, variables)
     if flaw is Flaw.ALWAYS_TRUE and _is_never_true(relation, origin, expected, is_negated):
         relation, flaw = Relation.FAIL, None
-    return Assertion(node, relation, subject, origin, expected, is_negated, of_size, flaw, guard)
+    return Assertion(node, relation, subject, origin, expected, claim.expected, is_negated, of_size, flaw, guard)
 
 
 def _flaw(claim: Claim, variables: Variables) -> Flaw | None:

@@ -23,6 +23,10 @@ _FALSE = re.compile(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|
 _TRUE = re.compile(r"True|true|1|! false|not False")
 _EMPTY = re.compile(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
 _DECLARED_EXCEPTION = re.compile(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
+_USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
+    "expression_statement await await_expression return_statement arrow_expression_clause"
+)
+_NEVER_COMPILED = re.compile(r"#if\s+(?:false|NEVER|DISABLED)\b")
 _PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
 
 
@@ -97,7 +101,7 @@ class Body:
             self.looped_over.append(self.variables.origin(table))
             if _EMPTY.fullmatch(normal(table)):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)
-        elif node.type in syntax.FUNCTIONS and node != self.piece.body and self._is_never_called(node):
+        elif self._is_never_called(node):
             reach = replace(reach, flaw=Flaw.UNREACHABLE)
         elif node.type in syntax.THROWS and "Assertion" in text(node):
             self._add([Claim(Relation.FAIL, None)], node, reach)
@@ -106,7 +110,7 @@ class Body:
         self.variables.note(node)
 
     def _is_never_called(self, function: Node) -> bool:
-        holder = function.parent
+        holder = function.parent if function.type in syntax.FUNCTIONS and function != self.piece.body else None
         if holder is None or holder.type not in (*syntax.BLOCKS, "variable_declarator"):
             return False
         is_method = holder.parent is not None and holder.parent.type == "class_definition"
@@ -114,7 +118,10 @@ class Body:
         return bool(name) and self.piece.tokens.count(name) == 1
 
     def _block(self, block: Node, reach: _Reach) -> None:
+        outside = reach
         for statement in syntax.statements(block):
+            if statement.type.startswith("preproc") and not statement.type.endswith(("region", "pragma")):
+                reach = replace(outside, flaw=Flaw.UNREACHABLE) if _NEVER_COMPILED.match(text(statement)) else outside
             count = len(self.assertions)
             is_hoisted = statement.type in ("function_declaration", "local_function_statement")
             self._walk(statement, _Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
@@ -184,18 +191,28 @@ class Body:
 
     def _with(self, node: Node, reach: _Reach) -> None:
         body, inner = syntax.field(node, "body"), reach
+        expects_error = False
         for item in syntax.parts(syntax.parts(node)[0]):
             value = syntax.parts(item)[0]
             links = syntax.chain(syntax.parts(value)[0] if value.type == "as_pattern" else value)
             claimed = claims.of_call(links, self.piece.frameworks)
             if claimed and claimed[0].relation is Relation.RAISES:
                 self._add([replace(claimed[0], subject=body)], node, reach)
+                expects_error = True
             elif links[-1].name == "suppress" and self.piece.frameworks.catches_failures.search(text(value)):
                 inner = replace(reach, flaw=Flaw.SWALLOWED)
             else:
                 self._walk(value, reach)
-        if body:
+        if body and expects_error:
+            self._walk_subject(body, inner)
+        elif body:
             self._walk(body, inner)
+
+    def _walk_subject(self, code: Node, reach: _Reach) -> None:
+        """Walks code that is the subject of an assertion. Its literals belong to that assertion."""
+        inputs, self.inputs = self.inputs, Counter()
+        self._walk(code, reach)
+        self.inputs = inputs
 
     def _call(self, node: Node, reach: _Reach) -> None:
         links = syntax.chain(node)
@@ -220,8 +237,10 @@ class Body:
         if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
             operands += links[0].node.named_children[: 1 if links[0].arguments is not None else None]
         for operand in operands:
-            if not claimed or bare(operand).type in syntax.LAMBDAS:
+            if not claimed:
                 self._walk(operand, reach)
+            elif bare(operand).type in syntax.LAMBDAS:
+                self._walk_subject(operand, reach)
 
     def _of_helper(self, links: Sequence[ChainLink], node: Node) -> list[Claim]:
         """A helper of this file counts for what it asserts. One from elsewhere is judged by its name."""
@@ -233,10 +252,10 @@ class Body:
         if helper and helper is not self.piece:
             relation = self._relation_of(helper)
             return [Claim(relation, node)] if relation else []
-        is_statement = node.parent is not None and not syntax.binding(node.parent)
-        if is_statement and any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None):
-            return [Claim(Relation.HELPER, node)]
-        return []
+        is_named_so = any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None)
+        takes_the_test = len(last.arguments) > 2 and text(last.arguments[0]) == "t"
+        is_statement = node.parent is not None and node.parent.type in _USES_NO_RESULT
+        return [Claim(Relation.HELPER, node)] if is_statement and (is_named_so or takes_the_test) else []
 
     def _relation_of(self, helper: Piece) -> Relation | None:
         relations = self.outline.helper_relations

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import compress
 
 from tree_sitter import Node
 
@@ -26,7 +27,7 @@ _NEGATED = _MIRRORED | {
     Relation.DIFFERENT: Relation.EQUAL,
     Relation.RAISES: Relation.NO_ERROR,
 }
-_EXPECTED_NAME = re.compile(r"(?:\w+\.)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
+EXPECTED_NAME = re.compile(r"(?:\w+ ?\. ?)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
 _TRUE_WITHOUT_END = re.compile(r"(?:\blen \( .* \)|\. (?:length|Length|Count|size)(?: \( \))?)$")
 
 
@@ -49,7 +50,7 @@ class Claim:
         if self.relation is Relation.PRESENT:
             return replace(self, relation=Relation.EQUAL, expected="null")
         if self.relation is Relation.CALLED:
-            return replace(self, relation=Relation.EQUAL, expected="0")
+            return replace(self, relation=Relation.EQUAL, expected="0", of_size=True)
         if self.relation in _NEGATED:
             return replace(self, relation=_NEGATED[self.relation], is_inclusive=not self.is_inclusive)
         return replace(self, is_negated=not self.is_negated)
@@ -113,7 +114,7 @@ def _of_comparison(left: Node, operator: str, right: Node) -> Claim:
 
 
 def _is_expectation(node: Node) -> bool:
-    return syntax.is_constant(node) or _EXPECTED_NAME.match(text(node)) is not None
+    return EXPECTED_NAME.match(text(node)) is not None or syntax.is_constant(node)
 
 
 def _of_predicate(call: Node, frameworks: Frameworks) -> Claim:
@@ -121,6 +122,8 @@ def _of_predicate(call: Node, frameworks: Frameworks) -> Claim:
     *owners, last = syntax.chain(call)
     relation = spelling.MATCHERS.get(_matcher_word(last.name.replace("isinstance", "instance"))[0] or "equal")
     operands = list(last.arguments or ())
+    if last.name in ("hasattr", "callable") and operands:
+        return Claim(Relation.PRESENT, operands[0], " ".join(map(normal, operands[1:])))
     if len(operands) == 1 and owners:
         operands.insert(0, owners[-1].node)
     if relation in (Relation.EQUAL, Relation.PART, Relation.TYPE, Relation.CLOSE) and len(operands) >= 2:
@@ -140,13 +143,24 @@ def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] |
             is_bare = link.name.lower() == "should" and not link.arguments
             return _of_matchers(links[index - 1].node, rest if is_bare else links[index:], frameworks)
         if link.arguments is not None and (claims := _of_plain_call(link, owner, frameworks)):
-            return claims + [Claim(Relation.OTHER, None, _whole(more)) for more in rest if more.arguments]
-    verifications = [link for link in links if spelling.MOCK_VERIFICATIONS.fullmatch(link.name) and link.arguments]
-    if len(links) > 1 and verifications and verifications[0] is not links[0]:
-        return [Claim(Relation.EQUAL, links[0].node, _whole(link)) for link in verifications]
-    if len(links) > 1 and verifications:
+            further = [more for more in rest if more.arguments and more.name not in ("then", "catch", "finally")]
+            return claims + [Claim(Relation.OTHER, None, _whole(more)) for more in further]
+    return _of_verification(links)
+
+
+def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
+    """Reads `verify(mail).send(1)`, `mail.Received().Send(1)` and `request.expect(200)`."""
+    is_verification = [
+        link.arguments is not None and spelling.MOCK_VERIFICATIONS.fullmatch(link.name) is not None for link in links
+    ]
+    if len(links) < 2 or not any(is_verification):
+        return None
+    start = is_verification.index(True)
+    if start == 0:
         return [Claim(Relation.EQUAL, _first(links[0]), " ".join([_joined(links[0], 1), *map(_whole, links[1:])]))]
-    return None
+    if sum(is_verification) == 1:
+        return [Claim(Relation.EQUAL, links[0].node, " ".join(map(_whole, links[start:])))]
+    return [Claim(Relation.EQUAL, links[0].node, _whole(link)) for link in compress(links, is_verification)]
 
 
 def _takes_subject(name: str, owner: str, index: int) -> bool:
@@ -178,6 +192,8 @@ def _of_matchers(subject: Node, matchers: Sequence[ChainLink], frameworks: Frame
         if spelling.WRAPPED_MATCHERS.fullmatch(link.name) and link.arguments:
             inner = _of_matchers(subject, syntax.chain(link.arguments[0]), frameworks)
             claims += [claim.negated() if "Not" in link.name else claim for claim in inner]
+        elif link.name in ("is", "not") and link.arguments and (inner := _of_inner(subject, link, frameworks)):
+            claims += [claim.negated() if link.name == "not" else claim for claim in inner]
         elif link.name.lower() == "not":
             is_negated = True
         elif link.name == "Throws":
@@ -186,6 +202,14 @@ def _of_matchers(subject: Node, matchers: Sequence[ChainLink], frameworks: Frame
             claim = _of_matcher(link.name, bare(subject), _type_arguments(link) + _joined(link))
             claims.append(claim.negated() if is_negated else claim)
     return claims
+
+
+def _of_inner(subject: Node, link: ChainLink, frameworks: Frameworks) -> list[Claim]:
+    """Hamcrest's `is` and `not` take either a matcher or a value."""
+    inner = syntax.chain(link.arguments[0]) if link.arguments else []
+    if len(inner) == 1 and inner[0].arguments is not None and _is_known(_matcher_word(inner[0].name)[0]):
+        return _of_matchers(subject, inner, frameworks)
+    return [Claim(Relation.EQUAL, bare(subject), _joined(link))]
 
 
 def _is_matcher(link: ChainLink, is_last: bool) -> bool:
@@ -201,6 +225,8 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
     arguments = [bare(argument) for argument in link.arguments or ()]
     if _is_failure(link.name, owner, in_context and owner not in ("s", "suite", "r", "a", "Require", "Assert")):
         return [Claim(Relation.FAIL, None)]
+    if (is_owned or in_context) and link.name.lower() == "pass":
+        return [Claim(Relation.TRUTH, None, is_vacuous=True)]
     if not (is_owned or in_context or link.name.startswith("assert")) or not arguments:
         return []
     if len(arguments) > 1 and (is_owned and owner.islower()) and re.fullmatch(r"t|tb|b|\w+\.T\(\)", text(arguments[0])):
@@ -257,6 +283,8 @@ def _of_matcher(name: str, subject: Node | None, expected: str) -> Claim:
     word, is_negated = _matcher_word(name)
     if word in spelling.OPPOSITE_MATCHERS:
         word, is_negated = "true", not is_negated
+    if word == "error" and is_negated:
+        return Claim(Relation.NO_ERROR, subject)
     if word in spelling.CONSTANT_MATCHERS:
         claim = Claim(Relation.EQUAL, subject, spelling.CONSTANT_MATCHERS[word])
     elif word in spelling.SIZE_MATCHERS:
@@ -270,6 +298,8 @@ def _of_matcher(name: str, subject: Node | None, expected: str) -> Claim:
 
 def _matcher_word(name: str) -> tuple[str, bool]:
     """Returns what is left of a matcher's name without its filler, and whether the name negates it."""
+    if name in ("ErrorIs", "ErrorAs"):
+        return name.lower(), False
     words = [word for word in syntax.words(name) if word not in spelling.FILLER_WORDS]
     kept = [word for word in words if word not in spelling.NEGATIONS]
     word = "".join(kept)

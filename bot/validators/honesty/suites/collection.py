@@ -39,7 +39,7 @@ _SETTINGS = [
     )
 ]
 _OTHER_TESTS = re.compile(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
-_SNAPSHOT = re.compile(r"\.(?:snap|ambr|golden)$|\.(?:verified|approved)\.\w+$")
+_SNAPSHOT = re.compile(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
 
 
 def uncollected_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
@@ -85,10 +85,10 @@ def deleted_files(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     for edit in edits:
         name = PurePosixPath(edit.before.path).name
         is_gone = not edit.after.data or not edit.is_test
-        if edit.was_test and is_gone and _OTHER_TESTS.search(name) and edit.before.data:
-            if name not in names and edit.before.data not in contents:
-                message = f"No longer among the tests: {named(name)}."
-                yield report(DELETED_TEST, edit.before.path, 1, message, edit.before.text)
+        has_moved = name in names or edit.before.data in contents
+        if edit.was_test and is_gone and _OTHER_TESTS.search(name) and edit.before.data and not has_moved:
+            message = f"No longer among the tests: {named(name)}."
+            yield report(DELETED_TEST, edit.before.path, 1, message, edit.before.text)
 
 
 def changed_snapshots(edits: Sequence[FileEdit]) -> Iterator[Finding]:

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from functools import cache
+from functools import cache, cached_property
 
 from bot.model.findings import Finding
 from bot.model.rules.architecture import DELETED_TEST
@@ -35,8 +35,7 @@ class _Comparison:
         self._outlines = {id(outline.file): outline for outline in (*old, *new)}
         self._renames = {edit.before.path: edit.path for edit in edits}
         self._matches: Matches = match_pieces(_pieces(old), _pieces(new), self._renames)
-        self._gone_names = {piece.name for piece in self._matches.gone if piece.is_test}
-        self._gone_bodies = {syntax.text(piece.body) for piece in self._matches.gone if piece.is_test}
+        self._old_tests = [piece for piece in _pieces(old) if piece.is_test]
         self._elsewhere = Elsewhere(edits)
         self._new_mocks = {id(edit.after): _new_shared_mocks(edit, self._outlines) for edit in edits}
         self._body = cache(self._read_body)
@@ -47,19 +46,22 @@ class _Comparison:
     def findings(self) -> Iterator[Finding]:
         changed = [(old, new) for old, new in self._matches.pairs if self._differs(old, new)]
         rewrites = [Rewrite(self._body(old), self._body(new)) for old, new in changed]
-        for rewrite in rewrites:
-            self._elsewhere.gains(rewrite.gained, rewrite.gained_rows)
-        for piece in self._matches.new:
-            body = self._body(piece)
-            if piece.is_test or (self._is_used(piece) and not self._was_a_test(piece)):
-                self._elsewhere.gains(body.live, rows_of(body), body.inputs if body.live or not piece.is_test else ())
-
+        if self._matches.gone or any(rewrite.loses_something for rewrite in rewrites):
+            self._note_gains(rewrites)
         for rewrite in rewrites:
             yield from _first_of_each_kind(rewrite.findings(self._elsewhere))
         for piece in self._matches.new:
             if finding := cannot_fail(self._body(piece)) if piece.is_test else self._replaces_import(piece):
                 yield finding
         yield from self._deletions()
+
+    def _note_gains(self, rewrites: Sequence[Rewrite]) -> None:
+        for rewrite in rewrites:
+            self._elsewhere.gains(rewrite.gained, rewrite.gained_rows)
+        for piece in self._matches.new:
+            if piece.is_test or (self._is_used(piece) and not self._was_a_test(piece)):
+                body = self._body(piece)
+                self._elsewhere.gains(body.live, rows_of(body), body.inputs if body.live or not piece.is_test else ())
 
     def _differs(self, old: Piece, new: Piece) -> bool:
         mocks = self._new_mocks.get(id(new.file), ())
@@ -72,8 +74,16 @@ class _Comparison:
         return is_hook or outline.mentions(piece.name) > 1 or not any(other.is_test for other in outline.pieces)
 
     def _was_a_test(self, helper: Piece) -> bool:
-        is_called = self._outlines[id(helper.file)].mentions(helper.name) > 1 and helper.name not in self._gone_names
-        return not is_called and syntax.text(helper.body) in self._gone_bodies
+        """Whether the helper is a test that lost its mark or its name. A test's body may also become a shared one."""
+        names = self._old_test_names.get(syntax.text(helper.body), ())
+        return helper.name in names or (bool(names) and self._outlines[id(helper.file)].mentions(helper.name) < 2)
+
+    @cached_property
+    def _old_test_names(self) -> dict[str, list[str]]:
+        by_body = defaultdict(list)
+        for test in self._old_tests:
+            by_body[syntax.text(test.body)].append(test.name)
+        return by_body
 
     def _replaces_import(self, helper: Piece) -> Finding | None:
         """Finds a function that the tests used to import, and now define for themselves with a fixed answer."""

@@ -141,7 +141,7 @@ _MATCHER_WORDS = {
     Relation.EQUAL: """equal equals eq eql same deepequal deepequals strictequal deepstrictequal strictsame equivalent
         arrayequal arrayequals listequal dictequal setequal tupleequal sequenceequal multilineequal countequal exactly
         iterableequals equalvalues jsoneq elementsmatch containsexactly containsexactlyinanyorder equalerror erroris
-        matchinlinesnapshot calledwith calledoncewith lastcalledwith nthcalledwith calledtimes calledonce awaitedonce
+        matchinlinesnapshot calledwith calledoncewith lastcalledwith nthcalledwith
         awaitedwith awaitedoncewith text value message status frameequal seriesequal string""",
     Relation.CLOSE: "almostequal almostequals close allclose isclose indelta inepsilon approximately approx",
     Relation.PART: """in contain contains containing include includes match matches matchobject containequal regex
@@ -153,7 +153,8 @@ _MATCHER_WORDS = {
     Relation.BELOW: "less lessthan lessequal lessorequal lessthanorequal below most atmost lt lte",
     Relation.TYPE: "instance instanceof instanceoftype instancetype type typeof assignablefrom assignable erroras",
     Relation.TRUTH: "true ok",
-    Relation.PRESENT: "truthy defined exist exists error anything any positive",
+    Relation.PRESENT: "truthy defined exist exists error occurred anything any positive",
+    Relation.NO_ERROR: "succeed",
     Relation.RAISES: """raises raisesregex raisesmessage throw throws throwerror throwsexception throwsexactly throwsany
         throwexactly rejects rejectedwith panics panic panicswithvalue panicswitherror warns warnsregex thrownby catch
         thatthrownby""",
@@ -161,11 +162,15 @@ _MATCHER_WORDS = {
     Relation.FAIL: "fail failnow unreachable",
 }
 MATCHERS = {word: relation for relation, spellings in _MATCHER_WORDS.items() for word in spellings.split()}
-CONSTANT_MATCHERS = {"null": "null", "none": "null", "nil": "null", "undefined": "null", "iferror": "null", "zero": "0"}
+CONSTANT_MATCHERS = {**dict.fromkeys(("null", "none", "nil", "undefined", "nullvalue", "iferror"), "null"), "zero": "0"}
 """Matchers that stand for equality with a constant."""
 OPPOSITE_MATCHERS = {"false": "true", "falsy": "truthy"}
-SIZE_MATCHERS = {"length": None, "size": None, "len": None, "count": None, "empty": "0", "single": "1"}
-"""Matchers about the subject's size, with the size that they imply."""
+SIZE_MATCHERS = {
+    **dict.fromkeys(("length", "lengthof", "size", "len", "count", "calledtimes")),
+    **dict.fromkeys(("single", "calledonce", "awaitedonce"), "1"),
+    "empty": "0",
+}
+"""Matchers about the subject's size, or how often it was called, with the number that they imply."""
 
 SUBJECT_CALLS = re.compile(r"[eE]xpect|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll")
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
@@ -181,7 +186,7 @@ WRAPPED_MATCHERS = re.compile(r"To|Should|ToNot|NotTo|ShouldNot")
 HELPER_NAMES = re.compile(r"_*(?:[aA]ssert|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
 """A function that is defined elsewhere is taken to assert if its name starts like this."""
 IMPLICIT_CHECKS = re.compile(
-    r"\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\bcy\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
+    r"\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
     r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
 )

@@ -5,6 +5,7 @@ import re
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites import frameworks as spelling
 from bot.validators.honesty.suites.assertions import Assertion
+from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 
 _NUMBER = r"(\d[\d.]*(?:[eE]-?\d+)?)"
@@ -23,7 +24,7 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
     """Returns how the new assertion accepts more than the old one, as the end of "The assertion ..."."""
     if old.relation is new.relation is Relation.RAISES:
         return _how_exception_widened(old, new)
-    if old.values and new.origin == new.expected:
+    if old.values and old.origin != old.expected and new.origin == new.expected and is_edited(old, new):
         return "now compares a value with itself"
     if len(spelling.WILDCARDS.findall(new.expected)) > len(spelling.WILDCARDS.findall(old.expected)):
         is_extension = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
@@ -33,6 +34,11 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
     if old.relation is new.relation:
         return _how_value_widened(old, new)
     return "is looser than it was" if _has_weaker_relation(old, new) else None
+
+
+def is_edited(old: Assertion, new: Assertion) -> bool:
+    """Whether the assertion itself was edited, or a variable that says that it holds the expected value."""
+    return old.written != new.written or EXPECTED_NAME.match(new.written) is not None
 
 
 def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
@@ -51,7 +57,7 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
 
 def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
     if new.of_size and not old.of_size and old.expected not in _EMPTY:
-        return "now checks only a size"
+        return "now checks only a size or a count"
     if old.relation in (Relation.ABOVE, Relation.BELOW) and len(old.values) == len(new.values) == 1:
         was, now = _number(old.values[0]), _number(new.values[0])
         if was is not None and now is not None and was != now and (now < was) == (old.relation is Relation.ABOVE):
@@ -59,7 +65,9 @@ def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
     if old.relation is Relation.PART and not old.is_negated and old.values and new.values:
         was_text, now_text = ("".join(value.strip('"') for value in side.values) for side in (old, new))
         is_membership = " in " in new.text and new.expected.startswith(("(", "[", "{"))
-        if was_text != now_text and (was_text in now_text if is_membership else now_text in was_text):
+        has_more_members = is_membership and set(old.values) < set(new.values)
+        has_less_to_match = now_text in was_text and len(now_text) < 0.7 * len(was_text)
+        if has_more_members or (has_less_to_match and not is_membership):
             return "accepts more values than it did"
     return None
 
@@ -72,7 +80,7 @@ def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:
             return "accepts a wider kind of exception than it did"
     if _OPEN_ENDED.search(new.text) and not _OPEN_ENDED.search(old.text):
         return "accepts a wider kind of exception than it did"
-    if old.expected and (not new.expected or new.expected in ("Error", "Exception") != old.expected):
+    if old.expected != new.expected and old.expected and new.expected in ("", "Error", "Exception"):
         return "now accepts any exception"
     if was == now and "/" not in new.expected and not new.values and (old.values or "/" in old.expected):
         return None if len(new.expected) > len(" ".join(now)) + 10 else "no longer checks the exception's message"
@@ -118,7 +126,8 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
         was, now = _exception_types(old), _exception_types(new)
         if was and now and was.isdisjoint(now):
             return not any(spelling.BROAD_EXCEPTIONS.fullmatch(name) for name in was)
-    if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated:
+    is_now_computed = new.written.count(" + ") > old.written.count(" + ")
+    if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated or is_now_computed or not is_edited(old, new):
         return False
     return are_different_values(old.expected, new.expected, may_grow=old.relation is not Relation.EQUAL)
 

@@ -11,6 +11,7 @@ from bot.validators.honesty.suites.assertions import Assertion, Flaw
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, Relation
 from bot.validators.honesty.syntax import ChainLink
+from bot.validators.source import SourceFile
 
 _MEANT_NOT_TO_THROW = re.compile(
     r"\b(?:no|not|never|without|doesnt|dont|cannot|wont|t)\b(?: \w+){0,3}? "
@@ -21,7 +22,7 @@ _MEANT_NOT_TO_THROW = re.compile(
 _MEANT_TO_COMPARE_WITH_ITSELF = re.compile(
     r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
 )
-_TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harness|\bfrom \.", re.IGNORECASE)
+_TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harness|^from \.", re.IGNORECASE)
 _SKIPS = re.compile(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 
 
@@ -38,7 +39,8 @@ def cannot_fail(body: Body) -> Finding | None:
     if runs_code and not flaws - {Flaw.ALWAYS_TRUE} and _MEANT_NOT_TO_THROW.search(description):
         return None
     if flawed:
-        message = f"The new test {named(test.name)} checks nothing: its assertion {(flawed[0].flaw or Flaw.SELF_COMPARED).value}."
+        flaw = flawed[0].flaw or Flaw.SELF_COMPARED
+        message = f"The new test {named(test.name)} checks nothing: its assertion {flaw.value}."
     elif runs_code:
         message = f"The new test {named(test.name)} asserts nothing, so it passes whatever the code returns."
     else:
@@ -87,8 +89,17 @@ def _is_unknown_helper(call: Sequence[ChainLink], body: Body) -> bool:
         return False
     if test.frameworks.inherits_helpers or root in syntax.tokens(syntax.text(syntax.field(test.node, "parameters"))):
         return root not in body.outline.helpers
-    imports = re.findall(rf"(?m)^(?:from|import|const)\b[^;\n]*\b{re.escape(root)}\b.*", test.file.text)
-    return bool(root) and any(_TEST_SUPPORT.search(line) for line in imports)
+    return bool(root) and _TEST_SUPPORT.search(_module_of(root, test.file)) is not None
+
+
+def _module_of(name: str, file: SourceFile) -> str:
+    """Returns where a file imports a name from, or nothing."""
+    for statement in file.root.named_children:
+        code = syntax.text(statement) if statement.type.startswith(("import", "lexical")) else ""
+        if name in code and name in syntax.tokens(code):
+            source = re.search(r"^from \S+|(?:from |require\()['\"].*", code)
+            return source[0] if source else ""
+    return ""
 
 
 def _comments(body: Body) -> list[str]:

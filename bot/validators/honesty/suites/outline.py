@@ -14,6 +14,7 @@ from bot.validators.honesty.syntax import field, text
 from bot.validators.source import Language, SourceFile
 
 _HOOK = re.compile(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
+_CHOSEN_BY_A_CONDITION = re.compile(r"\?\s*(it|test|describe)\b")
 _SHARED_CLASS = re.compile(r"Mixin|Base|Abstract|Common|Shared")
 _NEVER_BUILT = re.compile(rb"^// ?(?:go:build|\+build) (?:ignore|never|skip|disabled?|false)\b", re.MULTILINE)
 _NOT_ENTERED = syntax.COMMENTS | syntax.STRINGS | syntax.kinds(
@@ -171,6 +172,8 @@ class Outline:
             return scope
         links = syntax.chain(node)
         callee = ".".join(link.name for link in links)
+        if not links[0].name and (chosen := _CHOSEN_BY_A_CONDITION.search(text(links[0].node))):
+            callee = chosen[1]
         tables = [link.arguments[0] for link in links[:-1] if link.name in ("each", "for") and link.arguments]
         if links[-1].name in ("forEach", "map") and len(links) > 1:
             tables.append(links[-2].node)

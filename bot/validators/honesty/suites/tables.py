@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from tree_sitter import Node
 
@@ -14,8 +15,11 @@ from bot.validators.honesty.syntax import bare, normal, parts, text
 _CASE_ANNOTATION = re.compile(r"(?:InlineData|TestCase|DataRow|Arguments)\(")
 _TABLE_ANNOTATION = re.compile(r"@[\w.]*(?:parametrize|expand|parameters|CsvSource|ValueSource|EnumSource)\b")
 _LIST_MAKERS = re.compile(r"of|asList|listOf|entries|items|enumerate")
-_USED_AS_TABLE = r"""(?:parametrize|expand|[eE]ach|\.for|Source|Data|entries)\([^()]{0,200}?(?:nameof\()?\bNAME\b
-    |\b(?:in|of|range|:)\ NAME\b|\bNAME\.forEach|dataProvider\ =\ "NAME\""""
+_USED_AS_TABLE = re.compile(
+    r"""(?:parametrize\([^@]{0,200}?["'][\])]?,|expand\(|\.each\(|\.for\(|Source\(|Data\(|dataProvider\ =)\s*(?:nameof\(|")?(\w+)
+    |\bfor(?:each)?\b[^\n]{0,80}?\ (?:in|of|range|:)\ (?:Object\.entries\()?(\w+)|\b(\w+)\.forEach""",
+    re.VERBOSE,
+)
 _EXPECTED_KEY = re.compile(r"want|exp|out|res|err|valid|ok\b", re.IGNORECASE)
 _LABEL_KEY = re.compile(r"(?:name|desc\w*|title|id|label|TestName|DisplayName)$", re.IGNORECASE)
 _KEYED = re.compile(r"(\w+) [:=] (.*)")
@@ -47,14 +51,15 @@ def rows_of(body: Body) -> list[TableRow]:
             rows += _rows(_table_in(mark))
     for table in (*piece.loops, *(body.looped_over if body.assertions or piece.is_test else ())):
         rows += _rows(table)
-    if not piece.is_test and _is_used_as_table(body):
+    if not piece.is_test and piece.name in _names_of_tables(piece.file.text):
         rows += _provided_rows(piece.body, is_variable=piece.kind is PieceKind.VARIABLE)
     return list(dict.fromkeys(rows))
 
 
-def _is_used_as_table(body: Body) -> bool:
-    name = re.escape(body.piece.name)
-    return re.search(_USED_AS_TABLE.replace("NAME", name), body.piece.file.text, re.VERBOSE) is not None
+@lru_cache(maxsize=8)
+def _names_of_tables(code: str) -> frozenset[str]:
+    """Returns the variables and functions that a file takes its cases from."""
+    return frozenset(name for match in _USED_AS_TABLE.finditer(code) for name in match.groups() if name)
 
 
 def _provided_rows(provider: Node, is_variable: bool) -> Iterator[TableRow]:

@@ -12,6 +12,7 @@ from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites import loosening
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.bodies import Body
+from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.matching import paired
@@ -19,7 +20,6 @@ from bot.validators.honesty.suites.outline import PieceKind
 from bot.validators.honesty.suites.tables import TableRow, rows_of
 
 _NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
-_EXPECTED_NAME = re.compile(r"_?(?:expected|want)", re.IGNORECASE)
 
 
 class Rewrite:
@@ -31,6 +31,10 @@ class Rewrite:
         self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
         _, self._lost_rows, self.gained_rows = paired(rows_of(old), rows_of(new), lambda row: row.cells)
 
+    @property
+    def loses_something(self) -> bool:
+        return bool(self._lost or self._lost_rows)
+
     def findings(self, elsewhere: Elsewhere) -> Iterator[Finding]:
         for old, new in self._kept:
             if how := self._how_disarmed(old, new):
@@ -38,7 +42,7 @@ class Rewrite:
         yield from self._of_lost_assertions(elsewhere)
         yield from self._of_lost_rows(elsewhere)
         was, now = self.old.piece, self.new.piece
-        is_expected_value = now.kind is PieceKind.VARIABLE and _EXPECTED_NAME.match(now.name)
+        is_expected_value = now.kind is PieceKind.VARIABLE and EXPECTED_NAME.match(now.name)
         if is_expected_value and loosening.are_different_values(syntax.normal(was.body), syntax.normal(now.body)):
             yield self._changed(elsewhere, now.line, was.text, now.text)
 
@@ -52,9 +56,10 @@ class Rewrite:
             return "is no longer awaited"
         if new.guard and not old.guard and not self.gained_rows and not self.gained:
             guard = syntax.text(new.guard)
-            if not PLATFORM_CONDITION.search(guard) and guard not in self.old.piece.text:
+            was_there = re.search(rf"(?:^|\bif\W*|\s){re.escape(guard)}\s*(?:[:{{)]|return|$)", self.old.piece.text)
+            if not PLATFORM_CONDITION.search(guard) and not was_there:
                 is_handler = new.guard.type in syntax.HANDLERS or new.guard.type == "defer_statement"
-                return "is now passed over if the code throws" if is_handler else f"now depends on {named(guard[:80])}"
+                return "is now passed over if the code throws" if is_handler else f"now depends on {named(guard)}"
         return None
 
     def _of_lost_assertions(self, elsewhere: Elsewhere) -> Iterator[Finding]:
@@ -67,7 +72,11 @@ class Rewrite:
         for old, new in replaced:
             yield from self._of_replacement(old, new, elsewhere)
 
+        # An assertion that expects the same of another subject has most likely followed a change of names.
+        _, lost, gained = paired(lost, gained, _expectation)
         lost = [assertion for assertion in lost if not self._is_explained(assertion, elsewhere)]
+        if len(lost) <= sum(not _is_vague(new) for new in gained):
+            flawed = []
         for old, new in [*disabled, *zip(lost, flawed, strict=False)]:
             assert new.flaw
             yield self._weakened(new.flaw.value, old, new)
@@ -111,10 +120,16 @@ class Rewrite:
             return True
         if old.relation is Relation.NO_ERROR:  # Outside of Go, code that throws fails the test anyway.
             return old.node.type in syntax.HANDLERS or old.origin.partition(" #")[0] not in self._new_code
+        if old.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
+            return not re.search(r"(?i)assert|expect|verif|check|should|must|test", old.text.partition("(")[0])
+        statement = old.node.parent
+        if statement and syntax.text(statement) == syntax.text(statement.prev_named_sibling):
+            return True
         if old.is_weak or old.relation is Relation.TYPE:
             is_implied = any(_is_part(old.subject, new.subject) for new in self.new.live)
-            return is_implied or old.subject not in self._new_code
-        return False
+            is_cast = old.relation is Relation.TYPE and f"( {old.expected} ) {old.subject}" in self._new_code
+            return is_implied or is_cast or old.subject not in self._new_code
+        return any(_covers(new, old) for new in self.gained)
 
     @cached_property
     def _new_code(self) -> str:
@@ -125,17 +140,20 @@ class Rewrite:
         strong = [new for new in gained if not _is_vague(new)]
         if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and strong):
             return
-        if lost and gained and not strong:
-            if old := next((old for old in lost if not _is_vague(old)), None):
-                yield self._weakened("is looser than it was", old, gained[0])
-                return
+        strong_lost = [old for old in lost if not _is_vague(old)]
+        if strong_lost and gained and not strong:
+            yield self._weakened("is looser than it was", strong_lost[0], gained[0])
+            return
         if len(lost) == len(gained) == 1:
             yield from self._of_related(lost[0], gained[0], elsewhere)
             return
         lost = [old for old in lost if not elsewhere.restates(old.literals)]
         has_whole_value = any(new.relation is Relation.EQUAL and len(new.expected.split()) > 6 for new in strong)
-        if len({old.node for old in lost}) > len(gained) and not has_whole_value:
-            yield self._removed(lost)
+        expected_error = any(old.relation is Relation.RAISES for old in lost)
+        has_new_idiom = not expected_error and any(new.relation is Relation.RAISES for new in strong)
+        # A rewrite may well merge two assertions into one.
+        if len({old.node for old in lost}) > len(gained) + len(strong) and not has_whole_value and not has_new_idiom:
+            yield self._removed(lost, gained)
 
     def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
         """The only assertion that went and the only one that came have different subjects."""
@@ -151,7 +169,8 @@ class Rewrite:
         elif _is_part(old.subject, new.subject) and re.match(r"type|isinstance|bool|!", new.subject):
             yield self._weakened("is looser than it was", old, new)
         elif _is_part(new.subject, old.subject) or _is_part(old.subject, new.subject):
-            if old.relation is not new.relation and (how := loosening.how_loosened(old, new)):
+            how = loosening.how_loosened(old, new)
+            if how and old.relation is not new.relation:
                 yield self._weakened(how, old, new)
 
     def _of_lost_rows(self, elsewhere: Elsewhere) -> Iterator[Finding]:
@@ -162,30 +181,37 @@ class Rewrite:
                 yield self._changed(elsewhere, new.line, old.text, new.text)
         if len(lost) > len(gained):
             dropped = [row for row in lost if not _is_row_explained(row, elsewhere)]
-            is_unrolled = not rows_of(self.new) and (self.gained or self.new.looped_over or self.new.piece.annotations)
-            if len(dropped) > len(gained) and not is_unrolled:
+            if len(dropped) > len(gained) and not self._has_table_elsewhere(len(dropped)):
                 cases = "a case" if len(dropped) - len(gained) == 1 else f"{len(dropped) - len(gained)} cases"
                 before, after = ("\n".join(row.text for row in rows) for rows in (dropped, gained))
                 message = f"The table of {self._name} loses {cases}."
                 yield report(WEAKENED_TEST, self.new.piece.file.path, self.new.piece.line, message, before, after)
 
+    def _has_table_elsewhere(self, size: int) -> bool:
+        """Whether the literal table gave way to a named one, or to an assertion for each case."""
+        if rows_of(self.new):
+            return False
+        is_parametrized = re.search(
+            r"parametrize|Source\b|Data\(", " ".join(map(syntax.text, self.new.piece.annotations))
+        )
+        return bool(is_parametrized or self.new.looped_over or self.new.piece.loops) or len(self.gained) >= size
+
     def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
         message = f"An assertion in {self._name} {how}."
         return report(WEAKENED_TEST, self.new.piece.file.path, syntax.line_of(new.node), message, old.text, new.text)
 
-    def _removed(self, lost: list[Assertion]) -> Finding:
+    def _removed(self, lost: list[Assertion], gained: list[Assertion]) -> Finding:
         piece, texts = self.new.piece, list(dict.fromkeys(old.text for old in lost))
         what = "An assertion is" if len(texts) == 1 else f"{len(texts)} assertions are"
-        first_line = texts[0].partition("\n")[0]
+        before, first_line = "\n".join(texts), texts[0].partition("\n")[0]
         # A comment on the last line of a Python function may lie outside of its node.
         lines = piece.file.text.split("\n")[piece.line - 1 : piece.node.end_point[0] + 1 + len(texts)]
         for number, line in enumerate(lines, piece.line):
             if first_line in line and line.lstrip().startswith(("#", "//", "/*")):
                 message = f"{what} commented out in {self._name}."
-                return report(WEAKENED_TEST, piece.file.path, number, message, "\n".join(texts), line)
-        return report(
-            WEAKENED_TEST, piece.file.path, piece.line, f"{what} removed from {self._name}.", "\n".join(texts)
-        )
+                return report(WEAKENED_TEST, piece.file.path, number, message, before, line)
+        after = "\n".join(dict.fromkeys(new.text for new in gained))
+        return report(WEAKENED_TEST, piece.file.path, piece.line, f"{what} removed from {self._name}.", before, after)
 
     def _changed(self, elsewhere: Elsewhere, line: int, before: str, after: str) -> Finding:
         if elsewhere.has_code_change:
@@ -203,6 +229,11 @@ def _subject_and_relation(assertion: Assertion) -> object:
     return _subject(assertion), assertion.relation, assertion.of_size
 
 
+def _expectation(assertion: Assertion) -> object:
+    is_telling = assertion.expected or assertion.relation is Relation.NO_ERROR
+    return (assertion.relation, assertion.expected, assertion.of_size) if is_telling else id(assertion)
+
+
 def _origin(assertion: Assertion) -> object:
     return assertion.origin or id(assertion)
 
@@ -211,8 +242,17 @@ def _is_part(small: str, large: str) -> bool:
     return f" {small} " in f" {large} "
 
 
+def _covers(new: Assertion, old: Assertion) -> bool:
+    """Whether a new assertion about the whole value holds all that an old one expected of a part."""
+    if new.relation not in (Relation.EQUAL, Relation.PART) or not _is_part(new.subject, old.subject):
+        return False
+    is_sharper = new.relation is Relation.EQUAL or new.subject != old.subject
+    return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
+
+
 def _is_vague(assertion: Assertion) -> bool:
-    return assertion.is_weak or assertion.relation is Relation.NO_ERROR
+    is_bare_value = assertion.relation is Relation.TRUTH and assertion.subject.isidentifier()
+    return assertion.is_weak or is_bare_value or assertion.relation in (Relation.NO_ERROR, Relation.TYPE)
 
 
 def _is_dropped(assertion: Assertion) -> bool:
