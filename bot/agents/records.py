@@ -15,7 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from bot.git.repo import Repo
-from bot.model.errors import FileError
+from bot.ledger.json_lines import read_lines
 from bot.model.runs import Bundle, Candidate, Checkpoint, Intervention, Run, Status, Turn
 
 VERSION = 1
@@ -62,23 +62,16 @@ def decode(path: str, data: bytes) -> Run | None:
     """None if not even the first line was finished."""
     latest: Run | None = None
     lists: dict[str, list[Entry]] = defaultdict(list)
-    for number, line in enumerate(data.split(b"\n")[:-1], 1):
-        latest = _decode_line(path, number, line)
+    finished_lines = data.split(b"\n")[:-1]
+    for latest in read_lines(path, finished_lines, VERSION, _run_from_line, "Delete it, or the run's folder."):
         for name in _LISTS.values():
             lists[name] += getattr(latest, name)
     whole: dict[str, Any] = {name: tuple(entries) for name, entries in lists.items()}
     return replace(latest, **whole) if latest else None
 
 
-def _decode_line(path: str, number: int, line: bytes) -> Run:
-    try:
-        record = json.loads(line)
-        if record["v"] > VERSION:
-            problem = f"This run has format {record['v']}, and this morph reads {VERSION}. Upgrade morph."
-            raise FileError(path, number, problem)
-        return _validator()(record)
-    except (ValueError, LookupError, TypeError, RecursionError):
-        raise FileError(path, number, "This line is damaged. Delete it, or the run's folder.") from None
+def _run_from_line(line: bytes) -> Run:
+    return _validator()(json.loads(line))
 
 
 @cache

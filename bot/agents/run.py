@@ -51,7 +51,8 @@ def run_feature(repo: Repo, order: Order, watcher: Watcher) -> Run:
         raise UsageError("This repository has no commit for agents to start from. Make one first.")
     rules = start.read_rules(repo, head, order.agent, order.command, order.seconds)
     origin = repo.resolve(order.start) if order.start else head
-    level = start.trust_level(repo, order.login, rules.settings)
+    trust = start.trust_in(repo, order.login, rules.settings)
+    level = trust.level
     if order.thread is Thread.ZERO_TOUCH and level is not Level.MAXIMUM:
         raise UsageError(f"A zero-touch thread needs maximum trust, and yours is {level}. Is --login right?")
     feature = start.locate(repo, order.feature, origin)
@@ -69,7 +70,7 @@ def run_feature(repo: Repo, order: Order, watcher: Watcher) -> Run:
         shop = Workshop(repo, rules, feature, branch, since, journal, held.processes, held.worktrees, watcher, bundles)
         shop.report()
         try:
-            ending = design.prepare(shop, level, earlier) or _implement(shop, order, level, earlier)
+            ending = design.prepare(shop, trust, earlier) or _implement(shop, order, level, earlier)
         except Unanswered as error:
             ending = Ending(Status.FAILED, f"{error}\nThe work is on {branch.name}. The same command asks again.")
         except (Interrupted, MorphError, OSError) as error:

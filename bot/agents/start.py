@@ -20,8 +20,9 @@ from bot.model.errors import FileError, UsageError
 from bot.model.features import Feature
 from bot.model.files import FileKind
 from bot.model.limits import DOCUMENT_BYTES, SECRET_SCAN_BYTES
-from bot.model.people import Level
+from bot.model.people import GHOST, Level
 from bot.model.rules.security import SECRET
+from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.trust.levels import everyone
 from bot.specs.layouts import place_of
@@ -85,9 +86,11 @@ def left_out(repo: Repo, feature: Feature) -> list[str]:
     return [*(path for path in paths if not place_of(path) and path != MEMORY), *differing]
 
 
-def trust_level(repo: Repo, login: str | None, settings: Settings) -> Level:
-    trusts = everyone(author_events(repo), settings, now()) if login else []
-    return next((each.level for each in trusts if each.person.login.lower() == (login or "").lower()), Level.LOW)
+def trust_in(repo: Repo, login: str | None, settings: Settings) -> Trust:
+    for trust in everyone(author_events(repo), settings, now()) if login else []:
+        if trust.person.login.lower() == str(login).lower():
+            return trust
+    return Trust(GHOST, Level.LOW)
 
 
 def _with_uncommitted(repo: Repo, feature: Feature, tip: str) -> str:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.agents.commits.deliverables import delivered, missing
 from bot.check.change import read_change
 from bot.check.features import find_feature
-from bot.config.load import load_settings
+from bot.check.settings_source import settings_for
 from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import UsageError
@@ -41,8 +41,8 @@ def check_working_tree(repo: Repo, name: str | None) -> str:
     """Tasks count for the named feature, or else for those that the change belongs to and is not still designing."""
     default, committed = repo.default_base(), repo.find("HEAD")
     base = default and committed and repo.merge_base(default, committed)
-    settings = load_settings(repo.tree(base))
     with repo.with_working_tree() as (view, head):
+        settings = settings_for(view, default, head)
         change = read_change(view, base, head, settings, Intent(branch=repo.branch()))
         under_way = [
             each.after for each in change.features if each.after and (each.newly_done or not each.tasks_differ)

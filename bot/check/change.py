@@ -1,13 +1,18 @@
 """Reads a change. The action, `morph check`, the backtest and agents' checkpoints all come through here."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
-from bot.check.features import changed_features, has_features
+from bot.check.features import has_features
+from bot.check.hollow_work import hollow_work
 from bot.check.new_findings import new_findings
+from bot.check.risk.footprint import read_footprint
+from bot.check.settings_source import touches_config
+from bot.check.spec_changes import read_specs
 from bot.config.load import load_settings
 from bot.config.paths import PathKinds
 from bot.config.rules import configured
-from bot.config.settings import CONFIG_PATH, Settings
+from bot.config.settings import Settings
 from bot.git.repo import Repo, blobs_of
 from bot.model.change import Change, Intent
 from bot.model.dependencies import Dependencies
@@ -17,6 +22,7 @@ from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.config import BROKEN_CONFIG
 from bot.model.rules.security import NOT_CHECKED
+from bot.policy.gates.scope import GateScope
 from bot.policy.trust.revert_messages import reverted_commits
 from bot.validators.source import SourceFile
 
@@ -27,25 +33,41 @@ def read_change(
     """`base` is the merge base. With None every file is new, and there is no history to search."""
     intent = intent or Intent()
     commits = repo.commits(head, f"^{base}") if base else []
+    # A secret that one commit adds and the next removes has still leaked.
     written = repo.written_by(commits) if len(commits) > 1 else []
-    files = (
-        repo.diff(base, head, prefetch=[version.blob for _, version in written]) if base else repo.changed(None, head)
-    )
-    before, after = repo.tree(base), repo.tree(head)
+    if base:
+        files = repo.diff(base, head, prefetch=[version.blob for _, version in written])
+    else:
+        files = repo.changed(None, head)
+    before = repo.tree(base)
+    after = repo.tree(head)
     before.remember(file.before for file in files if file.before)
     after.remember(file.after for file in files if file.after)
 
-    features, spec_findings = changed_features(files, before, after, intent, settings)
-    findings = new_findings(files, before, after, settings, _history(repo, written, files), advice)
-    return Change(
+    specs = read_specs(files, before, after, intent, settings)
+    findings = (
+        *_config_findings(files, after),
+        *configured(specs.findings, settings),
+        *new_findings(files, before, after, settings, _history(repo, written, files), advice),
+        *hollow_work(files, before, after, specs.features, settings, whole_tree=base is None),
+    )
+    change = Change(
         files=tuple(files),
         commits=tuple(commits),
         intent=intent,
-        features=features,
-        findings=(*_config_findings(files, after), *configured(spec_findings, settings), *findings),
-        dependencies=_dependencies(files, before, after, settings) if base else Dependencies(),
-        repository_has_features=bool(features) or has_features(before),
-        is_exact_revert=base is not None and _is_exact_revert(repo, base, head, commits),
+        features=specs.features,
+        specs=specs.changes,
+        findings=findings,
+        repository_has_features=bool(specs.features) or has_features(before),
+    )
+    if base is None:
+        return change
+    is_feature_document = GateScope(change, settings).is_feature_document
+    return replace(
+        change,
+        dependencies=_dependencies(files, before, after, settings),
+        footprint=read_footprint(repo, base, files, before, after, settings, is_feature_document=is_feature_document),
+        is_exact_revert=_is_exact_revert(repo, base, head, commits),
     )
 
 
@@ -57,11 +79,7 @@ def change_or_refusal(
         return read_change(repo, base, head, settings, intent, advice)
     except LimitError as error:
         tree = repo.run("rev-parse", f"{head}^{{tree}}")
-        return Change(intent=intent, findings=(NOT_CHECKED.finding(".", 1, str(error), fingerprint=tree),))
-
-
-def touches_config(files: Sequence[FileChange]) -> bool:
-    return any(path.startswith(CONFIG_PATH.removesuffix("yml")) for file in files for path in file.paths)
+        return Change(intent=intent, findings=(NOT_CHECKED.about_change(str(error), fingerprint=tree),))
 
 
 def _history(repo: Repo, written: list[tuple[str, Version]], files: list[FileChange]) -> Iterator[tuple[str, Blob]]:

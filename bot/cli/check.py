@@ -2,7 +2,7 @@ from pathlib import Path
 
 import click
 
-from bot.check.local import Request, check_locally
+from bot.check.local import CheckRequest, check_locally
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.modes import Mode
 from bot.git.repo import Repo
@@ -15,6 +15,7 @@ from bot.model.verdict import Verdict
 @click.option("--head", metavar="REF", help="The change. By default the working tree, untracked files included.")
 @click.option("--all", "everything", is_flag=True, help="Take every file as new, and run only checkpoint and tests.")
 @click.option("--reports", metavar="GLOB", multiple=True, help="JUnit XML or TRX reports for the tests gate.")
+@click.option("--coverage", metavar="GLOB", multiple=True, help="lcov, Cobertura, JaCoCo or Go coverage reports.")
 @click.option(
     "--sarif",
     type=click.Path(exists=True, dir_okay=False, path_type=Path),
@@ -22,7 +23,7 @@ from bot.model.verdict import Verdict
     help="Another linter's results.",
 )
 @click.option("--mode", type=click.Choice(list(map(str, Mode))), help="Use this mode's thresholds.")
-@click.argument("more_reports", nargs=-1, metavar="")
+@click.argument("expanded", nargs=-1, metavar="")
 @format_option("markdown", "sarif")
 @repo_option
 def check(
@@ -30,9 +31,10 @@ def check(
     head: str | None,
     everything: bool,
     reports: tuple[str, ...],
+    coverage: tuple[str, ...],
     sarif: tuple[Path, ...],
     mode: str | None,
-    more_reports: tuple[str, ...],
+    expanded: tuple[str, ...],
     output: str,
     repo: Path,
 ) -> None:
@@ -41,9 +43,14 @@ def check(
     Exits with 1 if a gate fails. Waiting for approval is no failure.
     """
     # A shell turns an unquoted `--reports *.xml` into one value and some arguments.
-    if more_reports and not reports:
-        raise click.UsageError(f"Unexpected argument {more_reports[0]!r}. For another repository, use --repo.")
-    request = Request(base, head, everything, reports + more_reports, sarif, Mode(mode) if mode else None)
+    report_options = [[pattern] for pattern in reports]
+    if expanded and reports:
+        report_options = [[*reports, *expanded]]
+    elif expanded and coverage:
+        coverage += expanded
+    elif expanded:
+        raise click.UsageError(f"Unexpected argument {expanded[0]!r}. For another repository, use --repo.")
+    request = CheckRequest(base, head, everything, report_options, coverage, sarif, Mode(mode) if mode else None)
     verdict = check_locally(Repo.open(repo), request)
     _print(verdict, output)
     raise SystemExit(int(verdict.state is State.FAILURE))

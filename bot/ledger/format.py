@@ -1,6 +1,7 @@
 """Events as versioned JSON Lines, and the file that each belongs in."""
 
 from collections.abc import Iterable
+from datetime import datetime, timedelta
 from functools import cache
 from typing import Annotated, Any
 
@@ -10,7 +11,7 @@ from pydantic_core import to_json
 from bot.formats.secrets.masking import masked_json
 from bot.ledger.json_lines import read_lines
 from bot.model.errors import FileError, LedgerError
-from bot.model.events import AuthorEvent, Event
+from bot.model.events import AuthorEvent, Claimed, Event, Objected, ObjectionLifted
 from bot.model.host import LEDGER_BRANCH
 
 VERSION = 1
@@ -27,8 +28,25 @@ def author_path(person: int) -> str:
     return f"{AUTHORS}/{person}.jsonl"
 
 
+def objection_paths(now: datetime) -> list[str]:
+    """Returns last year's file and this year's. Older objections are forgotten, so that a pass's cost stays flat."""
+    return [f"objections/{year}.jsonl" for year in (now.year - 1, now.year)]
+
+
+def claim_paths(now: datetime) -> list[str]:
+    """Returns last month's file and this month's."""
+    last_month = now.replace(day=1) - timedelta(days=1)
+    return [f"claims/{month:%Y-%m}.jsonl" for month in (last_month, now)]
+
+
 def path_of(event: Event) -> str:
-    return author_path(event.author.id) if isinstance(event, AuthorEvent) else pull_path(event.pull)
+    if isinstance(event, AuthorEvent):
+        return author_path(event.author.id)
+    if isinstance(event, Objected | ObjectionLifted):
+        return objection_paths(event.at)[-1]
+    if isinstance(event, Claimed):
+        return claim_paths(event.at)[-1]
+    return pull_path(event.pull)
 
 
 @cache

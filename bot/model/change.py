@@ -6,6 +6,8 @@ from bot.model.dependencies import Dependencies
 from bot.model.features import FeatureChange
 from bot.model.files import Commit, FileChange
 from bot.model.findings import Finding
+from bot.model.requirements import SpecChanges
+from bot.model.risk import Footprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +28,15 @@ class Change:
     findings: tuple[Finding, ...] = ()
     """Only those that the change brings. Findings that depend on the workflow are added by policy."""
     dependencies: Dependencies = field(default_factory=Dependencies)
+    specs: SpecChanges = field(default_factory=SpecChanges)
+    footprint: Footprint | None = None
+    """What its risk is judged from. A whole tree, which is no one change, has none."""
     repository_has_features: bool = False
     is_exact_revert: bool = False
 
     @property
     def is_unread(self) -> bool:
-        """Its files are not known, and a finding says why."""
+        """Whether its files could not be read, in which case a finding says why."""
         return not self.files and bool(self.findings)
 
     @property

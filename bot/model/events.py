@@ -7,15 +7,18 @@ from fractions import Fraction
 from typing import Literal
 
 from bot.model.commands import Command
+from bot.model.coverage import ChangeCoverage
 from bot.model.features import Layout, Phase
 from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
 from bot.model.people import Level, Person
+from bot.model.proof import Proof
 from bot.model.reports import CaseCounts
+from bot.model.requirements import RequirementNote, SpecClaim
 from bot.model.turns import Turn
 from bot.model.workflows import Workflow
 
-Action = Literal["merge", "enqueue", "dispatch", "implement", "review"]
+Action = Literal["merge", "enqueue", "dispatch", "implement", "review", "request", "update"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -59,6 +62,10 @@ class Seen(Recorded):
     after_comment: int = 0
     """The newest comment that was already there, and so cannot be about this head."""
     after_review: int = 0
+    requirements: tuple[RequirementNote, ...] | None = None
+    """The requirements that it changes. Only the first head with each design has them."""
+    has_claims: bool = False
+    """It changes or implements requirements, or takes a feature's number."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -71,6 +78,7 @@ class Pushed(Recorded):
     """None if GitHub would not say."""
     replaced: bool = False
     """What morph saw first may not be the content that the pull request opened with."""
+    pushed_at: datetime | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +103,8 @@ class Obeyed(Recorded):
     finding: str | None = None
     """The digest of the finding that it waives."""
     rule: str | None = None
+    check: str | None = None
+    """The name of the check that it waives."""
     note: str = ""
     """Any part of it that was not obeyed, and why."""
 
@@ -108,6 +118,34 @@ class Refused(Recorded):
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
+class Remarked(Recorded):
+    """Another writer commented or reviewed without approving. Its time is the comment's."""
+
+    kind: Literal["remarked"] = "remarked"
+    origin: Origin
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class EarlierChecks(Recorded):
+    """What services other than GitHub Actions posted on the heads before this one."""
+
+    kind: Literal["earlier-checks"] = "earlier-checks"
+    head: str
+    passed: Mapping[str, bool] = field(default_factory=dict)
+    """By each check's name, False if it failed the last time."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class BaseRequirements(Recorded):
+    """The requirements that the pull request implements, as the base branch words them from now on."""
+
+    kind: Literal["base-requirements"] = "base-requirements"
+    notes: tuple[RequirementNote, ...] = ()
+    after_comment: int = 0
+    after_review: int = 0
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
 class Reported(Recorded):
     """What a head's CI artifacts held, kept so that they are downloaded once."""
 
@@ -117,6 +155,8 @@ class Reported(Recorded):
     """Names the workflow runs and the settings that were read."""
     tests: CaseCounts | None = None
     findings: tuple[Finding, ...] = ()
+    coverage: ChangeCoverage | None = None
+    proof: Proof | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -198,6 +238,8 @@ class Scored(Recorded):
     person_approved: bool
     commits: tuple[str, ...] = ()
     """Those that a revert could name, the merge commit first."""
+    design_approved: bool = False
+    """It had a design, which a person approved."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -207,6 +249,70 @@ class Reverted(Recorded):
     reason: str
 
 
-AuthorEvent = Scored | Reverted
-PullEvent = Seen | Pushed | Obeyed | Refused | Reported | Checked | Decided | Acted | Lost | Closed
-Event = AuthorEvent | PullEvent
+@dataclass(frozen=True, slots=True, kw_only=True)
+class MergedUnattended(Recorded):
+    """morph set out to merge with nobody asked. It is recorded first, so two runs cannot both use the day's room."""
+
+    kind: Literal["merged-unattended"] = "merged-unattended"
+    author: Person
+    lines: int
+
+
+@dataclass(frozen=True, slots=True)
+class WorkSample:
+    """Enough of a change to know it again, and none of its text."""
+
+    lines: tuple[int, ...] = ()
+    """Hashes of some of the lines that it adds and removes."""
+    paths: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Objected(Recorded):
+    """Work that a person stopped or reverted. For a revert, `pull` is 0."""
+
+    kind: Literal["objected"] = "objected"
+    reason: str
+    """Why the same work needs a person, as a clause that follows "because"."""
+    url: str
+    work: WorkSample
+    head: str | None = None
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class ObjectionLifted(Recorded):
+    """Nobody objects to this pull request any more."""
+
+    kind: Literal["objection-lifted"] = "objection-lifted"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Claimed(Recorded):
+    """What an open pull request has to do with the specs. Its next such event replaces this one."""
+
+    kind: Literal["claimed"] = "claimed"
+    base_branch: str
+    claims: tuple[SpecClaim, ...] = ()
+    implements: tuple[str, ...] = ()
+    """The keys of the requirements that it implements."""
+
+
+AuthorEvent = Scored | Reverted | MergedUnattended
+SharedEvent = Objected | ObjectionLifted | Claimed
+"""These concern other pull requests too, so they are stored where every pass can find them."""
+PullEvent = (
+    Seen
+    | Pushed
+    | Obeyed
+    | Refused
+    | Remarked
+    | EarlierChecks
+    | BaseRequirements
+    | Reported
+    | Checked
+    | Decided
+    | Acted
+    | Lost
+    | Closed
+)
+Event = AuthorEvent | SharedEvent | PullEvent

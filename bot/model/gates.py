@@ -12,9 +12,15 @@ class Gate(StrEnum):
     CHECKPOINT = "checkpoint"
     DESIGN = "design"
     TASKS = "tasks"
+    CI = "ci"
     TESTS = "tests"
     CONSENSUS = "consensus"
     MERGE = "merge"
+
+    @property
+    def heading(self) -> str:
+        """The name as it starts a sentence."""
+        return "CI" if self is Gate.CI else self.capitalize()
 
 
 APPROVABLE = (Gate.DESIGN, Gate.TASKS, Gate.MERGE)

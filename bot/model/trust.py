@@ -7,7 +7,7 @@ from fractions import Fraction
 from bot.model.gates import Gate
 from bot.model.people import Level, Person
 
-_APPROVES = {
+_APPROVED_AT = {
     Level.LOW: (),
     Level.MEDIUM: (Gate.DESIGN,),
     Level.HIGH: (Gate.DESIGN, Gate.TASKS),
@@ -15,8 +15,9 @@ _APPROVES = {
 }
 
 
-def approves(level: Level, gate: Gate) -> bool:
-    return gate in _APPROVES[level]
+def gates_approved_at(level: Level) -> tuple[Gate, ...]:
+    """Returns the gates that can approve themselves for an author at this level."""
+    return _APPROVED_AT[level]
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +44,10 @@ class Trust:
     next_step: str = ""
     """What the next level needs."""
     outcomes: tuple[Outcome, ...] = ()
+    approved_designs: int = 0
+    """How many of the merged pull requests had a design that a person approved."""
+
+    @property
+    def has_shown_designs(self) -> bool:
+        """Whether this trust reaches to designs and tasks. Trust that was earned with code alone does not."""
+        return self.by_hand or self.approved_designs > 0

@@ -4,12 +4,16 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.model.change import Change
+from bot.model.coverage import ChangeCoverage
 from bot.model.dependencies import DependencyChange
 from bot.model.features import Feature, Phase
 from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
 from bot.model.people import Person
+from bot.model.proof import Proof
 from bot.model.reports import CaseCounts
+from bot.model.requirements import RequirementChange
+from bot.model.risk import Risk
 from bot.model.trust import Trust
 from bot.model.turns import Party, Turn
 from bot.model.workflows import Detection
@@ -44,6 +48,15 @@ class Notice:
 
 
 @dataclass(frozen=True, slots=True)
+class Overlap:
+    """Another open pull request that changes the same requirement, or claims the same feature number."""
+
+    pull: int
+    url: str
+    subject: str
+
+
+@dataclass(frozen=True, slots=True)
 class Verdict:
     summary: GateResult
     """`morph/gate`: everything together. Its way out is the next step."""
@@ -54,6 +67,9 @@ class Verdict:
     features: tuple[Progress, ...] = ()
     dependencies: tuple[DependencyChange, ...] = ()
     tests: CaseCounts | None = None
+    coverage: ChangeCoverage | None = None
+    proof: Proof | None = None
+    risk: Risk | None = None
     feedback: tuple[str, ...] = ()
     """What reviewers gave as their reasons."""
     trust: Trust | None = None
@@ -68,6 +84,11 @@ class Verdict:
     """Why trust does not approve this change, as clauses that follow "because". Empty where trust plays no part."""
     since_approval: str = ""
     """What the author changed since an approval that has lapsed, as a unified diff without the base's changes."""
+    requirements_since_approval: tuple[RequirementChange, ...] = ()
+    """What the pull request has done to requirements since a design approval that has lapsed."""
+    requirements_changed_on_base: tuple[RequirementChange, ...] = ()
+    """What the base branch has done meanwhile to the requirements that the pull request implements."""
+    overlaps: tuple[Overlap, ...] = ()
     asked: tuple[str, ...] = ()
     """The people and teams whose review has been requested."""
 

@@ -1,151 +1,181 @@
-"""The whole decision: a snapshot in; the verdict, what to record and what to do out."""
+"""The whole decision about a pull request. A snapshot goes in; the verdict, what to record and what to do come out."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
-from bot.model.commands import Command, Verb
-from bot.model.events import AuthorEvent, Decided, Event, Lost, Obeyed
-from bot.model.gates import APPROVABLE, GateResult, State
-from bot.model.host import LEDGER_BRANCH
+from bot.model.events import Decided
+from bot.model.gates import APPROVABLE, Gate, GateResult, State
+from bot.model.people import Access
 from bot.model.pull import Reaction
+from bot.model.turns import Party
 from bot.model.verdict import Verdict
-from bot.policy import ledger_events
+from bot.policy import ledger_events, requirements
 from bot.policy.approvals.eligibility import Approvers
-from bot.policy.approvals.status import approval_of, uncounted
-from bot.policy.ci.reports import measured_of
-from bot.policy.commands.authorize import Hearing, Undecided
-from bot.policy.commands.collect import restricts
-from bot.policy.commands.replies import complaints, notices, reactions, wants_help
-from bot.policy.commands.state import standing_of
-from bot.policy.event_history import every, latest, loop_of
-from bot.policy.gates.evaluate import Case
-from bot.policy.loop import RETRIES, Loop, Stop
-from bot.policy.merge.dispatch import Dispatch, dispatches, failures
-from bot.policy.opinions import Standing
+from bot.policy.approvals.review_requests import ReviewRequest, due_review_request
+from bot.policy.approvals.status import approval_status, uncounted_approvals
+from bot.policy.ci.expected import ci_status
+from bot.policy.ci.reports import ci_reports
+from bot.policy.commands import replies
+from bot.policy.commands.answer import CommandSubjects, Postponed, answer_new_commands
+from bot.policy.commands.replay import commands_in_force
+from bot.policy.event_history import latest, loop_of
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.loop import Loop
+from bot.policy.merge.dispatch import Dispatch, dispatches, refused_actions
+from bot.policy.merge.plan import MergePlan, closed_summary, plan_merge
+from bot.policy.objections.remarks import new_remarks
 from bot.policy.snapshot import Snapshot
-from bot.policy.trust.auto_approval import autonomy_of
+from bot.policy.summary import overall_summary
+from bot.policy.trust.on_pull_request import autonomy_on_pull
 from bot.policy.verdict import verdict_of
 
 
 @dataclass(frozen=True, slots=True)
-class Ruling:
+class Decision:
     snapshot: Snapshot
-    """With every event that the decision adds."""
-    case: Case
+    """The snapshot with every event that the decision adds, which the ledger must now record."""
+    inputs: GateInputs
     verdict: Verdict
-    reactions: Mapping[str, Reaction]
+    plan: MergePlan
     dispatches: tuple[Dispatch, ...]
+    review_request: ReviewRequest | None
+    reactions: Mapping[str, Reaction]
 
-
-def decide(snapshot: Snapshot) -> Ruling:
-    pull, settings = snapshot.pull, snapshot.settings
-    case = Case(snapshot.change, settings, measured_of(snapshot), standing_of(Approvers(snapshot)))
-    answers = list(Hearing(Approvers(snapshot), case.all_findings, case.detected.workflow).answers())
-    undecided = [answer for answer in answers if isinstance(answer, Undecided)]
-    snapshot = adding(snapshot, (answer for answer in answers if not isinstance(answer, Undecided)))
-
-    approvers = Approvers(snapshot)
-    standing = standing_of(approvers)
-    case = replace(
-        case, standing=standing, approvals={gate: approval_of(gate, standing, approvers) for gate in APPROVABLE}
-    )
-    is_over = ledger_events.is_closed_on_record(snapshot)
-    if not is_over:
-        snapshot = adding(snapshot, ledger_events.checked(snapshot, case))
-
-    loop = loop_of(snapshot.events, settings, None if pull.draft else pull.head)
-    case = replace(case, autonomy=autonomy_of(snapshot, case.all_findings, loop))
-    verdict = verdict_of(case, loop.undone)
-    verdict = replace(verdict, summary=_summary(verdict.summary, snapshot, standing, loop, undecided))
-    if is_over:
-        verdict = _as_it_ended(verdict, snapshot)
-    else:
-        snapshot = adding(snapshot, ledger_events.decided(snapshot, verdict, loop))
-    if pull.closed_at and not is_over:
-        snapshot = adding(snapshot, ledger_events.closing(snapshot, verdict, loop))
-    snapshot = adding(snapshot, ledger_events.regressions(snapshot))
-
-    errands = tuple(dispatches(snapshot, verdict, standing, loop))
-    snapshot = adding(snapshot, (errand.event for errand in errands))
-    not_counted = (
-        standing.void | uncounted(standing, approvers) | {each.instruction.id: each.reason for each in undecided}
-    )
-    reasons = complaints(snapshot, not_counted)
-    verdict = replace(
-        verdict,
-        iteration=(loop.iteration, loop.cap),
-        notices=notices(snapshot, reasons),
-        failures=tuple(failures(snapshot)),
-        help_wanted=wants_help(snapshot),
-    )
-    return Ruling(
-        snapshot, case, verdict, reactions(snapshot, reasons), tuple(each for each in errands if not each.event.error)
-    )
-
-
-def adding(snapshot: Snapshot, events: Iterable[Event]) -> Snapshot:
-    if not (new := list(events)):
-        return snapshot
-    return replace(
-        snapshot,
-        events=(*snapshot.events, *(event for event in new if not isinstance(event, AuthorEvent))),
-        records=(*snapshot.records, *(event for event in new if isinstance(event, AuthorEvent))),
-    )
-
-
-def _as_it_ended(verdict: Verdict, snapshot: Snapshot) -> Verdict:
-    """Trust, access and the configuration move on, but what was decided at the time stays so."""
-    if not (ended := latest(Decided, snapshot.events)):
-        return verdict
-    return replace(verdict, gates={**verdict.gates, **ended.gates}, summary=GateResult(ended.state, ""))
-
-
-def _summary(
-    gates: GateResult, snapshot: Snapshot, standing: Standing, loop: Loop, undecided: list[Undecided]
-) -> GateResult:
-    """`morph/gate`: the gates' own summary, unless something outside them is worse."""
-    if abort := standing.abort:
-        return GateResult(State.FAILURE, _said("Aborted", abort), "An approver comments `/morph resume`.")
-    if snapshot.broken_config and not gates.passes:
-        way_out = f"This pull request repairs it, so only admins are approvers. {gates.way_out}"
-        return GateResult(State.FAILURE, snapshot.broken_config, way_out)
-    if gates.state is not State.FAILURE and (pause := _pause(snapshot, standing, undecided)):
-        return pause
-    if loop.stop and not gates.passes:
-        cause = f"{RETRIES} failed retries" if loop.stop is Stop.RETRIES else f"{loop.cap} iterations"
-        advice = f"Automation stopped after {cause}, so a person decides; an approver's `/morph resume` restarts it."
-        return replace(gates, way_out=f"{gates.way_out} {advice}")
-    return gates
-
-
-def _pause(snapshot: Snapshot, standing: Standing, undecided: list[Undecided]) -> GateResult | None:
-    if is_ledger_in_doubt(snapshot):
-        reason = f"The `{LEDGER_BRANCH}` branch has lost commit `{(snapshot.lost_commit or '')[:12]}`"
-        return GateResult(State.PENDING, reason, "An admin restores the branch, or comments `/morph override REASON`.")
-    if standing.holds:
-        hold = list(standing.holds.values())[-1]
-        way_out = (
-            f"`{hold.origin.by.login}` or an approver comments `/morph unhold`, or an admin `/morph override REASON`."
+    @property
+    def may_change_by_itself(self) -> bool:
+        """Whether the verdict depends on something that no event on the pull request would announce."""
+        if Access.UNKNOWN in self.snapshot.directory.access.values():
+            return True
+        if any(status.pusher_unknown for status in self.inputs.approvals.values()):
+            return True
+        if self.snapshot.pull.closed_at:
+            return False
+        awaits_a_check = (
+            self.verdict.gates[Gate.CI].state is State.PENDING and self.inputs.ci and self.inputs.ci.missing
         )
-        return GateResult(State.PENDING, _said("Held", hold), way_out)
-    for each in undecided:
-        if isinstance(command := each.instruction.command, Command) and restricts(command, snapshot.settings):
-            return GateResult(State.PENDING, each.reason, "Anyone comments `/morph recheck`.")
-    return None
+        rests_on_requirements = self.verdict.state is State.SUCCESS and self.snapshot.requirements_on_base
+        waits_for_time = self.plan.passes_with_time or any(
+            need.passes_with_time for need in self.inputs.autonomy.withheld
+        )
+        return bool(awaits_a_check or rests_on_requirements or waits_for_time)
 
 
-def is_ledger_in_doubt(snapshot: Snapshot) -> bool:
-    """Only an override given after the loss was noticed can be about it."""
-    lost = latest(Lost, snapshot.events)
-    if not snapshot.lost_commit or not lost:
-        return False
-    overrides = (order for order in every(Obeyed, snapshot.events) if order.command.verb is Verb.OVERRIDE)
-    return not any(
-        order.origin.id > lost.after_comment if order.origin.kind == "comment" else order.at > lost.at
-        for order in overrides
+def decide(snapshot: Snapshot) -> Decision:
+    """Each stage needs only what the stages above it return."""
+    answered, postponed = _answer_commands(snapshot)
+    before_trust = _gather_inputs(answered)
+    # A checkpoint that fails can stop the quality loop, and a stopped loop suspends trust. So trust comes third.
+    checked, loop = _advance_loop(answered, before_trust)
+    inputs = replace(before_trust, autonomy=autonomy_on_pull(checked, before_trust, loop))
+    judged = _judge(checked, inputs, loop, postponed)
+    plan = plan_merge(checked, inputs, judged)
+    verdict = _with_turn(_with_surroundings(judged, checked, inputs), plan, checked)
+    recorded = checked.with_events(ledger_events.for_verdict(checked, inputs, verdict, loop))
+    to_start = dispatches(recorded, verdict, inputs.commands, loop)
+    final = recorded.with_events(dispatch.event for dispatch in to_start)
+    complaints = _complaints(final, inputs, postponed)
+    return Decision(
+        snapshot=final,
+        inputs=inputs,
+        verdict=_with_replies(verdict, final, complaints),
+        plan=plan,
+        dispatches=tuple(dispatch for dispatch in to_start if not dispatch.event.error),
+        review_request=due_review_request(final, inputs, verdict),
+        reactions=replies.reactions(final, complaints),
     )
 
 
-def _said(what: str, order: Obeyed) -> str:
-    reason = order.command.reason[:200]
-    return f"{what} by `{order.origin.by.login}`{f': {reason}' if reason else ''}"
+def _answer_commands(snapshot: Snapshot) -> tuple[Snapshot, list[Postponed]]:
+    """Obeys or refuses each new command. What a command can name is taken from before any new one counts."""
+    if not snapshot.unanswered:
+        return snapshot.with_events(new_remarks(snapshot)), []
+    approvers = Approvers(snapshot)
+    so_far = GateInputs(snapshot.change, snapshot.settings, ci_reports(snapshot), commands_in_force(approvers))
+    subjects = CommandSubjects(so_far.all_findings, ci_status(snapshot).names, so_far.detected_workflow.workflow)
+    answers, postponed = answer_new_commands(approvers, subjects)
+    answered = snapshot.with_events(answers)
+    return answered.with_events(new_remarks(answered)), postponed
+
+
+def _gather_inputs(snapshot: Snapshot) -> GateInputs:
+    """Works out what people and CI have said about the change."""
+    approvers = Approvers(snapshot)
+    in_force = commands_in_force(approvers)
+    return GateInputs(
+        change=snapshot.change,
+        settings=snapshot.settings,
+        reports=ci_reports(snapshot),
+        commands=in_force,
+        approvals={gate: approval_status(gate, in_force, approvers) for gate in APPROVABLE},
+        ci=ci_status(snapshot),
+    )
+
+
+def _advance_loop(snapshot: Snapshot, inputs: GateInputs) -> tuple[Snapshot, Loop]:
+    """Adds this head's checkpoint result, and replays the quality loop with it."""
+    checked = snapshot.with_events(ledger_events.checkpoint(snapshot, inputs))
+    attempted_head = None if snapshot.pull.draft else snapshot.pull.head
+    return checked, loop_of(checked.events, checked.settings, attempted_head)
+
+
+def _judge(snapshot: Snapshot, inputs: GateInputs, loop: Loop, postponed: Sequence[Postponed]) -> Verdict:
+    """Evaluates the gates, and sums them up as `morph/gate`."""
+    verdict = replace(verdict_of(inputs, loop.undone), iteration=(loop.iteration, loop.cap))
+    last_decided = latest(Decided, snapshot.events)
+    if last_decided and ledger_events.is_closed_on_record(snapshot):
+        # Trust, access and the configuration move on, but what was decided at the time stays so.
+        gates = {**verdict.gates, **last_decided.gates}
+        return replace(verdict, gates=gates, summary=GateResult(last_decided.state, ""))
+    return replace(verdict, summary=overall_summary(verdict.summary, snapshot, inputs.commands, loop, postponed))
+
+
+def _with_surroundings(verdict: Verdict, snapshot: Snapshot, inputs: GateInputs) -> Verdict:
+    """Adds what has changed since an approval, on the base branch, and in other open pull requests."""
+    has_lapsed = any(inputs.approvals[gate].lapsed_head for gate in inputs.scope.gates_to_approve)
+    on_base = inputs.approvals[Gate.MERGE].changed_on_base or tuple(requirements.changed_on_base(snapshot))
+    approved_design = inputs.approvals[Gate.DESIGN].lapsed_head
+    return replace(
+        verdict,
+        since_approval=snapshot.since_approval if has_lapsed else "",
+        requirements_since_approval=requirements.changed_since_head(approved_design, snapshot)
+        if approved_design
+        else (),
+        requirements_changed_on_base=on_base,
+        overlaps=requirements.overlaps(snapshot),
+    )
+
+
+def _with_turn(verdict: Verdict, plan: MergePlan, snapshot: Snapshot) -> Verdict:
+    """Says who must act. Once every gate passes, that follows from the plan for the merge."""
+    pull = snapshot.pull
+    summary = verdict.summary
+    if pull.closed_at:
+        return replace(verdict, summary=replace(summary, party=Party.NOBODY, logins=()))
+    if verdict.state is State.SUCCESS:
+        summary = replace(summary, way_out=plan.next_step, party=plan.party)
+    if summary.party is Party.AUTHOR:
+        summary = replace(summary, logins=((pull.requested_by or pull.author).login,))
+    asked = (*(person.login for person in pull.requested_reviewers), *pull.requested_teams)
+    return replace(verdict, summary=summary, asked=asked)
+
+
+def _complaints(snapshot: Snapshot, inputs: GateInputs, postponed: Sequence[Postponed]) -> dict[str, str]:
+    """Returns why each command was not obeyed, or no longer counts, by the command's id."""
+    return {
+        **replies.complaints(snapshot),
+        **inputs.commands.void,
+        **uncounted_approvals(inputs.commands, Approvers(snapshot)),
+        **{undecided.written.id: undecided.reason for undecided in postponed},
+    }
+
+
+def _with_replies(verdict: Verdict, snapshot: Snapshot, complaints: Mapping[str, str]) -> Verdict:
+    """Adds what only the comment says: what became of commands and, once it is closed, of the pull request."""
+    if snapshot.pull.closed_at:
+        verdict = replace(verdict, summary=closed_summary(snapshot.pull, verdict.summary))
+    return replace(
+        verdict,
+        notices=replies.notices(snapshot, complaints),
+        failures=refused_actions(snapshot),
+        help_wanted=replies.wants_help(snapshot),
+    )

@@ -1,13 +1,9 @@
 """The quality loop as one pure `step`. Pull requests replay it from the ledger; `morph run` drives it."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
-from fractions import Fraction
 from functools import lru_cache
-
-from bot.config.settings import Settings
-from bot.model.reports import CaseCounts
+from typing import assert_never
 
 TASKS_PER_CHECKPOINT = 3
 RETRIES = 3
@@ -21,7 +17,9 @@ class Stop(StrEnum):
     ABORTED = "aborted"
 
 
-class Decision(StrEnum):
+class OwnerDecision(StrEnum):
+    """What becomes of reviewed work. On a pull request, `/morph reject` and `/morph abort` say it."""
+
     PROCEED = "PROCEED"
     ITERATE = "ITERATE"
     ABORT = "ABORT"
@@ -53,7 +51,7 @@ class Resumed:
     """A person takes back an abort and resets the caps."""
 
 
-LoopEvent = Attempted | Validated | Reviewed | Decision | Resumed
+LoopEvent = Attempted | Validated | Reviewed | OwnerDecision | Resumed
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,48 +78,48 @@ class Loop:
 def step(loop: Loop, event: LoopEvent) -> Loop:
     match event:
         case Attempted():
-            return replace(loop, iteration=loop.iteration + loop.sent_back, sent_back=False, judged=False)
+            iteration = loop.iteration + 1 if loop.sent_back else loop.iteration
+            return replace(loop, iteration=iteration, sent_back=False, judged=False)
         case Validated():
-            checked = replace(_checkpoint(loop, event), judged=True)
+            checked = replace(_after_checkpoint(loop, event), judged=True)
             return checked if event.passed else _send_back(checked)
-        case Reviewed(passed=False):
-            return _send_back(loop)
-        case Decision.ITERATE:
+        case Reviewed():
+            return loop if event.passed else _send_back(loop)
+        case OwnerDecision.PROCEED:
+            return loop
+        case OwnerDecision.ITERATE:
             return _send_back(replace(loop, rejections=loop.rejections + 1))
-        case Decision.ABORT:
+        case OwnerDecision.ABORT:
             return replace(loop, stop=Stop.ABORTED)
         case Resumed():
             retries = None if loop.failed_retries is None else 0
             return replace(loop, iteration=1, sent_back=False, failed_retries=retries, stop=None)
         case _:
-            return loop
+            assert_never(event)
 
 
-def _checkpoint(loop: Loop, result: Validated) -> Loop:
+def _after_checkpoint(loop: Loop, result: Validated) -> Loop:
+    """A checkpoint falls due at the first attempt, and again each time three more tasks are done."""
     if loop.failed_retries is None:
-        if loop.first_tries and len(result.done - loop.confirmed) < TASKS_PER_CHECKPOINT:
+        is_due = not loop.first_tries or len(result.done - loop.confirmed) >= TASKS_PER_CHECKPOINT
+        if not is_due:
             return loop
-        loop, retries = replace(loop, first_tries=(*loop.first_tries, result.passed)), 0
+        loop = replace(loop, first_tries=(*loop.first_tries, result.passed))
+        retries = 0
+    elif loop.judged:
+        retries = loop.failed_retries
     else:
-        retries = loop.failed_retries + (not loop.judged)
+        retries = loop.failed_retries + 1
+
     if result.passed:
         return replace(loop, failed_retries=None, confirmed=result.done, undone=frozenset())
-    stop = loop.stop or (Stop.RETRIES if retries >= RETRIES else None)
-    return replace(loop, failed_retries=retries, undone=result.done - loop.confirmed, stop=stop)
+    loop = replace(loop, failed_retries=retries, undone=result.done - loop.confirmed)
+    if retries >= RETRIES and not loop.stop:
+        return replace(loop, stop=Stop.RETRIES)
+    return loop
 
 
 def _send_back(loop: Loop) -> Loop:
-    return replace(loop, sent_back=True, stop=loop.stop or (Stop.ITERATIONS if loop.iteration >= loop.cap else None))
-
-
-def pass_rate(counts: CaseCounts, settings: Settings) -> Fraction | None:
-    """None when no test ran."""
-    return Fraction(counts.passed, cases_that_count(counts, settings)) if counts.passed or counts.failed else None
-
-
-def cases_that_count(counts: CaseCounts, settings: Settings) -> int:
-    return counts.passed + counts.failed + (counts.skipped if settings.tests.count_skipped else 0)
-
-
-def consensus_of(scores: Sequence[Fraction]) -> Fraction:
-    return sum(scores, Fraction()) / len(scores)
+    if loop.iteration >= loop.cap and not loop.stop:
+        return replace(loop, sent_back=True, stop=Stop.ITERATIONS)
+    return replace(loop, sent_back=True)

@@ -12,8 +12,8 @@ def context(name: str, base_branch: str, default_branch: str) -> str:
     """A status belongs to a commit, so one earned against another branch must not count for the default one."""
     if base_branch == default_branch:
         return f"{PREFIX}{name}"
-    # GitHub ignores case in these names, and refuses long ones and emoji.
+    # GitHub ignores case in these names, and refuses long ones and emoji. A digest tells such branches apart.
     spelled = re.sub(r"[^ -~]", "_", base_branch)[:80]
-    return (
-        f"{PREFIX}{name} ({spelled if spelled.lower() == base_branch else f'{spelled} {digest_of(base_branch)[:8]}'})"
-    )
+    if spelled.lower() != base_branch:
+        spelled += f" {digest_of(base_branch)[:8]}"
+    return f"{PREFIX}{name} ({spelled})"

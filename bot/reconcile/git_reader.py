@@ -4,22 +4,30 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.check.change import change_or_refusal, touches_config
-from bot.config.codeowners import LOCATIONS, CodeOwners, load_codeowners
+from bot.check.change import change_or_refusal
+from bot.check.line_changes import read_line_changes
+from bot.check.settings_source import touches_config
+from bot.config.codeowners import LOCATIONS, CodeOwners, load_codeowners, load_codeowners_strictly
 from bot.config.load import load_settings
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.git.mirror import DEPTH, Mirror
 from bot.git.repo import blobs_of
+from bot.git.tree import GitTree
 from bot.model.change import Change, Intent
 from bot.model.errors import FileError, LimitError
 from bot.model.events import Seen
-from bot.model.files import Commit, Tree
+from bot.model.files import Commit, Tree, Version
 from bot.model.gates import APPROVABLE, State
+from bot.model.limits import DOCUMENT_BYTES
+from bot.model.line_changes import LineChanges
 from bot.model.pull import Pull
+from bot.model.requirements import RequirementNote
 from bot.model.rules.config import BROKEN_CONFIG
+from bot.model.turns import Party
 from bot.model.verdict import Verdict
-from bot.policy.approvals.eligibility import asks_owners
-from bot.policy.approvals.same_content import Comparison
+from bot.policy.approvals.groups import asks_owners
+from bot.policy.ci.workflow_files import WORKFLOWS_FOLDER, WorkflowFile, is_workflow_path, parse_workflow
+from bot.policy.snapshot import WorkflowFiles
 from bot.reconcile.mirrors import head_ref
 
 RULE_FILES = (CONFIG_PATH, *LOCATIONS)
@@ -29,116 +37,143 @@ RECHECK = "Anyone comments `/morph recheck`; the next sweep also looks again."
 class UndecidableError(Exception):
     """The pull request cannot be judged as it stands. The verdict says why."""
 
-    def __init__(self, state: State, reason: str, way_out: str, other_head: str | None = None) -> None:
+    def __init__(
+        self, state: State, reason: str, way_out: str, party: Party = Party.MORPH, other_head: str | None = None
+    ) -> None:
         super().__init__(reason)
-        self.verdict = Verdict.undecided(state, reason, way_out)
+        self.verdict = Verdict.undecided(state, reason, way_out, party)
         self.other_head = other_head
 
 
 @dataclass(frozen=True, slots=True)
-class Code:
+class PullCode:
+    """All that git says about one head."""
+
+    base_tip: str
     merge_base: str
     change: Change
+    lines: tuple[LineChanges, ...] | None
     settings: Settings
     codeowners: CodeOwners | None
     broken_config: str | None
+    workflows: WorkflowFiles
+    requirements_on_base: tuple[RequirementNote, ...]
+    requirements_at_fork: tuple[RequirementNote, ...]
     recent: Sequence[Commit]
     """The default branch's latest commits, children first."""
 
 
 class CodeReader:
+    """Remembers the last answer, since a pass goes round several times on the same commits."""
+
     def __init__(self, mirror: Mirror) -> None:
         self._mirror = mirror
         self._tips: dict[str, str] = {}
-        self._read: dict[tuple[object, ...], Code] = {}
+        self._last_read: dict[tuple[object, ...], PullCode] = {}
+        self._workflow_of_version: dict[Version, WorkflowFile | None] = {}
 
-    def read(self, pull: Pull, seen: Seen | None, afresh: bool) -> Code:
-        default, base = self._agreed_tips(pull, afresh)
+    def read(self, pull: Pull, seen: Seen | None, afresh: bool) -> PullCode:
+        default_tip, base_tip = self._agreed_tips(pull, afresh)
         intent = Intent(pull.title, pull.body, pull.head_branch)
-        key = (default, base, pull.head, intent, pull.closed_at)
-        if key not in self._read:
-            self._read = {key: self._code(pull, default, self._merge_base(pull, base, seen), intent)}
-        return self._read[key]
+        key = (default_tip, base_tip, pull.head, intent, pull.closed_at)
+        if key not in self._last_read:
+            merge_base = self._merge_base(pull, base_tip, seen)
+            self._last_read = {key: self._read(pull, default_tip, base_tip, merge_base, intent)}
+        return self._last_read[key]
 
     def _agreed_tips(self, pull: Pull, afresh: bool) -> tuple[str, str]:
-        branches = [] if pull.into_default or pull.closed_at else [f"refs/heads/{pull.base_branch}"]
+        """Returns the tips of the default branch and the base branch, once git has the head that the API names."""
         head = head_ref(pull.number)
-        names, expected = ["HEAD", head, *branches], [pull.repository.default_head, pull.head]
-        if afresh or [self._tips.get(name) for name in names] != expected:
+        names = ["HEAD", head]
+        base = "HEAD"
+        if not pull.into_default and not pull.closed_at:
+            base = f"refs/heads/{pull.base_branch}"
+            names.append(base)
+        # The API does not name the tip of another base branch, so that is fetched every time.
+        is_current = [self._tips.get(name) for name in names] == [pull.repository.default_head, pull.head]
+        if afresh or not is_current:
             self._tips = dict(zip(names, self._mirror.fetch(*names) or (), strict=False))
         if self._tips.get(head) != pull.head:
-            raise UndecidableError(
-                State.PENDING, "GitHub's API and git do not yet agree on the head", RECHECK, self._tips.get(head)
-            )
-        return self._tips["HEAD"], self._tips[branches[0] if branches else "HEAD"]
+            reason = "GitHub's API and git do not yet agree on the head"
+            raise UndecidableError(State.PENDING, reason, RECHECK, other_head=self._tips.get(head))
+        return self._tips["HEAD"], self._tips[base]
 
     def _merge_base(self, pull: Pull, base: str, seen: Seen | None) -> str:
         # Once it is closed, the base branch may hold its commits or be gone.
         if pull.closed_at and seen and seen.head == pull.head and self._mirror.have(seen.merge_base):
+            # This deepens the copy until it holds all of the pull request's commits.
             self._mirror.merge_base(seen.merge_base, pull.head)
             return seen.merge_base
         if pull.merge_commit and self._mirror.have(pull.merge_commit):
             base = self._mirror.find(f"{pull.merge_commit}^") or base
-        if found := self._mirror.merge_base(base, pull.head):
-            return found
-        raise UndecidableError(
-            State.FAILURE, "It shares no history with its base branch", "The author rebases it onto the base branch."
+        if merge_base := self._mirror.merge_base(base, pull.head):
+            return merge_base
+        way_out = "The author rebases it onto the base branch."
+        raise UndecidableError(State.FAILURE, "It shares no history with its base branch", way_out, Party.AUTHOR)
+
+    def _read(self, pull: Pull, default_tip: str, base_tip: str, merge_base: str, intent: Intent) -> PullCode:
+        mirror = self._mirror
+        default_tree = mirror.tree(default_tip)
+        base_tree = default_tree if base_tip == default_tip else mirror.tree(base_tip)
+        on_head = _workflow_versions(mirror.tree(pull.head))
+        on_base = _workflow_versions(base_tree)
+        # One fetch brings nearly everything that is read below.
+        with suppress(LimitError):
+            rule_files = [*default_tree.versions(RULE_FILES), *on_head, *on_base]
+            changed = blobs_of(mirror.changed(merge_base, pull.head))
+            mirror.prefetch([*changed, *(version.blob for version in rule_files)])
+
+        settings, codeowners, broken = _rules_in(default_tree)
+        change = change_or_refusal(mirror, merge_base, pull.head, settings, intent)
+        if broken and not pull.closed_at and not _repairs(broken, change):
+            way_out = f"Anyone opens a pull request that repairs `{broken.path}`, and an admin approves and merges it."
+            raise UndecidableError(State.FAILURE, str(broken), way_out, Party.ADMIN)
+        at_fork = _notes_at(mirror.tree(merge_base), change, settings)
+        has_base_moved = base_tip != merge_base and not pull.closed_at
+        return PullCode(
+            base_tip=base_tip,
+            merge_base=merge_base,
+            change=change,
+            lines=read_line_changes(mirror, change.files),
+            settings=settings,
+            codeowners=codeowners,
+            broken_config=str(broken) if broken else None,
+            workflows=WorkflowFiles(self._workflows(on_head), self._workflows(on_base)),
+            requirements_on_base=_notes_at(base_tree, change, settings) if has_base_moved else at_fork,
+            requirements_at_fork=at_fork,
+            # What was fetched is DEPTH generations, side branches included.
+            recent=mirror.commits("--topo-order", f"--max-count={10 * DEPTH}", default_tip),
         )
 
-    def _code(self, pull: Pull, default: str, merge_base: str, intent: Intent) -> Code:
-        rules = self._mirror.tree(default)
-        with suppress(LimitError):
-            changed = blobs_of(self._mirror.changed(merge_base, pull.head))
-            self._mirror.prefetch([*changed, *(version.blob for version in rules.versions(RULE_FILES))])
-        settings, owners, broken = _rules_in(rules)
-        change = change_or_refusal(self._mirror, merge_base, pull.head, settings, intent)
-        if broken and not pull.closed_at and not _repairs(broken, change):
-            way_out = (
-                f"Anyone opens a pull request that repairs `{broken.path}`, and an admin approves and merges that one."
-            )
-            raise UndecidableError(State.FAILURE, str(broken), way_out)
-        # What was fetched is DEPTH generations, side branches included.
-        recent = self._mirror.commits("--topo-order", f"--max-count={10 * DEPTH}", default)
-        return Code(merge_base, change, settings, owners, str(broken) if broken else None, recent)
+    def _workflows(self, versions: Sequence[Version]) -> tuple[WorkflowFile, ...]:
+        unread = [version for version in versions if version not in self._workflow_of_version]
+        for version, blob in zip(unread, self._mirror.blobs(unread, DOCUMENT_BYTES), strict=True):
+            self._workflow_of_version[version] = parse_workflow(version.path, blob.data or b"")
+        workflows = [self._workflow_of_version[version] for version in versions]
+        return tuple(workflow for workflow in workflows if workflow)
 
-    def compare(self, earlier: Sequence[Seen], pull: Pull, code: Code) -> Comparison:
-        """Which earlier head has the same content as this one or, failing that, what differs from the first."""
-        mirror = self._mirror
-        commits = mirror.available([commit for seen in earlier for commit in (seen.head, seen.merge_base)])
-        available = [seen for seen in earlier if {seen.head, seen.merge_base} <= commits]
-        for seen in available:
-            moved_on = (
-                seen.merge_base == code.merge_base
-                or mirror.merge_base(seen.merge_base, code.merge_base) == seen.merge_base
-            )
-            with suppress(LimitError):
-                if moved_on and mirror.merges_into(seen.head, code.merge_base, pull.head):
-                    return Comparison(same_as=seen)
-        with suppress(LimitError):
-            for seen in available[:1]:
-                own = {*code.change.paths, *(file.path for file in mirror.changed(seen.merge_base, seen.head))}
-                return Comparison(
-                    changed=tuple(file.path for file in mirror.changed(seen.head, pull.head) if file.path in own)
-                )
-        return Comparison()
 
-    def rebased(self, pull: Pull, change: Change) -> tuple[str, ...]:
-        if not (pull.merge_commit and len(change.commits) > 1 and self._mirror.have(pull.merge_commit)):
-            return ()
-        own = {(commit.email, commit.message) for commit in change.commits}
-        landed = self._mirror.commits("--first-parent", f"--max-count={len(change.commits)}", pull.merge_commit)
-        return tuple(commit.sha for commit in landed[1:] if (commit.email, commit.message) in own)
+def _workflow_versions(tree: GitTree) -> list[Version]:
+    return tree.versions(path for path in tree.files(WORKFLOWS_FOLDER) if is_workflow_path(path))
+
+
+def _notes_at(tree: Tree, change: Change, settings: Settings) -> tuple[RequirementNote, ...]:
+    return ()
 
 
 def _rules_in(tree: Tree) -> tuple[Settings, CodeOwners | None, FileError | None]:
+    """Returns what could be read of the rules, and what is wrong with the rest."""
     settings = Settings()
     try:
         settings = load_settings(tree)
-        return settings, load_codeowners(tree) if asks_owners(APPROVABLE, settings) else None, None
+        if asks_owners(APPROVABLE, settings):
+            return settings, load_codeowners_strictly(tree), None
+        return settings, load_codeowners(tree), None
     except FileError as error:
         return settings, None, error
 
 
 def _repairs(broken: FileError, change: Change) -> bool:
-    is_touched = touches_config(change.files) or broken.path in change.paths
+    touches_owners = broken.path in LOCATIONS and any(path in LOCATIONS for path in change.paths)
+    is_touched = touches_config(change.files) or touches_owners or broken.path in change.paths
     return is_touched and all(finding.rule != BROKEN_CONFIG.id for finding in change.findings)

@@ -1,29 +1,39 @@
 """One pull request, round by round: read, decide, record, show, and read again until nothing moves."""
 
-from collections.abc import Callable
+import logging
+import time
+from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import dataclass
+from typing import assert_never
 
-from bot.model.errors import HostError, LedgerError, MorphError, RateLimitError
-from bot.model.events import Action, Event
+from bot.model.errors import HostError, LedgerError, MorphError
+from bot.model.events import Claimed, Event
 from bot.model.gates import State
 from bot.model.people import Access
-from bot.model.pull import Ci, Pull
+from bot.model.pull import Pull
+from bot.model.turns import Party
 from bot.model.verdict import Verdict
-from bot.policy.ci.reports import previous_head
-from bot.policy.decide import Ruling, decide, is_ledger_in_doubt
+from bot.policy.approvals.review_requests import candidates_in, choose_reviewers
+from bot.policy.decide import Decision, decide
+from bot.policy.event_history import every
+from bot.policy.ledger_events import merge_intent
+from bot.policy.lost_ledger import is_ledger_in_doubt
 from bot.policy.merge import shared_head
-from bot.policy.merge.dispatch import acted, own_reviews
-from bot.policy.merge.plan import Move, Plan, ending, for_queued_commit, is_wanted, plan_merge
+from bot.policy.merge.dispatch import acted
+from bot.policy.merge.plan import Move, for_queued_commit
+from bot.policy.requirements import pulls_to_tell
+from bot.reconcile.actions import Actions
 from bot.reconcile.git_reader import RECHECK, UndecidableError
 from bot.reconcile.publish import Display
-from bot.reconcile.snapshot_reader import Reader, anchor_of
+from bot.reconcile.snapshot_reader import SnapshotReader, anchor_of
 from bot.reconcile.workspace import Workspace
+
+_log = logging.getLogger(__name__)
 
 _MOST_ROUNDS = 25
 _PAUSES = (0.25, 1.0, 2.0)
-_REFUSALS = (400, 403, 404, 405, 422)
+_PAUSES_FOR_MERGEABILITY = (0.25, 1.0, 2.0, 4.0, 8.0, 15.0, 20.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,24 +44,35 @@ class Result:
     """By this run."""
     settled: bool = True
     """False if the verdict can change while the pull request does not, so that a sweep must not skip it."""
+    affected: tuple[int, ...] = ()
+    """Other pull requests whose verdicts may have changed with this one."""
+
+
+@dataclass(frozen=True, slots=True)
+class _RoundResult:
+    verdict: Verdict
+    go_again: bool
 
 
 def reconcile_pull(workspace: Workspace, number: int) -> list[Result]:
-    """When it has closed, the pull requests that it shared its statuses with follow it."""
+    """Returns this pull request's result, then those of the pull requests that it affects."""
     result = Pass(workspace, number).run()
-    return [result, *(Pass(workspace, twin).run() for twin in result.pull.twins if result.pull.closed_at)]
+    return [result, *(Pass(workspace, other).run() for other in result.affected)]
 
 
 class Pass:
     def __init__(self, workspace: Workspace, number: int) -> None:
-        self._workspace, self._host, self._number = workspace, workspace.host, number
-        self._reader, self._display = Reader(workspace), Display(workspace)
-        self._pauses = list(_PAUSES)
-        self._tried: set[tuple[Action, str]] = set()
-        self._previous_ci: dict[str, Ci] = {}
+        self._workspace = workspace
+        self._number = number
+        self._reader = SnapshotReader(workspace)
+        self._display = Display(workspace)
+        self._actions = Actions(workspace, self._record)
+        self._pauses_taken = 0
         self._anchor: str | None = None
         self._about_to_merge: str | None = None
-        self._merged = self._settled = False
+        self._merged = False
+        self._settled = False
+        self._affected: set[int] = set()
         workspace.ledger.forget()
 
     def run(self) -> Result:
@@ -59,57 +80,125 @@ class Pass:
         try:
             for _ in range(_MOST_ROUNDS):
                 pull = self._reader.pull(self._number)
-                verdict, again = self._round(pull)
-                if not again or self._workspace.dry_run:
-                    return Result(pull, verdict, self._merged, self._settled)
+                result = self._round(pull)
+                if not result.go_again or self._workspace.dry_run:
+                    # Once it has closed, the pull requests that shared its statuses get their own back.
+                    affected = self._affected.union(pull.twins if pull.closed_at else ())
+                    return Result(pull, result.verdict, self._merged, self._settled, tuple(sorted(affected)))
             raise HostError(f"Pull request {self._number} kept changing while morph read it.")
         except Exception as error:
             if pull and not pull.closed_at:
                 self._fail_closed(pull, error)
             raise
 
-    def _round(self, pull: Pull) -> tuple[Verdict, bool]:
-        """The verdict, and whether to go round again."""
-        confirming, self._about_to_merge = self._about_to_merge == pull.head, None
+    def _round(self, pull: Pull) -> _RoundResult:
+        is_confirming = self._about_to_merge == pull.head
+        self._about_to_merge = None
         try:
-            return self._act(decide(self._reader.snapshot(pull, afresh=confirming)), confirming)
+            return self._act(self._decide(pull, afresh=is_confirming), is_confirming)
         except LedgerError as error:
             self._settled = False
             way_out = "An admin puts that right; then anyone comments `/morph recheck`."
-            return self._give_up(pull, UndecidableError(State.FAILURE, str(error), way_out))
+            return self._give_up(pull, UndecidableError(State.FAILURE, str(error), way_out, Party.ADMIN))
         except UndecidableError as obstacle:
-            if obstacle.verdict.state is State.PENDING and self._pause():
-                return obstacle.verdict, True
+            if obstacle.verdict.state is State.PENDING and self._pause(_PAUSES):
+                return _RoundResult(obstacle.verdict, go_again=True)
             self._settled = pull.closed_at is not None and obstacle.verdict.state is State.FAILURE
             return self._give_up(pull, obstacle)
 
-    def _act(self, ruling: Ruling, confirming: bool) -> tuple[Verdict, bool]:
-        snapshot, pull = ruling.snapshot, ruling.snapshot.pull
-        verdict, on_head = self._with_twins(pull, ruling.verdict)
+    def _decide(self, pull: Pull, afresh: bool) -> Decision:
+        started = time.monotonic()
+        snapshot = self._reader.snapshot(pull, afresh)
+        decision = decide(snapshot)
+        if decision.plan.move is Move.GATHER_FACTS:
+            decision = decide(self._reader.with_merge_facts(snapshot))
+        _log_decision(decision, seconds=time.monotonic() - started)
+        return decision
+
+    def _act(self, decision: Decision, is_confirming: bool) -> _RoundResult:
+        """Records first, so that nothing is shown or done that a later run would not know of."""
+        snapshot = decision.snapshot
+        pull = snapshot.pull
+        verdict, on_head = self._with_twins(pull, decision.verdict)
+        move = decision.plan.move if verdict.state is State.SUCCESS else Move.NONE
         shares_statuses = bool(pull.twins) and not pull.closed_at
-        in_doubt = any(approval.in_doubt for approval in ruling.case.approvals.values())
-        self._settled = not (shares_statuses or in_doubt or Access.UNKNOWN in snapshot.directory.access.values())
-        plan = self._plan(ruling) if verdict.state is State.SUCCESS and not pull.closed_at else None
-        if plan:
-            verdict = replace(verdict, summary=replace(verdict.summary, way_out=plan.next_step))
-        if pull.closed_at:
-            verdict = replace(verdict, summary=ending(pull, ruling.verdict.summary))
-        intent = [acted(snapshot, "merge", pull.head)] if plan and plan.move in (Move.MERGE, Move.ENQUEUE) else []
-        if not self._record([*snapshot.events, *snapshot.records, *intent]):
-            return verdict, True
+        self._settled = not (shares_statuses or decision.may_change_by_itself)
 
-        anchor = snapshot.lost_commit if is_ledger_in_doubt(snapshot) else self._anchor or anchor_of(pull)
-        wrote = self._run_errands(ruling, verdict.state)
-        wrote |= self._display.show(pull, verdict, on_head, anchor or self._workspace.ledger.tip, ruling.reactions)
+        events = snapshot.all_events
+        if move in (Move.MERGE, Move.ENQUEUE):
+            events += merge_intent(snapshot, decision.inputs, verdict)
+        reviewers = self._reviewers_to_ask(decision)
+        if reviewers and decision.review_request:
+            events.append(acted(snapshot, "request", decision.review_request.occasion))
+        new_claims = every(Claimed, self._workspace.ledger.unrecorded(events))
+        if not self._record(events):
+            return _RoundResult(verdict, go_again=True)
+        for claimed in new_claims:
+            self._affected.update(pulls_to_tell(snapshot, claimed))
+
+        actions_before = self._actions.count
+        self._actions.start_workflows(decision)
+        self._actions.update_own_review(snapshot, verdict.state)
+        if reviewers and decision.review_request:
+            self._actions.request_review(snapshot, decision.review_request.occasion, reviewers)
+        has_acted = self._actions.count > actions_before
+        has_written = self._display.show(pull, verdict, on_head, self._anchor_for(decision), decision.reactions)
         self._stop_in_queue(pull, verdict)
-        return verdict, (plan is not None and self._merge(ruling, plan, confirming)) or wrote
+        has_moved = self._move_towards_merge(decision, move, is_confirming)
+        return _RoundResult(verdict, go_again=has_acted or has_written or has_moved)
 
-    def _give_up(self, pull: Pull, obstacle: UndecidableError) -> tuple[Verdict, bool]:
+    def _anchor_for(self, decision: Decision) -> str | None:
+        """Returns the ledger commit for the comment to name. A lost one stays named until an admin has settled it."""
+        snapshot = decision.snapshot
+        if is_ledger_in_doubt(snapshot):
+            return snapshot.lost_commit
+        return self._anchor or anchor_of(snapshot.pull) or self._workspace.ledger.tip
+
+    def _reviewers_to_ask(self, decision: Decision) -> list[str]:
+        request = decision.review_request
+        snapshot = decision.snapshot
+        if request is None:
+            return []
+        if all(len(candidates_in(group, snapshot)) < 2 for group in request.groups):
+            return choose_reviewers(request, snapshot, commits_to_files={}, waiting={})
+        commits_to_files = self._reader.recent_commits_to_files(snapshot.pull)
+        return choose_reviewers(request, snapshot, commits_to_files, self._workspace.host.review_requests())
+
+    def _move_towards_merge(self, decision: Decision, move: Move, is_confirming: bool) -> bool:
+        """Returns whether to go round again."""
+        head = decision.snapshot.pull.head
+        if any(self._actions.has_tried(action, head) for action in ("merge", "enqueue", "update")):
+            return False
+        match move:
+            case Move.NONE | Move.GATHER_FACTS:
+                return False
+            case Move.POLL:
+                return self._pause(_PAUSES)
+            case Move.AWAIT_MERGEABILITY:
+                return self._pause(_PAUSES_FOR_MERGEABILITY)
+            case Move.UPDATE_BRANCH:
+                self._actions.update_branch(decision.snapshot)
+            case Move.MERGE | Move.ENQUEUE:
+                if not is_confirming:
+                    # morph merges only when a further round, with everything read afresh, comes to the same plan.
+                    self._about_to_merge = head
+                elif move is Move.MERGE:
+                    self._merged = self._actions.merge(decision)
+                else:
+                    self._actions.enqueue(decision.snapshot)
+            case _:
+                assert_never(move)
+        return True
+
+    def _give_up(self, pull: Pull, obstacle: UndecidableError) -> _RoundResult:
+        _log.debug("Pull request %d cannot be judged: %s", pull.number, obstacle)
         verdict, on_head = self._with_twins(pull, obstacle.verdict)
-        if obstacle.other_head and not pull.closed_at:
-            self._display.show_summary(pull, obstacle.other_head, verdict)
         self._stop_in_queue(pull, verdict)
-        return verdict, not pull.closed_at and self._display.show(pull, verdict, on_head, anchor_of(pull), {})
+        if pull.closed_at:
+            return _RoundResult(verdict, go_again=False)
+        if obstacle.other_head:
+            self._display.show_summary(pull, obstacle.other_head, verdict)
+        return _RoundResult(verdict, go_again=self._display.show(pull, verdict, on_head, anchor_of(pull), {}))
 
     def _stop_in_queue(self, pull: Pull, verdict: Verdict) -> None:
         """A merge queue goes by the status on its own commit, which may have been green before a hold or rejection."""
@@ -125,28 +214,29 @@ class Pass:
         with suppress(MorphError):
             self._display.show_summary(pull, pull.head, verdict)
 
-    def _record(self, events: list[Event]) -> bool:
+    def _record(self, events: Sequence[Event]) -> bool:
+        """Returns False if another run has changed what this one decided on, which must then decide again."""
         ledger = self._workspace.ledger
-        if self._workspace.dry_run or not (new := ledger.unrecorded(events)):
+        new_events = [] if self._workspace.dry_run else ledger.unrecorded(events)
+        if not new_events:
             return True
-        recorded = ledger.append(
-            new, f"Pull request {self._number}: {', '.join(dict.fromkeys(event.kind for event in new))}"
-        )
-        self._anchor = ledger.tip if recorded else self._anchor
-        return recorded
+        kinds = dict.fromkeys(event.kind for event in new_events)
+        if not ledger.append(new_events, f"Pull request {self._number}: {', '.join(kinds)}"):
+            return False
+        self._anchor = ledger.tip
+        return True
 
     def _with_twins(self, pull: Pull, verdict: Verdict) -> tuple[Verdict, Verdict]:
-        """This pull request's verdict, and the one for its head's statuses."""
+        """Returns this pull request's verdict, and the one for the statuses that it shares with its twins."""
         if not pull.twins or pull.closed_at:
             return verdict, verdict
         pulls = {pull.number: pull} | {number: self._reader.pull(number) for number in pull.twins}
-        counting = shared_head.that_count({number: self._is_outsiders(each) for number, each in pulls.items()})
+        counting = shared_head.pulls_that_count({number: self._is_by_outsider(pulls[number]) for number in pulls})
         others = {number: self._verdict_on(pulls[number]) for number in counting if number != pull.number}
-        return shared_head.held_back(verdict, others), shared_head.shared(
-            {number: others.get(number, verdict) for number in counting}
-        )
+        on_head = shared_head.worst_verdict({number: others.get(number, verdict) for number in counting})
+        return shared_head.held_back(verdict, others), on_head
 
-    def _is_outsiders(self, pull: Pull) -> bool | None:
+    def _is_by_outsider(self, pull: Pull) -> bool | None:
         if pull.author.is_bot:
             return False
         access = self._reader.people.access(pull.author)
@@ -158,68 +248,21 @@ class Pass:
         except UndecidableError as obstacle:
             return obstacle.verdict
 
-    def _plan(self, ruling: Ruling) -> Plan:
-        snapshot, previous = ruling.snapshot, Ci()
-        wanted = is_wanted(ruling.case)
-        if wanted and snapshot.settings.merge.checks is None and (seen := previous_head(snapshot)):
-            previous = self._previous_ci[seen.head] = self._previous_ci.get(seen.head) or self._host.ci(seen.head)
-        as_app = wanted and snapshot.pull.has_merge_queue and self._host.acts_as_app()
-        return plan_merge(snapshot, ruling.case, previous, as_app)
-
-    def _merge(self, ruling: Ruling, plan: Plan, confirming: bool) -> bool:
-        pull = ruling.snapshot.pull
-        action: Action = "merge" if plan.move is Move.MERGE else "enqueue"
-        if plan.move is Move.NONE or (action, pull.head) in self._tried:
+    def _pause(self, pauses: Sequence[float]) -> bool:
+        """Gives GitHub a moment to catch up. Returns False once the pauses are used up."""
+        if self._pauses_taken >= len(pauses):
             return False
-        if plan.move is Move.POLL:
-            return self._pause()
-        if not confirming:
-            self._about_to_merge = pull.head
-        elif action == "merge":
-            self._merged = self._attempt(
-                ruling, action, pull.head, partial(self._host.merge, pull.number, pull.head, plan.method)
-            )
-        elif self._attempt(ruling, action, pull.head, partial(self._host.enqueue, pull.node_id, pull.head)):
-            self._record([acted(ruling.snapshot, action, pull.head)])
+        self._workspace.sleep(pauses[self._pauses_taken])
+        self._pauses_taken += 1
         return True
 
-    def _run_errands(self, ruling: Ruling, state: State) -> bool:
-        pull, host, tried = ruling.snapshot.pull, self._host, len(self._tried)
-        for errand in ruling.dispatches:
-            start = partial(host.dispatch, errand.workflow, pull.repository.default_branch, dict(errand.inputs))
-            self._attempt(ruling, errand.event.action, errand.event.subject, start)
-        approve, withdrawn = own_reviews(ruling.snapshot, state)
-        if approve:
-            self._attempt(
-                ruling, "review", pull.head, partial(host.approve, pull.number, pull.head, "Every gate passes.")
-            )
-        for review in withdrawn:
-            self._attempt(
-                ruling, "review", str(review), partial(host.dismiss, pull.number, review, "A gate no longer passes.")
-            )
-        return len(self._tried) > tried
 
-    def _attempt(self, ruling: Ruling, action: Action, subject: str, call: Callable[[], None]) -> bool:
-        """Once a run. What GitHub refuses goes on record, and so into the comment."""
-        if (action, subject) in self._tried or self._workspace.dry_run:
-            return False
-        self._tried.add((action, subject))
-        try:
-            call()
-        except HostError as error:
-            # A workflow is started at most once, so whatever stopped it has to be shown.
-            if action in ("dispatch", "implement") or (
-                error.status in _REFUSALS and not isinstance(error, RateLimitError)
-            ):
-                self._record([acted(ruling.snapshot, action, subject, str(error)[:300])])
-            elif error.status != 409:
-                raise
-            return False
-        return True
-
-    def _pause(self) -> bool:
-        """Gives GitHub a moment to catch up, a few times."""
-        if not self._pauses:
-            return False
-        self._workspace.sleep(self._pauses.pop(0))
-        return True
+def _log_decision(decision: Decision, seconds: float) -> None:
+    pull = decision.snapshot.pull
+    verdict = decision.verdict
+    _log.debug("Pull request %d at %s is %s, after %.2f s", pull.number, pull.head[:7], verdict.state, seconds)
+    for gate, result in verdict.gates.items():
+        _log.debug("Gate %s is %s: %s", gate, result.state, result.reason)
+    for reason in verdict.needs_person:
+        _log.debug("It needs a person because %s", reason)
+    _log.debug("Next step: %s", verdict.summary.way_out or "none")

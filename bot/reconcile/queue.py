@@ -5,14 +5,14 @@ from dataclasses import replace
 from bot.check.change import change_or_refusal
 from bot.model.gates import Gate, GateResult, State
 from bot.model.verdict import Verdict
-from bot.policy.decide import Ruling, decide
+from bot.policy.decide import Decision, decide
+from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.gates.evaluate import summary_of
-from bot.policy.gates.quality import checkpoint_gate
 from bot.policy.merge.plan import for_queued_commit
 from bot.reconcile.git_reader import UndecidableError
 from bot.reconcile.passes import Result
 from bot.reconcile.publish import Display
-from bot.reconcile.snapshot_reader import Reader
+from bot.reconcile.snapshot_reader import SnapshotReader
 from bot.reconcile.triggers import Queued
 from bot.reconcile.workspace import Workspace
 
@@ -20,7 +20,7 @@ _REQUEUE = "The author updates the branch, and it is queued again."
 
 
 def check_queued(workspace: Workspace, queued: Queued) -> Result:
-    reader = Reader(workspace)
+    reader = SnapshotReader(workspace)
     pull = reader.pull(queued.number)
     try:
         verdict = _verdict(workspace, queued, decide(reader.snapshot(pull)))
@@ -32,13 +32,13 @@ def check_queued(workspace: Workspace, queued: Queued) -> Result:
     return Result(replace(pull, head=queued.head), verdict)
 
 
-def _verdict(workspace: Workspace, queued: Queued, ruling: Ruling) -> Verdict:
-    code, snapshot, own = workspace.code, ruling.snapshot, ruling.verdict
+def _verdict(workspace: Workspace, queued: Queued, decision: Decision) -> Verdict:
+    code, snapshot, own = workspace.code, decision.snapshot, decision.verdict
     if not (code.have(queued.head) and code.have(queued.base) and code.merge_base(queued.base, queued.head)):
         raise UndecidableError(State.FAILURE, "The queued commit is gone", _REQUEUE)
     change = change_or_refusal(code, queued.base, queued.head, snapshot.settings, snapshot.change.intent)
-    findings = tuple(finding for finding in change.findings if finding.digest not in ruling.case.standing.waivers)
-    gates = {**own.gates, Gate.CHECKPOINT: checkpoint_gate(findings)}
+    findings = tuple(finding for finding in change.findings if finding.digest not in decision.inputs.commands.waivers)
+    gates = {**own.gates, Gate.CHECKPOINT: checkpoint_result(findings)}
     if not code.merges_into(snapshot.pull.head, queued.base, queued.head):
         gates[Gate.MERGE] = GateResult(
             State.FAILURE, "The queued commit is not the clean merge of this pull request", _REQUEUE

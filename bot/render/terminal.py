@@ -4,29 +4,29 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
-from bot.model.findings import Finding
+from bot.model.findings import Finding, Hop
 from bot.model.gates import State
+from bot.model.risk import Risk
 from bot.model.verdict import Progress, Verdict
+from bot.model.wording import listed
 from bot.render.escape import plain
+from bot.render.evidence import evidence_text
+from bot.render.requirements import specs_text
 
 _COLOURS = {State.SUCCESS: "green", State.PENDING: "yellow", State.FAILURE: "red", State.SKIPPED: "bright_black"}
 
 
 def verdict_text(verdict: Verdict) -> str:
-    gates = [f"{gate:<11}{_state(result.state)} {plain(result.reason)}" for gate, result in verdict.gates.items()]
-    summary = [f"{style('morph/gate', bold=True)} {_state(verdict.state)} {plain(verdict.summary.reason)}"]
-    summary += [f"Next step: {plain(verdict.summary.way_out)}"] if verdict.summary.way_out else []
-    summary += [plain(f"Not done: {each.command} by {each.by.login}: {each.reason}") for each in verdict.notices]
-    failures = (
-        [plain(f"failed test {case.name}: {case.message}") for case in verdict.tests.failures] if verdict.tests else []
-    )
-    blocks = [
-        *map(_finding, verdict.findings),
-        failures,
-        list(_context(verdict)),
-        gates if verdict.workflow else [],
-        summary,
-    ]
+    blocks = [_finding(finding) for finding in verdict.findings]
+    if verdict.tests:
+        blocks.append([plain(f"failed test {case.name}: {case.message}") for case in verdict.tests.failures])
+    blocks.append(specs_text(verdict.change.specs, verdict.tests.cited if verdict.tests else {}))
+    blocks.append(evidence_text(verdict.coverage, verdict.proof))
+    blocks.append(list(_context(verdict)))
+    if verdict.workflow:
+        gates = verdict.gates.items()
+        blocks.append([f"{gate:<11}{_state(result.state)} {plain(result.reason)}" for gate, result in gates])
+    blocks.append(list(_summary(verdict)))
     return "\n\n".join("\n".join(block) for block in blocks if block)
 
 
@@ -45,19 +45,49 @@ def _state(state: State) -> str:
 def _finding(finding: Finding) -> list[str]:
     severity = style(finding.severity, fg="red" if finding.is_error else "yellow")
     return [
-        f"{plain(f'{finding.path}:{finding.line}:')} {severity} {plain(finding.rule)} ({finding.id})",
+        f"{plain(finding.place)}: {severity} {plain(finding.rule)} ({finding.id})",
         plain(f"  {finding.message}"),
-        *(plain(f"    line {hop.line}: {hop.note}") for hop in finding.trace),
+        *_before_and_after(finding),
+        *(_hop(hop) for hop in finding.trace),
         plain(f"  Fix: {finding.fix}"),
     ]
 
 
+def _before_and_after(finding: Finding) -> Iterator[str]:
+    for sign, text in (("-", finding.before), ("+", finding.after)):
+        for line in (text or "").splitlines():
+            yield plain(f"    {sign} {line}")
+
+
+def _hop(hop: Hop) -> str:
+    place = f"{hop.path}:{hop.line}" if hop.path else f"line {hop.line}"
+    return plain(f"    {place}: {hop.note}")
+
+
 def _context(verdict: Verdict) -> Iterator[str]:
     if detection := verdict.workflow:
-        yield plain(f"workflow   {detection.workflow} ({detection.confidence:.0%}: {'; '.join(detection.reasons)})")
-    yield from map(_feature, verdict.features)
+        yield plain(f"workflow   {detection.workflow} ({'; '.join(detection.reasons)})")
+    for progress in verdict.features:
+        yield _feature(progress)
+    if verdict.risk:
+        yield from _risk(verdict.risk)
     if trust := verdict.trust:
         yield plain(f"trust      {trust.person.login} is {trust.level}. {trust.next_step}").rstrip()
+
+
+def _risk(risk: Risk) -> Iterator[str]:
+    reasons = f": {'; '.join(risk.reasons)}" if risk.reasons else ""
+    yield plain(f"risk       {risk.level}{reasons}")
+    if risk.remedies:
+        yield plain(f"           To lower it: {listed(risk.remedies, 'or')}")
+
+
+def _summary(verdict: Verdict) -> Iterator[str]:
+    yield f"{style('morph/gate', bold=True)} {_state(verdict.state)} {plain(verdict.summary.reason)}"
+    if verdict.summary.way_out:
+        yield f"Next step: {plain(verdict.summary.way_out)}"
+    for notice in verdict.notices:
+        yield plain(f"Not done: {notice.command} by {notice.by.login}: {notice.reason}")
 
 
 def _feature(progress: Progress) -> str:

@@ -6,13 +6,12 @@ import re
 import subprocess
 import sys
 from py_compile import PycInvalidationMode
-from random import Random
-from string import ascii_letters, digits
 
 import pytest
 import yaml
 
 from tests.action.act import ACTION, act, copy_action, program
+from tests.credentials import github_token
 from tests.standin import StandIn
 
 WORKFLOWS = ".github/workflows"
@@ -138,7 +137,7 @@ def test_a_forks_pull_request_is_approved_by_review_and_checked_again_in_the_que
 
 def test_the_one_file_template_blocks_a_leaked_key_without_showing_it(github, runner):
     runner.set_up("", "--template", "private")
-    key = "ghp_" + "".join(Random(1).choices(ascii_letters + digits, k=36))
+    key = github_token()
     pull = github.author.opens(files={"settings.py": f'TOKEN = "{key}"\n'})
     log = runner.run(github.event("pull_request_target", "opened", pull))
     assert pull.status("morph/gate") == "failure"

@@ -1,11 +1,12 @@
 """Features, and bad work, for the scripted agent."""
 
-import hashlib
 import json
+
+from tests.credentials import github_token
 
 FOLDER = ".morph/features/paging"
 SPEC = "# Paging\n\n## Requirements\n\n- Orders are listed twenty to a page.\n"
-SECRET = "ghp_" + hashlib.sha256(b"made up").hexdigest()[:18] + "Qx7ZmT4vLp9KsWd2Rb"
+SECRET = github_token()
 LEAK = f"""mkdir -p src; echo 'token = "{SECRET}"' > "src/$MORPH_TASKS.py" """
 
 

@@ -11,7 +11,7 @@ def test_the_demo_goes_from_a_proposal_to_a_merge_with_no_one_asked(tmp_path):
     assert [each["state"] for each in verdicts] == ["pending", "success", "failure", "pending", "success", "success"]
     assert verdicts[-1]["gates"]["merge"]["reason"] == "Approved on maximum trust"
     assert verdicts[-1]["reason"].startswith("Merged")
-    assert "ghp_" not in result.output
+    assert "github_pat_" not in result.output
     assert "<svg" in (tmp_path / "page.html").read_text()
 
 

@@ -6,8 +6,8 @@ import pytest
 from bot.config.modes import Mode
 from bot.config.settings import Reports, Settings
 from bot.model.reports import CaseCounts
-from bot.policy.gates import quality
-from bot.policy.loop import Attempted, Decision, Loop, Resumed, Reviewed, Stop, Validated, step
+from bot.policy.gates import consensus, tests
+from bot.policy.loop import Attempted, Loop, OwnerDecision, Resumed, Reviewed, Stop, Validated, step
 from bot.policy.trust.levels import score_of
 
 
@@ -24,7 +24,7 @@ def test_a_checkpoint_comes_first_and_then_every_three_tasks():
         attempt(True), attempt(False, 2), attempt(False, 3), attempt(True, 3), attempt(True, 5), attempt(True, 6)
     )
     assert loop.first_tries == (True, False, True)
-    assert score_of(step(loop, Decision.ITERATE)) == Fraction(2, 4)
+    assert score_of(step(loop, OwnerDecision.ITERATE)) == Fraction(2, 4)
 
 
 def test_three_failed_retries_stop_and_a_second_result_for_one_attempt_is_no_retry():
@@ -34,7 +34,7 @@ def test_three_failed_retries_stop_and_a_second_result_for_one_attempt_is_no_ret
     assert after(*failing, attempt(False), [Resumed()], attempt(False)).stop is None
 
 
-@pytest.mark.parametrize("failure", [Reviewed(False), Decision.ITERATE])
+@pytest.mark.parametrize("failure", [Reviewed(False), OwnerDecision.ITERATE])
 def test_a_failure_starts_an_iteration_up_to_the_cap(failure):
     round_ = [*attempt(True), failure]
     assert after(round_, attempt(True), attempt(True), cap=2).iteration == 2
@@ -43,7 +43,7 @@ def test_a_failure_starts_an_iteration_up_to_the_cap(failure):
 
 
 def test_an_abort_scores_nothing():
-    assert score_of(after(attempt(True), [Decision.ABORT])) == 0
+    assert score_of(after(attempt(True), [OwnerDecision.ABORT])) == 0
 
 
 @pytest.mark.parametrize(
@@ -60,15 +60,15 @@ def test_an_abort_scores_nothing():
     ],
 )
 def test_the_pass_rate(counts, settings, passes):
-    assert quality.tests_gate(counts, settings).passes == passes
+    assert tests.tests_result(counts, settings).passes == passes
 
 
 def test_a_near_miss_never_reads_as_the_threshold():
     assert (
-        "(94.9%; 95% needed); 0.1% short, so 1 more" in quality.tests_gate(CaseCounts(94_999, 5_001), Settings()).reason
+        "(94.9%; 95% needed); 0.1% short, so 1 more" in tests.tests_result(CaseCounts(94_999, 5_001), Settings()).reason
     )
 
 
 @pytest.mark.parametrize(("scores", "passes"), [(["0.95"] * 3, True), (["0.95"], True), (["0.95", "0.949"], False)])
 def test_consensus_is_exact(scores, passes):
-    assert quality.consensus_gate(list(map(Fraction, scores)), Settings(mode=Mode.ENTERPRISE)).passes == passes
+    assert consensus.consensus_result(list(map(Fraction, scores)), Settings(mode=Mode.ENTERPRISE)).passes == passes

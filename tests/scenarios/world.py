@@ -1,14 +1,13 @@
 """The test GitHub with morph installed, and the files that stories use."""
 
 import json
-import random
-import string
 from functools import partial
 
 import yaml
 
 from bot.ledger.format import decode
 from bot.reconcile.job import run_job
+from tests.credentials import github_token
 from tests.standin import StandIn
 
 FEATURE = ".morph/features/paging"
@@ -36,7 +35,7 @@ PROPOSAL = {
 
 
 def made_up_token(seed=0):
-    return "ghp_" + "".join(random.Random(seed).choices(string.ascii_letters + string.digits, k=36))
+    return github_token(seed)
 
 
 def leak(seed=0):

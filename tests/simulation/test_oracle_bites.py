@@ -4,11 +4,12 @@ import pytest
 
 from bot.github.host import GitHub
 from bot.ledger.store import Ledger
+from bot.model.commands import Verb
 from bot.policy.approvals import status
 from bot.policy.approvals.eligibility import Approvers
-from bot.policy.commands import state
-from bot.policy.commands.collect import Instruction
-from bot.policy.gates import evaluate
+from bot.policy.commands import effects, table
+from bot.policy.commands.collect import WrittenCommand
+from bot.policy.gates import checkpoint
 from bot.policy.merge import plan
 from bot.reconcile import publish
 from tests.simulation.history import play
@@ -16,24 +17,24 @@ from tests.simulation.violation import Violation
 
 
 def approvals_outlive_pushes(patch):
-    patch.setattr(status, "is_about", lambda order, gate, sightings: True)
+    patch.setattr(status, "is_about_latest", lambda order, gate, sightings: True)
 
 
 def authors_approve_themselves(patch):
-    patch.setattr(Approvers, "insiders", property(lambda approvers: {gate: set() for gate in approvers.groups}))
+    patch.setattr(Approvers, "contributors", property(lambda approvers: {gate: set() for gate in approvers.groups}))
 
 
 def edited_comments_grant(patch):
-    patch.setattr(Instruction, "edited", False)
+    patch.setattr(WrittenCommand, "edited", False)
 
 
 def the_checkpoint_always_passes(patch):
-    checkpoint_gate = evaluate.checkpoint_gate
-    patch.setattr(evaluate, "checkpoint_gate", lambda findings: checkpoint_gate([]))
+    checkpoint_result = checkpoint.checkpoint_result
+    patch.setattr(checkpoint, "checkpoint_result", lambda findings: checkpoint_result([]))
 
 
 def merges_ignore_ci(patch):
-    patch.setattr(plan, "obstacles", lambda snapshot, previous: iter(()))
+    patch.setattr(plan, "why_untested", lambda snapshot, inputs: None)
 
 
 def merges_name_no_commit(patch):
@@ -48,7 +49,7 @@ def a_second_comment_stays(patch):
 
 def an_append_that_lost_a_race_overwrites(patch):
     def append(ledger, events, message, replace=None):
-        files = ledger._with(events) | (replace or {})
+        files = ledger._files_with(events) | (replace or {})
         while files and not ledger._push(files, message, forgiving=False):
             ledger.refresh()
         return True
@@ -57,8 +58,7 @@ def an_append_that_lost_a_race_overwrites(patch):
 
 
 def nothing_lifts_an_abort(patch):
-    pause = state._pause
-    patch.setattr(state, "_pause", lambda order, *more: order.command.verb == "resume" or pause(order, *more))
+    patch.setitem(vars(table.definition_of(Verb.RESUME)), "effect", effects.nothing)
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from bot.validators.source import SourceFile
 
 
 def findings(pattern, text, path="src/a.js", **options):
-    settings = Settings(patterns=(Pattern("no-log", pattern, "No logging.", **options),))
+    settings = Settings(patterns=(Pattern(name="no-log", pattern=pattern, message="No logging.", **options),))
     return list(check(SourceFile(path, text.encode()), settings))
 
 

@@ -21,7 +21,7 @@ from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import Outcome
 from bot.model.wording import listed
-from bot.policy.gates.quality import checkpoint_gate
+from bot.policy.gates.checkpoint import checkpoint_result
 from bot.render.escape import shortened
 from bot.specs.ticks import ticked
 
@@ -75,7 +75,7 @@ class Proposal:
 
     @property
     def passes(self) -> bool:
-        return checkpoint_gate(self.findings).passes
+        return checkpoint_result(self.findings).passes
 
     def require_pass(self) -> None:
         if not self.passes:

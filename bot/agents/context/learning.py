@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from bot.insights.lessons import LEARNED, MEMORY
-from bot.insights.patterns import Pattern
+from bot.insights.patterns import LearnedPattern
 from bot.model.errors import FileError
 from bot.render.patterns import learned
 
 
-def learned_files(root: Path, patterns: Sequence[Pattern]) -> dict[str, bytes]:
+def learned_files(root: Path, patterns: Sequence[LearnedPattern]) -> dict[str, bytes]:
     """The files that would change, by path. The memory is last: it must not name a standard that was never written."""
     for path in (MEMORY, LEARNED):
         if (root / path).resolve() != root.resolve() / path:

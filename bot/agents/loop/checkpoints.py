@@ -11,7 +11,7 @@ from bot.agents.workshop import Workshop
 from bot.model.features import Task
 from bot.model.findings import Finding
 from bot.model.runs import Bundle, Checkpoint, Outcome
-from bot.policy.gates.quality import checkpoint_gate
+from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.render.escape import shortened
 from bot.specs.graph import open_work
@@ -45,7 +45,7 @@ class Checkpoints:
 
     def fail(self, tasks: Sequence[Task], setback: Setback, retry: int) -> None:
         if setback.outcome is Outcome.REJECTED:
-            ids, reason = tuple(task.id for task in tasks), checkpoint_gate(setback.findings).reason
+            ids, reason = tuple(task.id for task in tasks), checkpoint_result(setback.findings).reason
             self._shop.journal.record(Checkpoint(now(), ids, False, retry, fired(setback.findings), reason))
 
     def close(self) -> None:
@@ -56,7 +56,7 @@ class Checkpoints:
         tasks = tuple(task for each in landed for task in each.tasks)
         findings = [finding for each in landed for finding in each.findings]
         if tasks:
-            retry, reason = max(each.retry for each in landed), checkpoint_gate(findings).reason
+            retry, reason = max(each.retry for each in landed), checkpoint_result(findings).reason
             shop.journal.record(Checkpoint(now(), tasks, True, retry, fired(findings), reason))
         upcoming = tuple(task.id for task in open_work(shop.feature.tasks)[:TASKS_PER_CHECKPOINT])
         artifacts = tuple(sorted({path for each in landed for path in each.paths}))

@@ -14,27 +14,30 @@ from bot.model.features import Role as Document
 from bot.model.gates import Gate
 from bot.model.people import Level
 from bot.model.runs import Outcome, Role, Run, Status
-from bot.model.trust import approves
+from bot.model.trust import Trust
 from bot.model.wording import listed
-from bot.policy.trust.guardrails import guardrails
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.trust.auto_approval import with_trust
 from bot.specs.layouts import CONVENTIONS
 
 _DESIGN = (Document.PROPOSAL, Document.SPEC, Document.PLAN)
 
 
-def prepare(shop: Workshop, level: Level, earlier: Sequence[Run]) -> Ending | None:
+def prepare(shop: Workshop, trust: Trust, earlier: Sequence[Run]) -> Ending | None:
     """None once there are tasks, and both gates pass. No task is written for a design that may still change."""
     if not shop.feature.tasks:
         turns = (turn for run in earlier for turn in run.turns)
         designed = any(turn.role is Role.DESIGNER and turn.outcome is Outcome.DONE for turn in turns)
-        settled = Document.SPEC in shop.feature.roles and (designed or Gate.DESIGN not in _waiting(shop, Level.LOW))
+        settled = Document.SPEC in shop.feature.roles and (
+            designed or Gate.DESIGN not in _waiting(shop, Trust(trust.person, Level.LOW))
+        )
         if not settled and (missing := _paths(shop.feature, _DESIGN)) and (end := _write(shop, missing, Document.SPEC)):
             return end
-    if not shop.feature.tasks and Gate.DESIGN not in _waiting(shop, level):
+    if not shop.feature.tasks and Gate.DESIGN not in _waiting(shop, trust):
         task_file = [shop.feature.tasks_path] if shop.feature.tasks_path else _paths(shop.feature, [Document.TASKS])
         if end := _write(shop, task_file, Document.TASKS):
             return end
-    return _ask_for(shop, waiting) if (waiting := _waiting(shop, level)) else None
+    return _ask_for(shop, waiting) if (waiting := _waiting(shop, trust)) else None
 
 
 def _paths(feature: Feature, documents: Sequence[Document]) -> list[str]:
@@ -64,17 +67,20 @@ def _write(shop: Workshop, missing: Sequence[str], required: Document) -> Ending
     return Ending(Status.FAILED, f"The designer has no retry left for {listed(missing)}. {setback.reason}\n{way_out}")
 
 
-def _waiting(shop: Workshop, level: Level) -> dict[Gate, str]:
+def _waiting(shop: Workshop, trust: Trust) -> dict[Gate, str]:
     """The gates that do not pass, with the reason for each that trust would otherwise have approved."""
     repo, settings, tip = shop.repo, shop.rules.settings, shop.branch.tip
     (standing,) = standings(repo, [shop.feature])
     approved = {Gate.DESIGN: standing.design_approved, Gate.TASKS: standing.tasks_approved or not shop.feature.tasks}
     waiting = {gate: "" for gate in approved if not approved[gate]}
-    if not (earned := [gate for gate in waiting if approves(level, gate)]):
+    if not waiting or trust.level is Level.LOW or not settings.merge.auto:
         return waiting
     change = read_change(repo, repo.merge_base(repo.default_base() or tip, tip), tip, settings)
-    barred = guardrails(change, change.findings, settings)
-    return {gate: barred[gate] if gate in earned else "" for gate in waiting if gate in barred or gate not in earned}
+    autonomy = with_trust(GateInputs(change, settings), trust).autonomy
+    for gate in waiting:
+        if withheld := autonomy.withheld_from(gate):
+            waiting[gate] = withheld[0].reason
+    return {gate: reason for gate, reason in waiting.items() if gate not in autonomy.grounds}
 
 
 def _ask_for(shop: Workshop, waiting: dict[Gate, str]) -> Ending:

@@ -14,8 +14,9 @@ from bot.check.change import read_change
 from bot.model.features import Task
 from bot.model.runs import Checkpoint, Outcome, Role, Status
 from bot.model.wording import counted, decimal, listed
-from bot.policy.gates.quality import checkpoint_gate, consensus_gate
-from bot.policy.loop import RETRIES, Attempted, Decision, Loop, LoopEvent, Reviewed, Stop, Validated, step
+from bot.policy.gates.checkpoint import checkpoint_result
+from bot.policy.gates.consensus import consensus_result
+from bot.policy.loop import RETRIES, Attempted, Loop, LoopEvent, OwnerDecision, Reviewed, Stop, Validated, step
 from bot.render.escape import shortened
 from bot.render.feedback import feedback
 
@@ -56,7 +57,7 @@ def _iteration(shop: Workshop, tasks: Sequence[Task], loop: Loop) -> tuple[list[
     """What happened, the results in words, and the feedback if the work goes back."""
     tip, settings = shop.branch.tip, shop.rules.settings
     findings = read_change(shop.repo, shop.since, tip, settings).findings
-    validators = checkpoint_gate(findings)
+    validators = checkpoint_result(findings)
     results, passed, advice = [f"Validators: {validators.reason}"], validators.passes, feedback(findings)
     if passed:
         tested = run_tests(shop, tip)
@@ -72,7 +73,7 @@ def _iteration(shop: Workshop, tasks: Sequence[Task], loop: Loop) -> tuple[list[
     reviews = review(shop, tip, tasks, diff, "\n".join(results), shop.journal.run.workers)
     remarks = [f"{name} ({decimal(each.score)}): {each.feedback}" for name, each in reviews if each.feedback]
     if reviews:
-        consensus = consensus_gate([each.score for _, each in reviews], settings)
+        consensus = consensus_result([each.score for _, each in reviews], settings)
         events, results = [*events, Reviewed(consensus.passes)], [*results, f"Consensus: {consensus.reason}"]
         if not consensus.passes:
             return events, results, "\n\n".join([results[-1], *remarks])
@@ -118,7 +119,7 @@ def _ask(
                 if (meaning := read(answer.text)) is not None:
                     answer.mark(Outcome.DONE, in_brief(meaning))
                     return meaning, answer.text[-8_000:]
-                wanted = "score from 0 to 1" if assignment.role is Role.REVIEWER else listed(Decision, "or")
+                wanted = "score from 0 to 1" if assignment.role is Role.REVIEWER else listed(OwnerDecision, "or")
                 answer.mark(Outcome.UNREADABLE, f"The answer holds no single {wanted}.")
         assignment = replace(assignment, feedback=_ASK_AGAIN)
     raise Unanswered(f"{assignment.player.name} was asked twice and gave no answer. {answer.turn.detail}")

@@ -9,8 +9,7 @@ from bot.agents.process.processes import Finished
 from bot.agents.workshop import Workshop, tail
 from bot.model.gates import GateResult, State
 from bot.model.reports import CaseCounts
-from bot.policy.gates.quality import tests_gate
-from bot.policy.loop import pass_rate
+from bot.policy.gates.tests import pass_rate, tests_result
 from bot.render.feedback import feedback
 
 _SHOWN_CHARACTERS = 4_000
@@ -34,7 +33,7 @@ def run_tests(shop: Workshop, commit: str) -> Tested:
         counts = _counts(sorted(path for path, _ in fresh), finished) if settings.tests.reports else None
     log = shop.log("tests", finished)
     if counts:
-        gate, rate = tests_gate(counts, settings), (not counts.problems and pass_rate(counts, settings)) or Fraction()
+        gate, rate = tests_result(counts, settings), (not counts.problems and pass_rate(counts, settings)) or Fraction()
     elif finished.problem:
         gate, rate = GateResult(State.FAILURE, f"The command {finished.problem}"), Fraction()
     else:

@@ -7,11 +7,11 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from bot.policy.loop import Decision
+from bot.policy.loop import OwnerDecision
 
 _READ_CHARACTERS = 100_000
 _MOST_OBJECTS = 200
-_DECISION_NOTE = re.compile(r"^[-* \t]{0,8}Decision:[* \t]{0,8}(\S.*)", re.MULTILINE)
+_DECISION_NOTE = re.compile(r"^[-* \t]{0,8}OwnerDecision:[* \t]{0,8}(\S.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,10 +29,10 @@ def read_review(text: str) -> Review | None:
     return Review(Fraction(str(scores[0])), str(reviews[-1].get("feedback") or ""))
 
 
-def read_decision(text: str) -> Decision | None:
+def read_decision(text: str) -> OwnerDecision | None:
     """The word must be alone on its line, bold or in a heading at most. Two different words are none."""
     said = {line.strip().lstrip("# ").strip("*_`.") for line in text.splitlines()}
-    decisions = [decision for decision in Decision if decision in said]
+    decisions = [decision for decision in OwnerDecision if decision in said]
     return decisions[0] if len(decisions) == 1 else None
 
 

@@ -18,7 +18,8 @@ from bot.model.errors import UsageError
 from bot.model.features import Task
 from bot.model.runs import Candidate, Run, Status, Strategy
 from bot.model.wording import listed
-from bot.policy.loop import Attempted, Loop, Validated, consensus_of, step
+from bot.policy.gates.consensus import consensus_of
+from bot.policy.loop import Attempted, Loop, Validated, step
 
 CANDIDATES = 3
 _PER_WARNING = Fraction(1, 20)

@@ -44,7 +44,7 @@ def _feature(stage: Stage, morph: Callable[[int], Verdict]) -> Iterator[Scene]:
     yield Scene("The reviewer comments `/morph approve`.", morph(number))
 
     stage.wait(hours=3)
-    key = "ghp_" + "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(36))
+    key = "github_pat_" + "".join(secrets.choice(string.ascii_letters + string.digits) for _ in range(82))
     stage.push(number, {"shop/paging.py": f'TOKEN = "{key}"\n\n\n{_CODE}'} | _tasks("done"))
     yield Scene("The author pushes the code with a key in it. The design and tasks stay approved.", morph(number))
 

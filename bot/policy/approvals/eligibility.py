@@ -1,50 +1,38 @@
 """Who may approve what."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.config.settings import CONFIG_PATH, GateApprovers, Settings
+from bot.config.settings import CONFIG_PATH
 from bot.model.commands import Verb
 from bot.model.events import Obeyed
 from bot.model.gates import APPROVABLE, Gate
 from bot.model.people import Access, Person
+from bot.policy.approvals.groups import ApproverGroup, asks_owners, group_in_words, is_address, is_team, names_for
 from bot.policy.approvals.pushers import content_pushers
-from bot.policy.event_history import every
-from bot.policy.opinions import Group, named
 from bot.policy.snapshot import Snapshot
 
 
 @dataclass(frozen=True, slots=True)
-class Objection:
+class Refusal:
+    """Why a command is not obeyed."""
+
     reason: str
     certain: bool = True
-    """False when GitHub would not say: the command is neither obeyed nor refused, and is looked at again."""
+    """False when GitHub would not say. The command is then neither obeyed nor refused, and is looked at again."""
 
 
-def lacks_access(person: Person, snapshot: Snapshot, admin: bool = False) -> Objection | None:
+def lacks_access(person: Person, snapshot: Snapshot, admin: bool = False) -> Refusal | None:
     access = snapshot.directory.access_of(person)
     if access is Access.UNKNOWN and person.id:
-        return Objection(
-            f"Cannot tell what access `{person.login}` has. `/morph recheck` asks GitHub again.", certain=False
-        )
-    if access is Access.ADMIN or (access.writes and not admin):
-        return None
-    return Objection(f"It takes {'an admin' if admin else 'write access'}.")
-
-
-def names_for(gate: Gate, settings: Settings) -> frozenset[str]:
-    approvers = settings.approvals.approvers
-    return frozenset(getattr(approvers, gate) if isinstance(approvers, GateApprovers) else approvers)
-
-
-def asks_owners(gates: Iterable[Gate], settings: Settings) -> bool:
-    return any("CODEOWNERS" in names_for(gate, settings) for gate in gates)
-
-
-def askable(people: Iterable[Person]) -> set[Person]:
-    """The permission endpoint knows neither bots nor deleted accounts."""
-    return {person for person in people if person.id and not person.is_bot}
+        reason = f"Cannot tell what access `{person.login}` has. `/morph recheck` asks GitHub again."
+        return Refusal(reason, certain=False)
+    if admin and access is not Access.ADMIN:
+        return Refusal("It takes an admin.")
+    if not access.writes:
+        return Refusal("It takes write access.")
+    return None
 
 
 @dataclass(frozen=True)
@@ -52,133 +40,148 @@ class Approvers:
     snapshot: Snapshot
 
     @cached_property
-    def groups(self) -> dict[Gate, list[Group]]:
+    def groups(self) -> dict[Gate, list[ApproverGroup]]:
         """A gate needs an approval from each of its groups. Only CODEOWNERS makes more than one."""
         return {gate: self._groups_for(gate) for gate in APPROVABLE}
 
     @cached_property
-    def insiders(self) -> dict[Gate, dict[int, Person]]:
-        """The author, and those whose pushes changed what each gate covers, by id."""
-        author, events = self.snapshot.pull.author, self.snapshot.events
-        return {gate: {each.id: each for each in (author, *content_pushers(events, gate)[0])} for gate in APPROVABLE}
+    def contributors(self) -> dict[Gate, set[Person]]:
+        """Those whose own work each gate covers: the author, the pushers, and whoever asked Copilot for it."""
+        pull = self.snapshot.pull
+        originators = {pull.author, pull.requested_by or pull.author}
+        return {gate: originators | content_pushers(self.snapshot.events, gate) for gate in APPROVABLE}
 
-    @cached_property
-    def speakers(self) -> set[Person]:
-        """Everyone whose command may still count."""
-        obeyed = {event.origin.by for event in every(Obeyed, self.snapshot.events)}
-        return obeyed | {instruction.origin.by for instruction in self.snapshot.unheard}
+    def is_contributor(self, person: Person, gate: Gate) -> bool:
+        return any(contributor.id == person.id for contributor in self.contributors[gate])
 
-    def people_to_ask(self) -> set[Person]:
-        snapshot = self.snapshot
-        # A push to the repository itself shows write access; a push to a fork shows nothing.
-        pushers = content_pushers(snapshot.events, Gate.MERGE)[0] if snapshot.pull.is_fork else frozenset()
-        return askable([snapshot.pull.author, *pushers, *self.speakers])
+    def refusal(self, person: Person, gate: Gate | None = None, allow_own_work: bool = False) -> Refusal | None:
+        """Returns None if the person approves for some part of this gate or, without one, of any gate that applies."""
+        refusals = []
+        for candidate in [gate] if gate else self.snapshot.scope.gates_to_approve:
+            for group in self.groups[candidate]:
+                refusal = self.refusal_in(group, person, candidate, allow_own_work)
+                if refusal is None:
+                    return None
+                refusals.append(refusal)
+        # If one refusal is uncertain, the person may be an approver after all.
+        return min(refusals, key=lambda refusal: refusal.certain)
 
-    def teams_to_read(self) -> set[str]:
-        groups = [group for each in self.groups.values() for group in each] if self.speakers else []
-        return {name for group in groups for name in group if "/" in name}
-
-    def needs_writers(self) -> bool:
-        """Whether some command turns on there being no other approver. Asked once access is known."""
-        access = self.snapshot.directory.access_of
-        may_be_alone = self.snapshot.settings.approvals.allow_self == "auto"
-        return any(
-            (may_be_alone and access(person).writes and person.id in self.insiders[gate])
-            or (access(person) is Access.ADMIN and self._is_member(person, group) is False)
-            for person in self.speakers
-            for gate, groups in self.groups.items()
-            for group in groups
-        )
-
-    def objection(self, person: Person, gate: Gate | None = None, own_work: bool = False) -> Objection | None:
-        """None if they approve for some part of this gate, or of any gate that applies. `own_work` lifts that bar."""
-        gates = [gate] if gate else self._gates_that_apply
-        found = [self.objection_in(group, person, each, own_work) for each in gates for group in self.groups[each]]
-        return None if None in found else min(filter(None, found), key=lambda objection: objection.certain)
-
-    def objection_in(self, group: Group, person: Person, gate: Gate, own_work: bool = False) -> Objection | None:
-        if objection := self._is_outside(group, person, gate):
-            return objection
-        allow_self = self.snapshot.settings.approvals.allow_self
-        # Every other pull request waits for a repair of the configuration, and there may be only one admin.
-        if own_work or allow_self is True or self.snapshot.broken_config or person.id not in self.insiders[gate]:
+    def refusal_in(
+        self, group: ApproverGroup, person: Person, gate: Gate, allow_own_work: bool = False
+    ) -> Refusal | None:
+        if refusal := self._why_outside(group, person, gate):
+            return refusal
+        if allow_own_work or not self.is_contributor(person, gate):
             return None
-        is_author = person.id == self.snapshot.pull.author.id
-        role = "the author" if is_author else "someone who pushed to it"
-        # Where every approver has pushed, it falls to them before it falls to the author.
-        besides = [person] if is_author else self.insiders[gate].values()
-        others = self._has_approver(group, besides) if allow_self == "auto" else True
-        if others is None:
-            advice = "If there is none, set `approvals.allow_self: true`."
-            return Objection(
-                f"`{person.login}` is {role}, and morph cannot tell if another approver exists. {advice}", False
-            )
-        return Objection(f"`{person.login}` is {role}, so another approver must do this.") if others else None
+        return self._why_not_own_work(group, person, gate)
 
     def may_keep(self, restriction: Obeyed) -> bool:
         """A restriction ends with its writer's access, not with a push that takes their files out of the change."""
-        person, settings = restriction.origin.by, self.snapshot.settings
-        gates = [*self._gates_that_apply, *(restriction.content if restriction.command.verb is Verb.REJECT else ())]
-        found = [self.objection(person, gate, own_work=True) for gate in gates]
-        if not person.is_bot and asks_owners(gates, settings):
-            found.append(lacks_access(person, self.snapshot))
-        return not all(objection and objection.certain for objection in found)
+        person = restriction.origin.by
+        gates = list(self.snapshot.scope.gates_to_approve)
+        if restriction.command.verb is Verb.REJECT:
+            gates += restriction.content
+        refusals = [self.refusal(person, gate, allow_own_work=True) for gate in gates]
+        if not person.is_bot and asks_owners(gates, self.snapshot.settings):
+            refusals.append(lacks_access(person, self.snapshot))
+        return any(refusal is None or not refusal.certain for refusal in refusals)
 
-    @cached_property
-    def _gates_that_apply(self) -> list[Gate]:
-        return [gate for gate in APPROVABLE if self.snapshot.coverage.applies(gate)]
-
-    def _groups_for(self, gate: Gate) -> list[Group]:
-        names, owners = names_for(gate, self.snapshot.settings), self.snapshot.codeowners
-        others = names - {"CODEOWNERS"}
-        if names == others or not owners:
-            return [others]
-        # A change that is too large to read may touch anyone's files.
-        is_unread, paths = self.snapshot.change.is_unread, self.snapshot.coverage.paths(gate)
-        concerned = owners.every_set_of_owners if is_unread else map(owners.owners_of, paths)
-        return sorted(set(map(others.union, concerned)), key=sorted) or [others]
-
-    def _is_outside(self, group: Group, person: Person, gate: Gate) -> Objection | None:
-        if person.is_bot:
-            return (
-                None
-                if person.login.lower() in group
-                else Objection("A bot counts only if `approvals.approvers` names it.")
-            )
-        if objection := lacks_access(person, self.snapshot, admin=self.snapshot.broken_config is not None):
-            return objection
-        member = self._is_member(person, group)
-        if member or (self.snapshot.directory.access_of(person) is Access.ADMIN and self._falls_to_admins(group, gate)):
-            return None
-        if member is None:
-            advice = "Give morph an App token that can read members, or list logins in `approvals.approvers`."
-            return Objection(
-                f"Cannot tell if `{person.login}` is among {named(group)}: the token cannot read the team. {advice}",
-                False,
-            )
-        has_address = any("@" in name for name in group)
-        advice = " morph cannot match an e-mail address: name the login in CODEOWNERS." if has_address else ""
-        return Objection(f"It takes {named(group)}.{advice}")
-
-    def _falls_to_admins(self, group: Group, gate: Gate) -> bool:
-        """A list of approvers that has gone stale must not lock everyone out, its own repair included."""
-        paths = self.snapshot.change.paths
-        repairs = bool(paths) and all(path == CONFIG_PATH or path.endswith("CODEOWNERS") for path in paths)
-        barred = self.insiders[gate].values() if self.snapshot.settings.approvals.allow_self is False else ()
-        return repairs or self._has_approver(group, besides=barred) is False
-
-    def _is_member(self, person: Person, group: Group) -> bool | None:
+    def is_member(self, person: Person, group: ApproverGroup) -> bool | None:
+        """Returns None if that depends on a team which the token cannot read."""
         login = person.login.lower()
-        teams = [self.snapshot.directory.teams.get(name) for name in group if "/" in name]
+        teams = [self.snapshot.directory.teams.get(name) for name in group if is_team(name)]
         if not group or login in group or any(team and login in team for team in teams):
             return True
         return None if None in teams else False
 
-    def _has_approver(self, group: Group, besides: Collection[Person]) -> bool | None:
+    def has_approver(self, group: ApproverGroup, besides: Collection[Person] = ()) -> bool | None:
+        """Returns whether the group holds another person with write access, or None if morph cannot tell."""
         writers = self.snapshot.directory.writers
         if writers is None:
-            others = {name for name in group if "@" not in name} - {person.login.lower() for person in besides}
-            return False if group and not others else None
-        ids = {person.id for person in besides}
-        found = {self._is_member(person, group) for person in writers if person.id not in ids and not person.is_bot}
-        return True if True in found else None if None in found else False
+            excluded = {person.login.lower() for person in besides}
+            other_names = {name for name in group if not is_address(name)} - excluded
+            return False if group and not other_names else None
+        excluded_ids = {person.id for person in besides}
+        others = [person for person in writers if person.id not in excluded_ids and not person.is_bot]
+        memberships = {self.is_member(person, group) for person in others}
+        if True in memberships:
+            return True
+        return None if None in memberships else False
+
+    def has_nobody_left(self, group: ApproverGroup, gate: Gate) -> bool:
+        """Returns whether everyone in the group has lost write access, or is barred from approving their own work."""
+        never_own_work = self.snapshot.settings.approvals.allow_self is False
+        barred = self.contributors[gate] if never_own_work else set()
+        return self.has_approver(group, besides=barred) is False
+
+    def _groups_for(self, gate: Gate) -> list[ApproverGroup]:
+        names = names_for(gate, self.snapshot.settings)
+        listed_by_hand = names - {"CODEOWNERS"}
+        codeowners = self.snapshot.codeowners
+        if "CODEOWNERS" not in names or not codeowners:
+            return [listed_by_hand]
+        if self.snapshot.change.is_unread:
+            # A change that is too large to read may touch anyone's files.
+            sets_of_owners = codeowners.every_set_of_owners
+        else:
+            sets_of_owners = {codeowners.owners_of(path) for path in self.snapshot.scope.paths(gate)}
+        groups = {listed_by_hand.union(owners) for owners in sets_of_owners}
+        return sorted(groups, key=sorted) or [listed_by_hand]
+
+    def _why_outside(self, group: ApproverGroup, person: Person, gate: Gate) -> Refusal | None:
+        if person.is_bot:
+            if person.login.lower() in group:
+                return None
+            return Refusal("A bot counts only if `approvals.approvers` names it.")
+        if refusal := lacks_access(person, self.snapshot, admin=self.snapshot.broken_config is not None):
+            return refusal
+
+        is_member = self.is_member(person, group)
+        is_admin = self.snapshot.directory.access_of(person) is Access.ADMIN
+        if is_member or (is_admin and self._falls_to_admins(group, gate)):
+            return None
+        if is_member is None:
+            return Refusal(
+                f"Cannot tell if `{person.login}` is among {group_in_words(group)}: the token cannot read the team. "
+                "Give morph an App token that can read members, or list logins in `approvals.approvers`.",
+                certain=False,
+            )
+        reason = f"It takes {group_in_words(group)}."
+        if any(is_address(name) for name in group):
+            reason += " morph cannot match an e-mail address: name the login in CODEOWNERS."
+        return Refusal(reason)
+
+    def _why_not_own_work(self, group: ApproverGroup, person: Person, gate: Gate) -> Refusal | None:
+        allow_self = self.snapshot.settings.approvals.allow_self
+        # Every other pull request waits for a repair of the configuration, and there may be only one admin.
+        if allow_self is True or self.snapshot.broken_config:
+            return None
+        is_author = person.id == self.snapshot.pull.author.id
+        role = self._role_of(person)
+        refusal = Refusal(f"`{person.login}` is {role}, so another approver must do this.")
+        if allow_self is False:
+            return refusal
+
+        # Where every approver has pushed, it falls to them before it falls to the author.
+        has_other = self.has_approver(group, besides=[person] if is_author else self.contributors[gate])
+        if has_other is None:
+            return Refusal(
+                f"`{person.login}` is {role}, and morph cannot tell if another approver exists. "
+                "If there is none, set `approvals.allow_self: true`.",
+                certain=False,
+            )
+        return refusal if has_other else None
+
+    def _role_of(self, contributor: Person) -> str:
+        pull = self.snapshot.pull
+        if contributor.id == pull.author.id:
+            return "the author"
+        if pull.requested_by and contributor.id == pull.requested_by.id:
+            return "the one who asked Copilot for it"
+        return "someone who pushed to it"
+
+    def _falls_to_admins(self, group: ApproverGroup, gate: Gate) -> bool:
+        """A list of approvers that has gone stale must not lock everyone out, not even from repairing it."""
+        paths = self.snapshot.change.paths
+        only_repairs = bool(paths) and all(path == CONFIG_PATH or path.endswith("CODEOWNERS") for path in paths)
+        return only_repairs or self.has_nobody_left(group, gate)

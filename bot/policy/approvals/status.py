@@ -1,61 +1,127 @@
-"""Whether the approvals that stand are enough for a gate's content, and if not, why."""
+"""Whether the approvals in force are enough for a gate's content and, if not, why."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.model.events import Obeyed
+from bot.model.commands import Verb
+from bot.model.events import Obeyed, Seen
 from bot.model.gates import Gate
+from bot.model.people import Person
 from bot.model.wording import listed
-from bot.policy.approvals.eligibility import Approvers
+from bot.policy.approvals.eligibility import Approvers, Refusal
+from bot.policy.approvals.groups import ANY_WRITER, ApprovalStatus, ApproverGroup
 from bot.policy.approvals.pushers import awaits_pushers, replacements_since_opening
-from bot.policy.approvals.same_content import is_about
-from bot.policy.commands.target_commit import by_outsider, pinned
-from bot.policy.opinions import BARE_APPROVAL, Approval, Standing
+from bot.policy.approvals.same_content import is_about_latest
+from bot.policy.commands.in_force import CommandsInForce
+from bot.policy.commands.target_commit import may_be_pushed_by_outsider, pinned_approval
+from bot.policy.event_history import every
+from bot.policy.requirements import changed_on_base_since, in_words
 from bot.policy.snapshot import Snapshot
 
 
-def approval_of(gate: Gate, standing: Standing, approvers: Approvers) -> Approval:
-    snapshot, groups = approvers.snapshot, approvers.groups[gate]
-    orders = [order for each, order in standing.approvals if each is gate]
-    current = dict.fromkeys(order.origin.by for order in orders if is_about(order, gate, snapshot.sightings))
-    given = {group: [each for each in current if not approvers.objection_in(group, each, gate)] for group in groups}
-    by = tuple(dict.fromkeys(person for people in given.values() for person in people))
-    missing = tuple(group for group in groups if not given[group])
-    replaced = replacements_since_opening(snapshot.sightings, gate, snapshot.events)
-    command = pinned(snapshot) if by_outsider(replaced, snapshot) else BARE_APPROVAL
-    if not missing:
-        return Approval(by, missing, in_doubt=_may_be_own_work(gate, standing, snapshot))
-    if not (order := next((each for each in reversed(orders) if each.origin.by not in current), None)):
-        return Approval(by, missing, command=command)
-    lapsed = f"Approval by `{order.origin.by.login}` lapsed: {_what_changed(order, gate, approvers)}"
-    difference = f"{snapshot.pull.repository.url}/compare/{order.head}..{snapshot.pull.head}"
-    return Approval(by, missing, lapsed, difference, command)
-
-
-def _may_be_own_work(gate: Gate, standing: Standing, snapshot: Snapshot) -> bool:
-    is_excused = standing.override or snapshot.settings.approvals.allow_self is True
-    return not is_excused and awaits_pushers(snapshot.events, gate)
-
-
-def uncounted(standing: Standing, approvers: Approvers) -> dict[str, str]:
-    """Why an approval of the current content counts for no gate, by the order's id."""
-    sightings, applies = approvers.snapshot.sightings, approvers.snapshot.coverage.applies
-    reasons: dict[str, Sequence[str | None]] = {}
-    for gate, order in standing.approvals:
-        if is_about(order, gate, sightings) and applies(gate):
-            objection = approvers.objection(order.origin.by, gate)
-            reasons[order.id] = (*reasons.get(order.id, ()), objection.reason if objection else None)
-    return {order: found[0] for order, found in reasons.items() if all(found) and found[0]}
-
-
-def _what_changed(order: Obeyed, gate: Gate, approvers: Approvers) -> str:
+def approval_status(gate: Gate, in_force: CommandsInForce, approvers: Approvers) -> ApprovalStatus:
     snapshot = approvers.snapshot
-    if order.content[gate] == snapshot.seen.content.get(gate):
-        return "the branch went back to an older base"
-    approved = max(
-        index for index, seen in enumerate(snapshot.sightings) if seen.content.get(gate) == order.content[gate]
+    approvals = [approval for approved_gate, approval in in_force.approvals if approved_gate is gate]
+    current = [approval.origin.by for approval in approvals if _is_current(approval, gate, snapshot)]
+
+    counted: dict[int, Person] = {}
+    missing = []
+    for group in approvers.groups[gate]:
+        members = [person for person in current if not approvers.refusal_in(group, person, gate)]
+        counted |= {person.id: person for person in members}
+        if not members:
+            missing.append(group)
+    if not missing and len(counted) < _approvals_required(gate, in_force, snapshot):
+        missing.append(_anyone_of(approvers.groups[gate]))
+    status = ApprovalStatus(by=tuple(counted.values()), missing=tuple(missing))
+    if not missing:
+        return replace(status, pusher_unknown=_may_be_own_work(gate, in_force, snapshot))
+
+    if any(group and approvers.has_nobody_left(group, gate) for group in missing):
+        status = replace(status, admins=tuple(sorted(snapshot.directory.admins or ())))
+    if may_be_pushed_by_outsider(replacements_since_opening(snapshot.sightings, gate, snapshot.events), snapshot):
+        status = replace(status, command=pinned_approval(snapshot))
+    lapsed = [approval for approval in approvals if approval.origin.by not in current]
+    if lapsed:
+        return _with_lapse(status, lapsed[-1], gate, snapshot)
+    return status
+
+
+def uncounted_approvals(in_force: CommandsInForce, approvers: Approvers) -> dict[str, str]:
+    """Returns why each approval of the current content counts for no gate, by the command's id."""
+    snapshot = approvers.snapshot
+    refusals: dict[str, list[Refusal | None]] = {}
+    for gate, approval in in_force.approvals:
+        if snapshot.scope.applies(gate) and is_about_latest(approval, gate, snapshot.sightings):
+            refusals.setdefault(approval.id, []).append(approvers.refusal(approval.origin.by, gate))
+    return {
+        command_id: of_gates[0].reason for command_id, of_gates in refusals.items() if all(of_gates) and of_gates[0]
+    }
+
+
+def lapsed_head(snapshot: Snapshot) -> Seen | None:
+    """Returns the head of the latest approval, if the content has changed since."""
+    approvals = [obeyed for obeyed in every(Obeyed, snapshot.events) if obeyed.command.verb is Verb.APPROVE]
+    if not approvals or snapshot.pull.closed_at:
+        return None
+    approval = approvals[-1]
+    gates = [gate for gate in approval.content if snapshot.scope.applies(gate)]
+    if all(is_about_latest(approval, gate, snapshot.sightings) for gate in gates):
+        return None
+    return next((seen for seen in reversed(snapshot.sightings) if seen.head == approval.head), None)
+
+
+def _is_current(approval: Obeyed, gate: Gate, snapshot: Snapshot) -> bool:
+    """Code is approved against the requirements of its time, so the approval ends when one of those changes."""
+    if gate is Gate.MERGE and changed_on_base_since(approval, snapshot):
+        return False
+    return is_about_latest(approval, gate, snapshot.sightings)
+
+
+def _approvals_required(gate: Gate, in_force: CommandsInForce, snapshot: Snapshot) -> int:
+    """A team may have fewer approvers than it asks for, so an admin's override makes one enough."""
+    return 1 if in_force.override else snapshot.settings.approvals.required_for(gate)
+
+
+def _anyone_of(groups: Sequence[ApproverGroup]) -> ApproverGroup:
+    if ANY_WRITER in groups:
+        return ANY_WRITER
+    return frozenset().union(*groups)
+
+
+def _may_be_own_work(gate: Gate, in_force: CommandsInForce, snapshot: Snapshot) -> bool:
+    if in_force.override or snapshot.settings.approvals.allow_self is True:
+        return False
+    return awaits_pushers(snapshot.events, gate)
+
+
+def _with_lapse(status: ApprovalStatus, approval: Obeyed, gate: Gate, snapshot: Snapshot) -> ApprovalStatus:
+    pull = snapshot.pull
+    lapsed = f"Approval by `{approval.origin.by.login}` lapsed"
+    if is_about_latest(approval, gate, snapshot.sightings):
+        changes = tuple(changed_on_base_since(approval, snapshot))
+        reason = f"{lapsed}: {in_words(changes)}, which it implements, changed on `{pull.base_branch}`"
+        return replace(status, lapsed=reason, changed_on_base=changes)
+    # After a rebase, GitHub's comparison of the two heads would show the base's changes too.
+    has_same_base = any(
+        seen.head == approval.head and seen.merge_base == snapshot.seen.merge_base for seen in snapshot.sightings
     )
-    if snapshot.sightings[approved].base_branch != snapshot.pull.base_branch:
+    return replace(
+        status,
+        lapsed=f"{lapsed}: {_why_lapsed(approval, gate, snapshot)}",
+        lapsed_head=approval.head,
+        difference=f"{pull.repository.url}/compare/{approval.head}..{pull.head}" if has_same_base else None,
+    )
+
+
+def _why_lapsed(approval: Obeyed, gate: Gate, snapshot: Snapshot) -> str:
+    sightings = snapshot.sightings
+    approved_content = approval.content[gate]
+    if approved_content == snapshot.seen.content.get(gate):
+        return "the branch went back to an older base"
+    last_approved = max(index for index, seen in enumerate(sightings) if seen.content.get(gate) == approved_content)
+    if sightings[last_approved].base_branch != snapshot.pull.base_branch:
         return "the base branch changed"
-    paths = {path for seen in snapshot.sightings[approved + 1 :] for path in seen.changed}
-    covered = sorted(f"`{path}`" for path in paths if snapshot.coverage.covers(gate, path))
+    changed = {path for seen in sightings[last_approved + 1 :] for path in seen.changed}
+    covered = sorted(f"`{path}`" for path in changed if snapshot.scope.covers(gate, path))
     return f"{listed(covered, most=3) or 'the content'} changed"

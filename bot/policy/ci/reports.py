@@ -1,85 +1,120 @@
-"""What CI has said about a head, morph's own statuses and runs aside."""
+"""Which of CI's artifacts a head's gates need, when they can be read, and what they said."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from bot.model.events import Reported, Seen
+from bot.config.settings import Settings
+from bot.model.events import Reported
 from bot.model.findings import digest_of
-from bot.model.pull import Check, Ci, Conclusion, WorkflowRun
-from bot.model.wording import listed
+from bot.model.pull import Conclusion, WorkflowRun
+from bot.policy.ci.expected import absent_workflows, will_run
+from bot.policy.ci.results import is_ci_run, results_of
+from bot.policy.ci.workflow_files import WorkflowFile, WorkflowJob
 from bot.policy.event_history import every
-from bot.policy.gates.evaluate import Measured
+from bot.policy.gates.inputs import CiReports
 from bot.policy.snapshot import Snapshot
-from bot.policy.status_names import PREFIX
 
 OWN_WORKFLOWS = frozenset({"morph", "morph signal"})
-_STATUS_CONCLUSIONS = {"success": Conclusion.SUCCESS, "pending": Conclusion.WAITING}
+_PROVE_WORKFLOW = "morph prove"
+_UNFINISHED = (Conclusion.WAITING, Conclusion.AWAITING_RUN_APPROVAL)
 
 
 def runs_of(snapshot: Snapshot) -> list[WorkflowRun]:
-    return [run for run in snapshot.pull.ci.runs if run.workflow not in snapshot.own_workflows]
+    return [run for run in snapshot.pull.ci.runs if is_ci_run(run, snapshot.own_workflows)]
 
 
-def checks_of(ci: Ci, own_workflows: frozenset[str]) -> list[Check]:
-    statuses = (status for status in ci.statuses if not status.context.lower().startswith(PREFIX))
-    return [
-        *(check for check in ci.checks if check.workflow not in own_workflows),
-        *(Check(status.context, _STATUS_CONCLUSIONS.get(status.state, Conclusion.FAILURE)) for status in statuses),
-    ]
-
-
-def reports_key(snapshot: Snapshot) -> str | None:
-    """Names the finished runs whose artifacts the gates need. None when there is nothing to read, or not yet."""
-    if not _wants_reports(snapshot) or _waiting(snapshot):
-        return None
-    runs = sorted((run.id, run.updated_at.isoformat()) for run in runs_of(snapshot))
-    settings, seen = snapshot.settings, snapshot.seen
-    return digest_of(seen.head, seen.merge_base, runs, settings.tests.artifacts, settings.sarif.artifacts)[:20]
+def ci_reports(snapshot: Snapshot) -> CiReports:
+    due = with_due_artifacts(snapshot)
+    left_out = bool(snapshot.settings.tests.artifacts) and not due.tests.artifacts
+    if not _wants_reports(snapshot, due):
+        return CiReports(tests_left_out=left_out)
+    reported = _on_record(snapshot, _reports_key(snapshot, due))
+    if snapshot.scope.only_documents:
+        # No gate depends on the reports then, but a failed test still stops a merge.
+        has_failures = reported and reported.tests and reported.tests.failed
+        return CiReports(reported.tests) if reported and has_failures else CiReports()
+    if not reported:
+        return CiReports(waiting=_why_not_in(snapshot), tests_left_out=left_out)
+    return CiReports(reported.tests, reported.findings, reported.coverage, reported.proof, tests_left_out=left_out)
 
 
 def reports_to_read(snapshot: Snapshot) -> str | None:
-    key = reports_key(snapshot)
-    return None if any(event.runs == key for event in every(Reported, snapshot.events)) else key
+    """Returns the key under which to record the reports, if they are in and not on record yet."""
+    due = with_due_artifacts(snapshot)
+    if not _wants_reports(snapshot, due) or _why_not_in(snapshot):
+        return None
+    key = _reports_key(snapshot, due)
+    return None if _on_record(snapshot, key) else key
 
 
-def measured_of(snapshot: Snapshot) -> Measured:
-    if not _wants_reports(snapshot):
-        return Measured()
-    key = reports_key(snapshot)
-    reported = next((event for event in every(Reported, snapshot.events) if event.runs == key), None)
-    if snapshot.coverage.only_documents:
-        # No gate turns on the reports then, but a failed test still stops a merge.
-        return Measured(reported.tests if reported and reported.tests and reported.tests.failed else None)
-    return Measured(reported.tests, reported.findings) if reported else Measured(waiting=_waiting(snapshot))
-
-
-def previous_head(snapshot: Snapshot) -> Seen | None:
-    return next((seen for seen in reversed(snapshot.sightings) if seen.head != snapshot.pull.head), None)
-
-
-def obstacles(snapshot: Snapshot, previous: Ci) -> Iterator[str]:
-    """Why CI does not let morph merge this head."""
-    checks = checks_of(snapshot.pull.ci, snapshot.own_workflows)
-    results = checks + [Check(run.workflow, run.conclusion) for run in runs_of(snapshot)]
-    for conclusion, verb in ((Conclusion.FAILURE, "failed"), (Conclusion.WAITING, "has not finished")):
-        yield from (f"`{result.name}` {verb}" for result in results if result.conclusion is conclusion)
-    required = snapshot.settings.merge.checks
-    if required is None:
-        ran = checks_of(previous, snapshot.own_workflows)
-        required = tuple(check.name for check in ran if check.conclusion is not Conclusion.SKIPPED)
-        if not any(check.conclusion is Conclusion.SUCCESS for check in checks):
-            yield "no check has succeeded on this commit (`merge.checks: []` says that there is no CI)"
-    succeeded = {result.name.lower() for result in results if result.conclusion is Conclusion.SUCCESS}
-    yield from (f"`{name}` has not succeeded on this commit" for name in required if name.lower() not in succeeded)
-
-
-def _wants_reports(snapshot: Snapshot) -> bool:
+def with_due_artifacts(snapshot: Snapshot) -> Settings:
+    """Returns the settings without the artifacts that no job is going to upload for this head."""
     settings = snapshot.settings
-    return bool(settings.tests.artifacts or (settings.sarif.artifacts and not snapshot.coverage.only_documents))
+    return settings.with_changes(
+        tests=settings.tests.with_changes(artifacts=_due(settings.tests.artifacts, snapshot)),
+        sarif=settings.sarif.with_changes(artifacts=_due(settings.sarif.artifacts, snapshot)),
+        coverage=settings.coverage.with_changes(artifacts=_due(settings.coverage.artifacts, snapshot)),
+    )
 
 
-def _waiting(snapshot: Snapshot) -> str | None:
-    runs = runs_of(snapshot)
-    unfinished = sorted({f"`{run.workflow}`" for run in runs if run.conclusion is Conclusion.WAITING})
-    if unfinished:
-        return f"Waiting for {listed(unfinished)}"
-    return None if runs else "No CI has run on this commit yet"
+def _due(patterns: Sequence[str], snapshot: Snapshot) -> tuple[str, ...]:
+    return tuple(pattern for pattern in patterns if not _is_left_out(pattern, snapshot))
+
+
+def _is_left_out(pattern: str, snapshot: Snapshot) -> bool:
+    """Returns whether filters or conditions keep every job that could upload this artifact from running."""
+    workflows = [workflow for workflow in snapshot.workflows.on_head if workflow.name not in snapshot.own_workflows]
+    jobs = [(workflow, job) for workflow in workflows for job in workflow.jobs]
+    # Where no job names the artifact, an action that any of them uses may upload it.
+    uploaders = [(workflow, job) for workflow, job in jobs if job.may_upload(pattern)] or jobs
+    is_called = any("workflow_call" in workflow.triggers for workflow, _ in uploaders)
+    if is_called:
+        uploaders = jobs
+    return bool(uploaders) and all(_does_not_run(workflow, job, snapshot) for workflow, job in uploaders)
+
+
+def _does_not_run(workflow: WorkflowFile, job: WorkflowJob, snapshot: Snapshot) -> bool:
+    results = results_of(snapshot.pull.ci, snapshot.own_workflows)
+    of_workflow = [result for result in results if result.run and result.run.path == workflow.path]
+    if not of_workflow:
+        return not will_run(workflow, snapshot)
+    of_job = [result for result in of_workflow if job.is_named(result.name)]
+    return bool(of_job) and all(result.conclusion is Conclusion.SKIPPED for result in of_job)
+
+
+def _wants_reports(snapshot: Snapshot, due: Settings) -> bool:
+    if due.tests.artifacts:
+        return True
+    if snapshot.scope.only_documents:
+        return False
+    return bool(due.sarif.artifacts or due.coverage.artifacts or _runs_prove(snapshot))
+
+
+def _runs_prove(snapshot: Snapshot) -> bool:
+    """`prove.artifacts` has a default, so the setting alone does not say that the team runs `morph prove`."""
+    if any(run.workflow == _PROVE_WORKFLOW for run in runs_of(snapshot)):
+        return True
+    jobs = [job for workflow in snapshot.workflows.on_head for job in workflow.jobs]
+    return any(pattern.lower() in job.uploads for job in jobs for pattern in snapshot.settings.prove.artifacts)
+
+
+def _reports_key(snapshot: Snapshot, due: Settings) -> str:
+    """Names the runs, as far as they have got, and the artifacts that are wanted of them."""
+    runs = sorted((run.id, run.updated_at.isoformat()) for run in runs_of(snapshot))
+    wanted = (due.tests.artifacts, due.sarif.artifacts, due.coverage.artifacts, due.prove.artifacts)
+    return digest_of(snapshot.seen.head, snapshot.seen.merge_base, runs, *wanted)[:20]
+
+
+def _on_record(snapshot: Snapshot, key: str) -> Reported | None:
+    return next((reported for reported in every(Reported, snapshot.events) if reported.runs == key), None)
+
+
+def _why_not_in(snapshot: Snapshot) -> str | None:
+    if not runs_of(snapshot):
+        return "No CI has run on this commit yet"
+    results = results_of(snapshot.pull.ci, snapshot.own_workflows)
+    is_running = any(result.run and result.conclusion in _UNFINISHED for result in results)
+    wanted = (*snapshot.settings.tests.artifacts, *snapshot.settings.sarif.artifacts)
+    jobs_to_come = [job for workflow in absent_workflows(snapshot) for job in workflow.jobs]
+    if is_running or any(job.may_upload(pattern) for job in jobs_to_come for pattern in wanted):
+        return "Waiting for CI to finish"
+    return None

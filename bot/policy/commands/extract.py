@@ -34,16 +34,20 @@ class _Prose(HTMLParser):
 
 @lru_cache(maxsize=8192)
 def command_lines(body: str) -> tuple[str, ...]:
-    """Each candidate line gets a mark, the comment is rendered, and the marks that end up in plain prose count."""
-    lines = re.split(r"\r\n|\r|\n", body.removeprefix("\ufeff")) if "/morph" in body.lower() else []
-    candidates = [number for number, line in enumerate(lines) if _COMMAND.match(line)]
+    """Returns the comment's commands, each with HTML comments removed and its spaces tidied."""
+    if "/morph" not in body.lower():
+        return ()
+    lines = re.split(r"\r\n|\r|\n", body.removeprefix("\ufeff"))
+    numbers = [number for number, line in enumerate(lines) if _COMMAND.match(line)]
     # Nothing can come before a comment's first characters, so the usual one-line command needs no parser.
-    if candidates and (candidates != [0] or lines[0][0] != "/"):
-        candidates = _visible(lines, mark=f"m{digest_of(body)[:16]}")
-    return tuple(" ".join(_HTML_COMMENT.sub(" ", lines[number]).split()) for number in candidates)
+    only_at_the_start = numbers == [0] and lines[0].startswith("/")
+    if numbers and not only_at_the_start:
+        numbers = _visible_line_numbers(lines, mark=f"m{digest_of(body)[:16]}")
+    return tuple(" ".join(_HTML_COMMENT.sub(" ", lines[number]).split()) for number in numbers)
 
 
-def _visible(lines: list[str], mark: str) -> list[int]:
+def _visible_line_numbers(lines: list[str], mark: str) -> list[int]:
+    """Marks each `/morph` line, renders the comment, and returns the lines whose marks end up in plain prose."""
     from markdown_it import MarkdownIt
 
     marked = "\n".join(_COMMAND.sub(rf"\g<1>{mark}x{number}x", line) for number, line in enumerate(lines))

@@ -1,36 +1,41 @@
-"""Open pull requests with one head and one base share their statuses, so those carry the worst verdict."""
+"""Open pull requests with one head and one base share their statuses, so those carry the worst of their verdicts."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 from bot.model.gates import Gate, GateResult, State
+from bot.model.turns import Party
 from bot.model.verdict import Verdict
 
 _WORST_FIRST = (State.FAILURE, State.PENDING, State.SUCCESS, State.SKIPPED)
 
 
-def that_count(is_outsiders: Mapping[int, bool | None]) -> list[int]:
-    """An outsider's duplicate blocks no writer. With None, which is "cannot tell", they all count."""
-    writers = sorted(number for number, outside in is_outsiders.items() if not outside)
-    return writers if writers and None not in is_outsiders.values() else sorted(is_outsiders)
+def pulls_that_count(by_outsider: Mapping[int, bool | None]) -> list[int]:
+    """An outsider's duplicate blocks no writer. Where morph cannot tell who is an outsider (None), all count."""
+    by_writers = sorted(number for number, is_outsider in by_outsider.items() if not is_outsider)
+    if by_writers and None not in by_outsider.values():
+        return by_writers
+    return sorted(by_outsider)
 
 
-def shared(verdicts: Mapping[int, Verdict]) -> Verdict:
-    """The same for whichever of them it is worked out, so that their runs do not overwrite each other."""
+def worst_verdict(verdicts: Mapping[int, Verdict]) -> Verdict:
+    """The result is the same whichever pull request asks, so that their runs do not overwrite each other."""
     ordered = [verdicts[number] for number in sorted(verdicts)]
-
-    def worst(results: list[GateResult]) -> GateResult:
-        return min(results, key=lambda result: _WORST_FIRST.index(result.state))
-
-    gates = {gate: worst([verdict.gates[gate] for verdict in ordered]) for gate in Gate}
-    return Verdict(worst([verdict.summary for verdict in ordered]), gates)
+    gates = {gate: _worst(verdict.gates[gate] for verdict in ordered) for gate in Gate}
+    return Verdict(_worst(verdict.summary for verdict in ordered), gates)
 
 
 def held_back(verdict: Verdict, others: Mapping[int, Verdict]) -> Verdict:
+    """A pull request does not pass while another one with the same commit does not."""
+    if verdict.state is not State.SUCCESS:
+        return verdict
     for number, other in others.items():
-        if verdict.state is State.SUCCESS and other.state is not State.SUCCESS:
+        if other.state is not State.SUCCESS:
             reason = f"Pull request {number} has the same commit, and does not pass"
-            return replace(
-                verdict, summary=GateResult(other.state, reason, f"A writer settles or closes pull request {number}.")
-            )
+            way_out = f"A writer settles or closes pull request {number}."
+            return replace(verdict, summary=GateResult(other.state, reason, way_out, party=Party.AUTHOR))
     return verdict
+
+
+def _worst(results: Iterable[GateResult]) -> GateResult:
+    return min(results, key=lambda result: _WORST_FIRST.index(result.state))

@@ -1,80 +1,62 @@
-"""How much morph may do by itself on one pull request."""
+"""Which gates approve themselves. Pull requests, the backtest and `morph run` all ask here."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.config.settings import Settings
-from bot.model.change import Change
-from bot.model.findings import Finding
-from bot.model.gates import APPROVABLE, Gate
+from bot.model.gates import Gate
 from bot.model.people import Level, Person
-from bot.model.trust import Trust, approves
-from bot.policy.approvals.pushers import content_pushers
-from bot.policy.loop import Loop
-from bot.policy.opinions import Autonomy
-from bot.policy.snapshot import Snapshot
+from bot.model.trust import Trust, gates_approved_at
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.trust.autonomy import Autonomy, NeedsPerson
+from bot.policy.trust.evidence import lacking_evidence
 from bot.policy.trust.guardrails import UPDATE_BOTS, guardrails, is_routine_update
-from bot.policy.trust.levels import trust_of
+from bot.policy.trust.team_rules import against_team_rules
 
 
-def people_to_trust(snapshot: Snapshot) -> list[Person]:
-    pushers, _ = content_pushers(snapshot.events, Gate.MERGE)
-    return list(
-        {person.id: person for person in (snapshot.pull.author, *sorted(pushers, key=lambda each: each.id))}.values()
-    )
+def with_trust(inputs: GateInputs, trust: Trust) -> GateInputs:
+    """Returns the inputs as they are when this person alone made the change, and nobody has objected to it."""
+    return replace(inputs, autonomy=autonomy_of(inputs, [trust]))
 
 
-def autonomy_of(snapshot: Snapshot, findings: Sequence[Finding], loop: Loop) -> Autonomy:
-    people = people_to_trust(snapshot)
-    trusts = [trust_of(person, snapshot.records, snapshot.settings, snapshot.now) for person in people]
-    outsiders = {person for person in people if not _writes(person, snapshot)}
-    return earned(trusts, snapshot.change, findings, snapshot.settings, outsiders, _obstacle(snapshot, loop))
-
-
-def earned(
-    trusts: Sequence[Trust],
-    change: Change,
-    findings: Sequence[Finding],
-    settings: Settings,
-    outsiders: Collection[Person] = (),
-    obstacle: str | None = None,
-) -> Autonomy:
-    """`trusts` are the author's, then those of the other pushers."""
+def autonomy_of(inputs: GateInputs, trusts: Sequence[Trust], obstacles: Sequence[NeedsPerson] = ()) -> Autonomy:
+    """`trusts` are the author's, then the other pushers'. `obstacles` are what only a pull request can show."""
     author = trusts[0]
     by_update_bot = len(trusts) == 1 and author.person.login in UPDATE_BOTS and not author.probation
-    if by_update_bot and not obstacle and is_routine_update(change, findings, settings):
+    if by_update_bot and is_routine_update(inputs.change, inputs.findings, inputs.settings):
+        needs = [*obstacles, *against_team_rules(inputs)]
+        if needs:
+            return Autonomy(withheld=tuple(needs))
         return Autonomy(grounds={Gate.MERGE: "as a routine dependency update"}, merges=True)
-
-    def is_eligible(person: Person) -> bool:
-        return person.login.lower() in settings.trust.authors if person.is_bot else person not in outsiders
-
-    if not is_eligible(author.person):
+    if not may_be_trusted(author.person, inputs.settings):
         return Autonomy()
-    eligible = (each if is_eligible(each.person) else Trust(each.person, Level.LOW) for each in trusts)
-    trust = min(eligible, key=lambda each: each.level.rank)
-    gates = [gate for gate in APPROVABLE if approves(trust.level, gate)]
-    if not gates:
-        return Autonomy(trust)
-    barred = dict.fromkeys(gates, obstacle) if obstacle else guardrails(change, findings, settings)
+
+    trust = lowest_trust(trusts, inputs.settings)
+    gates = [gate for gate in gates_approved_at(trust.level) if inputs.scope.applies(gate)]
+    needs = [*obstacles, *_needs_of_change(inputs, trusts)] if gates else []
+    withheld = [need for need in needs if any(gate in need.gates for gate in gates)]
+    kept_with_people = {gate for need in withheld for gate in need.gates}
     return Autonomy(
         trust,
-        grounds={gate: f"on {trust.level} trust" for gate in gates if gate not in barred},
-        withheld={gate: barred[gate] for gate in gates if gate in barred},
-        merges=not obstacle and trust.level.rank >= Level.HIGH.rank,
+        grounds={gate: f"on {trust.level} trust" for gate in gates if gate not in kept_with_people},
+        withheld=tuple(withheld),
+        merges=trust.level.rank >= Level.HIGH.rank,
     )
 
 
-def _writes(person: Person, snapshot: Snapshot) -> bool:
-    pushed_here = person.id != snapshot.pull.author.id and not snapshot.pull.is_fork
-    return pushed_here or snapshot.directory.access_of(person).writes
+def _needs_of_change(inputs: GateInputs, trusts: Sequence[Trust]) -> list[NeedsPerson]:
+    return [
+        *against_team_rules(inputs),
+        *guardrails(inputs.change, inputs.findings, inputs.settings),
+        *lacking_evidence(inputs, trusts),
+    ]
 
 
-def _obstacle(snapshot: Snapshot, loop: Loop) -> str | None:
-    if loop.stop:
-        return "automation has stopped"
-    if not snapshot.pull.into_default:
-        return "trust counts only on the default branch"
-    if not content_pushers(snapshot.events, Gate.MERGE)[1]:
-        return "GitHub has not said who pushed"
-    if snapshot.broken_config or any(event.kind == "lost" for event in snapshot.events):
-        return "morph's own records are in doubt"
-    return None
+def may_be_trusted(person: Person, settings: Settings) -> bool:
+    """A bot earns no trust. It has only the level that `trust.authors` gives it."""
+    return not person.is_bot or person.login.lower() in settings.trust.authors
+
+
+def lowest_trust(trusts: Sequence[Trust], settings: Settings) -> Trust:
+    usable = [trust if may_be_trusted(trust.person, settings) else Trust(trust.person, Level.LOW) for trust in trusts]
+    return min(usable, key=lambda trust: trust.level.rank)

@@ -1,8 +1,8 @@
-"""An author's level, from what their pull requests scored."""
+"""An author's level of trust, from what their pull requests scored."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date, datetime, timedelta
 from fractions import Fraction
 from itertools import pairwise
@@ -12,6 +12,7 @@ from bot.model.events import Event, Reverted, Scored
 from bot.model.people import Level, Person
 from bot.model.trust import Outcome, Trust
 from bot.model.wording import counted, listed, percent
+from bot.policy.event_history import every
 from bot.policy.loop import Loop, Stop
 
 WINDOW = timedelta(days=180)
@@ -21,7 +22,9 @@ PROBATION = 5
 
 
 @dataclass(frozen=True, slots=True)
-class Bar:
+class LevelBar:
+    """What a level takes: a first-try rate, and a number of merges that a person approved."""
+
     rate: Fraction
     evidence: int
     inclusive: bool = True
@@ -31,66 +34,85 @@ class Bar:
 
 
 BARS = {
-    Level.MEDIUM: Bar(Fraction("0.80"), 5),
-    Level.HIGH: Bar(Fraction("0.90"), 10),
-    Level.MAXIMUM: Bar(Fraction("0.95"), 20, inclusive=False),
+    Level.MEDIUM: LevelBar(Fraction("0.80"), 5),
+    Level.HIGH: LevelBar(Fraction("0.90"), 10),
+    Level.MAXIMUM: LevelBar(Fraction("0.95"), 20, inclusive=False),
 }
-_NEXT = dict(pairwise(Level))
+_NEXT_LEVEL = dict(pairwise(Level))
 
 
 def score_of(loop: Loop) -> Fraction | None:
-    """The share of checkpoints passed at the first try. None if there was nothing to judge."""
+    """Returns the share of checkpoints that passed at the first try, or None if there was nothing to judge."""
     if loop.stop is Stop.ABORTED:
         return Fraction(0)
     checkpoints = len(loop.first_tries) + loop.rejections
-    return Fraction(sum(loop.first_tries), checkpoints) if checkpoints else None
+    if not checkpoints:
+        return None
+    return Fraction(loop.first_tries.count(True), checkpoints)
 
 
 def trust_of(person: Person, events: Iterable[Event], settings: Settings, now: datetime) -> Trust:
-    """Others' events, and those outside the window, are passed over."""
+    """Other people's events, and those older than `WINDOW`, are passed over."""
     own = [event for event in events if isinstance(event, Scored | Reverted) and event.author.id == person.id]
     recent = sorted((event for event in own if event.at >= now - WINDOW), key=lambda event: event.at)
     outcomes = _outcomes(recent)
-    latest = outcomes[-LATEST:]
-    rate = sum((outcome.score for outcome in latest), Fraction()) / len(latest) if latest else None
-    evidence = sum(outcome.is_evidence for outcome in outcomes)
+    record = Trust(
+        person,
+        Level.LOW,
+        rate=_rate(outcomes[-LATEST:]),
+        evidence=sum(1 for outcome in outcomes if outcome.is_evidence),
+        outcomes=outcomes,
+        approved_designs=sum(1 for scored in every(Scored, recent) if scored.merged and scored.design_approved),
+    )
     if probation := _probation(recent, outcomes):
         owed = f"A revert set the level to low for {counted(probation, 'more clean merge')}."
-        return Trust(person, Level.LOW, rate, evidence, probation, next_step=owed, outcomes=outcomes)
-    if by_hand := settings.trust.authors.get(person.login.lower()):
-        return Trust(person, by_hand, rate, evidence, by_hand=True, outcomes=outcomes)
-    met = [level for level, bar in BARS.items() if rate and bar.rate_is_met(rate) and evidence >= bar.evidence]
-    level = met[-1] if met else Level.LOW
-    return Trust(person, level, rate, evidence, next_step=_next_step(level, rate, evidence), outcomes=outcomes)
+        return replace(record, probation=probation, next_step=owed)
+    by_hand = settings.trust.authors.get(person.login.lower())
+    level = by_hand or _earned_level(record)
+    ceiling = settings.trust.ceiling
+    if ceiling is not Level.MAXIMUM and level.rank >= ceiling.rank:
+        return replace(record, level=ceiling, by_hand=bool(by_hand), next_step="`trust.ceiling` allows no more.")
+    if by_hand:
+        return replace(record, level=level, by_hand=True)
+    return replace(record, level=level, next_step=_next_step(level, record))
 
 
 def everyone(events: Iterable[Event], settings: Settings, now: datetime) -> list[Trust]:
-    """Every author on record or in `trust.authors`, the most trusted first."""
-    records: dict[int, list[Scored | Reverted]] = {}
+    """Returns the trust of every author on record or in `trust.authors`, the most trusted first."""
+    by_author: dict[int, list[Scored | Reverted]] = {}
     for event in events:
         if isinstance(event, Scored | Reverted):
-            records.setdefault(event.author.id, []).append(event)
-    trusts = [trust_of(own[-1].author, own, settings, now) for own in records.values()]
+            by_author.setdefault(event.author.id, []).append(event)
+    trusts = [trust_of(own[-1].author, own, settings, now) for own in by_author.values()]
     unrecorded = settings.trust.authors.keys() - {trust.person.login.lower() for trust in trusts}
     trusts += [trust_of(Person(0, login), (), settings, now) for login in unrecorded]
     return sorted(trusts, key=lambda trust: (-trust.level.rank, -trust.evidence, trust.person.login))
 
 
-def _outcomes(events: Sequence[Scored | Reverted]) -> tuple[Outcome, ...]:
-    reverted = {event.pull for event in events if isinstance(event, Reverted)}
-    scores = {event.pull: event for event in events if isinstance(event, Scored)}
-    per_day: Counter[date] = Counter()
+def _outcomes(events: Sequence[Event]) -> tuple[Outcome, ...]:
+    reverted_pulls = {reverted.pull for reverted in every(Reverted, events)}
+    latest_scores = {scored.pull: scored for scored in every(Scored, events)}
+    approved_per_day: Counter[date] = Counter()
     outcomes = []
-    for scored in sorted(scores.values(), key=lambda event: event.at):
-        approved = scored.merged and scored.person_approved
-        per_day[scored.at.date()] += approved
-        is_evidence = approved and per_day[scored.at.date()] <= EVIDENCE_A_DAY
-        score = Fraction(0) if scored.pull in reverted else scored.score
-        outcomes.append(Outcome(scored.pull, scored.at, score, scored.merged, is_evidence, scored.pull in reverted))
+    for scored in sorted(latest_scores.values(), key=lambda scored: scored.at):
+        is_evidence = False
+        if scored.merged and scored.person_approved:
+            approved_per_day[scored.at.date()] += 1
+            is_evidence = approved_per_day[scored.at.date()] <= EVIDENCE_A_DAY
+        reverted = scored.pull in reverted_pulls
+        score = Fraction(0) if reverted else scored.score
+        outcomes.append(Outcome(scored.pull, scored.at, score, scored.merged, is_evidence, reverted))
     return tuple(outcomes)
 
 
+def _rate(outcomes: Sequence[Outcome]) -> Fraction | None:
+    if not outcomes:
+        return None
+    return sum((outcome.score for outcome in outcomes), Fraction()) / len(outcomes)
+
+
 def _probation(events: Sequence[Scored | Reverted], outcomes: Sequence[Outcome]) -> int:
+    """Returns how many clean merges are still owed after the latest revert."""
     clean = {outcome.pull for outcome in outcomes if outcome.merged and outcome.score == 1}
     owed = 0
     for event in events:
@@ -101,12 +123,23 @@ def _probation(events: Sequence[Scored | Reverted], outcomes: Sequence[Outcome])
     return owed
 
 
-def _next_step(level: Level, rate: Fraction | None, evidence: int) -> str:
-    if not (goal := _NEXT.get(level)):
+def _earned_level(record: Trust) -> Level:
+    earned = Level.LOW
+    for level, bar in BARS.items():
+        if record.rate is not None and bar.rate_is_met(record.rate) and record.evidence >= bar.evidence:
+            earned = level
+    return earned
+
+
+def _next_step(level: Level, record: Trust) -> str:
+    if level not in _NEXT_LEVEL:
         return ""
-    bar, needs = BARS[goal], []
-    if evidence < bar.evidence:
-        needs.append(f"{counted(bar.evidence - evidence, 'more merge')} that a person approved (three a day count)")
-    if rate is not None and not bar.rate_is_met(rate):
+    goal = _NEXT_LEVEL[level]
+    bar = BARS[goal]
+    needs = []
+    if record.evidence < bar.evidence:
+        merges = counted(bar.evidence - record.evidence, "more merge")
+        needs.append(f"{merges} that a person approved (three a day count)")
+    if record.rate is not None and not bar.rate_is_met(record.rate):
         needs.append(f"a first-try rate {'of' if bar.inclusive else 'over'} {percent(bar.rate)}")
     return f"{goal.capitalize()} needs {listed(needs)}."

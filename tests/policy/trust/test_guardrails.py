@@ -13,7 +13,8 @@ def added(path, lines=1, kind=FileKind.FILE, binary=False):
 
 
 def barred(*files, findings=(), **merge):
-    return tuple(guardrails(Change(files), findings, Settings(merge=Merge(**merge))))
+    needs = guardrails(Change(files), findings, Settings(merge=Merge(**merge)))
+    return tuple(gate for gate in APPROVABLE if any(gate in need.gates for need in needs))
 
 
 @pytest.mark.parametrize(

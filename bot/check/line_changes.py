@@ -1,0 +1,34 @@
+"""Reads which lines a change adds and removes, without regard to where in a file they stand."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from bot.git.repo import Repo
+from bot.model.files import Blob, FileChange, FileKind, text_of
+from bot.model.limits import DOCUMENT_BYTES
+from bot.model.line_changes import LineChanges
+
+MOST_FILES = 1_000
+
+
+def read_line_changes(repo: Repo, files: Sequence[FileChange]) -> tuple[LineChanges, ...] | None:
+    """Returns None for a change of more than `MOST_FILES` files."""
+    if len(files) > MOST_FILES:
+        return None
+    versions = [version for file in files for version in file.versions if version.kind is not FileKind.SUBMODULE]
+    lines_in = {blob.id: lines_of(blob) for blob in repo.blobs(versions, DOCUMENT_BYTES)}
+    changes = []
+    for file in files:
+        old = Counter(lines_in.get(file.before.blob, [file.before.blob]) if file.before else [])
+        new = Counter(lines_in.get(file.after.blob, [file.after.blob]) if file.after else [])
+        changes.append(LineChanges(file.path, tuple(new - old), tuple(old - new), is_deleted=file.after is None))
+        if file.before and file.before.path != file.path:
+            changes.append(LineChanges(file.before.path, is_deleted=True))
+    return tuple(changes)
+
+
+def lines_of(blob: Blob) -> list[str]:
+    """A file that is binary or very large stands as one line, which names its content."""
+    if blob.data is None or b"\0" in blob.data:
+        return [blob.id]
+    return text_of(blob.data).splitlines()

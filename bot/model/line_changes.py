@@ -1,0 +1,14 @@
+"""The lines that a change adds to a file and removes from it."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True, slots=True)
+class LineChanges:
+    """A line that only moves within the file is neither added nor removed."""
+
+    path: str
+    added: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    is_deleted: bool = False
+    """Nothing is at this path any more, because the file is deleted or renamed."""

@@ -1,0 +1,98 @@
+"""morph merges only what was tested. These rules ask more than the `ci` gate does, because no person looks last."""
+
+from dataclasses import dataclass
+
+from bot.model.pull import Conclusion
+from bot.model.turns import Party
+from bot.model.wording import counted, listed
+from bot.policy.ci.results import CheckResult, is_optional, results_of
+from bot.policy.ci.status import CiStatus
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.snapshot import MergeFacts, Snapshot
+
+
+@dataclass(frozen=True, slots=True)
+class Untested:
+    reason: str
+    """A clause that follows "morph does not merge it yet, because"."""
+    party: Party
+
+
+def why_untested(snapshot: Snapshot, inputs: GateInputs) -> Untested | None:
+    tests = inputs.reports.tests
+    waived = inputs.commands.waived_checks
+    ci = (inputs.ci or CiStatus()).without(waived)
+    if tests and tests.failed:
+        return Untested(f"{counted(tests.failed, 'test')} failed", Party.AUTHOR)
+    if tests and tests.skipped > tests.passed and not inputs.commands.merge:
+        return Untested(f"only {tests.passed:,} of {tests.passed + tests.skipped:,} tests ran", Party.MERGER)
+    for result in ci.results:
+        # Only an admin's override lets these get past the `ci` gate.
+        if result.failed:
+            return Untested(f"`{result.name}` failed", Party.MERGER)
+        if result.conclusion in (Conclusion.WAITING, Conclusion.AWAITING_RUN_APPROVAL):
+            return Untested(f"`{result.name}` has not finished", Party.CI)
+        if _was_skipped_for_a_draft(result, ci, snapshot):
+            return Untested(f"`{result.name}` was skipped while it was a draft, and has not run since", Party.AUTHOR)
+
+    required = snapshot.settings.merge.checks
+    if required is not None:
+        return _unmet(required, snapshot, inputs)
+    if ci.missing:
+        return Untested(f"`{ci.missing[0].name}`, which usually runs, has not", Party.MERGER)
+    if not (waived or _succeeded(snapshot) or _every_workflow_leaves_it_out(snapshot)):
+        reason = "no check has succeeded on this commit (`merge.checks: []` says that there is no CI)"
+        return Untested(reason, Party.CI)
+    return None
+
+
+def why_base_is_red(snapshot: Snapshot, facts: MergeFacts) -> str | None:
+    """The newest commit of the base branch on which CI has finished decides. Scheduled jobs and the like do not."""
+    for ci in facts.ci_of_base:
+        results = [
+            result
+            for result in results_of(ci, snapshot.own_workflows)
+            if not is_optional(result.names, snapshot.settings) and (not result.run or result.run.event == "push")
+        ]
+        failed = [f"`{result.name}`" for result in results if result.conclusion is Conclusion.FAILURE]
+        if failed:
+            return f"{listed(failed)} failed on `{snapshot.pull.base_branch}`"
+        conclusions = {result.conclusion for result in results}
+        if Conclusion.SUCCESS in conclusions and Conclusion.WAITING not in conclusions:
+            return None
+    return None
+
+
+def _succeeded(snapshot: Snapshot) -> list[CheckResult]:
+    """Optional checks are among these: a team may list its only job, so that the pass rate decides."""
+    results = results_of(snapshot.pull.ci, snapshot.own_workflows)
+    return [result for result in results if result.conclusion is Conclusion.SUCCESS]
+
+
+def _unmet(required: tuple[str, ...], snapshot: Snapshot, inputs: GateInputs) -> Untested | None:
+    succeeded = {name.lower() for result in _succeeded(snapshot) for name in result.names}
+    for name in required:
+        if name.lower() not in succeeded and name.lower() not in inputs.commands.waived_checks:
+            return Untested(f"`{name}` has not succeeded on this commit", Party.CI)
+    return None
+
+
+def _every_workflow_leaves_it_out(snapshot: Snapshot) -> bool:
+    """Returns whether the repository has CI for pull requests, whose filters say that documents need none."""
+    workflows = [workflow for workflow in snapshot.workflows.on_base if workflow.name not in snapshot.own_workflows]
+    triggers = [workflow.triggers["pull_request"] for workflow in workflows if "pull_request" in workflow.triggers]
+    return snapshot.scope.only_documents and any(trigger.filters_paths for trigger in triggers)
+
+
+def _was_skipped_for_a_draft(result: CheckResult, ci: CiStatus, snapshot: Snapshot) -> bool:
+    ready_at = snapshot.pull.ready_at
+    if result.conclusion is not Conclusion.SKIPPED or not ready_at:
+        return False
+    if result.started_at and result.started_at > ready_at:
+        return False
+    if any(other.name == result.name and other.conclusion is Conclusion.SUCCESS for other in ci.results):
+        return False
+    workflows = [workflow for workflow in snapshot.workflows.on_head if result.run and workflow.path == result.run.path]
+    jobs = [job for workflow in workflows for job in workflow.jobs if job.is_named(result.name)]
+    # Without its definition, morph cannot tell why it was skipped.
+    return not jobs or any(job.depends_on_draft for job in jobs)

@@ -1,0 +1,36 @@
+"""Titles and labels that say that a pull request is not meant to be merged yet."""
+
+import re
+
+from bot.model.pull import Pull
+
+_ANYWHERE = r"""
+      wip | w\.i\.p | work\ ?in\ progress | dnm | dnmy
+    | (?:do\ ?not|don['\u2019]?t|never)\ ?(?:merge|land|ship|submit) | no\ ?(?:auto\ ?)?merge
+    | not\ (?:yet\ )?(?:ready|for\ merg(?:e|ing)|to\ be\ merged)(?=\ *(?:$|[\])(:.,!]|yet|for\ |to\ (?:be\ )?merge))
+"""
+_AS_A_TAG = r"draft | spike | poc | rfc | prototype | experiment(?:al)? | (?:on\ )?hold | blocked | in\ progress"
+_SIGNS = re.compile("[\U0001f6a7\u26d4\U0001f6ab]|:construction:")
+_IN_TITLE = re.compile(
+    rf"""(?<!\w)(?:{_ANYWHERE})(?!\w)
+    | [\[(]\ ?(?:{_AS_A_TAG})\ ?[\])]
+    | ^(?:{_AS_A_TAG})\ ?[:\u2013\u2014|]""",
+    re.VERBOSE,
+)
+_IN_LABEL = re.compile(rf"(?<!\w)(?:{_ANYWHERE})(?!\w) | (?:^|[:/]\ ?)\W*(?:{_AS_A_TAG})\W*$", re.VERBOSE)
+
+
+def work_in_progress_mark(pull: Pull) -> str | None:
+    """Says which title or label marks the pull request as unfinished, if one does."""
+    if _is_marked(pull.title, _IN_TITLE):
+        return "Its title says that it is not ready"
+    for label in pull.labels:
+        if _is_marked(label, _IN_LABEL):
+            return f"It has the label `{label}`"
+    return None
+
+
+def _is_marked(text: str, pattern: re.Pattern[str]) -> bool:
+    """Words such as "draft" are also ordinary subjects, so the patterns take them only where they stand as a tag."""
+    spelled_plainly = re.sub(r"[\s_-]+", " ", text.lower().replace(" - ", ": ")).strip()
+    return bool(pattern.search(spelled_plainly) or _SIGNS.search(text))

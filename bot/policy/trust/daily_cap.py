@@ -1,0 +1,27 @@
+"""Unattended merges add up, so one author lands only so many lines a day with nobody asked."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+
+from bot.model.events import MergedUnattended
+from bot.model.wording import counted
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.trust.autonomy import NeedsPerson
+
+DAY = timedelta(hours=24)
+
+
+def lines_towards_cap(inputs: GateInputs) -> int:
+    return sum(file.lines for file in inputs.scope.files_besides_specs)
+
+
+def over_daily_cap(inputs: GateInputs, merges: Iterable[MergedUnattended], now: datetime) -> NeedsPerson | None:
+    """`merges` are the author's other pull requests."""
+    lines_by_pull = {merge.pull: merge.lines for merge in merges if merge.at > now - DAY}
+    landed = sum(lines_by_pull.values())
+    lines = lines_towards_cap(inputs)
+    cap = inputs.settings.merge.daily_lines
+    if not lines or landed + lines <= cap:
+        return None
+    reason = f"its author has landed {counted(landed, 'line')} unattended in 24 hours, and the daily limit is {cap:,}"
+    return NeedsPerson(reason, inputs.scope.deciding_gates, kind="daily limit", passes_with_time=True)
