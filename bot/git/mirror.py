@@ -15,7 +15,7 @@ from bot.model.errors import GitError
 DEPTH = 50
 _ALL = 2**31 - 1
 _GONE = re.compile(r"couldn't find remote ref|not our ref|unadvertised object|no such remote ref")
-_OUTRUN = re.compile(
+_LOST_RACE = re.compile(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|already exists"
 )
 
@@ -65,7 +65,7 @@ class Mirror(Repo):
         self._ahead = {names: threads.submit(self._fetch, names, None)}
 
     def fetch(self, *names: str, depth: int | None = None) -> list[str] | None:
-        """The commits behind these refs or SHAs, with their recent history. None if the remote lacks any of them."""
+        """Fetches refs or SHAs with their recent history, and returns their commits, or None if any is missing."""
         ahead, self._ahead = self._ahead, {}
         wait(ahead.values())
         if names in ahead and not depth:
@@ -91,7 +91,7 @@ class Mirror(Repo):
         return commit in self.available([commit])
 
     def available(self, commits: Collection[str]) -> set[str]:
-        """Those that are here or can still be fetched. The missing ones come in one request, unless some are gone."""
+        """Returns the commits that are here or can still be fetched. That takes one request, unless some are gone."""
         if missing := set(commits) - self._tips:
             missing -= set(self.run("rev-list", "--stdin", stdin="\n".join(self._tips).encode()).split())
         if not missing or self.fetch(*sorted(missing)) is not None:
@@ -111,22 +111,24 @@ class Mirror(Repo):
             self._blobs |= missing
 
     def merge_base(self, left: str, right: str) -> str | None:
-        """Deepens until nothing that only one side has is cut off: before that, git's answer may be wrong."""
-        while self._depth < _ALL and not self._cut_off().isdisjoint(self.run("rev-list", f"{left}...{right}").split()):
+        """Fetches more history until both sides are complete back to their fork. Before that, git may be wrong."""
+        while self._depth < _ALL and not self._shallow_commits().isdisjoint(
+            self.run("rev-list", f"{left}...{right}").split()
+        ):
             self._depth = self._depth * 10 if self._depth < 5_000 else _ALL
             self.fetch(left, right)
         return super().merge_base(left, right)
 
     def fetch_history(self, tip: str) -> None:
-        if self._cut_off():
+        if self._shallow_commits():
             self.fetch(tip, depth=_ALL)
 
     def fetch_recent(self, tip: str, count: int) -> None:
-        cut_off = self._cut_off()
+        cut_off = self._shallow_commits()
         if cut_off and not cut_off.isdisjoint(self.run("rev-list", "--first-parent", f"-{count}", tip).split()):
             self.fetch(tip, depth=max(count + 1, self._depth))
 
-    def _cut_off(self) -> set[str]:
+    def _shallow_commits(self) -> set[str]:
         shallow = self.root / "shallow"
         return set(shallow.read_text().split()) if shallow.exists() else set()
 
@@ -143,7 +145,7 @@ class Mirror(Repo):
         return answer.status == 0 and answer.output.decode().split()[0] == self.run("rev-parse", f"{result}^{{tree}}")
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
-        """A commit that replaces these files and keeps the rest, made without reading the rest."""
+        """Makes a commit that replaces these files and keeps the others, without reading the others."""
 
         def data(content: bytes) -> bytes:
             return b"data %d\n%b\n" % (len(content), content)
@@ -161,9 +163,9 @@ class Mirror(Repo):
         return commit
 
     def push(self, commit: str, branch: str) -> bool:
-        """A plain push. False if someone else moved the branch first."""
+        """Pushes without force. Returns False if someone else moved the branch first."""
         answer = self.git.run("push", "--porcelain", "--no-thin", "origin", f"{commit}:refs/heads/{branch}", ok=None)
-        said = f"{answer.output.decode(errors='replace')}{answer.complaint}"
-        if answer.status and not _OUTRUN.search(said):
-            raise GitError(f"git push to {branch} failed: {said}")
+        output = f"{answer.output.decode(errors='replace')}{answer.complaint}"
+        if answer.status and not _LOST_RACE.search(output):
+            raise GitError(f"git push to {branch} failed: {output}")
         return answer.status == 0

@@ -33,7 +33,7 @@ def merged(repo: Repo, left: str, right: str) -> Merged:
 
 
 def stored(repo: Repo, data: bytes) -> str:
-    """An entry for `edited`: an ordinary file with this content."""
+    """Stores the content as an ordinary file, and returns its entry for `edited`."""
     return f"100644 {repo.run('hash-object', '-w', '--stdin', stdin=data)}"
 
 

@@ -16,7 +16,7 @@ from github.Auth import Token
 from github.Requester import Requester
 
 from bot.formats.secrets.masking import masked
-from bot.github.allowance import RESERVE, REST, Allowance
+from bot.github.allowance import GRAPHQL, RESERVE, REST, Allowance
 from bot.github.connection import Connection
 from bot.github.replies import HttpReply, Json
 from bot.model.errors import HostError, LimitError, RateLimitError
@@ -60,18 +60,19 @@ class Client:
     def paginate(
         self, path: str, params: Json | None = None, key: str | None = None, urgent: bool = False
     ) -> Iterator[Json]:
-        """Every item, fetched as it is needed. `key` names the list where GitHub wraps it in an object."""
+        """Yields every item, fetched as it is needed. `key` names the list where GitHub wraps it in an object."""
         params = {"per_page": 100, **(params or {})}
         while True:
             reply = self._rest("GET", path, None, params, urgent)
             yield from reply.data[key] if key else reply.data
-            if not (link := _NEXT_PAGE.search(reply.headers.get("link", ""))):
+            link = _NEXT_PAGE.search(reply.headers.get("link", ""))
+            if not link:
                 return
             # Only the link's query is used, so the token goes to no host that an answer names.
             params = params | dict(parse_qsl(urlsplit(link[1]).query))
 
     def graphql(self, query: str, variables: Json | None = None, ignore: frozenset[str] = frozenset()) -> Json:
-        """The answer's data. Raises on any error but the types, and the denied fields, that `ignore` names."""
+        """Returns the answer's data. Raises on any error but the types, and the denied fields, that `ignore` names."""
         operation = re.split(r"[({]", query, maxsplit=1)[0].strip()
         is_read = query.lstrip().startswith(("query", "{"))
         if not is_read:
@@ -130,8 +131,9 @@ class Client:
     def _keep_reserve(self, action: str) -> None:
         with self._reserve_lock:
             left = self.allowance.left(REST)
-            may_be_low = self.allowance.is_busy() if left is None else left <= RESERVE
-            if may_be_low:
+            # A GraphQL answer shows that this server has limits, but not what other workflows have spent of REST's.
+            is_unknown = left is None and self.allowance.left(GRAPHQL) is not None
+            if is_unknown or (left is not None and left <= RESERVE):
                 self.ask_allowance()
             if not self.allowance.take(REST, keeping=RESERVE):
                 raise RateLimitError(

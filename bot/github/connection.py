@@ -57,5 +57,6 @@ def _server_of(api: str) -> str:
 
 
 def _api_of(server: str) -> str:
-    hosted = server == _PUBLIC or server.endswith(".ghe.com")
-    return server.replace("://", "://api.", 1) if hosted else f"{server}/api/v3"
+    if server == _PUBLIC or server.endswith(".ghe.com"):
+        return server.replace("://", "://api.", 1)
+    return f"{server}/api/v3"

@@ -8,7 +8,7 @@ from typing import IO
 from urllib.parse import quote
 
 from bot.github import payloads, queries
-from bot.github.allowance import GRAPHQL, REST
+from bot.github.allowance import GRAPHQL, RESERVE, REST
 from bot.github.artifact_lists import artifacts_of_run, artifacts_of_runs
 from bot.github.client import Client
 from bot.github.connection import Connection
@@ -189,10 +189,14 @@ class GitHub:
 
     def edit_comment(self, comment: int, body: str) -> None:
         node = self._graph.comment_nodes.get(comment)
-        if node and self._should_spare_rest():
-            self.client.graphql(queries.EDIT_COMMENT, {"comment": node, "body": body})
-        else:
-            self.client.rest("PATCH", f"{self._repo}/issues/comments/{comment}", {"body": body})
+        if not (node and self._should_spare_rest()):
+            try:
+                self.client.rest("PATCH", f"{self._repo}/issues/comments/{comment}", {"body": body})
+                return
+            except RateLimitError:
+                if not node or (self.client.allowance.left(REST) or 0) > RESERVE:
+                    raise
+        self.client.graphql(queries.EDIT_COMMENT, {"comment": node, "body": body})
 
     def delete_comment(self, comment: int) -> None:
         with _tolerating(404):

@@ -32,7 +32,7 @@ class HttpReply:
         try:
             return cls(status, headers, json.loads(text) if text else None)
         except ValueError:
-            # A proxy's page, or a cut-off body: as good as a bad gateway.
+            # A proxy's page or a cut-off body is treated like a bad gateway, so that a read is tried again.
             return cls(502 if status < 300 else status, headers, {"message": "the answer is not JSON"})
 
     @property
@@ -52,11 +52,11 @@ class HttpReply:
             return None
         body = self.data if isinstance(self.data, dict) else {}
         details = [error.get("message") if isinstance(error, dict) else error for error in body.get("errors") or ()]
-        said = "; ".join(str(part) for part in (body.get("message"), *details) if part)
-        limited = self._spent or "retry-after" in self.headers or "rate limit" in said.lower()
+        reason = "; ".join(str(part) for part in (body.get("message"), *details) if part)
+        limited = self._spent or "retry-after" in self.headers or "rate limit" in reason.lower()
         if self.status == 429 or (self.status == 403 and limited):
             return self._rate_limited(action)
-        return HostError(f"GitHub answered {self.status} to {action}: {said or 'no reason'}.{self._fix}", self.status)
+        return HostError(f"GitHub answered {self.status} to {action}: {reason or 'no reason'}.{self._fix}", self.status)
 
     def graphql_error(self, action: str, ignore: frozenset[str]) -> HostError | None:
         """GraphQL fails with status 200. Partial data is a failure too, so that no list is short unseen."""
@@ -65,7 +65,9 @@ class HttpReply:
         body = self.data if isinstance(self.data, dict) else {}
         errors = [error for error in body.get("errors") or () if not _is_ignored(error, ignore)]
         if not errors:
-            return None if body.get("data") else HostError(f"GitHub sent no data for {action}.", 502)
+            if body.get("data"):
+                return None
+            return HostError(f"GitHub sent no data for {action}.", 502)
         first = errors[0]
         if first.get("type", "").startswith("RATE_LIMIT"):
             return self._rate_limited(action)

@@ -16,8 +16,9 @@ def ledger_tip(repo: Repo) -> str | None:
 
 
 def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> Iterator[list[Event]]:
-    """The events of each pull request or author in turn, so that a large ledger is never all in memory."""
-    if not (tip := ledger_tip(repo)):
+    """Yields the events of each pull request or author in turn, so that a large ledger is never all in memory."""
+    tip = ledger_tip(repo)
+    if not tip:
         return
     # Imported only now, to spare pydantic where there is no ledger.
     from bot.ledger.format import AUTHORS, PULLS, decode
@@ -34,10 +35,12 @@ def author_events(repo: Repo) -> list[Event]:
 
 
 def approved_digests(repo: Repo) -> set[str]:
-    """The design and task digests whose gate passes in some pull request's latest verdict."""
+    """Returns the design and task digests whose gate passes in some pull request's latest verdict."""
     digests: set[str] = set()
     for events in ledger_files(repo, "pulls", mentioning='_digest"'):
-        if latest := next((event for event in reversed(events) if isinstance(event, Decided)), None):
+        verdicts = [event for event in events if isinstance(event, Decided)]
+        if verdicts:
+            latest = verdicts[-1]
             passed = {gate for gate, result in latest.gates.items() if result.state is State.SUCCESS}
             digests.update(feature.design_digest for feature in latest.features if Gate.DESIGN in passed)
             digests.update(feature.tasks_digest for feature in latest.features if Gate.TASKS in passed)

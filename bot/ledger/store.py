@@ -12,7 +12,7 @@ from bot.model.host import LEDGER_BRANCH
 from bot.model.limits import REPORT_BYTES
 
 _ATTEMPTS = 40
-_HICCUPS = 2
+_FORGIVEN_FAILURES = 2
 """A push that fails more often than this is taken to be forbidden."""
 _README = b"""# morph's ledger
 
@@ -47,7 +47,7 @@ class Ledger:
         self._files = {}
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
-        """A file that does not exist yet is empty."""
+        """Returns these files' contents. A file that does not exist yet is empty."""
         paths = list(paths)
         if unread := [path for path in paths if path not in self._files]:
             blobs = self._tree.read(unread, REPORT_BYTES) if self.tip else {}
@@ -63,7 +63,7 @@ class Ledger:
         return [event for place, event in by_place.items() if place not in recorded]
 
     def authors(self) -> dict[str, str]:
-        """Each author's file, with a name for its content."""
+        """Returns the path of each author's file, with the hash of its content."""
         return {version.path: version.blob for version in self._tree.versions(self._tree.files(AUTHORS))}
 
     def holds(self, commit: str) -> bool:
@@ -98,14 +98,14 @@ class Ledger:
         return self.tip is not None and (commit == self.tip or commit in self._mirror.run("rev-list", self.tip))
 
     def append(self, events: Sequence[Event], message: str, replace: Mapping[str, bytes] | None = None) -> bool:
-        """False if a file that was read for this decision has changed since: the caller must decide again.
+        """Returns False if a file that was read for this decision has changed, so that the caller must decide again.
 
-        A push that only lost to some other pull request's is simply repeated.
+        A push that only lost a race to some other pull request's is repeated.
         """
         files = self._files_with(events) | dict(replace or {})
         decided_on = dict(self._files)
         for attempt in range(_ATTEMPTS):
-            if not files or self._push(files, message, forgiving=attempt < _HICCUPS):
+            if not files or self._push(files, message, forgiving=attempt < _FORGIVEN_FAILURES):
                 return True
             self._sleep(random.uniform(0, min(2, 0.05 * 2**attempt)))
             self.refresh()

@@ -154,9 +154,8 @@ def test_the_artifacts_of_several_runs_take_few_requests_and_none_is_missed(gith
         github.ci.reports(pull, artifacts={f"junit-{number}": b""}, workflow=f"CI {number}")
     github.ci.reports(other, artifacts={f"junit-{n}": b"" for n in range(newer)})
     runs = host.ci(pull.head).runs
-    github.requests.clear()
     listed = host.artifacts_of(runs)
-    assert len(github.requests) == requests
+    assert github.allowance - github.left()[0] == requests
     assert listed == {run.id: host.artifacts(run.id) for run in runs}
     assert all(len(artifacts) == 1 for artifacts in listed.values())
 

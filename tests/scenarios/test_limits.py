@@ -23,7 +23,6 @@ def green(github):
 
 def test_the_reserve_is_spent_only_on_turning_a_gate_off(github, green):
     github.leave(RESERVE, resources=["core"])
-    github.leave(500, resources=["graphql"])
     with pytest.raises(MorphError, match="nearly spent"):
         github.author.opens()
     assert github.left()[0] == RESERVE

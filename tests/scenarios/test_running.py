@@ -229,7 +229,7 @@ def test_the_sweep_catches_what_no_event_announced_and_then_rests(github):
     github.morph()
     github.requests.clear()
     assert github.morph() == []
-    assert len(github.api_requests) <= 4
+    assert len([request for request in github.api_requests if request.path != "/rate_limit"]) <= 4
     assert not github.writes
 
 
