@@ -1,21 +1,29 @@
 """The default branch's history as a series of changes, read on all cores."""
 
+import logging
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from bot.check.change import change_or_refusal
 from bot.check.pool import in_parallel
+from bot.check.risk.later_fixes import later_fixes
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change, Intent
 from bot.model.errors import GitError, MorphError
 from bot.model.files import Commit
 from bot.model.findings import Severity
+from bot.model.risk import Hindsight
 from bot.model.rules.security import NOT_CHECKED
+
+log = logging.getLogger(__name__)
+
+_MERGE_SUBJECT = re.compile(r"Merge pull request #\d+ from [^/\s]+/(\S+)")
 
 
 def landed(repo: Repo, tip: str, last: int) -> list[Commit]:
-    """Oldest first. Where a shallow clone is cut off, what its oldest commit changed cannot be known."""
+    """Returns the latest changes, oldest first. What the oldest commit of a shallow clone changed cannot be known."""
     commits = repo.commits("--first-parent", f"--max-count={last}", tip)[::-1]
     is_shallow = repo.run("rev-parse", "--is-shallow-repository") == "true"
     return [commit for commit in commits if commit.parents or not is_shallow]
@@ -29,12 +37,29 @@ def changes(repo: Repo, commits: Sequence[Commit], settings: Settings) -> Iterat
         yield commit, change
 
 
+def hindsight_of(repo: Repo, tip: str, commits: Sequence[Commit], settings: Settings) -> dict[str, Hindsight] | None:
+    """Returns what became of each source change, or None if the clone lacks the files to tell."""
+    try:
+        return later_fixes(repo, tip, {commit.sha: [commit.sha] for commit in commits}, settings)
+    except GitError as error:
+        log.debug("Could not look for later fixes: %s", error)
+        return None
+
+
 def _change(repo: Repo, settings: Settings, commit: Commit) -> Change:
-    title, _, body = commit.message.partition("\n")
     parent = next(iter(commit.parents), None)
     try:
-        return change_or_refusal(repo, parent, commit.sha, settings, Intent(title, body), advice=False)
+        return change_or_refusal(repo, parent, commit.sha, settings, _intent(commit), advice=False)
     except GitError as error:
         # A gap in the clone says nothing about the change: it is neither blocked nor approved.
-        unread = NOT_CHECKED.finding(".", 1, str(error), fingerprint=commit.sha, severity=Severity.WARNING)
+        unread = NOT_CHECKED.about_change(str(error), fingerprint=commit.sha, severity=Severity.WARNING)
         return Change(commits=(commit,), findings=(unread,))
+
+
+def _intent(commit: Commit) -> Intent:
+    """Returns what the pull request said. GitHub's merge commits name the branch, and hold the title in their body."""
+    subject, _, body = commit.message.partition("\n")
+    if merge := _MERGE_SUBJECT.match(subject):
+        title, _, description = body.strip().partition("\n")
+        return Intent(title, description, branch=merge[1])
+    return Intent(subject, body)

@@ -2,127 +2,187 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import UTC, datetime
 from fractions import Fraction
 
-from bot.config.settings import Consensus, Reports, Sarif, Settings
+from bot.config.settings import Settings
+from bot.model.backtest import Backtest, Replayed, Tally, TradeOff
 from bot.model.change import Change
-from bot.model.events import Event, Reverted, Scored
+from bot.model.events import Event, MergedUnattended, Reverted, Scored
 from bot.model.files import Commit
-from bot.model.findings import Finding
-from bot.model.gates import Gate
-from bot.model.people import Person
+from bot.model.gates import Gate, State
+from bot.model.people import Level, Person
+from bot.model.risk import Hindsight, RiskLevel
 from bot.model.trust import Trust
-from bot.policy.gates.evaluate import Case, gates_of, summary_of
-from bot.policy.trust.auto_approval import earned
+from bot.policy.gates.evaluate import gates_of, summary_of
+from bot.policy.gates.inputs import GateInputs
+from bot.policy.trust.auto_approval import autonomy_of
+from bot.policy.trust.commit_authors import authors_of
+from bot.policy.trust.daily_cap import lines_towards_cap, over_daily_cap
 from bot.policy.trust.levels import everyone, trust_of
 from bot.policy.trust.reverts import new_reverts
 
-ASSUMPTIONS = (
-    "Each commit on the default branch's first-parent line was one pull request, pushed by its author alone.",
-    "Its author had write access, its CI passed, and a person approved it unless morph would have.",
-    "Only the merged result is on record, so it passed at the first try unless that result has an error.",
-    "Everyone starts with no trust at the first change replayed, and today's configuration applies throughout.",
-)
+History = Sequence[tuple[Commit, Change]]
+"""The commits that landed, oldest first, each with its change."""
+
+_NOT_TRUSTED = "too little trust"
 _NUMBER = re.compile(r"^Merge pull request #(\d{1,9})|\(#(\d{1,9})\)$")
-_NOREPLY = re.compile(r"(?:\d+\+)?([^@]+)@users\.noreply\.github\.com", re.IGNORECASE)
+_LATEST_TIMESTAMP = 2**33
 
 
-@dataclass(frozen=True, slots=True)
-class Replayed:
-    commit: Commit
-    author: Person
-    number: int
-    """Of its pull request. Negative where the commit names none."""
-    errors: tuple[Finding, ...]
-    auto_approved: bool
-    auto_merged: bool
-    unread: bool
-    reverted: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class Backtest:
-    changes: tuple[Replayed, ...]
-    trusts: tuple[Trust, ...]
-    """As they stand at the last change."""
-    logins: frozenset[str]
-    """The authors whose GitHub login the history shows. The others go by their names."""
-
-
-def replay(history: Iterable[tuple[Commit, Change]], settings: Settings) -> Backtest:
-    """Oldest first."""
-    assumed = settings.with_changes(
-        tests=Reports(), sarif=Sarif(), consensus=Consensus(), merge=settings.merge.with_changes(auto=True)
+def replay(history: History, settings: Settings, hindsight: Mapping[str, Hindsight] | None) -> Backtest:
+    """`hindsight` is by commit, or None where later fixes could not be looked for."""
+    as_configured = _Replay(history, settings, hindsight or {}, trusts_everyone=False)
+    unattended = {}
+    for level in RiskLevel:
+        changes = replay_trusting_everyone(history, settings, hindsight or {}, level)
+        unattended[level] = [change for change in changes if change.auto_merged]
+    return Backtest(
+        changes=as_configured.changes(),
+        trusts=as_configured.trusts(),
+        logins=as_configured.logins,
+        trade_offs=tuple(_trade_off(level, unattended[level], unattended[RiskLevel.HIGH]) for level in RiskLevel),
+        knows_fixes=hindsight is not None,
     )
-    people = _People()
-    changes: dict[int, Replayed] = {}
-    records: defaultdict[int, list[Event]] = defaultdict(list)
-    now = datetime.fromtimestamp(0, UTC)
-    for commit, change in history:
-        now = max(now, datetime.fromtimestamp(min(commit.timestamp, 2**33), UTC))
-        author = people.author_of(next((each for each in change.commits if len(each.parents) == 1), commit))
-        number = _number(commit)
-        number = number if number and number not in changes else -len(changes) - 1
-        changes[number] = _judged(commit, number, change, trust_of(author, records[author.id], assumed, now), assumed)
-        if any("revert" in each.message.lower() for each in change.commits):
-            for revert in new_reverts(change.commits, (event for own in records.values() for event in own), now):
-                records[revert.author.id].append(revert)
-        records[author.id].append(_scored(changes[number], change, now))
-    events = [event for own in records.values() for event in own]
-    reverted = {event.pull for event in events if isinstance(event, Reverted)}
-    replayed = tuple(replace(each, reverted=number in reverted) for number, each in changes.items())
-    return Backtest(replayed, tuple(everyone(events, assumed, now)), frozenset(people.logins))
 
 
-def _judged(commit: Commit, number: int, change: Change, trust: Trust, settings: Settings) -> Replayed:
-    case = Case(change, settings)
-    gates = gates_of(replace(case, autonomy=(autonomy := earned([trust], change, case.findings, settings))))
+def replay_trusting_everyone(
+    history: History, settings: Settings, hindsight: Mapping[str, Hindsight], risk: RiskLevel
+) -> list[Replayed]:
+    """Returns the changes by people, as they go when every person has maximum trust and `merge.risk` is `risk`."""
+    settings = settings.with_changes(merge=settings.merge.with_changes(risk=risk.value))
+    changes = _Replay(history, settings, hindsight, trusts_everyone=True).changes()
+    return [change for change in changes if not change.author.is_bot]
+
+
+def tally(changes: Sequence[Replayed]) -> Tally:
+    return Tally(
+        changes=len(changes),
+        reverted=sum(change.reverted for change in changes),
+        source_changes=sum(change.hindsight is not None for change in changes),
+        fixed_later=sum(change.fixed_later for change in changes),
+    )
+
+
+def _trade_off(level: RiskLevel, unattended: Sequence[Replayed], at_any_risk: Sequence[Replayed]) -> TradeOff:
+    """The size limit takes the place of risk alone: every other rule holds for it too."""
+    merged = tally(unattended)
+    sizes = sorted(change.lines for change in at_any_risk if change.hindsight)
+    # For each size, how many source changes are no larger.
+    let_through = {0: 0} | {size: index + 1 for index, size in enumerate(sizes)}
+    limit = min(let_through, key=lambda size: abs(let_through[size] - merged.source_changes))
+    return TradeOff(level, merged, limit, tally([change for change in at_any_risk if change.lines <= limit]))
+
+
+def _with_passing_reports(settings: Settings) -> Settings:
+    """git shows no reports and no scores, so the gates that wait for them are switched off."""
+    defaults = Settings()
+    return settings.with_changes(
+        tests=defaults.tests,
+        sarif=defaults.sarif,
+        consensus=defaults.consensus,
+        coverage=defaults.coverage,
+        prove=defaults.prove,
+        merge=settings.merge.with_changes(auto=True),
+    )
+
+
+def _authored_commit(landing: Commit, change: Change) -> Commit:
+    """A merge commit is by whoever pressed the button, so the work's latest commit names the author."""
+    return next((commit for commit in change.commits if len(commit.parents) == 1), landing)
+
+
+class _Replay:
+    """One run through a history, with the records that morph would have kept."""
+
+    def __init__(
+        self, history: History, settings: Settings, hindsight: Mapping[str, Hindsight], trusts_everyone: bool
+    ) -> None:
+        self._settings = _with_passing_reports(settings)
+        self._hindsight = hindsight
+        self._trusts_everyone = trusts_everyone
+        self._changes: dict[int, Replayed] = {}
+        self._records: defaultdict[int, list[Event]] = defaultdict(list)
+        self._unattended: defaultdict[int, list[MergedUnattended]] = defaultdict(list)
+        self._now = datetime.fromtimestamp(0, UTC)
+        authors, self.logins = authors_of([_authored_commit(commit, change) for commit, change in history])
+        for (commit, change), author in zip(history, authors, strict=True):
+            self._land(commit, change, author)
+
+    def _land(self, commit: Commit, change: Change, author: Person) -> None:
+        self._now = max(self._now, datetime.fromtimestamp(min(commit.timestamp, _LATEST_TIMESTAMP), UTC))
+        inputs = GateInputs(change, self._settings)
+        over_cap = over_daily_cap(inputs, self._unattended[author.id], self._now)
+        autonomy = autonomy_of(inputs, [self._trust_in(author)], [over_cap] if over_cap else [])
+        inputs = replace(inputs, autonomy=autonomy)
+        replayed = _judged(commit, author, inputs, self._hindsight.get(commit.sha))
+        number = self._number_of(commit)
+        self._changes[number] = replayed
+        if replayed.auto_merged:
+            merge = MergedUnattended(
+                id=commit.sha, at=self._now, pull=number, author=author, lines=lines_towards_cap(inputs)
+            )
+            self._unattended[author.id].append(merge)
+        if any("revert" in own.message.lower() for own in change.commits):
+            for revert in new_reverts(change.commits, self._events(), self._now):
+                self._records[revert.author.id].append(revert)
+        self._records[author.id].append(
+            Scored(
+                id=commit.sha,
+                at=self._now,
+                pull=number,
+                author=author,
+                score=Fraction(not replayed.failure),
+                merged=True,
+                person_approved=not replayed.auto_merged,
+                commits=(commit.sha, *(own.sha for own in change.commits)),
+                design_approved=inputs.scope.applies(Gate.DESIGN) and Gate.DESIGN not in autonomy.grounds,
+            )
+        )
+
+    def changes(self) -> tuple[Replayed, ...]:
+        reverted = {event.pull for event in self._events() if isinstance(event, Reverted)}
+        return tuple(replace(change, reverted=number in reverted) for number, change in self._changes.items())
+
+    def trusts(self) -> tuple[Trust, ...]:
+        return tuple(everyone(self._events(), self._settings, self._now))
+
+    def _trust_in(self, author: Person) -> Trust:
+        trust = trust_of(author, self._records[author.id], self._settings, self._now)
+        if self._trusts_everyone and not author.is_bot:
+            return replace(trust, level=Level.MAXIMUM, by_hand=True, probation=0)
+        return trust
+
+    def _events(self) -> list[Event]:
+        return [event for events in self._records.values() for event in events]
+
+    def _number_of(self, commit: Commit) -> int:
+        """Returns the number of the commit's pull request, or a made-up negative one where it names no new one."""
+        match = _NUMBER.search(commit.message.partition("\n")[0])
+        number = int(match[1] or match[2]) if match else 0
+        return number if number and number not in self._changes else -len(self._changes) - 1
+
+
+def _judged(commit: Commit, author: Person, inputs: GateInputs, hindsight: Hindsight | None) -> Replayed:
+    gates = gates_of(inputs)
+    summary = summary_of(gates)
+    fails = summary.state is State.FAILURE
+    auto_merged = inputs.autonomy.merges and summary.passes
+    held_because: tuple[str, ...] = ()
+    if not fails and not auto_merged:
+        held_because = tuple(dict.fromkeys(need.kind for need in inputs.autonomy.withheld)) or (_NOT_TRUSTED,)
     return Replayed(
         commit,
-        trust.person,
-        number,
-        errors=tuple(finding for finding in case.findings if finding.is_error),
-        auto_approved=gates[Gate.CHECKPOINT].passes and any(result.automatic for result in gates.values()),
-        auto_merged=autonomy.merges and summary_of(gates).passes,
-        unread=change.is_unread,
+        author,
+        lines=sum(file.lines for file in inputs.change.files),
+        risk=inputs.risk.level if inputs.risk else None,
+        errors=tuple(finding for finding in inputs.findings if finding.is_error),
+        failure=summary.reason if fails else None,
+        held_because=held_because,
+        auto_approved=not fails and any(result.automatic for result in gates.values()),
+        auto_merged=auto_merged,
+        unread=inputs.change.is_unread,
+        hindsight=hindsight,
     )
-
-
-def _scored(replayed: Replayed, change: Change, now: datetime) -> Scored:
-    return Scored(
-        id=replayed.commit.sha,
-        at=now,
-        pull=replayed.number,
-        author=replayed.author,
-        score=Fraction(not replayed.errors),
-        merged=True,
-        person_approved=not replayed.auto_merged,
-        commits=(replayed.commit.sha, *(commit.sha for commit in change.commits)),
-    )
-
-
-def _number(commit: Commit) -> int | None:
-    found = _NUMBER.search(commit.message.partition("\n")[0])
-    return int(found[1] or found[2]) if found else None
-
-
-class _People:
-    """Commits that share an address or a name are taken to be one person's."""
-
-    def __init__(self) -> None:
-        self._known: dict[str, Person] = {}
-        self.logins: set[str] = set()
-
-    def author_of(self, commit: Commit) -> Person:
-        names = (commit.email.lower(), commit.author.lower())
-        person = next(
-            (self._known[name] for name in names if name in self._known), Person(len(self._known) + 1, commit.author)
-        )
-        if found := _NOREPLY.fullmatch(commit.email):
-            person = replace(person, login=found[1])
-            self.logins.add(person.login)
-        self._known |= dict.fromkeys(names, person)
-        return person
