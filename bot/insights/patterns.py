@@ -51,9 +51,6 @@ class LearnedPattern:
         return len(self.evidence) >= CASES_FOR_A_STANDARD
 
 
-Pattern = LearnedPattern
-
-
 def patterns_of(history: History, features: Iterable[Feature], settings: Settings) -> list[LearnedPattern]:
     """Mistakes are learned from all work. Only a finished feature can be a success."""
     seen: dict[Lesson, dict[str, dict[str, None]]] = {}

@@ -83,7 +83,7 @@ def _party_from_gates(verdict: Decided) -> Party:
 
 def _reason_from_gates(verdict: Decided, gate: Gate | None) -> str:
     if gate:
-        return f"{gate.capitalize()}: {verdict.gates[gate].reason}"
+        return f"{gate.heading}: {verdict.gates[gate].reason}"
     return "Every gate passes" if verdict.state is State.SUCCESS else "Stopped by a person"
 
 

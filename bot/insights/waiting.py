@@ -71,7 +71,11 @@ def inbox_of(login: str, waiting: Iterable[Waiting]) -> Inbox:
         is_expected = _is_among(login, item.people)
         if item.party in (Party.CI, Party.MORPH, Party.NOBODY):
             continue
-        if is_author:
+        if item.party is Party.AUTHOR:
+            # For an agent's pull request, the person who asked for it is the one who is expected to act.
+            if is_author or is_expected:
+                as_author.append(item)
+        elif is_author:
             if is_expected or item.party is Party.MERGER:
                 as_author.append(item)
         elif is_expected:
@@ -86,7 +90,7 @@ def _expected(pull: PullRecord) -> tuple[str, ...]:
     turn = pull.current.turn
     match turn.party:
         case Party.AUTHOR:
-            return (pull.author.login,)
+            return turn.logins or (pull.author.login,)
         case Party.REVIEWER:
             return turn.asked or turn.logins
         case Party.MERGER:

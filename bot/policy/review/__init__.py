@@ -1,0 +1,1 @@
+"""What helps a review along: where a reviewer should look, and what reviewers have said."""
