@@ -46,7 +46,7 @@ def mutmut_seconds(clone, command, sources):
     finally:
         shutil.rmtree(clone / "mutants", ignore_errors=True)
         (clone / "setup.cfg").unlink()
-    return "failed" if ended.returncode else f"{seconds:.1f}"
+    return "did not finish" if ended.returncode else f"{seconds:.1f}"
 
 
 def measure(options, commit, sources):

@@ -10,6 +10,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeElapsedColumn
 
 from bot.agents.process.processes import Processes
+from bot.check.local import default_base
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo
@@ -50,7 +51,7 @@ def prove(base: str | None, jobs: int | None, output: str, repo: Path) -> None:
 
 
 def _merge_base(repo: Repo, base: str | None) -> str:
-    name = base or repo.default_base()
+    name = base or default_base(repo)
     if name and (commit := repo.merge_base(repo.resolve(name), repo.resolve("HEAD"))):
         return commit
     raise UsageError(

@@ -42,6 +42,8 @@ def read_reports(workspace: Workspace, snapshot: Snapshot, key: str) -> Reported
         runs=key,
         tests=_tests(uploads, snapshot),
         findings=_findings(uploads, workspace, snapshot),
+        coverage=_coverage(uploads, workspace, snapshot),
+        proof=_proof(uploads, workspace, snapshot),
     )
 
 
@@ -109,8 +111,8 @@ def _tests(uploads: _Uploads, snapshot: Snapshot) -> CaseCounts | None:
     patterns = snapshot.settings.tests.artifacts
     if not patterns:
         return None
-    budget = Budget()
-    counts, problems = uploads.read(patterns, lambda name, file: count_archive(name, file, budget))
+    budget, citing = Budget(), snapshot.change.specs.delivery.tests
+    counts, problems = uploads.read(patterns, lambda name, file: count_archive(name, file, budget, citing))
     return total([CaseCounts(problems=tuple(problems)), *counts])
 
 

@@ -187,3 +187,18 @@ def test_a_feature_created_where_git_ignores_it_comes_with_the_fix(project, igno
     project.commit({".gitignore": f"{ignored}\n"})
     result = project.morph("feature", "create", "paging", "--request", "Page the orders")
     assert (result.exit_code, "git add --force" in result.stderr) == (0, warns)
+
+
+def test_morph_wakes_after_the_prove_workflow_which_can_write_nothing(project):
+    warnings = project.json("init", "--action", ACTION, "--add", "prove")["warnings"]
+    assert any("tests.command" in warning for warning in warnings)
+    assert '"morph prove"' in (project.path / ".github/workflows/morph.yml").read_text()
+    assert ": write" not in (project.path / ".github/workflows/morph-prove.yml").read_text()
+
+
+def test_adding_prove_later_says_how_morph_will_wake(project):
+    initialise(project)
+    assert any(
+        'Add "morph prove"' in warning
+        for warning in project.json("init", "--action", ACTION, "--add", "prove")["warnings"]
+    )
