@@ -18,13 +18,13 @@ _MOST_CYCLES = 10
 
 
 def work(tasks: Sequence[Task]) -> list[Task]:
-    """The tasks that someone carries out: neither headings for sub-tasks nor a closing checklist."""
+    """Returns the tasks that someone carries out: neither headings for sub-tasks nor a closing checklist."""
     parents = {task.parent for task in tasks}
     return [task for task in tasks if task.id not in parents and not task.checklist]
 
 
 def open_work(tasks: Sequence[Task]) -> list[Task]:
-    """What is left before the feature is finished. Optional tasks can stay open."""
+    """Returns what is left before the feature is finished. Optional tasks can stay open."""
     return [task for task in work(tasks) if not task.done and not task.optional]
 
 
@@ -33,7 +33,7 @@ def is_finished(tasks: Sequence[Task]) -> bool:
 
 
 def ready(tasks: Sequence[Task]) -> list[str]:
-    """The open work that can start now."""
+    """Returns the open work that can start now."""
     graph, remaining = _ordered(tasks), {task.id: None for task in open_work(tasks)}
     held: set[Node] = set()
     for node in TopologicalSorter(graph).static_order():
@@ -43,10 +43,11 @@ def ready(tasks: Sequence[Task]) -> list[str]:
 
 
 def cycles(tasks: Sequence[Task]) -> list[list[str]]:
-    """Rings of tasks in which each waits for the next."""
-    graph, found = _declared(tasks), list[list[str]]()
+    """Returns the rings of tasks in which each waits for the next."""
+    graph = _declared(tasks)
+    rings: list[list[str]] = []
     positions = {task.id: position for position, task in enumerate(tasks)}
-    while len(found) < _MOST_CYCLES:
+    while len(rings) < _MOST_CYCLES:
         try:
             TopologicalSorter(graph).prepare()
             break
@@ -54,13 +55,13 @@ def cycles(tasks: Sequence[Task]) -> list[list[str]]:
             nodes = error.args[1][:0:-1]
         ring = list(dict.fromkeys(node if isinstance(node, str) else node[1] for node in nodes))
         first = ring.index(min(ring, key=positions.__getitem__))
-        found.append(ring[first:] + ring[:first])
+        rings.append(ring[first:] + ring[:first])
         graph |= {node: [] for node in nodes}
-    return found
+    return rings
 
 
 def prerequisites(tasks: Sequence[Task], among: Collection[str] | None = None) -> Mapping[str, frozenset[str]]:
-    """For each piece of work, those that must end just before it starts, whether declared or implied.
+    """Returns for each piece of work those that must end just before it starts, whether declared or implied.
 
     With `among`, only those tasks are scheduled, and the order that ran through the others is kept.
     """
@@ -69,21 +70,22 @@ def prerequisites(tasks: Sequence[Task], among: Collection[str] | None = None) -
 
 
 def groups(tasks: Sequence[Task]) -> list[list[str]]:
-    """The work, each piece in the earliest group that its prerequisites allow."""
+    """Returns the work, with each piece in the earliest group that its prerequisites allow."""
     depths = _depths(_ordered(tasks))
     by_depth = sorted((task.id for task in work(tasks)), key=depths.__getitem__)
     return [list(group) for _, group in groupby(by_depth, key=depths.__getitem__)]
 
 
 def critical_path(tasks: Sequence[Task]) -> list[str]:
-    """A longest chain of work: however many hands there are, the feature takes at least this many turns."""
+    """Returns a longest chain of work: the feature takes at least this many turns."""
     graph = _ordered(tasks)
     depths = _depths(graph)
     path: list[str] = []
     candidates: Sequence[Node] = [task.id for task in work(tasks)]
     while candidates:
         node = max(candidates, key=depths.__getitem__)
-        path += [node] if isinstance(node, str) else []
+        if isinstance(node, str):
+            path.append(node)
         candidates = graph[node]
     return path[::-1]
 
@@ -121,7 +123,7 @@ def _ordered(tasks: Sequence[Task]) -> Graph:
 
 
 def _in_order(graph: Graph, steps: Mapping[str, int]) -> Iterator[Node]:
-    """Each node after those that it waits for, and otherwise by step and by its place in the file."""
+    """Yields each node after those that it waits for, and otherwise by step and by its place in the file."""
     places = {node: place for place, node in enumerate(graph)}
     sorter = TopologicalSorter(graph)
     sorter.prepare()
@@ -129,14 +131,17 @@ def _in_order(graph: Graph, steps: Mapping[str, int]) -> Iterator[Node]:
     while sorter.is_active():
         for node in sorter.get_ready():
             heapq.heappush(ready, (steps.get(node, -1) if isinstance(node, str) else -1, places[node], node))
-        yield (node := heapq.heappop(ready)[2])
+        node = heapq.heappop(ready)[2]
+        yield node
         sorter.done(node)
 
 
 def _depths(graph: Graph) -> dict[Node, int]:
     depths: dict[Node, int] = {}
     for node in TopologicalSorter(graph).static_order():
-        depths[node] = max(map(depths.__getitem__, graph[node]), default=0) + isinstance(node, str)
+        depths[node] = max(map(depths.__getitem__, graph[node]), default=0)
+        if isinstance(node, str):
+            depths[node] += 1
     return depths
 
 
@@ -153,8 +158,10 @@ class _Prerequisites(Mapping[str, frozenset[str]]):
         if waits not in self._sets:
             seen, pending = set(waits), list(waits)
             while pending:
-                if (node := pending.pop()) not in self._waits:
-                    pending += (further := set(self._graph[node]) - seen)
+                node = pending.pop()
+                if node not in self._waits:
+                    further = set(self._graph[node]) - seen
+                    pending += further
                     seen |= further
             self._sets[waits] = frozenset(node for node in seen if isinstance(node, str) and node in self._waits)
         return self._sets[waits]

@@ -45,18 +45,18 @@ class Block:
         return self.kind not in (Kind.FENCE, Kind.COMMENT)
 
     def lines(self) -> Iterator[tuple[int, str]]:
-        """Its prose, line by line, without code spans and comments."""
+        """Yields its prose, line by line, without code spans and comments."""
         if self.is_prose:
-            bare = _CODE_OR_COMMENT.sub(lambda found: " " + "\n" * found[0].count("\n"), self.text)
+            bare = _CODE_OR_COMMENT.sub(lambda match: " " + "\n" * match[0].count("\n"), self.text)
             yield from enumerate(bare.split("\n"), self.line)
 
 
 def without_comments(text: str) -> str:
-    return _CODE_OR_COMMENT.sub(lambda found: found[1] or "", text) if "<!--" in text else text
+    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text) if "<!--" in text else text
 
 
 def quoted(text: str) -> str:
-    """A document's words inside a message of morph's own: short, and one code span."""
+    """Returns a document's words as one short code span, for a message of morph's own."""
     words = " ".join(text.replace("`", "").split())
     # No word is cut in two: half a secret would no longer be recognised, and masked, when the message is shown.
     return f"`{words if len(words) <= _QUOTED else words[:_QUOTED].rstrip(_PART_OF_A_WORD) + '…'}`"
@@ -87,6 +87,9 @@ def blocks_of(path: str, data: bytes) -> list[Block]:
 
 
 def _cells(tokens: "list[Token]", index: int) -> Iterator[str]:
-    while (token := tokens[index := index + 1]).type != "tr_close":
+    for position in range(index, len(tokens)):
+        token = tokens[position]
+        if token.type == "tr_close":
+            return
         if token.type == "inline":
             yield token.content.replace("\t", " ")

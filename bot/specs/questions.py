@@ -30,9 +30,9 @@ def open_questions(path: str, blocks: Sequence[Block]) -> Iterator[Passage]:
         for number, line in block.lines():
             if _SETTLED.search(line):
                 continue
-            asked = [found for found in _ASKED.finditer(line) if found[1] or MARKER in found[0]]
-            for found in asked:
-                if (question := (found[1] or found[2] or line).strip(" ])")).lower() not in _EXAMPLES:
+            asked = [match for match in _ASKED.finditer(line) if match[1] or MARKER in match[0]]
+            for match in asked:
+                if (question := (match[1] or match[2] or line).strip(" ])")).lower() not in _EXAMPLES:
                     yield Passage(path, number, question)
             if not asked and _BARE.search(line) and not _ABOUT_MARKERS.search(line) and not LEADING_BOX.match(line):
                 yield Passage(path, number, line.strip())

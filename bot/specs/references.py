@@ -69,15 +69,18 @@ _LIBRARY = re.compile(r"(?:[A-Z]\w*|node|next|vue|express|react)\.js(?:/|$)")
 
 
 def split_label(text: str) -> tuple[str, bool, str]:
-    """The id that opens a task's text, whether a star marks it optional, and the rest."""
-    if not (found := _LABEL.match(text)):
+    """Returns the id that opens a task's text, whether a star marks it optional, and the rest."""
+    match = _LABEL.match(text)
+    if not match:
         return "", False, text
-    stars = found["close"].count("*")
-    rest = text[found.end() :].lstrip()
-    if "**" in found["open"] and stars < 2:
+    stars = match["close"].count("*")
+    rest = text[match.end() :].lstrip()
+    if "**" in match["open"] and stars < 2:
         rest = rest.replace("**", "", 1)
-    label = found["lettered"] or found["named"] or found["bare"]
-    return label, stars % 2 == 1 and "*" not in found["open"].replace("**", ""), text[: found.start("open")] + rest
+    label = match["lettered"] or match["named"] or match["bare"]
+    is_italic = "*" in match["open"].replace("**", "")
+    is_starred = stars % 2 == 1 and not is_italic
+    return label, is_starred, text[: match.start("open")] + rest
 
 
 def unadorned(text: str) -> str:
@@ -85,20 +88,20 @@ def unadorned(text: str) -> str:
 
 
 def spans_in(task_list: str) -> list[tuple[str, str]]:
-    """The first and last id of each range in a list of tasks. A single task is both."""
+    """Returns the first and last id of each range in a list of tasks. A single task is both."""
     return [(first, last or first) for first, last in _SPAN.findall(task_list)]
 
 
 def declared_dependencies(text: str) -> Iterator[tuple[str, str]]:
-    """The spans of tasks that a task says it waits for."""
+    """Yields the spans of tasks that a task says it waits for."""
     for line in unadorned(text).split("\n"):
-        for found in _DEPENDS.finditer(line):
-            if found["hedge"] or _ELSEWHERE.match(found["rest"]):
+        for match in _DEPENDS.finditer(line):
+            if match["hedge"] or _ELSEWHERE.match(match["rest"]):
                 continue
             # A bare number may be a version or an amount: "depends on 3 services", "(requires 3.11)".
-            bare = found["ids"][0].isdigit() and not found["colon"]
-            if not bare or (_CLAUSE_END.match(found["rest"]) and found["verb"].lower().startswith(("dep", "blo"))):
-                yield from spans_in(found["ids"])
+            bare = match["ids"][0].isdigit() and not match["colon"]
+            if not bare or (_CLAUSE_END.match(match["rest"]) and match["verb"].lower().startswith(("dep", "blo"))):
+                yield from spans_in(match["ids"])
 
 
 def cited_requirements(text: str) -> tuple[str, ...]:
@@ -108,13 +111,19 @@ def cited_requirements(text: str) -> tuple[str, ...]:
     for citation in _CITATION.findall(text):
         citation = unadorned(ASIDE.sub("", citation))
         for first, last in _CITED.findall(citation):
-            group, dot, start = first.rpartition(".")
-            last_group, _, end = last.rpartition(".")
-            whole = start.isdigit() and end and last_group in (group, "")
-            cited += [f"{group}{dot}{number}" for number in numbers_between(start, end)] if whole else [first, last]
+            cited += ids_in_range(first, last)
         if _EVERYTHING.search(citation) and not _CITED.search(citation):
             cited.append(EVERY_REQUIREMENT)
     return tuple(dict.fromkeys(filter(None, cited)))
+
+
+def ids_in_range(first: str, last: str) -> list[str]:
+    """Spells out a range such as `4.1-4.3` or `4.1-3`. Of one that spans two requirements, only the ends are known."""
+    group, dot, start = first.rpartition(".")
+    last_group, _, end = last.rpartition(".")
+    if start.isdigit() and end and last_group in (group, ""):
+        return [f"{group}{dot}{number}" for number in numbers_between(start, end)]
+    return [first, last] if last else [first]
 
 
 def numbers_between(first: str, last: str) -> range:
@@ -122,9 +131,10 @@ def numbers_between(first: str, last: str) -> range:
 
 
 def named_files(text: str) -> tuple[str, ...]:
-    """Paths anywhere, and bare file names in code spans: in prose, `Node.js` is no file."""
+    """Returns paths anywhere, and bare file names in code spans: in prose, `Node.js` is no file."""
     coded = " ".join(CODE_SPAN.findall(text))
     names = set(_WORD.findall(coded))
     words = (word for word in _WORD.findall(text) if "." in word and ("/" in word or word in names))
-    paths = (found[1] for word in words if len(word) < 300 and (found := _FILE.fullmatch(word.replace("\\", "/"))))
+    matches = (_FILE.fullmatch(word.replace("\\", "/")) for word in words if len(word) < 300)
+    paths = (match[1] for match in matches if match)
     return tuple(dict.fromkeys(path for path in paths if not _LIBRARY.match(path)))

@@ -48,12 +48,12 @@ def ticked(feature: Feature, data: bytes, ids: Collection[str]) -> bytes:
 
 
 def marked(data: bytes, tasks: Iterable[Task], mark: str) -> bytes:
-    """A Markdown file with this mark in the boxes of these tasks."""
+    """Returns a Markdown file with this mark in the boxes of these tasks."""
     lines = data.splitlines(keepends=True)
     for task in tasks:
         line = lines[task.line - 1].decode(errors="surrogateescape")
-        if found := _OPENING_BOX.match(line) or CELL_BOX.search(line):
-            start, end = found.span("box")
+        if match := _OPENING_BOX.match(line) or CELL_BOX.search(line):
+            start, end = match.span("box")
             lines[task.line - 1] = f"{line[:start]}[{mark}]{line[end:]}".encode(errors="surrogateescape")
     return b"".join(lines)
 
@@ -69,7 +69,7 @@ def _usual_mark(data: bytes) -> str:
 
 
 def _with_parents(tasks: tuple[Task, ...], ids: set[str]) -> set[str]:
-    """The tasks whose boxes change. Children come after their parents, so one pass from the end is enough."""
+    """Returns the tasks whose boxes change. Children come after their parents, so it goes from the end."""
     unfinished: set[str | None] = set()
     advanced: set[str | None] = set()
     finished = set()
@@ -108,17 +108,18 @@ def _with_statuses(path: str, data: bytes, positions: set[int]) -> bytes:
 
 
 def _json_edits(text: str, *, wrapped: bool) -> Iterator[_Edit]:
-    """For each task, the edit that makes it done. The text is known to be valid."""
+    """Yields for each task the edit that makes it done. The text is known to be valid."""
     tokens = JSON_TOKEN.finditer(text)
 
     def skip(value: re.Match[str]) -> None:
-        depth = int(value[0] in "[{")
+        depth = 1 if value[0] in "[{" else 0
         while depth:
             depth += {"[": 1, "{": 1, "]": -1, "}": -1}.get(next(tokens)[0], 0)
 
     def members() -> Iterator[tuple[re.Match[str], re.Match[str]]]:
         while (key := next(tokens))[0] != "}":
-            yield key, (value := next(tokens))
+            value = next(tokens)
+            yield key, value
             skip(value)
 
     next(tokens)

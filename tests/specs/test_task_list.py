@@ -202,3 +202,9 @@ def test_whatever_is_read_as_a_task_has_its_own_id_and_can_be_ticked(text):
     assert len(set(ids)) == len(ids)
     assert [(task.id, task.done) for task in after.tasks] == [(id, True) for id in ids]
     assert after.tasks_digest == feature.tasks_digest
+
+
+@pytest.mark.parametrize("first", ["## Task 1: Lists\n- [ ] 1.1 a\n- [ ] 1.2 b", "- [ ] 1.1 a\n- [ ] 1.2 b"])
+def test_a_dependency_on_a_heading_is_one_on_the_tasks_under_it(first):
+    tasks = tasks_in(f"{first} (depends on Task 1)\n\n## Task 2: Sorting\n- [ ] 2.1 c (depends on Task 1)\n", "kiro")
+    assert [task.depends_on for task in tasks] == [(), (), ("1.1", "1.2")]

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
-from bot.specs.references import numbers_between
+from bot.specs.references import ids_in_range, numbers_between
 
 _ID = re.compile(
     r"(?:(?<![A-Za-z0-9-])|(?<=[a-z])(?=[A-Z]{2})|(?<=\d-)(?=[A-Z]{2}))"
@@ -150,14 +150,8 @@ class CitingFile:
         return is_labelled is not None or (self.is_test and phrase.count(" ") >= 3)
 
 
-def _numbers_in(text: str) -> Iterator[str]:
-    for first, last in _NUMBER_OR_RANGE.findall(text):
-        group, dot, start = first.rpartition(".")
-        last_group, _, end = last.rpartition(".")
-        if end and last_group in (group, ""):
-            yield from (f"{group}{dot}{number}" for number in numbers_between(start, end))
-        else:
-            yield from filter(None, (first, last))
+def _numbers_in(text: str) -> list[str]:
+    return [number for first, last in _NUMBER_OR_RANGE.findall(text) for number in ids_in_range(first, last)]
 
 
 def _test_name(line: str) -> str:

@@ -1,8 +1,8 @@
 """Gives every task an id of its own, and finds the tasks that a reference means."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from bot.model.errors import FileError
@@ -14,14 +14,16 @@ _DIGITS = re.compile(r"\d[\d.]*[a-z]?")
 
 def unique_ids(labels: Sequence[str]) -> list[str]:
     """A task without a label is named after its position; a repeated label gets `-2`, `-3` and so on."""
-    taken, uses, ids = set(labels), Counter[str](), []
+    reserved = set(labels)
+    used: set[str] = set()
+    last_suffix = Counter[str]()
+    ids = []
     for position, label in enumerate(labels, 1):
         name = stem = label or f"task-{position}"
-        uses[stem] += 1
-        while name in taken and not (label and uses[stem] == 1):
-            name, uses[stem] = f"{stem}-{max(uses[stem], 2)}", max(uses[stem], 2)
-            uses[stem] += name in taken
-        taken.add(name)
+        while name in used or (name != label and name in reserved):
+            last_suffix[stem] = max(last_suffix[stem], 1) + 1
+            name = f"{stem}-{last_suffix[stem]}"
+        used.add(name)
         ids.append(name)
     return ids
 
@@ -37,8 +39,14 @@ def loosely(label: str) -> str:
 
 
 class Labels:
-    def __init__(self, labels: Sequence[str]) -> None:
+    """Finds tasks by their labels. `headings` has the positions of the tasks under each `## Task 1` that has no box."""
+
+    def __init__(self, labels: Sequence[str], headings: Mapping[str, Sequence[int]]) -> None:
         self._labels = labels
+        self._groups: dict[str, list[int]] = defaultdict(list)
+        for position, label in enumerate(labels):
+            self._groups[loosely(label.rpartition(".")[0])].append(position)
+        self._groups.update((loosely(label), list(positions)) for label, positions in headings.items() if positions)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -56,11 +64,16 @@ class Labels:
         """Whether tasks here have ids of this form: among `T001` and `T002`, `T099` is a mistake and `PR123` is not."""
         return _DIGITS.sub("0", loosely(label)) in self._shapes
 
+    def members(self, label: str) -> Sequence[int]:
+        """Returns the position of the task with this label, or else those of the tasks that it is a heading for."""
+        position = self.position(label)
+        return self._groups.get(loosely(label), ()) if position is None else [position]
+
     def span(self, first: str, last: str) -> Sequence[int]:
-        """The positions from one task to another, or of whichever of the two exist."""
-        if first != last and last[0].isdigit() and self.position(last) is None:
+        """Returns the positions from one task to another, or of whichever of the two exist."""
+        if first != last and last[0].isdigit() and not self.members(last):
             last = first.rstrip("0123456789") + last
-        start, end = self.position(first), self.position(last)
-        if start is not None and end is not None and start <= end:
-            return range(start, end + 1)
-        return [position for position in (start, end) if position is not None]
+        starts, ends = self.members(first), self.members(last)
+        if starts and ends and starts[0] <= ends[-1]:
+            return range(starts[0], ends[-1] + 1)
+        return [*starts, *ends]

@@ -57,29 +57,33 @@ class Entry:
 def dependencies(
     path: str, entries: Sequence[Entry], ids: Sequence[str], labels: Labels, notes: Sequence[Block]
 ) -> list[tuple[str, ...]]:
-    """For each task, the ids that it is said to wait for. An id that no task has is kept, to be reported."""
+    """Returns for each task the ids that it waits for. An id that no task has is kept, to be reported."""
     waits: list[dict[str, None]] = [{} for _ in entries]
     count = 0
     for entry, (first, last), is_declared in _claims(entries, labels, notes):
         span = labels.span(first, last)
-        if (count := count + 1 + len(span)) > _MOST_DEPENDENCIES:
+        count += 1 + len(span)
+        if count > _MOST_DEPENDENCIES:
             raise FileError(
                 path, entry.line, f"There are more than {_MOST_DEPENDENCIES:,} dependencies. Split the feature."
             )
         # "T005 depends on T001-T010" means the others; a part waits neither for its whole nor the whole for a part.
+        is_heading = labels.position(first) is None
+        if is_heading and entry.position in span:
+            continue
         is_self = is_declared and first == last
         for other in (entries[position] for position in span):
             if (other is not entry or is_self) and not entry.is_inside(other) and not other.is_inside(entry):
                 waits[entry.position][ids[other.position]] = None
         if is_declared and not span and labels.resembles(first):
             waits[entry.position][first] = None
-    return [tuple(each) for each in waits]
+    return [tuple(awaited) for awaited in waits]
 
 
 def _claims(
     entries: Sequence[Entry], labels: Labels, notes: Sequence[Block]
 ) -> Iterator[tuple[Entry, tuple[str, str], bool]]:
-    """A task, a span of tasks that it waits for, and whether that is said of this task alone."""
+    """Yields a task, a span of tasks that it waits for, and whether that is said of this task alone."""
     for entry in entries:
         if _MAY_DECLARE.search(entry.text.lower()):
             yield from ((entry, span, True) for span in declared_dependencies(entry.text))
@@ -92,7 +96,7 @@ def _claims(
 
 
 def _statements(notes: Sequence[Block]) -> Iterator[tuple[list[tuple[str, str]], list[tuple[str, str]]]]:
-    """Clauses that hold nothing but ids and an order: `T013 blocks T015`, `T001 → T002`. Looser prose is left alone."""
+    """Reads clauses of nothing but ids and an order, such as `T013 blocks T015`. Looser prose is left alone."""
     for block in notes:
         if block.kind not in (Kind.ITEM, Kind.PARAGRAPH) or not _MAY_LINK.search(block.text):
             continue
@@ -106,7 +110,7 @@ def _statements(notes: Sequence[Block]) -> Iterator[tuple[list[tuple[str, str]],
 def steps(
     path: str, entries: Sequence[Entry], labels: Labels, notes: Sequence[Block], *, chained: bool
 ) -> Sequence[int | None]:
-    """Kiro's waves if there are any. Else the file's order, in which neighbours marked parallel share a step."""
+    """Returns each task's step: by Kiro's waves, or else in the file's order, where parallel neighbours share one."""
     if waves := _waves(path, labels, notes):
         return _steps_by_wave(entries, waves)
     if not chained and not any(entry.parallel for entry in entries):
@@ -116,13 +120,15 @@ def steps(
     for entry in entries:
         if entry.is_leaf:
             group = (entry.section, entry.parent) if entry.parallel else None
-            step, previous = step + (group is None or group != previous), group
+            if group is None or group != previous:
+                step += 1
+            previous = group
         order.append(step if entry.is_leaf else None)
     return order
 
 
 def _waves(path: str, labels: Labels, notes: Sequence[Block]) -> dict[int, int]:
-    """The wave of each task that is in one, by the task's position."""
+    """Returns the wave of each task that is in one, by the task's position."""
     block = next((block for block in notes if block.kind is Kind.FENCE and '"waves"' in block.text), None)
     try:
         graph = read_data(f"{path}.json", block.text.encode()).value if block else None
@@ -130,13 +136,13 @@ def _waves(path: str, labels: Labels, notes: Sequence[Block]) -> dict[int, int]:
         # It may be a sketch with comments or ellipses. The file's own order is always a safe one.
         return {}
     waves = graph.get("waves") if isinstance(graph, dict) else None
-    found: dict[int, int] = {}
+    wave_of: dict[int, int] = {}
     for number, wave in enumerate(waves if isinstance(waves, list) else ()):
         members = wave.get("tasks") if isinstance(wave, dict) else wave
         for member in members if isinstance(members, list) else ():
             if isinstance(member, str | int | float) and (position := labels.position(str(member))) is not None:
-                found.setdefault(position, number)
-    return found
+                wave_of.setdefault(position, number)
+    return wave_of
 
 
 def _steps_by_wave(entries: Sequence[Entry], waves: dict[int, int]) -> list[int | None]:
@@ -145,13 +151,13 @@ def _steps_by_wave(entries: Sequence[Entry], waves: dict[int, int]) -> list[int 
     inherited: dict[int, int] = {}
     reached = -1
     for entry in entries:
-        if (
-            entry.parent
-            and (wave := waves.get(entry.parent.position, inherited.get(entry.parent.position))) is not None
-        ):
+        wave = waves.get(entry.position)
+        if wave is None and entry.parent:
+            wave = inherited.get(entry.parent.position)
+        if wave is not None:
             inherited[entry.position] = wave
-        wave = waves.get(entry.position, inherited.get(entry.position))
-        reached = reached if wave is None else max(reached, wave)
-        keys.append(((reached, entry.position + 1) if wave is None else (wave, 0)) if entry.is_leaf else None)
+            reached = max(reached, wave)
+        key = (reached, entry.position + 1) if wave is None else (wave, 0)
+        keys.append(key if entry.is_leaf else None)
     ranks = {key: rank for rank, key in enumerate(sorted(set(filter(None, keys))), 1)}
     return [ranks[key] if key else None for key in keys]

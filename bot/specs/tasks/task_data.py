@@ -20,7 +20,7 @@ _ID = re.compile(r"[^,\x00-\x1f\ud800-\udfff]{1,100}")
 
 
 def task_items(document: Document) -> tuple[tuple[Key, ...], list[dict[str, Any]]]:
-    """The keys that lead to the list of tasks, and that list."""
+    """Returns the keys that lead to the list of tasks, and that list."""
     keys: tuple[Key, ...] = ("tasks",) if isinstance(document.value, dict) and "tasks" in document.value else ()
     items = document.value["tasks"] if keys else document.value
     if items is None:

@@ -1,6 +1,7 @@
 """Reads the tasks of a Markdown file."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
@@ -27,7 +28,7 @@ def read_task_list(path: str, blocks: Sequence[Block], layout: Layout) -> tuple[
     entries = _either_form(scan.entries)
     refuse_too_many(path, len(entries))
     _nest(path, entries)
-    labels = Labels([entry.label for entry in entries])
+    labels = Labels([entry.label for entry in entries], _under_headings(blocks, entries))
     ids = unique_ids([entry.label for entry in entries])
     waits = dependencies(path, entries, ids, labels, scan.notes)
     order = steps(path, entries, labels, scan.notes, chained=layout is not Layout.MORPH or not any(waits))
@@ -70,10 +71,12 @@ class _Scan:
             self.section += 1
             self.items.clear()
         around = self.headings if block.kind is Kind.HEADING else self.items
-        is_sibling = block.kind in (Kind.HEADING, Kind.ITEM)
-        while around and around[-1][0] > block.depth - is_sibling:
+        # A heading or an item ends the one before it at its own depth. Other blocks continue that one.
+        deepest = block.depth - 1 if block.kind in (Kind.HEADING, Kind.ITEM) else block.depth
+        while around and around[-1][0] > deepest:
             around.pop()
-        owner = inside[-1][1] if (inside := self.items or self.headings) else None
+        inside = self.items or self.headings
+        owner = inside[-1][1] if inside else None
         if entry := _entry(block):
             entry.parent, entry.section = owner, self.section
             self.entries.append(entry)
@@ -100,7 +103,8 @@ def _entry(block: Block) -> Entry | None:
 def _described(block: Block, status: TaskStatus, text: str) -> Entry:
     star = _STAR.match(text)
     label, starred, rest = references.split_label(without_comments(text[star.end() if star else 0 :]).strip())
-    tags = found[0] if (found := _TAGS.match(rest)) else ""
+    opening = _TAGS.match(rest)
+    tags = opening[0] if opening else ""
     first_line, *more = rest.split("\n")
     return Entry(
         kind=block.kind,
@@ -138,6 +142,20 @@ def _nest(path: str, entries: Sequence[Entry]) -> None:
         if entry.depth > NESTING:
             raise FileError(path, entry.line, TOO_DEEP)
         latest[entry.label] = entry
+
+
+def _under_headings(blocks: Sequence[Block], entries: Sequence[Entry]) -> dict[str, range]:
+    """Returns the positions of the tasks under each heading that has an id."""
+    lines = [entry.line for entry in entries]
+    positions: dict[str, range] = {}
+    ends = [len(entries)] * 7  # For each level of heading, where the next one that closes it starts.
+    for block in reversed(blocks):
+        if block.kind is Kind.HEADING:
+            start = bisect_left(lines, block.line)
+            if label := references.split_label(block.text)[0]:
+                positions[label] = range(start, ends[block.depth])
+            ends[block.depth :] = [start] * (len(ends) - block.depth)
+    return positions
 
 
 def _prefixes(label: str) -> Iterator[str]:

@@ -19,12 +19,12 @@ _BLANK = re.compile(rf"(?:{BOX}[ \d.]*+|(?:Requirement|Scenario):|\*\*(?:WHEN|TH
 
 
 def check(folder: str, name: str, blocks: Sequence[Block], *, is_over: bool) -> Iterator[Finding]:
-    found = list(_placeholders(blocks)) or list(_bare_prompt(blocks))
-    if not found:
+    left = list(_placeholders(blocks)) or list(_bare_prompt(blocks))
+    if not left:
         return
-    line, placeholder, _ = found[0]
-    is_template = len({text for _, text, _ in found}) > 2 or any(is_decisive for _, _, is_decisive in found)
-    more = f" and {len(found) - 1} more" if len(found) > 1 else ""
+    line, placeholder, _ = left[0]
+    is_template = len({text for _, text, _ in left}) > 2 or any(is_decisive for _, _, is_decisive in left)
+    more = f" and {len(left) - 1} more" if len(left) > 1 else ""
     yield UNFILLED_TEMPLATE.finding(
         f"{folder}/{name}",
         line,
@@ -35,7 +35,7 @@ def check(folder: str, name: str, blocks: Sequence[Block], *, is_over: bool) -> 
 
 
 def _placeholders(blocks: Sequence[Block]) -> Iterator[tuple[int, str, bool]]:
-    """Each with its line, and whether it alone shows that nothing was written: it stands for a title or a task."""
+    """Yields each with its line, and whether it stands for a title or a task, which shows that nothing was written."""
     for block in blocks:
         if block.is_prose and "<!--" in block.text and _BLANK.fullmatch(without_comments(block.text)):
             yield block.line, block.text, True
@@ -47,7 +47,7 @@ def _placeholders(blocks: Sequence[Block]) -> Iterator[tuple[int, str, bool]]:
 
 
 def _bare_prompt(blocks: Sequence[Block]) -> Iterator[tuple[int, str, bool]]:
-    """A skeleton of headings, with comments that say what to write below them and nothing else."""
+    """Finds a skeleton of headings, with comments that say what to write below them and nothing else."""
     body = [block for block in blocks if block.kind is not Kind.HEADING]
     if body and len(body) < len(blocks) and not any(without_comments(block.text).strip() for block in body):
         yield body[0].line, body[0].text, True
