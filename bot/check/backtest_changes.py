@@ -3,6 +3,7 @@
 import logging
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 
 from bot.check.change import change_or_refusal
@@ -52,7 +53,7 @@ def _change(repo: Repo, settings: Settings, commit: Commit) -> Change:
         return change_or_refusal(repo, parent, commit.sha, settings, _intent(commit), advice=False)
     except GitError as error:
         # A gap in the clone says nothing about the change: it is neither blocked nor approved.
-        unread = NOT_CHECKED.about_change(str(error), fingerprint=commit.sha, severity=Severity.WARNING)
+        unread = replace(NOT_CHECKED.about_change(str(error), fingerprint=commit.sha), severity=Severity.WARNING)
         return Change(commits=(commit,), findings=(unread,))
 
 
