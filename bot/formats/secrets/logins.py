@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
-from bot.formats.secrets.values import decoded, is_placeholder, is_random
+from bot.formats.secrets.values import decoded, is_placeholder, is_random, is_wordy
 
 URL = r"""://[^\s:/?#"'`<>]*:([^\s/"'`<>]+)@([\w.${}\[\]%-]+)"""
 SETTING = r"""(?i:password|pwd)=([^\s;&"'`<]+)"""
@@ -50,6 +50,8 @@ def _connection(match: Re2Match, password: str, host: str) -> Secret | None:
     if len(password) < 4 or is_placeholder(password):
         return None
     is_local = bool(LOCAL_HOST.fullmatch(host[:256]))
+    if is_local and re.fullmatch(r"[a-z_-]+", password) and is_wordy(password):
+        return None  # Such as the project's own name, for a database on the developer's machine.
     if is_random(password, shortest=10):
         is_real_host = not is_local and not _EXAMPLE_HOST.search(host)
         confidence = Confidence.CERTAIN if is_real_host else Confidence.LIKELY

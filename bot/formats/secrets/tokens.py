@@ -6,7 +6,7 @@ import zlib
 
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
 from bot.formats.secrets.providers import PUBLIC_BY_DESIGN, SHORT_LIVED, TOKENS
-from bot.formats.secrets.values import decoded, is_made_up
+from bot.formats.secrets.values import decoded, is_made_up, is_wordy
 
 PRIVATE_KEY_KIND = "A private key"
 ENCRYPTED_KEY_KIND = "A private key with a passphrase"
@@ -58,7 +58,7 @@ def judge_private_key(match: Re2Match) -> Secret | None:
     end = footer.start() if footer else start + _KEY_BYTES
     lines = [line for line in _KEY_LINE.finditer(data, start, end) if line[1]]
     body = "".join(line[1].decode() for line in lines)
-    if len(body) < 60 or lines[0].start() - start > 200 or len(set(body)) < 24:
+    if len(body) < 60 or lines[0].start() - start > 200 or len(set(body)) < 24 or is_wordy(body[:256]):
         return None
     if not footer:
         if len(body) < 128:  # Cut short, as documents show keys.

@@ -28,7 +28,7 @@ _STOCK_PASSWORD = re.compile(
 _NOT_A_CREDENTIAL = re.compile(
     r"""\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|(?:sha\d*|md5|pbkdf2\w*|scrypt|h1)[-:$]|AQAAAA
     |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
-    |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|pub[0-9a-f]{32}$
+    |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|[xyzt]pub[1-9]|pub[0-9a-f]{32}$
     |ENC[\[(]|\{\w+\}|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
     |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
     re.VERBOSE,
@@ -46,10 +46,11 @@ _ENGLISH = frozenset((group[0], letter) for group in _FOLLOWERS.split() for lett
 
 
 def is_made_up(token: str) -> bool:
-    """Says whether something in a credential's format is a stand-in: it says so, repeats itself, or counts."""
+    """Says whether something in a credential's format is a stand-in: it says so, repeats, counts, or is words."""
     if _MADE_UP.search(token[:_ENOUGH]) or any(part in token for part in PUBLISHED):
         return True
-    return _is_predictable(token.rstrip("=")[-24:])
+    end = token.rstrip("=")[-24:]
+    return _is_predictable(end) or (len(end) >= 20 and is_wordy(end, share=0.7))
 
 
 def is_placeholder(password: str) -> bool:
@@ -64,7 +65,7 @@ def is_random(value: str, shortest: int) -> bool:
     letters = sum(map(str.isalpha, start))
     has_both_cases = not start.islower() and not start.isupper()
     is_mixed = any(map(str.isdigit, start)) or (len(start) >= 20 and has_both_cases)
-    if letters < 3 or not is_mixed or _is_wordy(start):
+    if letters < 3 or not is_mixed or is_wordy(start):
         return False
     return not (is_placeholder(start) or is_made_up(value) or _encodes_a_stand_in(start))
 
@@ -85,7 +86,7 @@ def _encodes_a_stand_in(value: str) -> bool:
         return False
     if is_placeholder(text):
         return True
-    return bool(_SELF_DESCRIBING.fullmatch(text)) and _is_wordy(text.lower().replace(" ", "-"))
+    return bool(_SELF_DESCRIBING.fullmatch(text)) and is_wordy(text.lower().replace(" ", "-"))
 
 
 def _is_predictable(text: str) -> bool:
@@ -93,8 +94,9 @@ def _is_predictable(text: str) -> bool:
     return len(set(text)) < 7 or leaps < len(text) * 0.4
 
 
-def _is_wordy(text: str) -> bool:
+def is_wordy(text: str, share: float = 0.45) -> bool:
+    """Says whether at least this share of the pairs of characters are common in English."""
     pairs = [(a, b) for part in re.split("[-_.:/]", text) for a, b in pairwise(part)]
     within_words = [(a, b) for a, b in pairs if not (a.islower() and b.isupper())]
     english = [(a, b) for a, b in within_words if (a.lower(), b.lower()) in _ENGLISH]
-    return len(english) >= len(pairs) * 0.45
+    return len(english) >= len(pairs) * share

@@ -1,27 +1,42 @@
-"""How code fits together: async code, import boundaries, services' lifetimes, and tests that a change weakens."""
+"""How code fits together: async code, import boundaries, and services' lifetimes."""
 
+import re
 from collections.abc import Iterator
 
+from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.findings import Finding
-from bot.validators.architecture.syntax import code_of
-from bot.validators.source import Language, SourceFile
+from bot.validators.architecture import awaits, blocking, boundaries, tasks
+from bot.validators.source import Language, SourceFile, code_of
+
+_SCRIPT = re.compile(
+    r"""(?:^|/)(?:bin|cli|seeds?|seeders|migrations|bench|benchmarks?|examples?|samples?|management/commands)/
+    | (?<!wwwroot/)(?<!static/)(?<!assets/)(?<![^/])scripts?/ | ^(?:tools|build|hack|\.github)/
+    | \.config\.[cm]?[jt]s$ | (?:^|/)(?:cli|seed|build|deploy|release|gulpfile)\.\w+$""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
     code = code_of(file)
     if code is None:
         return
+    is_csharp = code.language is Language.CSHARP
     if settings.architecture.boundaries:
-        from bot.validators.architecture import boundaries
-
         yield from boundaries.check(code, settings)
-    if code.language is Language.CSHARP:
-        from bot.validators.architecture import tasks
+    if not is_csharp and b"async" not in code.data:
+        return
+    yield from awaits.check(code)
+    if is_csharp:
+        yield from tasks.async_void_methods(code, file)
+    if _may_block(file, settings):
+        return
+    yield from blocking.check(code)
+    if is_csharp:
+        yield from tasks.blocking_waits(code)
 
-        yield from tasks.check(code, file)
-    if code.language is Language.CSHARP or b"async" in code.data:
-        from bot.validators.architecture import awaits, blocking
 
-        yield from blocking.check(code)
-        yield from awaits.check(code)
+def _may_block(file: SourceFile, settings: Settings) -> bool:
+    """Nobody else waits for the thread of a test or a script."""
+    is_node_script = file.data.startswith(b"#!") and file.language is not Language.PYTHON
+    return is_node_script or bool(_SCRIPT.search(file.path)) or PathKinds(settings).is_test(file.path)

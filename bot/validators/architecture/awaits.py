@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from enum import Enum
 from functools import cached_property
 
-from bot.model.findings import Finding
+from bot.model.findings import Finding, Severity
 from bot.model.rules.architecture import MISSING_AWAIT
 from bot.validators.architecture.functions import Functions, is_awaitable
 from bot.validators.architecture.syntax import (
@@ -26,7 +26,7 @@ from bot.validators.source import Language, SourceFile
 
 
 @dataclass(frozen=True)
-class Dialect:
+class AsyncDialect:
     noun: str
     hints: tuple[bytes, ...]
     """A file without any of these has nothing to await."""
@@ -43,7 +43,7 @@ class Dialect:
 
 
 _DIALECTS = {
-    Language.PYTHON: Dialect(
+    Language.PYTHON: AsyncDialect(
         noun="coroutine",
         hints=(b"async",),
         declared=rb"async[ \t]+def[ \t]+(\w+)",
@@ -54,7 +54,7 @@ _DIALECTS = {
     ),
     **dict.fromkeys(
         SCRIPTS,
-        Dialect(
+        AsyncDialect(
             noun="promise",
             hints=(b"async",),
             declared=rb"async[ \t]+(?:function[ \t]+)?([\w$]+)|(?:const|let|private|public|readonly)[ \t]+([\w$]+)"
@@ -64,12 +64,12 @@ _DIALECTS = {
             consumers=r"JSON\.(?:stringify|parse)|res(?:ponse)?\.(?:json|send)|(?:Next)?Response\.json",
         ),
     ),
-    Language.CSHARP: Dialect(
+    Language.CSHARP: AsyncDialect(
         noun="task",
         hints=(b"Async", b"Task"),
         declared=rb"Task(?:<[^()\n]{1,200}>)?[ \t]+(\w+)[ \t]*[(<]",
         library=r"Task\.(?:Delay|WhenAll|WhenAny)|(?!.*(?:Received\(|Stream\w*Async|Enumera\w*Async))"
-        r".*(?<!\bRunWorker)(?<!\bCancel)(?<!\bInvoke)(?<!Returns)(?<!Throws)(?<!ForDispose)Async",
+        r".*(?<!\bRunWorker)(?<!\bCancel)(?<!\bInvoke)(?<!Returns)(?<!Throws)(?<!DoesNotThrow)(?<!Assert\.Catch)(?<!ForDispose)Async",
         members=r"\w+",  # The compiler refuses the others.
         consumers=r"(?:(?:Typed)?Results\.)?(?:Ok|Json|View)|JsonSerializer\.Serialize",
     ),
@@ -81,8 +81,20 @@ _LIBRARY_NAME = re.compile(
     rb"|mkdir|get|post|put|patch|delete"
 )
 _FOR_EACH = re.compile(rb"forEach\(\s*async\b")
-_INTERFACE_PATH = re.compile(r"(?:^|/)(?:frontend|ui|components|composables|hooks)/|\.(?:vue|svelte)$", re.IGNORECASE)
+_INTERFACE_PATH = re.compile(
+    r"(?:^|/)(?:frontend|ui|components|composables|hooks)/|\.(?:vue|svelte|[jt]sx)$", re.IGNORECASE
+)
 _INTERFACE_IMPORT = re.compile(rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|@angular/core)["'/]""")
+_BACKGROUND_WORK = re.compile(
+    r"^_?(?:refresh|revalidate|poll|warm|pre(?:fetch|load)|schedule|start|watch|listen|track|log(?![io])|emit|notify"
+    r"|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
+    re.IGNORECASE,
+)
+_SAYS_IT_IS_MEANT = re.compile(
+    rb"(?://|\*).*(?:fire.{1,5}forget|background|(?:n't|not|no need to|without) (?:a?wait|block)|non-?blocking"
+    rb"|no-floating-promises|intentional|on purpose|deliberate|asynchronously)",
+    re.IGNORECASE,
+)
 _NULL_TEST = re.compile(r"\w+\s*(?:[=!]==?|is(?: not)?)\s*(?:null|None|undefined)")
 _REACH = 10_000
 """How far, in bytes, a variable is followed."""
@@ -113,7 +125,7 @@ def check(file: SourceFile) -> Iterator[Finding]:
 @dataclass(frozen=True)
 class _Awaits:
     file: SourceFile
-    dialect: Dialect
+    dialect: AsyncDialect
 
     def findings(self) -> Iterator[Finding]:
         functions = Functions(self.file)
@@ -123,23 +135,25 @@ class _Awaits:
                 continue
             callee = re.sub(r"<[^()]*>$", "", squeezed(call.field("function"))[-200:])
             own = functions.reached(callee, call)
-            if is_awaitable(own) if own else self._is_library(callee):
-                is_error = self._is_surely_wrong(misuse, call, own)
-                if is_error or self.file.language is Language.CSHARP or is_async(call.within(FUNCTIONS)):
-                    message = f"The {self.dialect.noun} from `{name.text}` {misuse.value}."
-                    yield finding_at(MISSING_AWAIT, self.file, call, message, is_error)
+            gives_awaitable = is_awaitable(own) if own else self._is_library(callee)
+            if gives_awaitable and (severity := self._severity(misuse, call, name.text, own)):
+                message = f"The {self.dialect.noun} from `{name.text}` {misuse.value}."
+                yield finding_at(MISSING_AWAIT, self.file, call, message, severity is Severity.ERROR)
 
     def _suspects(self) -> Iterator[Place]:
-        """The names in calls that the text alone does not clear."""
+        """Yields the names in calls that the text alone does not clear."""
         data = self.file.data
-        own = {found[found.lastindex or 0] for found in re.finditer(self.dialect.declared, data)}
-        for found in _CALLED.finditer(data):
-            if found[1] in own or _LIBRARY_NAME.fullmatch(found[1]):
-                before = data[max(0, found.start() - 100) : found.start()].rpartition(b"\n")[2]
-                written = (re.split(rb"[^\w$.]", before)[-1] + found[1]).decode()
-                is_known = found[1] in own or self._is_library(written)
-                if is_known and not _IS_SEEN_TO.search(before) and (name := place_at(self.file, found.start())):
-                    yield name
+        own_names = {match[match.lastindex or 0] for match in re.finditer(self.dialect.declared, data)}
+        for called in _CALLED.finditer(data):
+            is_own = called[1] in own_names
+            if not is_own and not _LIBRARY_NAME.fullmatch(called[1]):
+                continue
+            before = data[max(0, called.start() - 100) : called.start()].rpartition(b"\n")[2]
+            full_name = (re.split(rb"[^\w$.]", before)[-1] + called[1]).decode()
+            if _IS_SEEN_TO.search(before) or not (is_own or self._is_library(full_name)):
+                continue
+            if name := place_at(self.file, called.start()):
+                yield name
 
     def _is_library(self, callee: str) -> bool:
         is_hidden = callee == "fetch" and self._has_own_fetch
@@ -149,17 +163,29 @@ class _Awaits:
     def _has_own_fetch(self) -> bool:
         return re.search(rb"(?:const|let|var|function)\s+fetch\b|\bfetch\??:", self.file.data) is not None
 
-    def _is_surely_wrong(self, misuse: Misuse, call: Place, own: Place | None) -> bool:
-        """Work is often left to run on purpose: where nothing can wait, when it handles its own failures, in a user
-        interface, and in plain JavaScript, which has no habit of marking that with `void`."""
-        is_guess = own is None and self.file.language is Language.CSHARP  # Not all that is named `Async` is.
+    def _severity(self, misuse: Misuse, call: Place, name: str, own: Place | None) -> Severity | None:
+        is_csharp = self.file.language is Language.CSHARP
+        is_guess = is_csharp and own is None  # Not all that is named `Async` is.
         if self.dialect.is_lazy or (misuse is not Misuse.DROPPED and not is_guess):
+            return Severity.ERROR
+        if not is_async(call.within(FUNCTIONS)):  # Nothing can wait here.
+            return Severity.WARNING if is_csharp and name != "InvokeVoidAsync" else None
+        if self._is_interface and not is_csharp:  # An interface leaves work to run all the time.
+            return None
+        seems_meant = misuse is Misuse.DROPPED and self._seems_meant(call, name, own)
+        if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
+            return None if seems_meant else Severity.WARNING
+        return Severity.WARNING if seems_meant else Severity.ERROR
+
+    def _seems_meant(self, call: Place, name: str, own: Place | None) -> bool:
+        """Says whether dropped work looks left to run: by its name, a comment, or its catching its own failures."""
+        start = call.node.start_byte
+        lines_before = self.file.data[max(0, start - 400) : start].split(b"\n")[-3:]
+        rest_of_line = self.file.data[start : start + 400].partition(b"\n")[0]
+        if _BACKGROUND_WORK.search(name) or _SAYS_IT_IS_MEANT.search(b" ".join([*lines_before, rest_of_line])):
             return True
-        if not is_async(call.within(FUNCTIONS)):
-            return False
-        if self.file.language is Language.TYPESCRIPT:
-            return not self._is_interface and not (own and re.search(r"\bcatch\b", own.text))
-        return self.file.language is Language.CSHARP
+        work = own or call
+        return self.file.language is not Language.CSHARP and re.search(r"\bcatch\b", work.text) is not None
 
     @cached_property
     def _is_interface(self) -> bool:
@@ -175,7 +201,7 @@ class _Awaits:
         return self._misuse_as_value(call)
 
     def _misuse_of_variable(self, binding: Place) -> Misuse | None:
-        """Only when nothing that is done with the variable could await it."""
+        """Finds a misuse only when nothing that is done with the variable could await it."""
         name, function = binding.field("left") or binding.field("name"), binding.within(FUNCTIONS)
         if name.startswith(("{", "[")):
             return Misuse.READ
@@ -199,7 +225,9 @@ class _Awaits:
     def _misuse_as_value(self, value: Place) -> Misuse | None:
         while outer := value.under({"parenthesized_expression"}):
             value = outer
-        return Misuse.READ if self._is_read(value) else Misuse.TESTED if _is_tested(value) else None
+        if self._is_read(value):
+            return Misuse.READ
+        return Misuse.TESTED if _is_tested(value) else None
 
     def _is_read(self, value: Place) -> bool:
         if (member := value.under(MEMBERS)) and value.is_field("object"):

@@ -21,7 +21,7 @@ from bot.validators.source import Language, SourceFile
 
 
 @dataclass(frozen=True)
-class Blocking:
+class BlockingCalls:
     hint: str
     """A file without this has no such call."""
     names: str
@@ -32,6 +32,7 @@ class Blocking:
     """What shows that others wait for the thread. Without it, a blocking call is only a warning."""
 
 
+_STARTS_UP = re.compile(r"start|[sS]erver|boot|[iI]nit(?!iat)|[sS]etup|[cC]onfig|^main$|[mM]igrat")
 _VERBS = "get|post|put|patch|delete|head|options|request"
 _PROCESSES = "run|call|check_call|check_output|getoutput"
 _NODE = (
@@ -39,7 +40,7 @@ _NODE = (
     "|gzip|gunzip|deflate|inflate)Sync"
 )
 _BLOCKING = {
-    Language.PYTHON: Blocking(
+    Language.PYTHON: BlockingCalls(
         hint=r"import[ \t][^\n]{0,200}\b(?:time|requests|httpx|subprocess|urllib|os|psycopg2|pymysql)\b"
         r"|from (?:time|requests|httpx|subprocess|urllib|os)\b",
         names=f"sleep|{_VERBS}|{_PROCESSES}|urlopen|system|connect",
@@ -48,7 +49,7 @@ _BLOCKING = {
     ),
     **dict.fromkeys(
         SCRIPTS,
-        Blocking(
+        BlockingCalls(
             hint=r"Sync\b",
             names=_NODE,
             calls=rf"(?:[\w$]+\.)?{_NODE}",
@@ -56,7 +57,9 @@ _BLOCKING = {
             r"|\(req(?:uest)?\b[^(),]{0,80},\s*(?:res|response|reply)\b",
         ),
     ),
-    Language.CSHARP: Blocking(hint=r"Thread\.Sleep", names="Sleep", calls=r"(?:System\.Threading\.)?Thread\.Sleep"),
+    Language.CSHARP: BlockingCalls(
+        hint=r"Thread\.Sleep", names="Sleep", calls=r"(?:System\.Threading\.)?Thread\.Sleep"
+    ),
 }
 
 
@@ -75,7 +78,16 @@ def check(file: SourceFile) -> Iterator[Finding]:
             is_known = file.language is not Language.PYTHON or (head in aliases and not _is_parameter(head, call))
             if is_known and re.fullmatch(blocking.calls, aliases.get(head, head) + dot + rest):
                 message = f"`{written}` blocks the thread inside an async function."
-                yield finding_at(BLOCKING_CALL, file, call, message, matters)
+                yield finding_at(BLOCKING_CALL, file, call, message, matters and not _runs_at_start(call, file))
+
+
+def _runs_at_start(call: Place, file: SourceFile) -> bool:
+    """Node servers commonly read their files synchronously while they start, when no request waits yet."""
+    function = call.within(FUNCTIONS)
+    if function is None or file.language not in SCRIPTS or re.match(r"\(_?req", function.field("parameters")):
+        return False
+    binding = function.under({"variable_declarator", "assignment_expression"}) or function
+    return bool(_STARTS_UP.search(binding.field("name") or binding.field("left")))
 
 
 def _is_parameter(name: str, call: Place) -> bool:

@@ -17,7 +17,9 @@ Parts = tuple[str, ...]
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
     boundaries = [boundary for boundary in settings.architecture.boundaries if matcher(boundary.paths)(file.path)]
-    for imported in imports_of(file) if boundaries else ():
+    if not boundaries:
+        return
+    for imported in imports_of(file):
         for boundary in boundaries:
             denied = next((entry for entry in boundary.deny if _covers(entry, imported.name, file)), None)
             if denied and not any(_covers(entry, imported.name, file) for entry in boundary.allow):
@@ -40,13 +42,14 @@ def _covers(entry: str, name: str, file: SourceFile) -> bool:
 
 
 def _relative(name: str, file: SourceFile) -> list[Parts]:
-    """The target from the root, and from each folder that could be the top package."""
+    """Returns the target as named from the root, and from each folder that could be the top package."""
     if file.language is Language.PYTHON:
         module = name.lstrip(".")
         name = "../" * (len(name) - len(module) - 1) + module
     target = _parts(posixpath.normpath(posixpath.join(posixpath.dirname(file.path), name)))
     shared = len(posixpath.commonprefix([target, _folder(file)]))
-    return [target[depth:] for depth in range(max(shared, 1 + (target[:1] == ("src",))))]
+    least = 2 if target[:1] == ("src",) else 1
+    return [target[depth:] for depth in range(max(shared, least))]
 
 
 def _inside_project(name: str, file: SourceFile) -> list[Parts]:

@@ -29,16 +29,17 @@ class Functions:
             owner = self._declared(self._top, self._types.get(receiver.removeprefix("self.").removeprefix("this."), ""))
             return owner and self._declared(owner, name)
         visible = _SCOPES if self.file.language is Language.CSHARP else FUNCTIONS
-        scope: Place | None = call
-        while scope := scope and scope.within(visible):
-            if found := self._declared(scope, name):
-                return found
+        scope = call.within(visible)
+        while scope:
+            if function := self._declared(scope, name):
+                return function
             if re.search(rf"\b{re.escape(name)}\b", scope.field("parameters")):
                 return None
+            scope = scope.within(visible)
         return self._declared(self._top, name)
 
     def _declared(self, scope: Place, name: str) -> Place | None:
-        """Of overloads, one that cannot be awaited, if there is one: it may be the one that is meant."""
+        """Among overloads it prefers one that cannot be awaited, since that may be the one that is meant."""
         if scope.node.id not in self._declarations:
             self._declarations[scope.node.id] = _declarations_in(scope)
         return min(self._declarations[scope.node.id].get(name, ()), key=is_awaitable, default=None) if name else None
@@ -58,7 +59,7 @@ class Functions:
 
 
 def _declarations_in(scope: Place) -> Declarations:
-    """Its own functions and classes, without those inside them."""
+    """Returns its own functions and classes, without those inside them."""
     declarations = defaultdict(list)
     stack = [scope]
     while stack:

@@ -1,20 +1,17 @@
 """Reads what a .NET solution registers for dependency injection, and what its classes ask for."""
 
-from __future__ import annotations
-
 import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from enum import Enum
-from typing import TYPE_CHECKING, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from bot.validators.architecture.syntax import Place, call_of, code_of, descendants, line_of, place_at, places, text
-from bot.validators.source import SourceFile
+from tree_sitter import Node
 
-if TYPE_CHECKING:
-    from tree_sitter import Node
+from bot.validators.architecture.syntax import Place, call_of, descendants, line_of, place_at, places, text
+from bot.validators.source import SourceFile, code_of
 
 _REGISTERS = re.compile(
     rb"(?<=\.)(?:Try)?Add(?:Singleton|Scoped|Transient|HostedService|DbContext|DbContextPool)(?=\s*[<(])"
@@ -51,7 +48,7 @@ class Registration:
 
 
 @dataclass(frozen=True, slots=True)
-class Class:
+class DeclaredClass:
     name: str
     base: str
     path: str
@@ -67,18 +64,20 @@ Placed = TypeVar("Placed", bound=_Placed)
 
 
 def nearest(candidates: Iterable[Placed], path: str) -> list[Placed]:
-    """A solution can hold several applications that use one name in their own ways."""
+    """Returns those in the nearest folder, since several applications of one solution may use the same name."""
     by_distance = defaultdict(list)
     for candidate in candidates:
         by_distance[len(posixpath.commonprefix([candidate.path.split("/"), path.split("/")]))].append(candidate)
     return by_distance[max(by_distance, default=0)]
 
 
-def classes_in(files: Mapping[str, SourceFile]) -> Iterator[Class]:
-    """From the text alone, so that only the few classes that matter are parsed."""
+def classes_in(files: Mapping[str, SourceFile]) -> Iterator[DeclaredClass]:
+    """Reads the text alone, so that only the classes that matter are parsed."""
     for path, file in files.items():
-        for found in _CLASS.finditer(file.data) if path.endswith(".cs") else ():
-            yield Class(found[1].decode(), _simple((found[2] or b"").decode()), path, found.start())
+        if not path.endswith(".cs"):
+            continue
+        for match in _CLASS.finditer(file.data):
+            yield DeclaredClass(match[1].decode(), _simple((match[2] or b"").decode()), path, match.start())
 
 
 def registrations_in(file: SourceFile) -> Iterator[Registration]:
@@ -89,27 +88,27 @@ def registrations_in(file: SourceFile) -> Iterator[Registration]:
             yield from _registration(name, call, file.path)
 
 
-def constructor_needs(declared: Class, file: SourceFile) -> list[Need]:
-    """The parameters of its primary constructor, or else of its longest public one, as the container chooses."""
+def constructor_needs(declared: DeclaredClass, file: SourceFile) -> list[Need]:
+    """Returns the parameters of its primary constructor or its longest public one, as the container chooses."""
     keyword = place_at(file, declared.offset)
     if not keyword or not keyword.parent:
         return []
     node = keyword.parent.node
     body = node.child_by_field_name("body")
     members = body.named_children if body else []
-    public = [each for each in members if each.type == "constructor_declaration" and _is_public(each)]
+    public = [member for member in members if member.type == "constructor_declaration" and _is_public(member)]
     lists = [child for owner in (node, *public) for child in owner.children if child.type == "parameter_list"]
-    parameters = max((each.named_children for each in lists), key=len, default=[])
+    parameters = max((parameter_list.named_children for parameter_list in lists), key=len, default=[])
     return [_need(parameter, file.path) for parameter in parameters if "FromKeyed" not in text(parameter)]
 
 
 def injected_into(file: SourceFile) -> Iterator[Need]:
-    """A component's `@inject` lines and `[Inject]` properties."""
+    """Yields a component's `@inject` lines and `[Inject]` properties."""
     if file.path.endswith(".razor") and b"@inject" in file.data:
         markup = _RAZOR_COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), file.text)
         for number, line in enumerate(markup.split("\n"), 1):
-            if found := _RAZOR_INJECT.match(line):
-                yield Need(_simple(found[1]), file.path, number)
+            if match := _RAZOR_INJECT.match(line):
+                yield Need(_simple(match[1]), file.path, number)
     if b"Inject" in file.data and (code := code_of(file)):
         for attribute in places(code, re.compile(rb"(?<=[\[ ])Inject(?=[\](,])")):
             if member := attribute.within({"property_declaration"}):
@@ -117,32 +116,33 @@ def injected_into(file: SourceFile) -> Iterator[Need]:
 
 
 def _registration(name: Place, call: Place, path: str) -> Iterator[Registration]:
-    arguments = call.node.child_by_field_name("arguments")
-    values = [value for each in (arguments.named_children if arguments else ()) for value in each.named_children[-1:]]
+    argument_list = call.node.child_by_field_name("arguments")
+    arguments = argument_list.named_children if argument_list else []
+    values = [argument.named_children[-1] for argument in arguments if argument.named_children]
     generic = name.under({"generic_name"})
     types = generic.node.named_children[-1].named_children if generic else []
     types = types or [value.named_children[0] for value in values if value.type == "typeof_expression"]
     rest = [value for value in values if value.type != "typeof_expression"]
-    names = [_simple(text(each)) for each in types] or re.findall(r"=>\s*new\s+(\w+)", call.field("arguments"))[:1]
+    names = [_simple(text(node)) for node in types] or re.findall(r"=>\s*new\s+(\w+)", call.field("arguments"))[:1]
     if not names:
         return
     if "DbContext" in name.text:
         stated = re.search(r"ServiceLifetime\.(Singleton|Transient)", call.field("arguments"))
         is_for_options = "optionsLifetime" in call.text and "contextLifetime" not in call.text
         lifetime = Lifetime(stated[1]) if stated and not is_for_options else Lifetime.SCOPED
-        yield from (Registration(each, names[-1], lifetime, path, ()) for each in dict.fromkeys(names))
+        yield from (Registration(service, names[-1], lifetime, path, ()) for service in dict.fromkeys(names))
         return
-    lifetime = next((each for each in Lifetime if name.text.endswith(each.value)), Lifetime.SINGLETON)
+    lifetime = next((named for named in Lifetime if name.text.endswith(named.value)), Lifetime.SINGLETON)
     yield Registration(names[0], names[-1], lifetime, path, tuple(_resolved(rest[0], path)) if rest else None)
 
 
 def _resolved(factory: Node, path: str) -> Iterator[Need]:
-    """What a factory takes from the provider that it is given."""
+    """Yields what a factory takes from the provider that it is given."""
     providers = re.findall(r"\w+", text(factory.child_by_field_name("parameters")))[-1:]
     for node in descendants(factory):
-        found = _RESOLVES.fullmatch(text(node)) if node.type == "member_access_expression" else None
-        if found and found[1] in providers:
-            yield Need(_simple(found[2]), path, line_of(node))
+        match = _RESOLVES.fullmatch(text(node)) if node.type == "member_access_expression" else None
+        if match and match[1] in providers:
+            yield Need(_simple(match[2]), path, line_of(node))
 
 
 def _need(declaration: Node, path: str) -> Need:
@@ -151,9 +151,11 @@ def _need(declaration: Node, path: str) -> Need:
 
 
 def _simple(written: str) -> str:
-    """A type without its namespace. Type arguments stay, since `IStore<A>` and `IStore<B>` are two services."""
+    """Returns a type without its namespace. Type arguments stay, since `IStore<A>` and `IStore<B>` are two services."""
     name = re.sub(r"[\w.]*\.|global::|[\s?]", "", written[:500])
-    return collection[1] if (collection := re.fullmatch("IEnumerable<(.+)>", name)) else re.sub("<,*>", "", name)
+    if collection := re.fullmatch("IEnumerable<(.+)>", name):
+        return collection[1]
+    return re.sub("<,*>", "", name)
 
 
 def _is_public(constructor: Node) -> bool:

@@ -10,7 +10,7 @@ from bot.config.settings import Settings
 from bot.model.findings import Finding, digest_of
 from bot.model.rules.architecture import CAPTIVE_DEPENDENCY, DBCONTEXT_LIFETIME
 from bot.validators.architecture.registrations import (
-    Class,
+    DeclaredClass,
     Lifetime,
     Need,
     Registration,
@@ -38,11 +38,16 @@ def needs(changed: Sequence[str], settings: Settings) -> Callable[[str], bool] |
 
 
 def essence(file: SourceFile) -> Iterator[tuple[object, ...]]:
-    """All that `check` takes from a file, bar the lines. While this stays the same, the solution need not be read."""
+    """Yields all that `check` takes from a file but the lines. While it is the same, the solution need not be read."""
     for declared in classes_in({file.path: file}):
         yield declared.name, declared.base, [need.type for need in constructor_needs(declared, file)]
-    for each in registrations_in(file):
-        yield each.service, each.implementation, each.lifetime, each.needs and [need.type for need in each.needs]
+    for registration in registrations_in(file):
+        yield (
+            registration.service,
+            registration.implementation,
+            registration.lifetime,
+            registration.needs and [need.type for need in registration.needs],
+        )
     for injected in injected_into(file):
         yield (injected.type,)
 
@@ -56,9 +61,9 @@ def check(files: Mapping[str, SourceFile], settings: Settings) -> Iterator[Findi
 class _Solution:
     def __init__(self, files: Mapping[str, SourceFile]) -> None:
         self._files = files
-        self._classes: dict[str, list[Class]] = defaultdict(list)
+        self._classes: dict[str, list[DeclaredClass]] = defaultdict(list)
         self._registered: dict[str, list[Registration]] = defaultdict(list)
-        self._constructors: dict[Class, list[Need]] = {}
+        self._constructors: dict[DeclaredClass, list[Need]] = {}
         self._parsed = lru_cache(maxsize=8)(lambda path: unshared(files[path]))
         for declared in classes_in(files):
             self._classes[declared.name].append(declared)
@@ -88,31 +93,31 @@ class _Solution:
                     yield rule.finding(need.path, need.line, message, fingerprint=fingerprint)
 
     def _singletons(self) -> Iterator[Registration]:
-        registered = [each for group in self._registered.values() for each in group]
-        yield from (each for each in registered if each.lifetime is Lifetime.SINGLETON)
-        known = {each.implementation for each in registered}
+        registered = [registration for group in self._registered.values() for registration in group]
+        yield from (registration for registration in registered if registration.lifetime is Lifetime.SINGLETON)
+        known = {registration.implementation for registration in registered}
         for declared in self._all_classes():
             if declared.name not in known and (declared.base in _HOSTED or self._is_middleware(declared)):
                 yield Registration(declared.name, declared.name, Lifetime.SINGLETON, declared.path)
 
-    def _is_middleware(self, declared: Class) -> bool:
+    def _is_middleware(self, declared: DeclaredClass) -> bool:
         """Conventional middleware is built once."""
         is_possible = b"RequestDelegate" in self._files[declared.path].data
         return is_possible and any(need.type == "RequestDelegate" for need in self._constructor(declared))
 
     def _way_to_scoped(self, service: str, path: str) -> tuple[str, ...] | None:
-        """The transient services that lead from this one to a scoped one, and that one."""
+        """Returns the transient services that lead from this one to a scoped one, and that one."""
         ways: list[tuple[str, ...]] = [(service,)]
         seen = {service}
         for way in ways:
             name = way[-1]
-            found = nearest(self._registered.get(name) or self._registered.get(_open(name), ()), path)
-            lifetimes = {each.lifetime for each in found}
+            candidates = nearest(self._registered.get(name) or self._registered.get(_open(name), ()), path)
+            lifetimes = {registration.lifetime for registration in candidates}
             if Lifetime.SINGLETON in lifetimes:
                 continue
             if lifetimes == {Lifetime.SCOPED} or self._is_context(name) or _open(name) in _FRAMEWORK_SCOPED:
                 return way
-            for need in (need for each in found for need in self._needs(each)):
+            for need in (need for registration in candidates for need in self._needs(registration)):
                 if need.type not in seen:
                     seen.add(need.type)
                     ways.append((*way, need.type))
@@ -124,20 +129,20 @@ class _Solution:
         parts = nearest(self._classes.get(_open(registration.implementation), ()), registration.path)
         return [need for declared in parts for need in self._constructor(declared)]
 
-    def _constructor(self, declared: Class) -> list[Need]:
+    def _constructor(self, declared: DeclaredClass) -> list[Need]:
         if declared not in self._constructors:
             self._constructors[declared] = constructor_needs(declared, self._parsed(declared.path))
         return self._constructors[declared]
 
     def _is_context(self, name: str) -> bool:
-        """By what it derives from. A class that is not in the repository has only its name to go by."""
+        """Goes by what it derives from. A class that is not in the repository has only its name to go by."""
         seen = set()
         while name in self._classes and name not in seen:
             seen.add(name)
             name = max(declared.base for declared in self._classes[name])
         return re.fullmatch(r"\w*DbContext", name) is not None and name not in seen
 
-    def _all_classes(self) -> Iterator[Class]:
+    def _all_classes(self) -> Iterator[DeclaredClass]:
         return (declared for group in self._classes.values() for declared in group)
 
 

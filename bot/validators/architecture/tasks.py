@@ -34,15 +34,9 @@ _REACH = 5_000
 """How far back, in bytes, to look for the wait that has already completed a task."""
 
 
-def check(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
-    """`file` is the whole file, whose markup may name an event's handler."""
-    if any(hint in code.data for hint in (b"Async", b"Task", b".GetAwaiter", b").Wait()")):
-        yield from _blocking(code)
-    if b"async" in code.data:
-        yield from _async_void(code, file)
-
-
-def _blocking(code: SourceFile) -> Iterator[Finding]:
+def blocking_waits(code: SourceFile) -> Iterator[Finding]:
+    if not any(hint in code.data for hint in (b"Async", b"Task", b".GetAwaiter", b").Wait()")):
+        return
     tasks = None
     for name in places(code, _BLOCKS):
         member = name.under({"member_access_expression"})
@@ -55,7 +49,8 @@ def _blocking(code: SourceFile) -> Iterator[Finding]:
         if task.kind in CALLS:
             blocks = is_plain_wait or _makes_task(task, tasks)
         else:
-            blocks = (name.text == "GetAwaiter" or task.text.removeprefix("this.") in tasks) and _is_pending(task, code)
+            is_task = name.text == "GetAwaiter" or task.text.removeprefix("this.") in tasks
+            blocks = is_task and _is_pending(task, code)
         if blocks:
             how = "GetAwaiter().GetResult()" if name.text == "GetAwaiter" else name.text
             message = f"`.{how}` blocks the thread until the task is done, and can deadlock."
@@ -64,7 +59,7 @@ def _blocking(code: SourceFile) -> Iterator[Finding]:
 
 
 def _task_names(code: SourceFile) -> set[str]:
-    """The methods that return a task and the variables that hold one."""
+    """Returns the methods that return a task and the variables that hold one."""
     declared = set(_DECLARED_TASK.findall(code.text))
     assigned = {
         name for name, callee in _ASSIGNED.findall(code.text) if callee in declared or _MAKES_TASK.match(callee)
@@ -85,10 +80,11 @@ def _makes_task(call: Place, tasks: set[str]) -> bool:
 
 
 def _is_pending(task: Place, code: SourceFile) -> bool:
-    """Whether the code before has neither waited for the task nor found it complete."""
+    """Says whether the code before has neither waited for the task nor found it complete."""
     name, start = re.escape(task.text.removeprefix("this.")[:200]), task.node.start_byte
     function = task.within(FUNCTIONS)
-    if function and "ContinueWith" in (outer.field("function")[-30:] if (outer := function.within(CALLS)) else ""):
+    given_to = function.within(CALLS) if function else None
+    if given_to and "ContinueWith" in given_to.field("function")[-30:]:
         return False
     method = task.within({"method_declaration", "constructor_declaration", "accessor_declaration"})
     before = code.data[max(start - _REACH, method.node.start_byte if method else 0) : start].decode(errors="replace")
@@ -110,7 +106,8 @@ def _could_await(name: Place, is_casual: bool) -> bool:
     return is_casual and not is_bound
 
 
-def _async_void(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
+def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
+    """`file` is the whole file, whose markup may name an event's handler."""
     handlers = None
     for keyword in places(code, _ASYNC_VOID):
         method = keyword.within(FUNCTIONS)

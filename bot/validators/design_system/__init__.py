@@ -29,7 +29,7 @@ def needs(changed: Sequence[str], settings: Settings) -> Callable[[str], bool] |
 
 
 def check(files: Mapping[str, SourceFile], settings: Settings) -> Iterable[Finding]:
-    from bot.validators.design_system.checks import findings_in
+    from bot.validators.design_system.checks import findings_in  # It brings tinycss2 and coloraide.
 
     is_tokens = matcher(settings.design_system.tokens)
     token_files = [file for path, file in files.items() if is_tokens(path)]

@@ -14,7 +14,7 @@ from bot.validators.design_system.tokens import Definition, Tokens, definitions_
 from bot.validators.design_system.values import Token, colors_in, families_in, pixels_of, tokens_of
 from bot.validators.source import SourceFile
 
-Fault = tuple[Rule, Token, str, str, str]
+StyleFault = tuple[Rule, Token, str, str, str]
 """The rule, the token at fault, its value in one spelling, the message, and the token to use."""
 
 _TAKES_COLOR = re.compile(r"color|^(?:background|border|outline|fill|stroke|text-decoration|column-rule)|shadow|filter")
@@ -33,12 +33,13 @@ def findings_in(files: Sequence[SourceFile], token_files: Sequence[SourceFile]) 
         except FileError as error:
             yield TOKENS.finding(file.path, error.line or 1, error.problem, fingerprint=digest_of(file.data))
             return
-    if (tokens := tokens_from(definitions)) == Tokens():
+    tokens = tokens_from(definitions)
+    if tokens == Tokens():
         file = (*files, *token_files)[0]
         message = "No styles were checked: `design_system.tokens` names no file with colour, spacing or type tokens."
         yield TOKENS.finding(file.path, 1, message, fingerprint=digest_of(file.data), severity=Severity.WARNING)
         return
-    judge = _Judge(tokens)
+    judge = _StyleJudge(tokens)
     for file in files:
         for declaration in declarations_in(file):
             for rule, token, value, message, nearest in judge.faults(declaration):
@@ -46,12 +47,12 @@ def findings_in(files: Sequence[SourceFile], token_files: Sequence[SourceFile]) 
                 yield rule.finding(file.path, line, message, fingerprint=value, fix=f"Use `{nearest}`, or add a token.")
 
 
-class _Judge:
+class _StyleJudge:
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
         self._nearest_color = cache(self._nearest_unless_on_palette)
 
-    def faults(self, declaration: Declaration) -> Iterator[Fault]:
+    def faults(self, declaration: Declaration) -> Iterator[StyleFault]:
         name, value = declaration.name.lower(), tokens_of(declaration.value)
         yield from self._colors(name, value)
         if _TAKES_SPACE.fullmatch(name):
@@ -60,14 +61,19 @@ class _Judge:
             yield from self._font_size(value)
         elif name == "font-family":
             yield from self._font_family(value)
-        elif name == "font" and (
-            sizes := [at for at, each in enumerate(value) if each.type in ("dimension", "percentage")]
-        ):
-            yield from self._font_size(value[sizes[0] : sizes[0] + 1])
-            rest = value[sizes[0] + 1 :]
-            yield from self._font_family(rest[2:] if rest[:1] == ["/"] else rest)
+        elif name == "font":
+            yield from self._font_shorthand(value)
 
-    def _colors(self, name: str, value: list[Token]) -> Iterator[Fault]:
+    def _font_shorthand(self, value: list[Token]) -> Iterator[StyleFault]:
+        """The size comes after any style and weight, and before an optional `/line-height` and the families."""
+        for index, token in enumerate(value):
+            if token.type in ("dimension", "percentage"):
+                rest = value[index + 1 :]
+                yield from self._font_size([token])
+                yield from self._font_family(rest[2:] if rest[:1] == ["/"] else rest)
+                return
+
+    def _colors(self, name: str, value: list[Token]) -> Iterator[StyleFault]:
         # A mask uses only a colour's opacity.
         if not self._tokens.palette or "mask" in name:
             return
@@ -84,7 +90,7 @@ class _Judge:
         nearest = nsmallest(3, self._tokens.palette, key=color.distance)
         return None if any(map(color.matches, nearest)) else nearest[0]
 
-    def _spacing(self, value: list[Token]) -> Iterator[Fault]:
+    def _spacing(self, value: list[Token]) -> Iterator[StyleFault]:
         scale = self._tokens.spacing
         # Arithmetic outside `calc()` is Sass's, and its parts say nothing about the result.
         if any(token in ("*", "/", "+", "-") for token in value):
@@ -93,11 +99,11 @@ class _Judge:
             if scale and (size := pixels_of(token)) and size > _HAIRLINE:
                 yield from _off_scale(SPACING, token, size, _multiples(scale, size), "spacing scale")
 
-    def _font_size(self, value: list[Token]) -> Iterator[Fault]:
+    def _font_size(self, value: list[Token]) -> Iterator[StyleFault]:
         if self._tokens.font_sizes and len(value) == 1 and (size := pixels_of(value[0])):
             yield from _off_scale(FONT_SIZE, value[0], size, self._tokens.font_sizes, "type scale")
 
-    def _font_family(self, value: list[Token]) -> Iterator[Fault]:
+    def _font_family(self, value: list[Token]) -> Iterator[StyleFault]:
         """Only the first of a stack counts: the rest are fallbacks."""
         fonts = self._tokens.fonts
         for family in families_in(value)[:1]:
@@ -116,7 +122,7 @@ def _multiples(scale: dict[float, str], size: float) -> dict[float, str]:
     return {round(unit * times, 2): f"calc({usage} * {times})"}
 
 
-def _off_scale(rule: Rule, token: Token, size: float, scale: dict[float, str], what: str) -> Iterator[Fault]:
+def _off_scale(rule: Rule, token: Token, size: float, scale: dict[float, str], what: str) -> Iterator[StyleFault]:
     if size not in scale:
         nearest = min(scale, key=lambda step: abs(step - size))
         message = f"`{token.serialize()}` is not on the {what}. The nearest is `{scale[nearest]}`, {nearest:g}px."

@@ -40,7 +40,7 @@ class Declaration:
 
 
 def declarations_in(file: SourceFile) -> Iterator[Declaration]:
-    newlines = [found.start() for found in re.finditer("\n", file.text)]
+    newlines = [match.start() for match in re.finditer("\n", file.text)]
     for name, value, offset in _anywhere(file.text, suffix_of(file.path)):
         yield Declaration(name, value, bisect_left(newlines, offset) + 1)
 
@@ -49,12 +49,12 @@ def _anywhere(text: str, suffix: str) -> Iterator[tuple[str, str, int]]:
     if suffix in SHEETS:
         yield from _in_css(text, 0)
         return
-    text = (_SCRIPT_COMMENT if suffix in SCRIPTS else _MARKUP_COMMENT).sub(lambda found: _blank(found[0], " "), text)
-    for found in _EMBEDDED_CSS.finditer(text):
-        group = found.lastindex or 0
-        yield from _in_css(found[group], found.start(group))
-    for found in _STYLE_OBJECT.finditer(text):
-        yield from _in_object(text, *found.span(1))
+    text = (_SCRIPT_COMMENT if suffix in SCRIPTS else _MARKUP_COMMENT).sub(lambda match: _blank(match[0], " "), text)
+    for match in _EMBEDDED_CSS.finditer(text):
+        group = match.lastindex or 0
+        yield from _in_css(match[group], match.start(group))
+    for match in _STYLE_OBJECT.finditer(text):
+        yield from _in_object(text, *match.span(1))
 
 
 def _in_css(text: str, offset: int) -> Iterator[tuple[str, str, int]]:
@@ -62,13 +62,14 @@ def _in_css(text: str, offset: int) -> Iterator[tuple[str, str, int]]:
     for statement in _STATEMENT.finditer(_IGNORED.sub(_without_content, text)):
         if statement[2] == "{":
             defines_font = statement[1].strip().lower() == "@font-face"
-        elif not defines_font and (found := _DECLARATION.match(statement[1])):
-            yield found[1], found[2], offset + statement.start() + found.start(2)
-        defines_font &= statement[2] != "}"
+        elif not defines_font and (match := _DECLARATION.match(statement[1])):
+            yield match[1], match[2], offset + statement.start() + match.start(2)
+        if statement[2] == "}":
+            defines_font = False
 
 
 def _in_object(text: str, start: int, end: int) -> Iterator[tuple[str, str, int]]:
-    """React's and Vue's style objects, in which a bare number is in pixels."""
+    """Reads React's and Vue's style objects, in which a bare number is in pixels."""
     for member in _MEMBER.finditer(text, start, end):
         name = re.sub("[A-Z]", r"-\g<0>", member[1]).lower()
         for literal in _LITERAL.finditer(member[2]):
@@ -76,9 +77,11 @@ def _in_object(text: str, start: int, end: int) -> Iterator[tuple[str, str, int]
             yield name, value, member.start(2) + literal.start(1)
 
 
-def _without_content(found: re.Match[str]) -> str:
+def _without_content(match: re.Match[str]) -> str:
     """Keeps every offset. An address or an interpolation becomes a name that means nothing."""
-    return found[0] if found["string"] else _blank(found[0], " " if found["comment"] else "_")
+    if match["string"]:
+        return match[0]
+    return _blank(match[0], " " if match["comment"] else "_")
 
 
 def _blank(text: str, filler: str) -> str:

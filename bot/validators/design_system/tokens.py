@@ -23,6 +23,7 @@ _FAMILY = re.compile(r"famil|typeface|\bfonts?\b(?!.*(?:size|weight|style|featur
 _REFERENCE = re.compile(r"var\(\s*(--[\w-]+)\s*\)|([$@][\w-]+)|\{([^{}]+)\}")
 _PRODUCT = re.compile(r"(?:calc)?\(?\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\*\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\)?")
 _CHANNELS = re.compile(r"[\d.]+(?:deg)?[ ,]+[\d.]+(%?)[ ,]+[\d.]+%?")
+_MAP_ENTRY = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+:\s*+((?:\([^()]*+\)|[^,()])++)""")
 _LONGEST_ALIAS_CHAIN = 10
 
 
@@ -53,8 +54,8 @@ class Tokens:
         if channels := _CHANNELS.fullmatch(value):
             value = f"{'hsl' if channels[1] else 'rgb'}({value})"
         tokens = tokens_of(value)
-        for _, color in colors_in(tokens, named=len(tokens) == 1) if "shadow" not in words else ():
-            if color.alpha:
+        for _, color in colors_in(tokens, named=len(tokens) == 1):
+            if color.alpha and "shadow" not in words:
                 self.palette.setdefault(color, definition.usage)
         size = pixels_of(tokens[0]) if len(tokens) == 1 else None
         if _NOT_A_SCALE.search(words):
@@ -70,8 +71,11 @@ class Tokens:
 
 def definitions_in(file: SourceFile) -> list[Definition]:
     if suffix_of(file.path) in SHEETS:
-        variables = (each for each in declarations_in(file) if each.name.startswith(("--", "$", "@")))
-        return [definition for each in variables for definition in _in_variable(each.name, each.value.strip())]
+        definitions: list[Definition] = []
+        for declaration in declarations_in(file):
+            if declaration.name.startswith(("--", "$", "@")):
+                definitions += _in_variable(declaration.name, declaration.value.strip())
+        return definitions
     if suffix_of(file.path) in (".json", ".tokens", ".yml", ".yaml"):
         return list(_in_json(read_data(file.path, file.data, SOURCE_BYTES).value, "", ""))
     return []
@@ -79,7 +83,7 @@ def definitions_in(file: SourceFile) -> list[Definition]:
 
 def tokens_from(definitions: Iterable[Definition]) -> Tokens:
     definitions, tokens = list(definitions), Tokens()
-    values = {each.name: each.value for each in reversed(definitions)}
+    values = {definition.name: definition.value for definition in reversed(definitions)}
     for definition in definitions:
         tokens.add(definition, _resolved(definition.value, values))
     return tokens
@@ -87,18 +91,15 @@ def tokens_from(definitions: Iterable[Definition]) -> Tokens:
 
 def _in_variable(name: str, value: str) -> Iterator[Definition]:
     """A Sass map holds a token for each key."""
-    entries = (
-        re.findall(r"""(?<![\w-])([\w-]++)["']?\s*+:\s*+((?:\([^()]*+\)|[^,()])++)""", value)
-        if value.startswith("(")
-        else []
-    )
-    yield from (Definition(f"{name}.{key}", each.strip()) for key, each in entries)
+    entries = _MAP_ENTRY.findall(value) if value.startswith("(") else []
+    for key, entry in entries:
+        yield Definition(f"{name}.{key}", entry.strip())
     if not entries:
         yield Definition(name, re.sub(r"!\w+", "", value).strip())
 
 
 def _in_json(node: Any, name: str, kind: str) -> Iterator[Definition]:
-    """The W3C format, Style Dictionary's, and plain nested values."""
+    """Reads the W3C format, Style Dictionary's, and plain nested values."""
     if isinstance(node, dict):
         declared = node.get("$type") or node.get("type")
         kind = declared if isinstance(declared, str) else kind
@@ -113,7 +114,7 @@ def _in_json(node: Any, name: str, kind: str) -> Iterator[Definition]:
                 if not key.startswith("$"):
                     yield from _in_json(child, f"{name}.{key}".lstrip("."), kind)
     elif isinstance(node, list) and _FAMILY.search(f"{name} {kind}".lower()):
-        yield Definition(name, ", ".join(str(each) if "," in str(each) else f'"{each}"' for each in node), kind)
+        yield Definition(name, ", ".join(font if "," in font else f'"{font}"' for font in map(str, node)), kind)
     elif isinstance(node, list):
         for index, child in enumerate(node):
             yield from _in_json(child, f"{name}.{index}", kind)
@@ -124,11 +125,9 @@ def _in_json(node: Any, name: str, kind: str) -> Iterator[Definition]:
 def _css_color(node: dict[str, Any]) -> str:
     components = node.get("components")
     space, numbers = node["colorSpace"], " ".join(map(str, components if isinstance(components, list) else ()))
-    return (
-        f"{space}({numbers})"
-        if space in ("hsl", "hwb", "lab", "lch", "oklab", "oklch")
-        else f"color({space} {numbers})"
-    )
+    if space in ("hsl", "hwb", "lab", "lch", "oklab", "oklch"):
+        return f"{space}({numbers})"
+    return f"color({space} {numbers})"
 
 
 def _resolved(value: str, values: dict[str, str]) -> str:
@@ -137,7 +136,7 @@ def _resolved(value: str, values: dict[str, str]) -> str:
         if len(value) > 1_000 or not _REFERENCE.search(value):
             break
         value = _REFERENCE.sub(
-            lambda found: values.get(found[found.lastindex or 0].removesuffix(".value"), "_")[:1_000], value
+            lambda match: values.get(match[match.lastindex or 0].removesuffix(".value"), "_")[:1_000], value
         )
     if product := _PRODUCT.fullmatch(value):
         return f"{float(product[1]) * float(product[3])}{product[2] or product[4]}"

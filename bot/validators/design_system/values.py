@@ -19,7 +19,7 @@ Token = Any
 
 def tokens_of(value: str) -> list[Token]:
     """Sass, Less and Razor variables become a name that means nothing; `!important` and its kin go."""
-    text = _VARIABLE.sub(lambda found: "" if found[0][0] == "!" else "_", value[:_LONGEST_VALUE])
+    text = _VARIABLE.sub(lambda match: "" if match[0][0] == "!" else "_", value[:_LONGEST_VALUE])
     return [
         token for token in tinycss2.parse_component_value_list(text, skip_comments=True) if token.type != "whitespace"
     ]
@@ -38,14 +38,14 @@ def colors_in(tokens: list[Token], *, named: bool) -> Iterator[tuple[Token, Colo
 
 
 def pixels_of(token: Token) -> float | None:
-    """None for a length that depends on its surroundings, such as `em` or `%`."""
+    """Returns None for a length that depends on its surroundings, such as `em` or `%`."""
     if token.type == "dimension" and token.lower_unit in _PIXELS:
         return round(abs(float(token.value)) * _PIXELS[token.lower_unit], 2)
     return None
 
 
 def families_in(tokens: list[Token]) -> list[str]:
-    """The names in a font stack, up to the first that is not literal."""
+    """Returns the names in a font stack, up to the first that is not literal."""
     families = [""]
     for token in tokens:
         if token.type == "literal" and token.value == ",":

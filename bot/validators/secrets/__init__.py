@@ -20,12 +20,13 @@ __all__ = ["check", "redact"]
 _SAMPLE = re.compile(
     r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|/)demo(?!cra|gra|li|n)[\w-]*/
     | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
-    | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|/)(?:example|sample|demo)s?[._-][^/]*$
+    | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
     | (?:^|[/_.-])(?:dev|development)\.\w+$ | postman_(?:collection|environment) | \.http$
+    | (?:^|/)test(?:ing)?[_-][\w-]+/ | settings[/_.-](?:ci|test\w*|local)\.\w+$
     | docusaurus\.config\. | \.v(?:ite|ue)press/""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KEY_FILE = re.compile(r"\.(?:pem|key|p8|pkcs8|crt|asc)$")
+_KEY_FILE = re.compile(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
 _SHIPPED_TO_CLIENTS = re.compile(
     r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
     r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
@@ -35,6 +36,9 @@ _THROWAWAY_SERVICES = re.compile(
     r"|compose(?![^/]*(?:prod|stag))[^/]*\.ya?ml$"
 )
 _THIS_MACHINE = re.compile(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
+_OWN_SIGNING_KEY = re.compile(
+    rb"\b(?:(?:DJANGO_)?SECRET_KEY(?:_BASE)?|APP_KEY|(?:JWT|SESSION|NEXTAUTH|AUTH)_SECRET)\W{1,4}$"
+)
 _DATABASE_IMAGE_SETTING = re.compile(
     rb"(?:POSTGRES|(?:MYSQL|MARIADB|MONGO_INITDB)(?:_ROOT)?|SA)_PASSWORD\W{1,4}$|PGPASSWORD\W{1,4}$"
 )
@@ -55,7 +59,7 @@ class _Excuse:
 
 _LOCAL = _Excuse(
     "It seems to be for a local or throwaway server.",
-    "If the same password opens anything else, change it there and read it from the environment.",
+    "If the same value opens anything else, change it there and read it from the environment.",
 )
 _NEVER_ISSUED = _Excuse("Its checksum is wrong, so it is probably made up.", "If it is a mistyped token, revoke that.")
 _PUBLIC = _Excuse("Keys of this kind are often public by design.", "Check that it is restricted to your application.")
@@ -66,17 +70,22 @@ _CIPHERTEXT = _Excuse("It is only as safe as that passphrase.", "Keep it in a se
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
     kinds = PathKinds(settings)
+    warned_of = set()
     line, counted_up_to = 1, 0
     for secret in find_secrets(file.data, is_code=is_code(file.path)):
         line += file.data.count(b"\n", counted_up_to, secret.start)
         counted_up_to = secret.start
         severity = _severity(secret, file.path, kinds)
-        if severity is None:
+        if severity is None or _is_password_of_test_user(secret, file, kinds):
             continue
         message, fix = f"{secret.kind} is committed.", None
         if excuse := _excuse(secret, file, kinds):
             severity = Severity.WARNING
             message, fix = f"{message} {excuse.remark}", excuse.fix
+        if severity is Severity.WARNING:
+            if secret.value in warned_of:
+                continue
+            warned_of.add(secret.value)
         yield SECRET.finding(file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
 
 
@@ -85,9 +94,9 @@ def _severity(secret: Secret, path: str, kinds: PathKinds) -> Severity | None:
     is_sample = kinds.is_test(path) or kinds.is_doc(path) or bool(_SAMPLE.search(path.replace("/com/example/", "/")))
     match secret.confidence:
         case Confidence.CERTAIN:
-            is_key_file = secret.kind == PRIVATE_KEY_KIND and bool(_KEY_FILE.search(path))
+            is_key_file = bool(_KEY_FILE.search(path)) or (kinds.is_test(path) and not is_code(path))
             is_fixture = is_key_file and (is_sample or "localhost" in path)
-            return Severity.WARNING if is_fixture else Severity.ERROR
+            return Severity.WARNING if secret.kind == PRIVATE_KEY_KIND and is_fixture else Severity.ERROR
         case Confidence.LIKELY:
             if kinds.is_vendored(path):
                 return None
@@ -97,6 +106,12 @@ def _severity(secret: Secret, path: str, kinds: PathKinds) -> Severity | None:
             if is_sample or is_local_service or kinds.is_vendored(path):
                 return None
             return Severity.WARNING
+
+
+def _is_password_of_test_user(secret: Secret, file: SourceFile, kinds: PathKinds) -> bool:
+    before = file.data[max(0, secret.start - 30) : secret.start]
+    is_guess = secret.confidence is not Confidence.CERTAIN and secret.host is None
+    return is_guess and kinds.is_test(file.path) and is_code(file.path) and b"password" in before.lower()
 
 
 def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | None:
@@ -118,7 +133,8 @@ def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | Non
 def _is_for_local_server(secret: Secret, path: str, before: bytes) -> bool:
     starts_services = bool(_THROWAWAY_SERVICES.search(path))
     if secret.host is None:
-        return starts_services and bool(_DATABASE_IMAGE_SETTING.search(before))
+        is_for_one_job = path.startswith(".github/workflows/") and bool(_OWN_SIGNING_KEY.search(before))
+        return is_for_one_job or (starts_services and bool(_DATABASE_IMAGE_SETTING.search(before)))
     if _THIS_MACHINE.fullmatch(secret.host):
         return True
     # A bare name such as `db` is as usual in a production cluster, so a random password needs more to go on.

@@ -155,12 +155,44 @@ def test_javascript_may_drop_a_promise_but_not_test_it():
 
 
 def test_an_interface_may_leave_work_running():
-    assert found("ui/store.ts", TYPESCRIPT % "load();") == ["warning missing-await"]
-    assert found("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == ["warning missing-await"]
+    assert found("ui/store.ts", TYPESCRIPT % "load();") == []
+    assert found("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "outcome"),
+    [
+        ("save();", AWAIT),
+        ("refreshPrices();", "warning missing-await"),
+        ("// No need to wait for this.\nsave();", "warning missing-await"),
+        ("Promise.all(a.map(async (b) => { try { await b(); } catch {} }));", "warning missing-await"),
+    ],
+)
+def test_a_promise_that_is_dropped_on_purpose_is_no_error(statement, outcome):
+    source = "async function save() {}\nasync function refreshPrices() {}\nasync function run() {\n%s\n}"
+    assert found("prices.ts", source % statement) == [outcome]
+
+
+@pytest.mark.parametrize(
+    ("path", "function", "outcome"),
+    [
+        ("routes.ts", "download(req, res)", BLOCK),
+        ("routes.ts", "startServer()", "warning blocking-call"),
+        ("e2e/upload.spec.ts", "download(req, res)", None),
+        ("scripts/export.ts", "download(req, res)", None),
+    ],
+)
+def test_blocking_matters_only_where_requests_wait(path, function, outcome):
+    source = f"import 'express';\nasync function {function} {{ fs.readFileSync('a'); }}"
+    assert found(path, source) == expected(outcome)
+
+
+def test_nunit_s_assertions_named_async_return_no_task():
+    assert found("ATests.cs", "class A { async Task B() { Assert.DoesNotThrowAsync(() => C()); } }") == []
 
 
 def test_a_vue_components_script_keeps_its_lines():
-    source = '<template>\n<p/>\n</template>\n<script setup lang="ts">\nasync function a() {\n  fetch(u);\n}\n</script>'
+    source = '<template>\n<p/>\n</template>\n<script setup lang="ts">\nasync function a() {\n  fetch(u).a\n}\n</script>'
     assert [finding.line for finding in check(SourceFile("A.vue", source.encode()), Settings())] == [6]
 
 
