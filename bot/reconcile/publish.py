@@ -7,7 +7,7 @@ from functools import partial
 
 from bot.model.errors import HostError
 from bot.model.gates import State
-from bot.model.pull import Pull, Reaction, Status
+from bot.model.pull import Conclusion, Pull, Reaction, Status
 from bot.model.verdict import Verdict
 from bot.reconcile.snapshot_reader import own_comments
 from bot.reconcile.workspace import Workspace
@@ -37,7 +37,10 @@ class Display:
         """
         text = verdict_markdown(verdict, Links(pull.head, pull.repository.url))
         writes = [] if pull.closed_at else self.status_writes(pull, pull.head, on_head)
-        writes += self._comment_writes(pull, text, anchor, has_new_command=bool(reactions))
+        if not reactions and self._comment_can_wait(pull, verdict):
+            self._workspace.put_off.add(pull.number)
+        else:
+            writes += self._comment_writes(pull, text, anchor, has_new_command=bool(reactions))
         writes += self._reaction_writes(reactions)
         self._workspace.not_green.discard(pull.number)
         self.perform(writes)
@@ -85,6 +88,13 @@ class Display:
             post = self._host.withdraw_status if may_be_green and status.state != "success" else self._host.post_status
             writes.append(partial(post, sha, status, pull.url))
         return writes
+
+    def _comment_can_wait(self, pull: Pull, verdict: Verdict) -> bool:
+        """In a busy hour, a comment that would only say that CI is running waits for the run that CI's end starts."""
+        if not (self._host.is_busy() and verdict.state is State.PENDING and own_comments(pull)):
+            return False
+        ci_runs = (run for run in pull.ci.runs if run.workflow not in self._workspace.own_workflows)
+        return not pull.closed_at and any(run.conclusion is Conclusion.WAITING for run in ci_runs)
 
     def _comment_writes(self, pull: Pull, text: str, anchor: str | None, has_new_command: bool) -> list[Write]:
         comments = own_comments(pull)

@@ -25,4 +25,4 @@ class Workspace:
         self.not_green: set[int] = set()
         """The pull requests whose gate this run last left pending or failed."""
         self.put_off: set[int] = set()
-        """The pull requests with a status that was not worth a request in a busy hour."""
+        """The pull requests with a status or comment that was not worth a request in a busy hour."""

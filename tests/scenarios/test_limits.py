@@ -7,9 +7,11 @@ from itertools import pairwise
 
 import pytest
 
+from benchmarks.busy_day import BusyRepository
 from bot.github.allowance import RESERVE
 from bot.model.errors import MorphError
 from tests.scenarios.world import CODE, OTHER_CODE, gate
+from tests.simulation.memory import in_memory
 
 
 @pytest.fixture
@@ -95,6 +97,29 @@ def test_a_busy_hour_puts_off_the_statuses_that_nothing_requires(github, green):
     github.advance(3600)
     github.morph()
     assert green.status("morph/design") == "success"
+
+
+def test_in_a_busy_hour_the_comment_waits_for_ci_but_not_after_a_command(github, green):
+    github.leave(500)
+    before = green.comment
+    with github.quietly():
+        github.author.pushes(green, OTHER_CODE)
+    github.ci.reports(green, "test", None)
+    assert (gate(green), green.comment) == ("pending", before)
+    github.reviewer.comments(green, "/morph hold wait for the release")
+    assert "wait for the release" in green.comment
+
+
+def test_a_push_with_six_workflows_costs_a_hundredth_of_the_allowance_in_a_busy_hour():
+    with in_memory() as github:
+        repository = BusyRepository(github, reports=6, by_status=False)
+        pull = repository.open_and_approve("work")
+        github.leave(500)
+        github.requests.clear()
+        repository.play([pull], pushes=1)
+        assert min(github.left()) >= 490
+        assert len([request for request in github.writes if request.git]) == 2
+        assert (repository.failed_runs, gate(pull)) == (0, "pending")
 
 
 def test_a_long_series_of_writes_goes_out_a_second_apart(github):
