@@ -22,6 +22,7 @@ COMMANDS = {
     "reconcile": "Bring pull requests up to date; the action runs this.",
     "feature": "Create, list, show, advance and archive features.",
     "plan": "Show which of a feature's tasks can run side by side.",
+    "trace": "Show requirements with their tasks, code and tests.",
     "context": "Choose the standards and roles that an agent is given.",
     "run": "Carry a feature through its phases with a coding agent.",
     "thread": "List and stop agents' runs.",
