@@ -1,41 +1,41 @@
-"""Reads `.morph/config.yml`, and any other file whose shape is a strict dataclass."""
+"""Reads `.morph/config.yml`."""
 
 from typing import TypeVar
 
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.config.spelling import nearest
-from bot.formats.data import Document, read_data, too_large
+from bot.config.validation import validate
+from bot.formats.data import Document, read_blob, read_data
+from bot.formats.text import not_followed
 from bot.model.errors import FileError
-from bot.model.files import FileKind, Tree, text_of
+from bot.model.files import FileKind, Tree
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.rules import RULES
 
 T = TypeVar("T")
 
+_FOLDER = ".morph"
 _MISNAMED = (".morph/config.yaml", ".morph.yml", ".morph.yaml")
 
 
 def load_settings(tree: Tree) -> Settings:
-    found = tree.read((".morph", CONFIG_PATH, *_MISNAMED), DOCUMENT_BYTES)
-    for path, blob in found.items():
-        if path in _MISNAMED:
+    blobs = tree.read((_FOLDER, CONFIG_PATH, *_MISNAMED), DOCUMENT_BYTES)
+    for path in _MISNAMED:
+        if path in blobs:
             raise FileError(path, None, f"morph reads only `{CONFIG_PATH}`. Move these settings there.")
-        if blob.kind is not FileKind.FILE:
-            raise FileError(path, None, f"This is a {blob.kind}, which morph does not follow. Commit the real thing.")
-    if CONFIG_PATH not in found:
+    if _FOLDER in blobs and blobs[_FOLDER].kind is not FileKind.FILE:
+        raise not_followed(blobs[_FOLDER])
+    if CONFIG_PATH not in blobs:
         return Settings()
-    if (data := found[CONFIG_PATH].data) is None:
-        raise too_large(CONFIG_PATH)
-    return settings_from(data)
+    return _settings_in(read_blob(blobs[CONFIG_PATH]))
 
 
 def settings_from(data: bytes) -> Settings:
-    if all(line.lstrip()[:1] in ("", "#") for line in text_of(data).splitlines()):
-        return Settings()
-    from bot.config.shapes import shaped
+    return _settings_in(read_data(CONFIG_PATH, data))
 
-    document = read_data(CONFIG_PATH, data)
-    settings = shaped(Settings, document)
+
+def _settings_in(document: Document) -> Settings:
+    settings = validate(Settings, document)
     _check_pattern_names(settings, document)
     _check_rule_ids(settings, document)
     return settings
@@ -59,8 +59,10 @@ def _check_rule_ids(settings: Settings, document: Document) -> None:
     ids = [*RULES, *(f"custom/{pattern.name}" for pattern in settings.patterns)]
     validators = sorted({"custom", *(rule.partition("/")[0] for rule in ids)})
     for name in settings.rules:
-        from_a_linter = settings.sarif.artifacts and name.partition("/")[0] not in validators
-        if name not in ids and name not in validators and not from_a_linter:
-            meant = next((rule for rule in ids if rule.endswith(f"/{name}")), None) or nearest(name, ids + validators)
-            hint = f"Did you mean `{meant}`?" if meant else "`morph rules` lists them."
-            raise document.error(("rules", name), f"is not a rule or a validator. {hint}")
+        is_from_a_linter = bool(settings.sarif.artifacts) and name.partition("/")[0] not in validators
+        if name in ids or name in validators or is_from_a_linter:
+            continue
+        full_ids = [rule for rule in ids if rule.endswith(f"/{name}")]
+        meant = full_ids[0] if full_ids else nearest(name, ids + validators)
+        advice = f"Did you mean `{meant}`?" if meant else "`morph rules` lists them."
+        raise document.error(("rules", name), f"is not a rule or a validator. {advice}")

@@ -1,17 +1,19 @@
 """The one classifier of paths."""
 
 import re
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cache
 from itertools import pairwise
 
-from bot.config.settings import Globs, Settings
+from bot.config.globs import matcher
+from bot.config.settings import Settings
 from bot.config.steering import SteeringKind, steering_kinds
+from bot.model.dependencies import REQUIREMENTS_FILE, LockFile
+
+__all__ = ["PathKinds", "matcher"]
 
 
 def _named(pattern: str) -> re.Pattern[str]:
-    """Matches from the start of any part of a path, in any case."""
+    """Compiles a pattern that matches from the start of any part of a path, in any case."""
     return re.compile(rf"(?:^|/)(?:{pattern})", re.VERBOSE | re.IGNORECASE)
 
 
@@ -38,14 +40,14 @@ _DOC = _named(r"""
     [^/]+\.(?:md|markdown|mdx|rst|adoc)$ | (?:licen[cs]e|notice|authors|changelog|changes|readme|copying)(?:\.txt)?$
     | docs?/(?:.*/)?[^/]+\.(?:txt|png|jpe?g|gif|svg|webp|pdf)$
 """)
-_LOCK = _named(r"""
-    (?:[^/]+\.lock|package-lock\.json|npm-shrinkwrap\.json|pnpm-lock\.yaml|bun\.lockb|packages\.lock\.json
-    | go\.(?:work\.)?sum|[^/]*\.lockfile|pylock(?:\.[^/]+)?\.toml|Package\.resolved|\.terraform\.lock\.hcl)$
+_LOCK = _named(rf"""
+    (?:{"|".join(map(re.escape, LockFile))}
+    | [^/]+\.lock|bun\.lockb|go\.work\.sum
+    | [^/]*\.lockfile|pylock(?:\.[^/]+)?\.toml|Package\.resolved|\.terraform\.lock\.hcl)$
 """)
-_MANIFEST = _named(r"""
+_MANIFEST = _named(rf"""
     (?:package\.json|pnpm-workspace\.yaml|\.npmrc|\.yarnrc(?:\.yml)?|deno\.jsonc?
-    | pyproject\.toml|setup\.(?:py|cfg)|Pipfile|[^/]*(?:requirements|constraints)[^/]*\.(?:txt|in)
-    | requirements/[^/]+\.(?:txt|in)|environment\.ya?ml|pip\.conf|uv\.toml
+    | pyproject\.toml|setup\.(?:py|cfg)|Pipfile|{REQUIREMENTS_FILE}|environment\.ya?ml|pip\.conf|uv\.toml
     | [^/]+\.(?:cs|fs|vb)proj|Directory\.(?:Packages|Build)\.(?:props|targets)|packages\.config|nuget\.config
     | global\.json|dotnet-tools\.json|pom\.xml|(?:build|settings)\.gradle(?:\.kts)?|libs\.versions\.toml|build\.sbt
     | go\.(?:mod|work)|Cargo\.toml|Gemfile|[^/]+\.gemspec|composer\.json|pubspec\.yaml|Package\.swift|Podfile|mix\.exs
@@ -69,16 +71,6 @@ _SENSITIVE_WORDS = re.compile(
     re.VERBOSE,
 )
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-
-
-@cache
-def matcher(globs: Globs) -> Callable[[str], bool]:
-    """Matches paths as a `.gitignore` with these lines would."""
-    if not globs:
-        return lambda _: False
-    from pathspec import GitIgnoreSpec
-
-    return GitIgnoreSpec.from_lines(globs).match_file
 
 
 @dataclass(frozen=True)
@@ -124,7 +116,7 @@ class PathKinds:
         return kinds
 
     def is_source(self, path: str) -> bool:
-        """Whether the file counts towards a change's size."""
+        """Says whether the file counts towards a change's size."""
         kinds = (self.is_doc, self.is_test, self.is_lock, self.is_generated, self.is_vendored)
         return not any(is_kind(path) for is_kind in kinds)
 
@@ -134,5 +126,5 @@ class PathKinds:
         if self.settings.merge.sensitive is not None:
             return matcher(self.settings.merge.sensitive)(path)
         words = [word.lower() for word in _WORD.findall(path.replace("2fa", "/mfa/"))]
-        # Pairs too, for `SignIn` and `api_key`.
-        return any(map(_SENSITIVE_WORDS.fullmatch, (*words, *map("".join, pairwise(words)))))
+        joined_pairs = [first + second for first, second in pairwise(words)]  # For `SignIn` and `api_key`.
+        return any(_SENSITIVE_WORDS.fullmatch(word) for word in words + joined_pairs)

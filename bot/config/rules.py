@@ -16,22 +16,23 @@ _DEFAULT = RuleSettings()
 
 
 def configured(findings: Iterable[Finding], settings: Settings) -> list[Finding]:
-    """The findings that the team wants, at the severity that it wants."""
+    """Returns the findings that the team wants, at the severity that it wants."""
     kept = []
     for finding in findings:
         wanted = settings_of(finding.rule, settings)
-        applies = (not wanted.paths or matcher(wanted.paths)(finding.path)) and not matcher(wanted.exclude)(
-            finding.path
-        )
-        if applies and wanted.severity != "off":
+        is_included = not wanted.paths or matcher(wanted.paths)(finding.path)
+        is_excluded = matcher(wanted.exclude)(finding.path)
+        if is_included and not is_excluded and wanted.severity != "off":
             kept.append(replace(finding, severity=Severity(wanted.severity or finding.severity)))
     return kept
 
 
 def settings_of(rule: str, settings: Settings) -> RuleSettings:
-    """A rule's own keys win over its validator's."""
+    """Returns the settings that apply to a rule. Its own keys win over its validator's."""
     own = settings.rules.get(rule, _DEFAULT)
     if rule == SUPPRESSION.id:  # If this one could be lost, any author could switch any rule off unseen.
-        return RuleSettings("error") if own.severity == "error" else _DEFAULT
+        return RuleSettings(severity="error") if own.severity == "error" else _DEFAULT
     shared = _DEFAULT if rule in SAFEGUARDS else settings.rules.get(rule.partition("/")[0], _DEFAULT)
-    return RuleSettings(own.severity or shared.severity, own.paths or shared.paths, own.exclude + shared.exclude)
+    return own.with_changes(
+        severity=own.severity or shared.severity, paths=own.paths or shared.paths, exclude=own.exclude + shared.exclude
+    )

@@ -1,17 +1,27 @@
-"""`.morph/config.yml` as values. The docstrings become the descriptions in its JSON Schema.
-
-These are plain dataclasses, so that a repository with no configuration never pays for importing pydantic.
-"""
+"""`.morph/config.yml` as pydantic models. The docstrings become the descriptions in its JSON Schema."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, ClassVar, Literal, Self
+from typing import Annotated, Any, ClassVar, Literal
 
 from annotated_types import Ge, Le
+from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, field_validator
 
+from bot.config.fields import (
+    BY_FORM,
+    Choice,
+    ForAll,
+    ListOf,
+    Percentage,
+    PerKey,
+    Section,
+    WholeNumber,
+    mistake_at,
+    refuse_empty,
+)
 from bot.config.modes import THRESHOLDS, Mode, Thresholds
+from bot.config.spelling import Approver, Glob, Login, Name, Regex, normal_login
 from bot.model.findings import Severity
 from bot.model.gates import Gate
 from bot.model.merge_methods import MergeMethod
@@ -19,60 +29,46 @@ from bot.model.people import Level
 
 CONFIG_PATH = ".morph/config.yml"
 
+Globs = ListOf[Glob]
+Approvers = ListOf[Approver]
+Count = WholeNumber[Annotated[int, Ge(0)]]
+
 
 class Syntax(Enum):
-    """Marks text that `spelling.py` checks and normalises."""
-
-    LOGIN = auto()
-    APPROVER = auto()
-    GLOB = auto()
-    REGEX = auto()
     NAME = auto()
-
-
-Globs = tuple[Annotated[str, Syntax.GLOB], ...]
-"""Patterns as in `.gitignore`."""
-Approvers = tuple[Annotated[str, Syntax.APPROVER], ...]
-"""Lower-case logins and `org/team` names without `@`, or `CODEOWNERS`."""
 
 
 class Strict:
     __pydantic_config__: ClassVar = {"extra": "forbid"}
 
-    def with_changes(self, **values: Any) -> Self:
-        return replace(self, **values)  # type: ignore[type-var]
 
-
-@dataclass(frozen=True)
-class GateApprovers(Strict):
+class GateApprovers(Section):
     design: Approvers = ()
     tasks: Approvers = ()
     merge: Approvers = ()
 
 
-ApprovalCount = Annotated[int, Ge(1), Le(10)]
+ApprovalCount = WholeNumber[Annotated[int, Ge(1), Le(10)]]
 
 
-@dataclass(frozen=True)
-class ApprovalCounts(Strict):
+class ApprovalCounts(Section):
     design: ApprovalCount = 1
     tasks: ApprovalCount = 1
     merge: ApprovalCount = 1
 
 
-@dataclass(frozen=True)
-class Approvals(Strict):
-    approvers: Approvers | GateApprovers = ()
+class Approvals(Section):
+    approvers: Annotated[ForAll[Approvers] | PerKey[GateApprovers], BY_FORM] = ()
     """Logins, `org/team` names or `CODEOWNERS`, for all gates or per gate. Empty means everyone with write access."""
-    allow_self: bool | Literal["auto"] = "auto"
+    allow_self: Choice[Literal[True, False, "auto"]] = "auto"
     """Whether authors and pushers may approve their own work. `auto` allows it when no other approver exists."""
-    settle_seconds: Annotated[int, Ge(0)] = 60
+    settle_seconds: Count = 60
     """How long after a push an approval must name the commit that it is for."""
     review: bool = False
     """Leave an approving review while every gate passes, and withdraw it when one no longer does."""
-    required: ApprovalCount | ApprovalCounts = 1
+    required: Annotated[ForAll[ApprovalCount] | PerKey[ApprovalCounts], BY_FORM] = 1
     """How many people must approve, for all gates or per gate."""
-    always: tuple[Literal["design", "tasks", "merge"], ...] = ()
+    always: ListOf[Choice[Literal["design", "tasks", "merge"]]] = ()
     """Gates that always need a person, however far the author is trusted."""
     request_review: bool = True
     """Ask someone who can approve for a review, once a pull request is ready for a person."""
@@ -88,45 +84,52 @@ class Approvals(Strict):
         return gate.value in self.always
 
 
-@dataclass(frozen=True)
-class TrustSettings(Strict):
-    authors: Mapping[Annotated[str, Syntax.LOGIN], Level] = field(default_factory=dict)
+class TrustSettings(Section):
+    authors: Mapping[Login, Choice[Level]] = Field(default_factory=dict)
     """Levels set by hand, by login."""
-    ceiling: Level = Level.MAXIMUM
+    ceiling: Choice[Level] = Level.MAXIMUM
     """The highest level that anyone has in this repository, whether earned or set by hand."""
 
+    @field_validator("authors", mode="wrap")
+    @classmethod
+    def _refuse_a_login_in_two_spellings(cls, written: Any, handler: ValidatorFunctionWrapHandler) -> Any:
+        authors = handler(written)
+        first_spellings: dict[str, str] = {}
+        for spelling in written:
+            if first_spellings.setdefault(normal_login(spelling), spelling) != spelling:
+                raise mistake_at(spelling, "is already set in another spelling. Keep one of the two.")
+        return authors
 
-@dataclass(frozen=True)
-class Merge(Strict):
+
+class Merge(Section):
     auto: bool = True
     """With `false`, morph only says what it would have approved and merged."""
-    method: MergeMethod | None = None
+    method: Choice[MergeMethod] | None = None
     """By default the first that the repository allows of squash, merge and rebase."""
-    checks: tuple[str, ...] | None = None
+    checks: ListOf[str] | None = None
     """Checks that must succeed before morph merges. By default those of the previous head; `[]` means no CI."""
     protected: Globs = ()
     """More paths on which no gate approves itself."""
     sensitive: Globs | None = None
     """Source paths whose merge stays with people. Replaces the default list."""
-    max_files: Annotated[int, Ge(0)] = 20
+    max_files: Count = 20
     """Above this many files, the merge gate stays with people."""
-    max_lines: Annotated[int, Ge(0)] = 400
+    max_lines: Count = 400
     """Above this many changed lines, the merge gate stays with people."""
-    dependency_updates: Literal["none", "patch", "minor"] = "none"
+    dependency_updates: Choice[Literal["none", "patch", "minor"]] = "none"
     """The largest version-only update by Dependabot or Renovate that approves and merges itself."""
-    dispatch: tuple[str, ...] = ()
+    dispatch: ListOf[str] = ()
     """Workflow files to start after morph merges, since a merge by `GITHUB_TOKEN` starts none."""
-    risk: Literal["none", "low", "medium", "high"] = "low"
+    risk: Choice[Literal["none", "low", "medium", "high"]] = "low"
     """The highest risk that may merge unattended."""
-    daily_lines: Annotated[int, Ge(0)] = 800
+    daily_lines: Count = 800
     """How many changed lines one author may land unattended in 24 hours."""
     when_approved: bool = False
     """Merge as soon as a person has approved and every gate passes."""
 
 
-@dataclass(frozen=True)
-class CiSettings(Strict):
-    optional: tuple[str, ...] = ()
+class CiSettings(Section):
+    optional: ListOf[str] = ()
     """Names of checks that never count; `*` matches anything."""
 
     def is_optional(self, check: str) -> bool:
@@ -135,85 +138,76 @@ class CiSettings(Strict):
         return any(fnmatchcase(check.casefold(), pattern.casefold()) for pattern in patterns)
 
 
-@dataclass(frozen=True)
-class CoverageSettings(Strict):
-    artifacts: tuple[str, ...] = ()
+class CoverageSettings(Section):
+    artifacts: ListOf[str] = ()
     """Names of the CI artifacts that hold lcov, Cobertura, JaCoCo or Go coverage reports; `*` matches anything."""
-    threshold: Annotated[float, Ge(0), Le(100)] | None = None
+    threshold: Percentage | None = None
     """The percentage of changed lines that the tests must run."""
 
 
-@dataclass(frozen=True)
-class ProveSettings(Strict):
-    artifacts: tuple[str, ...] = ("morph-prove",)
+class ProveSettings(Section):
+    artifacts: ListOf[str] = ("morph-prove",)
     """Names of the CI artifacts that hold the report of `morph prove`."""
     command: str | None = None
     """A quicker shell command for `morph prove` than `tests.command`."""
-    seconds: Annotated[int, Ge(1)] = 600
+    seconds: WholeNumber[Annotated[int, Ge(1)]] = 600
     """How long `morph prove` may take."""
 
 
-@dataclass(frozen=True)
-class CustomLayout(Strict):
-    name: Annotated[str, Syntax.NAME]
-    root: str
+class CustomLayout(Section):
+    name: Name
+    root: Annotated[str, AfterValidator(refuse_empty)]
     """The folder that holds one folder for each feature."""
-    spec: tuple[str, ...] = ("spec.md",)
+    spec: Annotated[ListOf[str], AfterValidator(refuse_empty)] = ("spec.md",)
     """The documents of a feature that hold its requirements."""
-    design: tuple[str, ...] = ()
+    design: ListOf[str] = ()
     """Its other documents that the design gate covers."""
-    tasks: tuple[str, ...] = ("tasks.md",)
+    tasks: Annotated[ListOf[str], AfterValidator(refuse_empty)] = ("tasks.md",)
     """The first of these that exists holds its tasks."""
-    archive: tuple[str, ...] = ()
+    archive: ListOf[str] = ()
     """Folders that hold finished features."""
-    records: tuple[str, ...] = ()
+    records: ListOf[str] = ()
     """Files of a feature that record progress, such as `metadata.json`, and are not design."""
-    standing: tuple[str, ...] = ()
+    standing: ListOf[str] = ()
     """Documents or folders that outlast features, and come under the design gate."""
 
 
-@dataclass(frozen=True)
-class SpecSettings(Strict):
+class SpecSettings(Section):
     exclude: Globs = ()
     """Folders in which morph looks for no specs."""
     require_tests: bool = False
     """Require a passing test for each requirement that a pull request completes."""
-    layouts: tuple[CustomLayout, ...] = ()
+    layouts: ListOf[CustomLayout] = ()
     """The team's own layouts."""
 
 
-@dataclass(frozen=True)
-class NotifySettings(Strict):
+class NotifySettings(Section):
     command: str | None = None
     """A shell command to run when `morph run` ends, fails or waits for a person. It gets JSON on standard input."""
 
 
-@dataclass(frozen=True)
-class Reports(Strict):
-    artifacts: tuple[str, ...] = ()
+class Reports(Section):
+    artifacts: ListOf[str] = ()
     """Names of the CI artifacts that hold JUnit XML or TRX reports; `*` matches anything. Turns the tests gate on."""
     count_skipped: bool = False
     """Count skipped tests against the pass rate."""
     command: str | None = None
     """The shell command with which `morph run` runs the tests."""
-    reports: tuple[str, ...] = ()
+    reports: ListOf[str] = ()
     """Where that command writes its reports. Without any, its exit status decides."""
 
 
-@dataclass(frozen=True)
-class Sarif(Strict):
-    artifacts: tuple[str, ...] = ()
+class Sarif(Section):
+    artifacts: ListOf[str] = ()
     """Names of the CI artifacts that hold other linters' SARIF, whose results become checkpoint findings."""
 
 
-@dataclass(frozen=True)
-class Consensus(Strict):
+class Consensus(Section):
     required: bool = False
     """Wait for at least one `/morph score`."""
 
 
-@dataclass(frozen=True)
-class Paths(Strict):
+class Paths(Section):
     generated: Globs = ()
     """More generated files. They are searched for secrets and otherwise left alone."""
     vendored: Globs = ()
@@ -222,82 +216,76 @@ class Paths(Strict):
     """More test code, which is held to a gentler standard."""
 
 
-@dataclass(frozen=True)
-class RuleSettings(Strict):
-    _shorthand: ClassVar = "severity"
+class RuleSettings(Section):
+    shorthand = "severity"
 
-    severity: Literal["error", "warning", "off"] | None = None
+    severity: Choice[Literal["error", "warning", "off"]] | None = None
     paths: Globs = ()
     """Apply the rule only here."""
     exclude: Globs = ()
     """Never apply the rule here."""
 
 
-@dataclass(frozen=True)
-class Pattern(Strict):
-    name: Annotated[str, Syntax.NAME]
+class Pattern(Section):
+    name: Name
     """The rule's id is `custom/<name>`."""
-    pattern: Annotated[str, Syntax.REGEX]
+    pattern: Regex
     """A regular expression in RE2 syntax."""
     message: str
     fix: str = "Change the line so that it no longer matches."
-    severity: Severity = Severity.ERROR
+    severity: Choice[Severity] = Severity.ERROR
     paths: Globs = ()
     """Apply the rule only here."""
 
 
-@dataclass(frozen=True)
-class Boundary(Strict):
+class Boundary(Section):
     paths: Globs
     """The files that the boundary is around."""
-    deny: tuple[str, ...]
+    deny: ListOf[str]
     """Modules, packages, namespaces or folders that those files must not import."""
-    allow: tuple[str, ...] = ()
+    allow: ListOf[str] = ()
     """Exceptions to `deny`."""
     reason: str = ""
 
 
-@dataclass(frozen=True)
-class Architecture(Strict):
-    boundaries: tuple[Boundary, ...] = ()
+class Architecture(Section):
+    boundaries: ListOf[Boundary] = ()
 
 
-@dataclass(frozen=True)
-class DesignSystem(Strict):
+class DesignSystem(Section):
     tokens: Globs = ()
     """Style sheets with custom properties, or design-token JSON files. Turns the validator on."""
 
 
-@dataclass(frozen=True)
-class Settings(Strict):
+class Settings(Section):
     """morph's configuration. Every key is optional."""
 
-    mode: Mode = Mode.STANDARD
+    mode: Choice[Mode] = Mode.STANDARD
     """Sets the thresholds for tests and consensus, and the number of iterations."""
-    max_iterations: Annotated[int, Ge(1), Le(100)] | None = None
+    max_iterations: WholeNumber[Annotated[int, Ge(1), Le(100)]] | None = None
     """Replaces the mode's number of iterations."""
-    require_spec_from: Literal["fast-track", "standard", "full-morph", "never"] | None = None
+    require_spec_from: Choice[Literal["fast-track", "standard", "full-morph", "never"]] | None = None
     """The size from which code needs a spec. By default `full-morph` in a repository with features, else `never`."""
     implement_workflow: str = "morph-implement.yml"
     """The workflow file that `/morph implement` starts."""
-    approvals: Approvals = field(default_factory=Approvals)
-    trust: TrustSettings = field(default_factory=TrustSettings)
-    merge: Merge = field(default_factory=Merge)
-    ci: CiSettings = field(default_factory=CiSettings)
-    tests: Reports = field(default_factory=Reports)
-    coverage: CoverageSettings = field(default_factory=CoverageSettings)
-    prove: ProveSettings = field(default_factory=ProveSettings)
-    specs: SpecSettings = field(default_factory=SpecSettings)
-    notify: NotifySettings = field(default_factory=NotifySettings)
-    sarif: Sarif = field(default_factory=Sarif)
-    consensus: Consensus = field(default_factory=Consensus)
-    paths: Paths = field(default_factory=Paths)
-    rules: Mapping[str, RuleSettings] = field(default_factory=dict)
+    approvals: Approvals = Approvals()
+    trust: TrustSettings = TrustSettings()
+    merge: Merge = Merge()
+    ci: CiSettings = CiSettings()
+    tests: Reports = Reports()
+    coverage: CoverageSettings = CoverageSettings()
+    prove: ProveSettings = ProveSettings()
+    specs: SpecSettings = SpecSettings()
+    notify: NotifySettings = NotifySettings()
+    sarif: Sarif = Sarif()
+    consensus: Consensus = Consensus()
+    paths: Paths = Paths()
+    rules: Mapping[str, RuleSettings] = Field(default_factory=dict)
     """Severity and paths, by rule id or by validator name. A bare severity stands for `{severity: ...}`."""
-    patterns: tuple[Pattern, ...] = ()
+    patterns: ListOf[Pattern] = ()
     """The team's own rules."""
-    architecture: Architecture = field(default_factory=Architecture)
-    design_system: DesignSystem = field(default_factory=DesignSystem)
+    architecture: Architecture = Architecture()
+    design_system: DesignSystem = DesignSystem()
 
     @property
     def thresholds(self) -> Thresholds:

@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, TypeVar, Union, get_args, get_origin
 from pydantic import TypeAdapter, ValidationError
 
 from bot.config.settings import Syntax
-from bot.config.spelling import READERS, nearest
+from bot.config.spelling import _name, nearest
 from bot.formats.data import Document, Key
 from bot.model.errors import FileError
 
@@ -126,7 +126,7 @@ class _Longhand:
 
     def _spelled(self, value: Any, marker: object, keys: Keys) -> Any:
         try:
-            return READERS[marker](value) if isinstance(marker, Syntax) and isinstance(value, str) else value
+            return _name(value) if isinstance(marker, Syntax) and isinstance(value, str) else value
         except ValueError as error:
             raise self._error(keys, str(error)) from None
 

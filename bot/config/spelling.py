@@ -1,21 +1,25 @@
 """Text with a syntax of its own. Each reader returns the usual spelling, or raises ValueError without quoting it."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
+from difflib import get_close_matches
+from typing import Annotated
 
-from bot.config.settings import Syntax
+import re2
+from pydantic import AfterValidator
+
+from bot.config.globs import matcher
 
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]*(?:\[bot\])?")
 _TEAM = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9_.-]+")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
-    from difflib import get_close_matches
+    matches = get_close_matches(word.lower()[:100], list(choices), n=1)
+    return matches[0] if matches else None
 
-    return next(iter(get_close_matches(word.lower()[:100], list(choices), n=1)), None)
 
-
-def _login(text: str) -> str:
+def normal_login(text: str) -> str:
     login = text.strip().removeprefix("@").lower()
     if not _LOGIN.fullmatch(login):
         raise ValueError("must be one GitHub login, such as `octocat` or `renovate[bot]`.")
@@ -33,8 +37,6 @@ def _approver(text: str) -> str:
 
 def _glob(text: str) -> str:
     """Refuses what `.gitignore` would accept and then never match."""
-    from pathspec import GitIgnoreSpec
-
     glob = re.sub(r"^(!?)\./", r"\1/", text.strip())
     if re.search(r"\{[^{}]*,[^{}]*\}", glob):
         raise ValueError("has `{a,b}`, which `.gitignore` patterns lack. List each alternative by itself.")
@@ -42,17 +44,24 @@ def _glob(text: str) -> str:
         raise ValueError("has a backslash. Separate folders with `/`.")
     if ", " in glob:
         raise ValueError("holds several patterns. Write them as a list.")
+    if not _can_match(glob):
+        raise ValueError("can match nothing. Write it as a line of `.gitignore`, such as `src/**/*.sql`.")
+    return glob
+
+
+def _can_match(glob: str) -> bool:
+    is_blank_or_comment = not glob.strip("!/") or glob.startswith("#")
+    has_open_bracket = glob.rfind("[") > glob.rfind("]") and "\\[" not in glob
+    if is_blank_or_comment or has_open_bracket:
+        return False
     try:
-        if any(pattern.include is not None for pattern in GitIgnoreSpec.from_lines([glob], backend="simple").patterns):
-            return glob
+        matcher((glob,))
     except (ValueError, re.error):
-        pass
-    raise ValueError("can match nothing. Write it as a line of `.gitignore`, such as `src/**/*.sql`.")
+        return False
+    return True
 
 
 def _regex(text: str) -> str:
-    import re2
-
     options = re2.Options()
     options.log_errors = False
     try:
@@ -72,10 +81,9 @@ def _name(text: str) -> str:
     return text
 
 
-READERS: dict[Syntax, Callable[[str], str]] = {
-    Syntax.LOGIN: _login,
-    Syntax.APPROVER: _approver,
-    Syntax.GLOB: _glob,
-    Syntax.REGEX: _regex,
-    Syntax.NAME: _name,
-}
+Login = Annotated[str, AfterValidator(normal_login)]
+Approver = Annotated[str, AfterValidator(_approver)]
+"""A lower-case login or `org/team` name without `@`, or `CODEOWNERS`."""
+Glob = Annotated[str, AfterValidator(_glob)]
+Regex = Annotated[str, AfterValidator(_regex)]
+Name = Annotated[str, AfterValidator(_name)]

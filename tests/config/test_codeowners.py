@@ -1,7 +1,8 @@
 import pytest
 
-from bot.config.codeowners import CodeOwners, load_codeowners
+from bot.config.codeowners import CodeOwners, load_codeowners, load_codeowners_strictly
 from bot.git.repo import Repo
+from bot.model.errors import FileError
 
 
 @pytest.mark.parametrize(
@@ -52,3 +53,25 @@ def test_the_first_location_is_the_only_one(project):
 
 def test_a_pattern_longer_than_any_path_owns_nothing():
     assert CodeOwners(f"* @ada\n{'?' * 100_000} @bo\n").owners_of("a.py") == ("ada",)
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (None, "there is no such file"),
+        ("* @a".encode("utf-16"), "CODEOWNERS:1: This is not UTF-8"),
+        (b"# Owners\n* @a, @b\n", "CODEOWNERS:2: GitHub skips this line. Separate owners with spaces"),
+        (b"* @a\n/docs/ ada\n", "CODEOWNERS:2: GitHub skips this line. Write each owner as `@login`"),
+        (b"* @a\n!/docs/\n", "CODEOWNERS:2: GitHub skips this line. CODEOWNERS has no `!`"),
+        (b"# Nobody yet\n", "names no owner"),
+    ],
+)
+def test_what_would_let_anyone_approve_is_an_error_only_for_the_strict_reader(project, content, message):
+    if content:
+        (project.path / "CODEOWNERS").write_bytes(content)
+    head = project.commit({"a": ""})
+    tree = Repo.open(project.path).tree(head)
+    with pytest.raises(FileError, match=message):
+        load_codeowners_strictly(tree)
+    owners = load_codeowners(tree)
+    assert owners is None or "b" not in owners.owners_of("a")

@@ -1,7 +1,5 @@
 import json
 import re
-import subprocess
-import sys
 from pathlib import Path
 
 import jsonschema
@@ -13,6 +11,7 @@ from bot.config.settings import CONFIG_PATH, GateApprovers, RuleSettings, Settin
 from bot.formats.data import read_data
 from bot.git.repo import Repo
 from bot.model.errors import FileError
+from bot.model.gates import Gate
 
 DOCS = Path(__file__).parents[2] / "docs"
 
@@ -29,14 +28,6 @@ def loaded(project, files):
 @pytest.mark.parametrize("text", ["", "# mode: mvp\n", "---\n", "{}", "merge:\ntests:\nrules:\npatterns:\n"])
 def test_nothing_set_gives_the_defaults(text):
     assert settings(text) == Settings()
-
-
-def test_the_defaults_cost_no_parser():
-    script = (
-        "import sys; from bot.config.load import settings_from; settings_from(b'# nothing');"
-        "print({'pydantic'} & set(sys.modules))"
-    )
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
 
 
 def test_settings_come_from_the_tree(project):
@@ -61,6 +52,9 @@ def test_a_symbolic_link_is_refused(project, link, target):
     ("typed", "meant"),
     [
         ("mode: MVP", "mode: mvp"),
+        ("coverage: {threshold: 80%}", "coverage: {threshold: 80}"),
+        ("merge: {risk: off}", "merge: {risk: none}"),
+        ("approvals: {always: Design}", "approvals: {always: [design]}"),
         ("merge: {dependency_updates: no}", "merge: {dependency_updates: none}"),
         ("require_spec_from: false", "require_spec_from: never"),
         ("merge: {auto: off, max_files: '5'}", "merge: {auto: false, max_files: 5}"),
@@ -76,7 +70,7 @@ def test_shorthand_means_what_it_says(typed, meant):
 
 @pytest.mark.parametrize("setting", ["off", "false", "{severity: off}", "{severity: no}"])
 def test_a_rule_can_be_switched_off(setting):
-    assert settings(f"rules:\n  security/xss: {setting}").rules == {"security/xss": RuleSettings("off")}
+    assert settings(f"rules:\n  security/xss: {setting}").rules == {"security/xss": RuleSettings(severity="off")}
 
 
 def test_approvers_get_one_spelling():
@@ -85,7 +79,21 @@ def test_approvers_get_one_spelling():
         "org/core",
         "CODEOWNERS",
     )
-    assert settings("approvals: {approvers: {design: Octocat}}").approvals.approvers == GateApprovers(("octocat",))
+    assert settings("approvals: {approvers: {design: Octocat}}").approvals.approvers == GateApprovers(
+        design=("octocat",)
+    )
+
+
+def test_the_number_of_approvals_is_for_all_gates_or_for_one():
+    assert settings("approvals: {required: 2}").approvals.required_for(Gate.DESIGN) == 2
+    per_gate = settings("approvals: {required: {merge: 3}}").approvals
+    assert (per_gate.required_for(Gate.DESIGN), per_gate.required_for(Gate.MERGE)) == (1, 3)
+
+
+def test_only_the_star_is_special_in_an_optional_check():
+    ci = settings("ci: {optional: ['test [py3]', codecov/*]}").ci
+    assert ci.is_optional("test [py3]") and ci.is_optional("Codecov/patch")
+    assert not ci.is_optional("test p")
 
 
 def test_no_checks_differs_from_the_default():
@@ -107,6 +115,13 @@ def test_other_linters_rules_can_be_set_once_sarif_is_read():
         ("max_iterations: 101", 1, "must be at most 100"),
         ("max_iterations: true", 1, "must be a whole number"),
         ("merge:\n  max_lines: -1", 2, "must be at least 0"),
+        ("merge:\n  auto: maybe", 2, "`merge.auto` must be `true` or `false`."),
+        ("merge:\n  risk: lo", 2, "Did you mean `low`?"),
+        ("approvals:\n  required: 0", 2, "`approvals.required` must be at least 1."),
+        ("approvals:\n  required:\n    merge: two", 3, "`approvals.required.merge` must be a whole number."),
+        ("approvals:\n  always: [design, tests]", 2, "`approvals.always[1]` must be `design`, `tasks` or `merge`."),
+        ("coverage:\n  threshold: 0.8", 2, "is a percentage, not a fraction"),
+        ("coverage:\n  threshold: 120", 2, "from 0 to 100"),
         ("merge: true", 1, "must hold `key: value` pairs"),
         ("- mode", 1, "The file must hold `key: value` pairs"),
         ("approvals:\n  approvers:\n    desing: a", 3, "Did you mean `design`?"),

@@ -39,3 +39,48 @@ def test_settings_add_to_the_kinds_but_replace_the_sensitive_list():
     assert kinds.is_test("x/qa/a.py") and kinds.is_test("tests/a.py")
     assert kinds.is_protected("infra/a.tf") and not kinds.is_protected("x/infra/a.tf")
     assert kinds.is_sensitive("src/ledger/a.py") and not kinds.is_sensitive("src/auth.py")
+
+
+@pytest.mark.parametrize(
+    ("path", "reason", "steers_tests"),
+    [
+        (".gitlab-ci.yml", "steers CI", True),
+        ("Jenkinsfile.release", "steers CI", True),
+        ("tests/conftest.py", "steers the tests", True),
+        ("web/vitest.config.mts", "steers the tests", True),
+        ("App.Tests/App.Tests.csproj", "steers the build", True),
+        ("Makefile", "steers the build", True),
+        ("webpack.config.js", "steers the build", False),
+        (".golangci.yml", "sets what a checker reports", False),
+        (".husky/pre-commit", "is a git hook or attribute file", False),
+        (".gitattributes", "is a git hook or attribute file", False),
+        ("api/Dockerfile.prod", "builds or runs a container", False),
+        ("network/main.tf", "is infrastructure code", False),
+        ("charts/shop/templates/job.yaml", "is a cluster manifest", False),
+        ("fly.toml", "steers a deployment or a release", False),
+        ("shop/settings/production.py", "holds production settings", False),
+        ("db/schema.sql", "is a schema", False),
+    ],
+)
+def test_a_file_that_steers_says_how(path, reason, steers_tests):
+    kinds = PathKinds(settings_from(b""))
+    assert kinds.steers(path) == reason
+    assert kinds.steers_tests(path) == (reason if steers_tests else None)
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        "src/Infrastructure/Data/OrderRepository.cs",
+        "internal/docker/dockerfile.go",
+        "src/charts/Line.tsx",
+        "src/hooks/useCart.ts",
+        "shop/views/settings.py",
+        "shop/schemas/order.py",
+        "docs/deploy/README.md",
+        "tests/fixtures/Makefile",
+        "tests/k8s/deployment.yaml",
+    ],
+)
+def test_ordinary_source_and_test_input_steer_nothing(path):
+    assert PathKinds(settings_from(b"")).steers(path) is None

@@ -4,7 +4,7 @@ from bot.config.rules import configured
 from bot.config.settings import RuleSettings, Settings
 from bot.model.rules.security import NOT_CHECKED, SUPPRESSION, XSS
 
-OFF, WARN = RuleSettings("off"), RuleSettings("warning")
+OFF, WARN = RuleSettings(severity="off"), RuleSettings(severity="warning")
 
 
 def severities(rule, rules):
@@ -35,5 +35,5 @@ def test_a_safeguard_changes_only_by_its_own_name():
 
 
 def test_a_suppression_can_be_forbidden_but_not_hidden():
-    assert severities(SUPPRESSION, {SUPPRESSION.id: RuleSettings("error")}) == ["error"]
+    assert severities(SUPPRESSION, {SUPPRESSION.id: RuleSettings(severity="error")}) == ["error"]
     assert severities(SUPPRESSION, {SUPPRESSION.id: OFF}) == ["warning"]

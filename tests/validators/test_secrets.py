@@ -296,6 +296,7 @@ def test_unquoted_passwords_with_any_punctuation_are_found():
         ("app/google-services.json", f'"current_key": "{SAMPLES["A Google API key"]}"'),
         ("static/vendor/timeline.min.js", f'k="{SAMPLES["A Google API key"]}"'),
         ("schemas.py", f'secret: str = Field(examples=["{SAMPLES["A webhook signing secret"]}"])'),
+        ("src/validate.spec.ts", "ghp_" + drawn(36)),
         ("deploy/signing.pem", private_key("ENCRYPTED ")),
         ("src/db.py", f"redis://:{PASSWORD}@localhost"),
         (".github/workflows/ci.yml", f"POSTGRES_PASSWORD: {PASSWORD}"),

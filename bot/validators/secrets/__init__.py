@@ -10,7 +10,7 @@ from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
 from bot.formats.secrets.masking import masked as redact
 from bot.formats.secrets.scanner import find_secrets
-from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND
+from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.rules.security import SECRET
 from bot.validators.source import SourceFile, is_code
@@ -117,6 +117,8 @@ def _is_password_of_test_user(secret: Secret, file: SourceFile, kinds: PathKinds
 def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | None:
     before = file.data[max(0, secret.start - 300) : secret.start]
     is_google_key = secret.kind == "A Google API key"
+    if fails_checksum(secret.value):
+        return _NEVER_ISSUED
     if secret.kind == ENCRYPTED_KEY_KIND:
         return _CIPHERTEXT
     if kinds.is_vendored(file.path) and (is_google_key or secret.kind == PRIVATE_KEY_KIND):

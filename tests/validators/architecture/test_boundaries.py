@@ -9,8 +9,8 @@ JAVA, CSHARP, GO = "src/main/java/com/shop/domain/Order.java", "src/Domain/Order
 
 
 def crossings(path, source, deny, allow=(), paths=("[dD]omain/",)):
-    boundary = Boundary(paths, (deny,), allow, "The domain stands alone.")
-    return list(check(SourceFile(path, source.encode()), Settings(architecture=Architecture((boundary,)))))
+    boundary = Boundary(paths=paths, deny=(deny,), allow=allow, reason="The domain stands alone.")
+    return list(check(SourceFile(path, source.encode()), Settings(architecture=Architecture(boundaries=(boundary,)))))
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ from bot.config.settings import DesignSystem, Settings
 from bot.validators import design_system
 from bot.validators.source import SourceFile
 
-SETTINGS = Settings(design_system=DesignSystem(("tokens.*",)))
+SETTINGS = Settings(design_system=DesignSystem(tokens=("tokens.*",)))
 TOKENS = """:root {
   --brand: #3366ff; --danger: red; --ink: 0 0% 20%; --unit: 4px; --radius: 13px; --button-padding: 13px;
   --space-2: calc(var(--unit) * 2); --space-4: 1rem;
