@@ -39,7 +39,7 @@ def compared_folders(
         folders = old_folders[source] if source else None, new_folders[target] if target else None
         changes.append(FolderChange(*folders, FeatureChange(old_feature, new_feature)))
         findings += brought(old_findings, new_findings)
-    findings += _ticks_without_work([change.features for change in changes], files, after)
+    findings += evidence.ticks_without_work([change.features for change in changes], files, after)
     return changes, findings
 
 
@@ -57,13 +57,3 @@ def brought(old: Iterable[Finding], new: Iterable[Finding]) -> Iterator[Finding]
         known[finding.rule, finding.fingerprint] -= 1
         if known[finding.rule, finding.fingerprint] < 0:
             yield finding
-
-
-def _ticks_without_work(changes: Sequence[FeatureChange], files: Sequence[FileChange], after: Tree) -> list[Finding]:
-    """Looks at the changed paths, then at the named ones, and lists the whole tree only when about to warn."""
-    doubts = evidence.unexplained(evidence.claims(changes), [path for file in files for path in file.paths])
-    if doubts:
-        doubts = evidence.unexplained(doubts, after.read([path for claim in doubts for path in claim.task.files], 0))
-    if doubts:
-        doubts = evidence.unexplained(doubts, after.files())
-    return [claim.finding() for claim in doubts]

@@ -22,7 +22,7 @@ from bot.specs.feature import feature_of
 from bot.specs.folder import OPENSPEC_METADATA, Folder, content_of
 from bot.specs.graph import open_work
 from bot.specs.layouts import CONVENTIONS, convention_of, document_path
-from bot.specs.openspec.archive import applied, delta_files, is_bare, stated_in, structure_faults
+from bot.specs.openspec.archive import applied, content_faults, delta_files, is_bare, stated_in, structure_faults
 from bot.specs.phases import can_move, phase_of
 from bot.specs.places import FeaturePlace
 
@@ -169,7 +169,8 @@ def _living_specs_after(workspace: ProjectFiles, folder: Folder, feature: Featur
         problems += [f"{delta.blob.path}:{fault.line}: {fault.message} {fault.fix}" for fault in result.faults]
         if result.text == living:
             continue
-        if stated_in(result.text):
+        if result.text and stated_in(result.text):
+            problems += [f"{path}: {problem}" for problem in content_faults(result.text)]
             texts[path] = result.text
         elif folder.retires_capabilities() and is_bare(result.text):
             texts[path] = None

@@ -83,8 +83,9 @@ UNKNOWN_REQUIREMENT = Rule(
 TICKED_WITHOUT_WORK = Rule(
     "spec/ticked-without-work",
     Severity.WARNING,
-    "A task was ticked, although none of the files that it names exists or changed.",
+    "A task was ticked, but the files that it promises do not exist, and no changed file stands in for them.",
     "Push the work, correct the task's file names, or untick it.",
+    needs_person=True,
 )
 DONE_BEFORE_DEPENDENCY = Rule(
     "spec/done-before-dependency",
@@ -106,7 +107,7 @@ UNAPPLIED_DELTA = Rule(
 )
 INVALID_LIVING_SPEC = Rule(
     "spec/invalid-living-spec",
-    Severity.ERROR,
+    Severity.WARNING,
     "A spec in `openspec/specs/` has a requirement that OpenSpec cannot see, or has one twice.",
     "Keep each requirement once, under `## Requirements`.",
 )

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from difflib import get_close_matches
+from itertools import pairwise
 
 from bot.model.features import Layout
 from bot.model.files import Blob, text_of
@@ -23,6 +24,8 @@ from bot.specs.openspec.deltas import (
     spec_lines,
 )
 
+_LEVEL_THREE_OR_FOUR = re.compile(r"#{3,4}\s.*")
+_STRAY_HEADING = re.compile(r"###\s++(?!Requirement:)", re.IGNORECASE)
 _PLACEHOLDER = "TBD - created by archiving change {}. Update Purpose after archive."
 _ANY_PLACEHOLDER = re.compile(r"TBD - created by archiving change \S+\. Update Purpose after archive\.")
 
@@ -108,6 +111,21 @@ def structure_faults(living: str) -> Iterator[DeltaFault]:
             elif requirement.name in names:
                 yield DeltaFault(requirement.line, f"Requirement {name} is stated twice.", "Keep one of the two.")
             names.add(requirement.name)
+
+
+def content_faults(living: str) -> Iterator[str]:
+    """Yields what makes OpenSpec refuse to write a living spec with this text."""
+    sections = read_sections(living)
+    if not any(section.title.lower() == "purpose" and joined(section.lines[1:]).strip() for section in sections):
+        yield "It has no purpose. Write one under `## Purpose`."
+    for requirement in (requirement for section in sections for requirement in section.requirements):
+        if not any(has_steps for _, has_steps in requirement.scenarios):
+            yield f"Requirement {quoted(requirement.name)} has no scenario. Add a `#### Scenario: <name>`."
+    for section in filter(_holds_requirements, sections):
+        headings = [line.text for line in section.lines if line.match(_LEVEL_THREE_OR_FOUR)]
+        for heading, following in pairwise([*headings, ""]):
+            if _STRAY_HEADING.match(heading) and not following.startswith("####"):
+                yield f"OpenSpec takes {quoted(heading)} for a requirement without a scenario. Remove the heading."
 
 
 def stated_in(living: str | None) -> dict[str, list[str]]:

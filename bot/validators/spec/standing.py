@@ -71,11 +71,14 @@ def _after_all(deltas: Sequence[tuple[str, DeltaFile]], living: str | None) -> s
     while pending:
         for position, (name, capability, parsed) in enumerate(pending):
             result = applied(parsed, living, capability, name)
-            if not result.faults:
+            # Older versions of OpenSpec let a modification drop a scenario, and the delta was approved as it is.
+            if all(fault.is_invalid for fault in result.faults):
                 del pending[position]
                 break
         else:
-            raise FileError(deltas[0][1].blob.path, result.faults[0].line, result.faults[0].message)
+            raise FileError(
+                deltas[0][1].blob.path, 1, next(fault.message for fault in result.faults if not fault.is_invalid)
+            )
         living = result.text
     return living
 
