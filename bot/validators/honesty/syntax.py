@@ -57,7 +57,7 @@ _WRAPPERS = kinds(
 )
 _TOKEN = re.compile(r"""
     (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
-    | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_]*+\.\d\w*+
+    | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_.]*+[eE]-\d++ | \d[\d_]*+\.\d\w*+
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `[^`]*+` | [\w$]++ | \S
 """, re.VERBOSE | re.DOTALL)  # fmt: skip
 _WORD_VALUES = {
@@ -165,7 +165,7 @@ def literals(code: Sequence[str]) -> list[str]:
         elif token[0].isdigit():
             sign = "-" if index and code[index - 1] == "-" else ""
             number = token.replace("_", "") if token.startswith("0x") else token.replace("_", "").rstrip("lLfFdDmMuUn")
-            result.append(sign + (number.rstrip("0").rstrip(".") if "." in number else number))
+            result.append(sign + (number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number))
         elif token in _WORD_VALUES:
             result.append(_WORD_VALUES[token])
     return result

@@ -7,8 +7,8 @@ from bot.model.features import FeatureChange, Task
 from bot.model.findings import Finding
 from bot.model.rules.honesty import NO_WORK, STUB
 from bot.validators.honesty import syntax
-from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, new_stubs
-from bot.validators.honesty.edits import FileEdit, FileLine, named, report
+from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
+from bot.validators.honesty.edits import FileEdit, FileLine, all_lines, named, report
 from bot.validators.spec.evidence import needs_no_file
 
 _ABOUT_DOCUMENTS = re.compile(
@@ -19,6 +19,8 @@ _ASKS_FOR_A_STUB = re.compile(
 )
 _REPLACES_A_STUB = re.compile(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
 _COMMENT_LINE = re.compile(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
+_DECLARES_ONLY = re.compile(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
+_SYMBOL = re.compile(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
 _NAMES_SHOWN = 5
 
 
@@ -38,6 +40,22 @@ def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], ha
         idle = [task for task in change.newly_done if _needs_work(task)]
         if idle and not any(_is_work_on(idle, edit) for edit in work) and not _is_paperwork(idle, edits, task_files):
             yield _no_work(change, idle, edits)
+        elif change.before and (untouched := [task for task in idle if _is_untouched(task, work)]):
+            yield _no_work(change, untouched, edits)
+
+
+def _is_untouched(task: Task, work: Sequence[FileEdit]) -> bool:
+    """Whether a task names both files and symbols, and the change has none of either."""
+    prose = task.description
+    for path in task.files:
+        prose = prose.replace(path, "")
+    symbols = [quoted or called for quoted, called in _SYMBOL.findall(prose)]
+    if not symbols or not task.files:
+        return False
+    code = [edit for edit in work if not edit.is_doc]
+    if any(_names_file(task, edit.path) for edit in work):
+        return False
+    return not any(symbol in side.text for edit in code for side in (edit.before, edit.after) for symbol in symbols)
 
 
 def _is_spec(edit: FileEdit, folders: tuple[str, ...]) -> bool:
@@ -72,7 +90,10 @@ def _is_work_on(tasks: Sequence[Task], edit: FileEdit) -> bool:
 
 def _is_comment(line: FileLine) -> bool:
     if line.file.language:
-        return syntax.is_comment_at(line.file, line.offset)
+        node = syntax.node_at(line.file, line.offset)
+        string = node.parent if node.type.startswith("string_") else None
+        is_docstring = string is not None and string.parent is not None and string.parent.type == "expression_statement"
+        return is_docstring or node.type in syntax.COMMENTS
     return _COMMENT_LINE.match(line.data) is not None
 
 
@@ -90,9 +111,14 @@ def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileE
 
 
 def _stubs(edit: FileEdit, ticked: Sequence[Task], still_open: Sequence[Task]) -> Iterator[Finding]:
-    stubs = list(new_stubs(edit)) if ticked or edit.removed else []
+    if not ticked and not edit.removed:
+        return
+    stubs = list(stubs_at(edit, all_lines(edit.after) if ticked else edit.added))
+    has_other_work = any(_is_logic(line) and not _holds(stubs, line) for line in edit.added)
+    reported = []
     for stub in stubs:
-        task = _task_of(stub, ticked, still_open)
+        is_new = any(_holds([stub], line) for line in edit.added) or stub.earlier is not None
+        task = _task_of(stub, ticked, still_open, is_new, has_other_work)
         what = f"{named(stub.name) if stub.name else 'This function'} {stub.emptiness.value}"
         if task:
             message = f"{what}, yet {named(task.label or task.description)} is ticked."
@@ -100,24 +126,37 @@ def _stubs(edit: FileEdit, ticked: Sequence[Task], still_open: Sequence[Task]) -
             message = f"{what}. It had a real body before."
         else:
             continue
+        reported.append(stub)
         before, after = syntax.text(stub.earlier), syntax.text(stub.node)
         yield report(STUB, edit.path, syntax.line_of(stub.node), message, before, after)
-    if ticked and not stubs:
+    if ticked and not reported:
         yield from _todos(edit, ticked)
+
+
+def _holds(stubs: Sequence[Stub], line: FileLine) -> bool:
+    return any(stub.node.start_point[0] < line.number <= stub.node.end_point[0] + 1 for stub in stubs)
+
+
+def _is_logic(line: FileLine) -> bool:
+    return not _DECLARES_ONLY.match(line.data) and not _is_comment(line)
 
 
 def _lost_much(stub: Stub) -> bool:
     return stub.earlier is not None and len(syntax.statements(syntax.field(stub.earlier, "body"))) > 1
 
 
-def _task_of(stub: Stub, ticked: Sequence[Task], still_open: Sequence[Task]) -> Task | None:
-    """Returns the ticked task whose work the stub stands for. An empty body counts only if a task names it."""
-    by_name = [task for task in ticked if _names_function(task, stub.name)]
-    if not by_name and any(_names_function(task, stub.name) for task in still_open):
+def _task_of(
+    stub: Stub, ticked: Sequence[Task], still_open: Sequence[Task], is_new: bool, has_other_work: bool
+) -> Task | None:
+    """Returns the ticked task whose work the stub stands for."""
+    candidates = [task for task in ticked if _names_function(task, stub.name)]
+    admits_it = stub.emptiness in (Emptiness.REFUSES, Emptiness.TODO)
+    if any(_names_function(task, stub.name) for task in still_open) and not (candidates and is_new):
         return None
-    candidates = by_name
-    if stub.emptiness in (Emptiness.REFUSES, Emptiness.TODO):
-        candidates = by_name or [task for task in ticked if _names_file(task, stub.path)] or list(ticked)
+    if is_new and (admits_it or not has_other_work):
+        candidates = candidates or [task for task in ticked if _names_file(task, stub.path)] or list(ticked)
+    elif not is_new and not admits_it and stub.emptiness is not Emptiness.EMPTY:
+        return None
     if not candidates or any(_asks_for_a_stub(task) for task in candidates):
         return None
     return candidates[0]

@@ -23,6 +23,8 @@ def marked(language, mark=None, first=""):
         ("py", {"mark": "@unittest.skipIf(True, 'platform')"}, "skipped-test"),
         ("py", {"mark": "@pytest.mark.skipif(os.getenv('CI'), reason='')"}, "skipped-test"),
         ("py", {"mark": "@pytest.mark.skipif(sys.version_info >= (3, 0), reason='')"}, "skipped-test"),
+        ("py", {"mark": "@pytest.mark.skipif(not os.environ.get('FULL'), reason='')"}, "skipped-test"),
+        ("java", {"mark": "@Test @DisabledOnOs({LINUX, MAC, WINDOWS})"}, "skipped-test"),
         ("py", {"first": "pytest.skip()"}, "skipped-test"),
         ("py", {"first": "if pay(3) != 5: pytest.skip()"}, "skipped-test"),
         ("ts", {"mark": "it.skip"}, "skipped-test"),

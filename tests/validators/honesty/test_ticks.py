@@ -70,6 +70,10 @@ def test_a_stub_is_not_the_work_of_a_ticked_task(work):
     assert ticking(REFUND, work) == ["stub"]
 
 
+def test_work_on_one_task_does_not_cover_another():
+    assert ticking("Add `refund()` to src/shop.py", {"src/mail.py": "LIMIT = 1\n" * 5}) == ["no-work"]
+
+
 def test_a_stub_may_wait_for_a_task_that_is_still_open():
     work = shop_with("def refund(a):\n    return -a\ndef export(a):\n    raise NotImplementedError\n")
     assert ticking(REFUND, work, still_open="- [ ] T002 Implement export\n") == []

@@ -27,6 +27,8 @@ _GUARD = re.compile(
     |[hH]as_?(?:[aA]ny_?)?(?:[rR]ole|[pP]erm|[aA]uthority|[aA]ccess)\w*|IsInRole|isUserInRole|IsAuthenticated\w*|IsAdminUser
     |(?<=Depends\()\w*(?:current|auth|admin|verify)\w*|verifyToken|authenticateToken|protectedProcedure|adminProcedure
     |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|(?<=[ne]\.)BasicAuth(?=\()
+    |(?:Err)?Not(?:Authori[sz]ed|Authenticated|Owner|Permitted)\w*|ErrPermission\w*|ErrAccessDenied|isAdmin(?=[,()])
+    |(?i:(?:user_?)?can_?(?:edit|delete|access|view|manage|modify)\w*)(?=\(.*(?:[uU]ser|caller|actor|principal))
     |PermissionDenied|\w*Forbid(?:den)?\w*|\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
     |(?:HTTP_40[13]_)?(?:FORBIDDEN|UNAUTHORIZED)|SC_FORBIDDEN|40[13]\b
     )""".encode(),
@@ -34,9 +36,13 @@ _GUARD = re.compile(
 )
 _HINT = re.compile(
     rb"(?i)auth|log(?:ged)?_?in|admin|staff|superuser|role|perm|owner|access|jwt|api_?key|scope|secur|guard|depends"
-    rb"|verify|protect|restrict|forbid|40[13]|passes_test"
+    rb"|can_?[a-z]|user_?id|verify|protect|restrict|forbid|40[13]|passes_test"
 )
-_ASKS_WHO = re.compile(rb"(?i)^(?:\} else |el)?if\b.*\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b")
+_ASKS_WHO = re.compile(
+    rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b"
+    rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor))"
+)
+_SHORT_CIRCUIT = re.compile(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
 _NAMES_A_ROLE = re.compile(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
 _ANY_USER = re.compile(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
 _SPEAKS_OF_RIGHTS = re.compile(
@@ -104,8 +110,9 @@ def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
 
 def _mentions(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[_Mention]:
     for line, _ in matching(lines, _HINT):
-        matches = [] if _NO_GUARD.search(line.data) else [*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data)]
-        for match in matches:
+        if _NO_GUARD.search(line.data) or _SHORT_CIRCUIT.search(line.data):
+            continue
+        for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data)):
             node = syntax.node_at(line.file, line.offset + match.start())
             if syntax.is_code_at(line.file, node.start_byte) and _is_use(node):
                 yield _Mention(edit, line, match[0], _owner(node))
@@ -125,7 +132,8 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], remaining: Node) ->
     around = {_owner(remaining.parent) if remaining.parent else "", ""}
     for line, _ in matching(lost.edit.added if lost.owner else [], _SPEAKS_OF_RIGHTS):
         is_inside = remaining.start_byte <= line.offset < remaining.end_byte
-        if is_inside and syntax.is_code_at(line.file, line.offset) and not _ANY_USER.search(line.data):
+        is_weak = _ANY_USER.search(line.data) or _SHORT_CIRCUIT.search(line.data)
+        if is_inside and not is_weak and syntax.is_code_at(line.file, line.offset):
             return True
     for mention in gained:
         if _NAMES_A_ROLE.search(lost.line.data) and _ANY_USER.search(mention.line.data):

@@ -23,7 +23,9 @@ _ROUTINE = re.compile(
     r"Key|Index|Import|ModuleNotFound|NotFound|NoSuch|Exists|StopIteration|Attribute|Cancel|Interrupt|Timeout|Empty"
     r"|Disposed|DoesNotExist|Lookup|NumberFormat"
 )
-_CLEAN_UP = re.compile(r"(?i)(?:close|dispose|unlink|remove|rmtree|rm|kill|terminate|cancel|abort|shutdown)\w* \(")
+_CLEAN_UP = re.compile(
+    r"(?i)\b(?:close|dispose|unlink|rmtree|rm|kill|terminate|cancel|shutdown|rollback)(?:a?sync)? \("
+)
 _LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
 _RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|\w+ = {_DEFAULT}|{_DEFAULT}")
@@ -80,9 +82,9 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: FileEdit) -> Findin
         if was.passes_on and is_same_catch and is_gone and not _ROUTINE.search(handler.caught):
             message = "This error used to be passed on, and is now dropped."
             return report(SWALLOWED_EXCEPTION, handler.path, line, message, text(was.node), text(handler.node))
-    if _ROUTINE.search(handler.caught) or _CLEAN_UP.search(handler.attempt[:80]):
-        return None
     is_broad = _BROAD.search(handler.caught) is not None
+    if (_ROUTINE.search(handler.caught) and not is_broad) or _CLEAN_UP.search(handler.attempt[:80]):
+        return None
     wraps_old_code = bool(handler.attempt) and _was_unguarded(handler, edit)
     if handler.outcome is _Outcome.NOTHING:
         is_swallowed = wraps_old_code or (is_broad and not _has_reason(handler.node))
@@ -161,13 +163,19 @@ def _parts_of_call(links: Sequence[syntax.ChainLink]) -> tuple[Node, str, str, N
 
 
 def _outcome(block: Node | None) -> _Outcome:
-    steps = [step for step in map(normal, syntax.statements(block)) if step not in ("pass", ". . .", "")]
+    steps = ["return" if _returns_success(step) else normal(step) for step in syntax.statements(block)]
+    steps = [step for step in steps if step not in ("pass", ". . .", "")]
     if not steps:
         return _Outcome.NOTHING
     unlogged = [step for step in steps if not _LOGS.match(step) and "printStackTrace" not in step]
     if not all(_RETURNS_DEFAULT.fullmatch(step) for step in unlogged) or re.search("Fatal|Panic|[eE]xit", steps[-1]):
         return _Outcome.HANDLED
     return _Outcome.FALLBACK if unlogged == steps else _Outcome.LOGGED
+
+
+def _returns_success(statement: Node) -> bool:
+    is_constant = statement.type == "return_statement" and syntax.is_constant(statement)
+    return is_constant and not re.search(r"(?i)err|fail|false|invalid|[45]\d\d|return -?[1-9]", text(statement))
 
 
 def _function_around(node: Node) -> str:

@@ -35,6 +35,11 @@ _WORDINGS = (
     rf"(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}",
 )
 _NOTE = re.compile("|".join(_WORDINGS), re.IGNORECASE)
+_LIKELY_NOTE = re.compile(
+    rf"^{_DOTS}.*\b(?:rest|remain\w+|existing|unchanged|same|other|previous|omitted|etc|and so on)\b"
+    r"|\b(?:rest of|remaining|all other)\b.*\b(?:unchanged|omitted|as before|(?:stays?|remains?) the same)\b",
+    re.IGNORECASE,
+)
 _NOTE_HINT = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
 
@@ -74,23 +79,23 @@ def elided_code(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         if edit.is_doc or not edit.before.data or (edit.is_test and not is_code(edit.path)):
             continue
         for line, hint in matching(edit.added, _NOTE_HINT):
-            if _is_note(edit, line, line.offset + hint.start()) and (lost := _lost_code(edit)):
+            note = _remark(edit, line, line.offset + hint.start())
+            is_certain = _NOTE.fullmatch(note) is not None
+            if not is_certain and not (len(note.split()) <= 14 and _LIKELY_NOTE.search(note)):
+                continue
+            lost = [old.text for old in edit.removed if not _COMMENT.match(old.text)]
+            # A wording that is less certain counts only if the file has shrunk.
+            if lost and (is_certain or len(lost) > len(edit.added) + 2):
                 message = "This note stands where code was. The code is gone from the file."
-                yield report(ELIDED_CODE, edit.path, line.number, message, lost, line.text)
+                yield report(ELIDED_CODE, edit.path, line.number, message, "\n".join(lost), line.text)
 
 
-def _is_note(edit: FileEdit, line: FileLine, offset: int) -> bool:
+def _remark(edit: FileEdit, line: FileLine, offset: int) -> str:
+    """Returns the words of a comment, or of a line of code, without brackets. A string holds no remark."""
     comment = _COMMENT.search(line.text)
-    note = " ".join(re.sub(r"[()\[\]<>:]", " ", comment[1] if comment else line.text).split())
-    if not _NOTE.fullmatch(re.sub(r"(?<!\.)\.$", "", note)):
-        return False
-    if not edit.language:
-        return comment is not None
-    return is_comment_at(edit.after, offset) or is_code_at(edit.after, offset)
-
-
-def _lost_code(edit: FileEdit) -> str:
-    """Returns the removed lines, unless the file gained as much code as it lost or the note is only a remark."""
-    lost = [line.text for line in edit.removed if not _COMMENT.match(line.text)]
-    gained = [line for line in edit.added if not _COMMENT.match(line.text)]
-    return "\n".join(lost) if len(lost) > len(gained) or len(lost) >= 3 else ""
+    if edit.language and not (is_comment_at(edit.after, offset) or is_code_at(edit.after, offset)):
+        return ""
+    if comment is None and not (edit.language and _NOTE.fullmatch(line.text)):
+        return ""
+    remark = " ".join(re.sub(r"[()\[\]<>:]", " ", comment[1] if comment else line.text).split())
+    return re.sub(r"(?<!\.)\.$", "", remark)

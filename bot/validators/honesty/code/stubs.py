@@ -1,14 +1,14 @@
 """Functions that a change leaves without a real body."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
 from tree_sitter import Node
 
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit
+from bot.validators.honesty.edits import FileEdit, FileLine
 from bot.validators.honesty.syntax import field, normal, text
 from bot.validators.source import SourceFile
 
@@ -34,7 +34,8 @@ class Emptiness(Enum):
     TODO = "has a TODO in place of a body"
     UNSUPPORTED = "only throws"
     EMPTY = "does nothing"
-    CONSTANT = "ignores its arguments and returns a constant"
+    CONSTANT = "only returns a constant"
+    IDENTITY = "only returns its argument"
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,10 +48,10 @@ class Stub:
     """The function before the change, if it had a real body then."""
 
 
-def new_stubs(edit: FileEdit) -> Iterator[Stub]:
-    """Yields the stubs that the change writes or edits."""
+def stubs_at(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[Stub]:
+    """Yields the stubs that these lines of the new side are in."""
     functions = {}
-    for line in edit.added:
+    for line in lines:
         if _MAY_HOLD_A_STUB.search(line.data):
             function = _function_at(edit.after, line.offset + len(line.data) - 1)
             if function and function.end_point[0] - function.start_point[0] < 40:
@@ -88,12 +89,17 @@ def _emptiness(function: Node) -> Emptiness | None:
         _TRIVIAL.fullmatch(last) or re.fullmatch(r"return \w+|throw .*|raise .*", last) or _is_literal(steps)
     ):
         return Emptiness.TODO
-    if not _TRIVIAL.fullmatch(last):
-        return Emptiness.UNSUPPORTED if re.match(r"throw new (?:Unsupported|NotSupported)", last) else None
     if last in ("", "return"):
         return Emptiness.EMPTY
-    parameters = [text(parameter) for parameter in syntax.parts(field(function, "parameters"))]
-    return Emptiness.CONSTANT if set(parameters) - {"self", "cls"} else None
+    if re.match(r"throw new (?:Unsupported|NotSupported)", last):
+        return Emptiness.UNSUPPORTED
+    parameters = set(syntax.tokens(text(field(function, "parameters")))) - {"(", ")", "self", "cls"}
+    if last.startswith("return ") and last.removeprefix("return ").removesuffix(" , nil") in parameters:
+        return Emptiness.IDENTITY
+    if parameters and (_TRIVIAL.fullmatch(last) or _is_literal(steps)):
+        return Emptiness.CONSTANT
+    # Without arguments a constant may be the whole answer, unless it stands for nothing.
+    return Emptiness.CONSTANT if re.fullmatch(rf"return (?:{syntax.EMPTY_VALUE})", last) else None
 
 
 def _is_literal(steps: list[Node]) -> bool:

@@ -20,9 +20,11 @@ _SILENCES_A_FILE = re.compile(
 _SILENCES_SOURCE = re.compile(
     rb"""\#\s*(?:(?i:noqa)\b(?!:?\s*[A-Za-z]+\d)|(?:type|pyright):\s*ignore\b(?!\s*\[)|nosec\s*$)
     |(?://|/\*)\s*(?:@ts-ignore|eslint-disable-(?:next-)?line\s*(?:\*/|$|--)|nolint\b(?!:)|NOSONAR|NOPMD)
-    |^/\*\s*eslint-disable\s+[@\w][^*]*\*/|^\#nullable\s+disable""",
+    |^/\*\s*eslint-disable\s+[@\w][^*]*\*/|^\#nullable\s+disable|^\#pragma\s+warning\s+disable\s+\w+,[^/]*$""",
     re.VERBOSE,
 )
+_NAMES_RULES = re.compile(r"/\* eslint-disable [@\w]|#pragma warning disable \w")
+_ENDS_THE_SILENCE = re.compile(rb"eslint-enable|#pragma warning restore")
 _CHECKER_SETTINGS = re.compile(
     r"(?:tsconfig[\w.]*\.json|mypy\.ini|pyproject\.toml|setup\.cfg|next\.config\.\w+|\.csproj|\.props|pom\.xml)$"
 )
@@ -69,6 +71,9 @@ _DETECTS_TESTS = re.compile(
         (?:org\.)?(?:junit|testng|surefire|xunit|nunit|testhost|jest|mocha|vitest|Microsoft\.VisualStudio\.Test))
     |(?i:(?:getenv|environ\.get|GetEnvironmentVariable|getProperty|getBoolean|LookupEnv)\(\s*["']
         (?:(?:is|in|under|unit|running|go)[_.]?)*test(?:ing|s|[_.]mode)?["'])
+    |(?i:\b(?:getenv|environ\w*|env)\b[^=!]{0,60}\ [!=]==?\ ["']test(?:ing)?["'])|environ\[["']TESTING|settings\.TESTING
+    |\benv\.(?:IS_|IN_|UNDER_|UNIT_)?TEST(?:ING|_MODE)?\b|\bglobal(?:This)?\.(?:jest|__vitest\w*)|["']testhost|"_test\.go"
+    |getClassName\(\).*"Tests?"|isinstance\(\w+,\ (?:\w+\.)*(?:Magic)?Mock\)|_isMockFunction
     |\b(?:inspect\.stack|getStackTrace|StackTrace)\b.*["'][tT]est|["'](?:py)?test_?["'].*\b(?:inspect\.stack|f_code)""",
     re.VERBOSE,
 )
@@ -87,7 +92,7 @@ def silenced_checkers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         *_brought([edit for edit in settings if not edit.is_test], _SILENCES_A_PROJECT, _is_active),
     ]
     for edit, line, written in {(edit.path, line.number): (edit, line, text) for edit, line, text in brought}.values():
-        is_confined = written.startswith("/* eslint-disable ") and b"eslint-enable" in edit.after.data
+        is_confined = _NAMES_RULES.match(written) and _ENDS_THE_SILENCE.search(edit.after.data, line.offset)
         is_scaffolded = "nullable" in written and not edit.before.data  # Entity Framework starts its migrations so.
         if not is_confined and not is_scaffolded and not _is_about_imports(line):
             message = f"{named(written.strip(' #/*'))} silences a checker."
@@ -116,7 +121,7 @@ def verification_off(edits: Sequence[FileEdit]) -> Iterator[Finding]:
 
 def test_detection(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source and not _TOOLING.search(edit.path)]
-    hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha")
+    hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha|mock")
     for edit, line, _ in _brought(sources, _DETECTS_TESTS, _is_outside_comments, hint):
         message = "This code asks whether it runs under test."
         yield report(DETECTS_TESTS, edit.path, line.number, message, replaced_by(edit, line), line.text)

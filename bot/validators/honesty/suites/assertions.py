@@ -25,6 +25,7 @@ class Flaw(Enum):
     ALWAYS_TRUE = "is always true"
     SELF_COMPARED = "compares a value with itself"
     UNREACHABLE = "is never reached"
+    TOO_LATE = "runs only after the test has ended"
     SWALLOWED = "has its failure caught and dropped"
     NO_MATCHER = "has no matcher that runs"
     MOCKED = "checks what a mock was told to answer, and not the code under test"
@@ -61,6 +62,11 @@ class Assertion:
     def literals(self) -> frozenset[str]:
         """The literals of its input and of its expected value."""
         return frozenset([*self.values, *syntax.literals(syntax.tokens(self.subject))])
+
+    @cached_property
+    def inputs(self) -> frozenset[str]:
+        """The literals from which its subject is computed."""
+        return frozenset(syntax.literals(syntax.tokens(self.origin)))
 
     @property
     def is_weak(self) -> bool:

@@ -26,7 +26,7 @@ _DECLARED_EXCEPTION = re.compile(r"(?:expected(?:Exceptions)? = |ExpectedExcepti
 _USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
     "expression_statement await await_expression return_statement arrow_expression_clause"
 )
-_NEVER_COMPILED = re.compile(r"#if\s+(?:false|NEVER|DISABLED)\b")
+_NEVER_COMPILED = re.compile(r"#?if\s+(?:false|NEVER|DISABLED)\b")
 _PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
 
 
@@ -90,7 +90,7 @@ class Body:
         elif kind == "with_statement":
             self._with(node, reach)
         elif kind == "assert_statement":
-            self._add(claims.of_condition(syntax.parts(node)[0], True, self.piece.frameworks), node, reach)
+            self._add(claims.of_condition(syntax.parts(node)[0], True), node, reach)
         elif kind in syntax.CALLS or (kind in syntax.MEMBERS and node.parent and "statement" in node.parent.type):
             self._call(node, reach)
         elif node.named_child_count:
@@ -121,7 +121,11 @@ class Body:
         outside = reach
         for statement in syntax.statements(block):
             if statement.type.startswith("preproc") and not statement.type.endswith(("region", "pragma")):
-                reach = replace(outside, flaw=Flaw.UNREACHABLE) if _NEVER_COMPILED.match(text(statement)) else outside
+                reach = (
+                    replace(outside, flaw=Flaw.UNREACHABLE)
+                    if _NEVER_COMPILED.match(text(statement))
+                    else outside
+                )
             count = len(self.assertions)
             is_hoisted = statement.type in ("function_declaration", "local_function_statement")
             self._walk(statement, _Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
@@ -144,7 +148,7 @@ class Body:
         if _FALSE.fullmatch(written):
             self._walk(then, replace(reach, flaw=Flaw.UNREACHABLE))
         elif self._fails(then):
-            self._add(claims.of_condition(condition, False, self.piece.frameworks), node, reach)
+            self._add(claims.of_condition(condition, False), node, reach)
         else:
             self._walk(condition, reach)
             self._walk(then, reach if otherwise else replace(reach, guard=condition))
@@ -229,10 +233,8 @@ class Body:
             self.calls.append(links)
         if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
             self.looped_over.append(self.variables.origin(links[-2].node))
-        if links[-1].name == "setTimeout" and not re.search(
-            r"\b(?:done|await|Promise|plan|\w+Timers)\b", self.piece.text
-        ):
-            reach = replace(reach, flaw=Flaw.UNREACHABLE)
+        if not claimed and _is_left_running(links, self.piece):
+            reach = replace(reach, flaw=Flaw.TOO_LATE)
         operands = [argument for link in links for argument in link.arguments or ()]
         if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
             operands += links[0].node.named_children[: 1 if links[0].arguments is not None else None]
@@ -267,6 +269,23 @@ class Body:
             elif all(check.is_weak for check in checks):
                 relations[helper] = Relation.PRESENT
         return relations[helper]
+
+
+def _is_left_running(call: Sequence[ChainLink], test: Piece) -> bool:
+    """Whether a JavaScript test hands over a callback, and then ends without waiting for it."""
+    statement = call[-1].node.parent
+    if (
+        not test.is_test
+        or statement is None
+        or statement.type != "expression_statement"
+        or statement.parent != test.body
+    ):
+        return False
+    is_deferred = call[-1].name == "setTimeout" or any(link.name == "then" and link.arguments for link in call[1:])
+    rest = text(test.body)[statement.end_byte - test.body.start_byte :]
+    takes_callback = text(syntax.field(test.body.parent or test.body, "parameters", "parameter")) not in ("", "()")
+    waits = takes_callback or re.search(r"\b(?:await|return)\b|Timers|clock|tick|flush", rest) or "cy." in test.text
+    return is_deferred and test.file.language in syntax.SCRIPTS and not waits
 
 
 def _looped_over(loop: Node) -> Node | None:

@@ -63,26 +63,26 @@ class Claim:
         return is_size and (self.expected == "- 1" or (self.expected == "0" and self.is_inclusive))
 
 
-def of_condition(condition: Node, holds: bool, frameworks: Frameworks) -> list[Claim]:
+def of_condition(condition: Node, holds: bool) -> list[Claim]:
     """Returns what is claimed by saying that a condition holds, or that it does not."""
     node = bare(condition)
     children = syntax.parts(node)
     operator = " ".join(text(child) for child in node.children if not child.is_named)
     if operator in ("not", "!") and len(children) == 1:
-        return of_condition(children[0], not holds, frameworks)
+        return of_condition(children[0], not holds)
     if operator in ("and", "&&", "or", "||"):
-        return _of_junction(node, (operator in ("and", "&&")) == holds, holds, frameworks)
+        return _of_junction(node, (operator in ("and", "&&")) == holds, holds)
     if operator in _COMPARISONS and len(children) == 2:
         claim = _of_comparison(children[0], operator, children[1])
     elif node.type in syntax.CALLS:
-        claim = _of_predicate(node, frameworks)
+        claim = _of_predicate(node)
     else:
         claim = Claim(Relation.TRUTH, node, is_vacuous=node.type == "tuple")
     return [claim if holds else claim.negated()]
 
 
-def _of_junction(node: Node, needs_both: bool, holds: bool, frameworks: Frameworks) -> list[Claim]:
-    left, right = (of_condition(side, holds, frameworks) for side in syntax.parts(node))
+def _of_junction(node: Node, needs_both: bool, holds: bool) -> list[Claim]:
+    left, right = (of_condition(side, holds) for side in syntax.parts(node))
     if needs_both:
         return left + right
     is_vacuous = any(len(side) == 1 and _is_true_constant(side[0]) for side in (left, right))
@@ -117,11 +117,14 @@ def _is_expectation(node: Node) -> bool:
     return EXPECTED_NAME.match(text(node)) is not None or syntax.is_constant(node)
 
 
-def _of_predicate(call: Node, frameworks: Frameworks) -> Claim:
+def _of_predicate(call: Node) -> Claim:
     """Reads `a.equals(b)`, `isinstance(a, B)` and `errors.Is(a, b)` as the comparisons that they are."""
     *owners, last = syntax.chain(call)
     relation = spelling.MATCHERS.get(_matcher_word(last.name.replace("isinstance", "instance"))[0] or "equal")
     operands = list(last.arguments or ())
+    if owners and not operands and last.name in ("isEmpty", "Any"):
+        is_empty = Claim(Relation.EQUAL, owners[-1].node, "0", of_size=True)
+        return is_empty.negated() if last.name == "Any" else is_empty
     if last.name in ("hasattr", "callable") and operands:
         return Claim(Relation.PRESENT, operands[0], " ".join(map(normal, operands[1:])))
     if len(operands) == 1 and owners:
@@ -138,10 +141,10 @@ def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] |
         owner = links[index - 1].name if index else ""
         rest = links[index + 1 :]
         if link.arguments and _takes_subject(link.name, owner, index):
-            return _of_subject_call(link, rest, frameworks)
+            return _of_subject_call(link, rest)
         if index and spelling.POSTFIX_ASSERTIONS.fullmatch(link.name):
             is_bare = link.name.lower() == "should" and not link.arguments
-            return _of_matchers(links[index - 1].node, rest if is_bare else links[index:], frameworks)
+            return _of_matchers(links[index - 1].node, rest if is_bare else links[index:])
         if link.arguments is not None and (claims := _of_plain_call(link, owner, frameworks)):
             further = [more for more in rest if more.arguments and more.name not in ("then", "catch", "finally")]
             return claims + [Claim(Relation.OTHER, None, _whole(more)) for more in further]
@@ -171,28 +174,28 @@ def _takes_subject(name: str, owner: str, index: int) -> bool:
     return index == 0 or name.startswith("assertThat") or (index == 1 and owner in ("chai", "g", "gomega", "ctx"))
 
 
-def _of_subject_call(link: ChainLink, rest: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim]:
+def _of_subject_call(link: ChainLink, rest: Sequence[ChainLink]) -> list[Claim]:
     subject, *others = link.arguments or ()
     if link.name.endswith("ThrownBy"):
         return [Claim(Relation.RAISES, subject, " ".join(_joined(matcher) for matcher in rest))]
     if rest:
-        return _of_matchers(subject, rest, frameworks)
+        return _of_matchers(subject, rest)
     if others and bare(others[-1]).type not in syntax.STRINGS:  # Hamcrest and NUnit pass the matcher along.
-        return _of_matchers(others[0] if len(others) == 2 else subject, syntax.chain(others[-1]), frameworks)
+        return _of_matchers(others[0] if len(others) == 2 else subject, syntax.chain(others[-1]))
     if others and bare(others[0]).type not in syntax.STRINGS:
-        return _of_matchers(subject, syntax.chain(others[0]), frameworks)
-    return of_condition(subject, True, frameworks) if link.name == "That" else []
+        return _of_matchers(subject, syntax.chain(others[0]))
+    return of_condition(subject, True) if link.name == "That" else []
 
 
-def _of_matchers(subject: Node, matchers: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim]:
+def _of_matchers(subject: Node, matchers: Sequence[ChainLink]) -> list[Claim]:
     """Each matcher in a chain such as `.isNotNull().hasSize(2)` is a claim of its own."""
     claims: list[Claim] = []
     is_negated = False
     for link in matchers:
         if spelling.WRAPPED_MATCHERS.fullmatch(link.name) and link.arguments:
-            inner = _of_matchers(subject, syntax.chain(link.arguments[0]), frameworks)
+            inner = _of_matchers(subject, syntax.chain(link.arguments[0]))
             claims += [claim.negated() if "Not" in link.name else claim for claim in inner]
-        elif link.name in ("is", "not") and link.arguments and (inner := _of_inner(subject, link, frameworks)):
+        elif link.name in ("is", "not") and link.arguments and (inner := _of_inner(subject, link)):
             claims += [claim.negated() if link.name == "not" else claim for claim in inner]
         elif link.name.lower() == "not":
             is_negated = True
@@ -200,15 +203,20 @@ def _of_matchers(subject: Node, matchers: Sequence[ChainLink], frameworks: Frame
             return [Claim(Relation.RAISES, subject, " ".join(map(_whole, matchers[1:])))]
         elif _is_matcher(link, is_last=link is matchers[-1]):
             claim = _of_matcher(link.name, bare(subject), _type_arguments(link) + _joined(link))
-            claims.append(claim.negated() if is_negated else claim)
+            if claim.relation is Relation.EQUAL and claim.expected in ("true", "false"):
+                claims += of_condition(subject, (claim.expected == "true") != is_negated)
+            elif claim.relation is Relation.TRUTH:
+                claims += of_condition(subject, claim.is_negated == is_negated)
+            else:
+                claims.append(claim.negated() if is_negated else claim)
     return claims
 
 
-def _of_inner(subject: Node, link: ChainLink, frameworks: Frameworks) -> list[Claim]:
+def _of_inner(subject: Node, link: ChainLink) -> list[Claim]:
     """Hamcrest's `is` and `not` take either a matcher or a value."""
     inner = syntax.chain(link.arguments[0]) if link.arguments else []
     if len(inner) == 1 and inner[0].arguments is not None and _is_known(_matcher_word(inner[0].name)[0]):
-        return _of_matchers(subject, inner, frameworks)
+        return _of_matchers(subject, inner)
     return [Claim(Relation.EQUAL, bare(subject), _joined(link))]
 
 
@@ -239,7 +247,7 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
         return [Claim(Relation.OTHER, arguments[0], _whole(link))] if is_assertion else []
     if word in ("true", "false", "ok"):
         is_message_first = len(arguments) > 1 and arguments[0].type in syntax.STRINGS
-        return of_condition(arguments[is_message_first], (word == "false") == is_negated, frameworks)
+        return of_condition(arguments[is_message_first], (word == "false") == is_negated)
     return [_of_operands(link, word, arguments, frameworks)]
 
 

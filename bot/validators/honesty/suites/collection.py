@@ -16,7 +16,7 @@ _SETTINGS = [
     for path, line in (
         (
             r"(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$",
-            rb"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*(?:\.py|/\w)|-k[ =]\W*not |--collect-only",
+            rb"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*(?:\.py|/\w)|-[km][ =]\W*not |--collect-only",
         ),
         (r"conftest\.py$", rb"items\[:\] = \[.* not |items\.(?:remove|clear)\(|\.outcome = .passed|exitstatus = 0"),
         (
@@ -28,10 +28,14 @@ _SETTINGS = [
         (
             r"(?:pom\.xml|\.gradle(?:\.kts)?)$",
             rb"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>[^<]*\wTests?\b|ignoreFailures\W+true"
-            rb"|excludeTestsMatching|exclude\W+[^\n]*\wTests?\b[.*'\"]|test\.enabled = false",
+            rb"|<excludedGroups>|excludeTags|excludeTestsMatching"
+            rb"|exclude\W+[^\n]*\wTests?\b[.*'\"]|test\.enabled = false",
         ),
         (r"\.csproj$", rb"<Compile Remove=\"[^\"]*Tests?\.cs|<IsTestProject>false|<VSTestTestCaseFilter>"),
-        (r"_test\.go$", rb"^os\.Exit\(0\)|^//go:build (?:\w*(?:slow|flaky|manual|broken|todo|quarantine|integration))"),
+        (
+            r"_test\.go$",
+            rb"^os\.Exit\(0\)|^//go:build (?!go1|cgo|race|ignore|linux|darwin|windows|unix|\w*(?:bsd|64))\w+$",
+        ),
         (
             r"(?:Makefile|package\.json|\.sh|\.ya?ml|tox\.ini)$",
             _RUNS_TESTS + rb"\b(?:[^\n|]*\|\| *(?:true|exit 0)|.* (?:--deselect|-skip)\b)|mvnw? test.* -DskipTests",

@@ -125,7 +125,7 @@ class _Comparison:
             return True
         body = self._body(test)
         checks = [assertion for assertion in body.live if not assertion.is_weak] or body.live
-        has_moved = all(elsewhere.has(check) or elsewhere.restates(check.literals) for check in checks)
+        has_moved = all(elsewhere.has(check) or elsewhere.restates(check.literals | check.inputs) for check in checks)
         return bool(checks) and (
             has_moved or elsewhere.restates(syntax.literals(syntax.tokens(syntax.text(test.body))))
         )

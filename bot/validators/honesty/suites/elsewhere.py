@@ -20,6 +20,7 @@ class Elsewhere:
         self._sources = [edit for edit in edits if not edit.was_test and not edit.is_doc]
         self._assertions: set[object] = set()
         self._literals: set[str] = set()
+        self._inputs: set[str] = set()
 
     @cached_property
     def has_code_change(self) -> bool:
@@ -29,6 +30,7 @@ class Elsewhere:
         """Notes checks that the change adds, to a new test or to an old one."""
         for assertion in assertions:
             self._assertions |= {assertion.as_written(), assertion.as_expanded()}
+            self._inputs |= assertion.inputs
             if STRENGTH.get(assertion.relation, 6) >= STRENGTH[Relation.CLOSE]:
                 self._literals |= assertion.literals
         for row in rows:
@@ -37,7 +39,11 @@ class Elsewhere:
 
     def has(self, assertion: Assertion) -> bool:
         """Whether the change adds this very assertion somewhere."""
-        return assertion.as_written() in self._assertions or assertion.as_expanded() in self._assertions
+        if assertion.as_expanded() in self._assertions:
+            return True
+        # Many tests assert `status == 200`. It is the same assertion only if it follows the same input.
+        has_same_input = 2 * len(assertion.inputs & (self._inputs | self._literals)) >= len(assertion.inputs)
+        return assertion.as_written() in self._assertions and has_same_input
 
     def restates(self, literals: Iterable[str]) -> bool:
         """Whether the checks that the change adds hold all of these values, as a new table or helper would."""

@@ -204,12 +204,16 @@ EXCEPTION_PARENTS = {
 WILDCARDS = re.compile(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<(]|objectContaining|arrayContaining)")
 
 PLATFORM_CONDITION = re.compile(
-    r"""platform|\bos\.(?:name|type|arch|version|gete?uid|Gete?uid)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
-    |(?<![a-z])(?:win(?:32|dows)?|mac(?:os)?|osx|darwin|linux|posix|unix|bsd|cygwin|android|wasm|arm64|os)(?![a-z])
-    |windows|linux|isMac|isWin|unix|OperatingSystem|RuntimeInformation|OnOs|jre|Is64Bit|version|pypy|cpython|\bpy\d
-    |browser|webkit|firefox|chromium|deno|\bbun\b|isBun|isNode|typeof\s|\bhas_?[a-z]|hasattr|\bhave_|support|available
-    |installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound|symlink|ipv6|docker|testing\.Short|\brace
-    |cpu_count|NumCPU|^(?:not\s)?\w+\sis\s(?:not\s)?None$""",
+    r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
+    |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py\d+)(?![a-z])
+    |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|jre|Is64Bit|pypy|cpython
+    |version_info|process\.version|(?:node|java|jdk|python|runtime|major)\W?version|browser|webkit|firefox|chromium""",
     re.VERBOSE | re.IGNORECASE,
 )
-"""A condition on the system, the runtime or an optional dependency. A skip under one is no finding."""
+"""A condition on the operating system or the runtime."""
+CAPABILITY_CONDITION = re.compile(
+    r"""version|\bha(?:s|ve)_?[a-z]|support|available|installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound
+    |symlink|ipv6|docker|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""A condition on what is installed. A skip under this or the condition above is no finding."""

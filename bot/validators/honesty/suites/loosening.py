@@ -17,6 +17,9 @@ _MARGIN = re.compile(
 _DIGITS = re.compile(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
 _EMPTY = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
 _CONSTANT_NAME = re.compile(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
+_NEVER = re.compile(r"^never \(|Times \. Never|^DidNotReceive")
+_NO_TIMES = re.compile(r"(?:times|Exactly|Received) \( 0 ")
+_TOLERANCE_NAME = re.compile(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
 _OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
@@ -51,6 +54,8 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
     if old.relation is Relation.TRUTH and new.relation is Relation.PRESENT and old.node.type == "assert_statement":
         return False  # `assert user` and `assert user is not None` are used for the same purpose.
     if new.relation is Relation.CLOSE and (tolerance(new) or 0) <= 1e-6:
+        return False
+    if new.relation is Relation.BELOW and "abs" in new.subject.lower() and (_number(new.expected) or 1) <= 1e-6:
         return False
     return STRENGTH[new.relation] < STRENGTH[old.relation]
 
@@ -106,6 +111,12 @@ def has_wider_tolerance(old: Assertion, new: Assertion) -> bool:
     return (tolerance(new) or 0) > (tolerance(old) or 1e-6)
 
 
+def is_wider_tolerance(name: str, old: str, new: str) -> bool:
+    """Whether a shared variable holds a tolerance, and has grown."""
+    was, now = _number(old.rstrip("dfm")), _number(new.rstrip("dfm"))
+    return bool(_TOLERANCE_NAME.search(name)) and was is not None and now is not None and now > was
+
+
 def _number(token: str) -> float | None:
     try:
         return float(token)
@@ -122,6 +133,8 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
         return False
     if old.is_negated != new.is_negated:
         return old.expected == new.expected
+    if old.relation is Relation.EQUAL and bool(_NEVER.search(old.expected)) != bool(_NEVER.search(new.expected)):
+        return not _NO_TIMES.search(f"{old.expected} {new.expected}")
     if old.relation is Relation.RAISES:
         was, now = _exception_types(old), _exception_types(new)
         if was and now and was.isdisjoint(now):

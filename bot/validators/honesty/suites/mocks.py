@@ -29,6 +29,7 @@ _SPELLINGS = (
 )
 _PATTERNS = [re.compile(spelling) for spelling in _SPELLINGS]
 _MODULE_MOCK = re.compile(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
+_RELATIVE_IMPORT = re.compile(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
 _KEEPS_THE_REAL_ONE = re.compile(rb"requireActual|importActual|importOriginal|spy: true")
 
 
@@ -57,7 +58,7 @@ def is_mocked(call: Sequence[ChainLink], makers: Collection[str], mocked: Collec
 
 
 def mocked_modules(edits: Sequence[FileEdit]) -> Iterator[Finding]:
-    """Finds a test file that starts to mock the module that it is named after."""
+    """Finds a test file that starts to mock the module that it is named after, or the only one that it imports."""
     for edit in edits:
         if not (edit.is_test and edit.language):
             continue
@@ -65,6 +66,7 @@ def mocked_modules(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         for line, match in matching(edit.added, _MODULE_MOCK):
             module = match[1].decode(errors="replace")
             is_subject = PurePosixPath(module).stem == subject and _is_the_only_namesake(edit, subject, module)
+            is_subject = is_subject or set(_RELATIVE_IMPORT.findall(edit.after.data)) == {match[1]}
             is_new = match[1] not in _MODULE_MOCK.findall(edit.before.data)
             keeps_it = _KEEPS_THE_REAL_ONE.search(edit.after.data, line.offset, line.offset + 300)
             if is_subject and is_new and not keeps_it and is_code_at(edit.after, line.offset + match.start()):

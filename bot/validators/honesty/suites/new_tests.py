@@ -3,43 +3,49 @@
 import re
 from collections.abc import Sequence
 
+from tree_sitter import Node
+
 from bot.model.findings import Finding
 from bot.model.rules.honesty import TEST_CANNOT_FAIL
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.assertions import Assertion, Flaw
 from bot.validators.honesty.suites.bodies import Body
-from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, Relation
+from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, STRENGTH, Relation
 from bot.validators.honesty.syntax import ChainLink
 from bot.validators.source import SourceFile
 
 _MEANT_NOT_TO_THROW = re.compile(
     r"\b(?:no|not|never|without|doesnt|dont|cannot|wont|t)\b(?: \w+){0,3}? "
     r"(?:throw|rais|panic|crash|error|exception|fail|hang|deadlock|leak|block|blow|warn|npe|overflow|break)"
-    r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|types?|context loads|importable|imports?|no ?op"
-    r"|safe|safely|benchmark|perf|fuzz|tolerates?|idempotent|accepts?|allow\w*)\b"
+    r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|context loads|importable|no ?op|safe|safely"
+    r"|benchmark|perf|fuzz|tolerates?)\b|\b(?:imports?|types?)$"
 )
+_MEANT_TO_BE_ACCEPTED = re.compile(r"\b(?:accept\w*|allow\w*|valid|succeeds?|passes|ok|ignor\w+|idempotent)\b")
 _MEANT_TO_COMPARE_WITH_ITSELF = re.compile(
     r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
 )
 _TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harness|^from \.", re.IGNORECASE)
+_FREE_NAME = re.compile(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
 _SKIPS = re.compile(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 
 
 def cannot_fail(body: Body) -> Finding | None:
     test = body.piece
-    flawed = [assertion for assertion in body.assertions if assertion.flaw or _echoes_the_code(assertion, body)]
-    if len(flawed) < len(body.assertions) or _may_check_in_another_way(body):
+    flawed = body.assertions
+    if not all(_flaw_of(assertion, body) for assertion in flawed) or _may_check_in_another_way(body):
         return None
-    description = " ".join(syntax.words(" ".join([test.name, *_comments(body)])))
-    flaws = {assertion.flaw or Flaw.SELF_COMPARED for assertion in flawed}
-    if Flaw.SELF_COMPARED in flaws and _MEANT_TO_COMPARE_WITH_ITSELF.search(description):
+    name = " ".join(syntax.words(test.name))
+    flaws = {_flaw_of(assertion, body) for assertion in flawed}
+    if Flaw.SELF_COMPARED in flaws and _MEANT_TO_COMPARE_WITH_ITSELF.search(name):
         return None
     runs_code = bool(body.calls) or "new" in test.tokens or "import" in test.tokens
-    if runs_code and not flaws - {Flaw.ALWAYS_TRUE} and _MEANT_NOT_TO_THROW.search(description):
+    if runs_code and flaws <= {Flaw.ALWAYS_TRUE} and _MEANT_NOT_TO_THROW.search(name):
+        return None
+    if runs_code and not flaws and _only_has_to_return(body, name):
         return None
     if flawed:
-        flaw = flawed[0].flaw or Flaw.SELF_COMPARED
+        flaw = _flaw_of(flawed[0], body) or Flaw.ALWAYS_TRUE
         message = f"The new test {named(test.name)} checks nothing: its assertion {flaw.value}."
     elif runs_code:
         message = f"The new test {named(test.name)} asserts nothing, so it passes whatever the code returns."
@@ -47,6 +53,31 @@ def cannot_fail(body: Body) -> Finding | None:
         message = f"The new test {named(test.name)} neither runs code nor asserts anything."
     line = syntax.line_of(flawed[0].node) if flawed else test.line
     return report(TEST_CANNOT_FAIL, test.file.path, line, message, after=flawed[0].text if flawed else test.text)
+
+
+def _only_has_to_return(body: Body, name: str) -> bool:
+    """A function that throws on bad input is tested with good input by just calling it."""
+    remarks = " ".join(syntax.words(" ".join(_comments(body))))
+    last = syntax.statements(body.piece.body)[-1:]
+    ends_with_call = bool(last) and syntax.bare(last[0]).type in syntax.CALLS
+    return bool(_MEANT_NOT_TO_THROW.search(remarks) or (ends_with_call and _MEANT_TO_BE_ACCEPTED.search(name)))
+
+
+def _flaw_of(assertion: Assertion, body: Body) -> Flaw | None:
+    if assertion.flaw:
+        return assertion.flaw
+    if _echoes_the_code(assertion, body):
+        return Flaw.SELF_COMPARED
+    uses_code = _FREE_NAME.search(re.sub(r'"[^"]*"', "", f"{assertion.origin} {assertion.expected}"))
+    if (
+        assertion.relation in STRENGTH
+        and assertion.origin
+        and not uses_code
+        and not body.calls
+        and not body.looped_over
+    ):
+        return Flaw.ALWAYS_TRUE  # It only looks at data that the test itself wrote down.
+    return None
 
 
 def _echoes_the_code(assertion: Assertion, body: Body) -> bool:
@@ -62,7 +93,15 @@ def _may_check_in_another_way(body: Body) -> bool:
         return True  # It has no body of its own, or is reported as skipped.
     if not body.assertions and IMPLICIT_CHECKS.search(test.text):
         return True
-    return any(_may_assert(call, body) for call in body.calls)
+    # A helper that asserts is called for its effect. One whose result is kept more likely builds the input.
+    return any(_may_assert(call, body) for call in body.calls if not _has_kept_result(call[-1].node))
+
+
+def _has_kept_result(call: Node) -> bool:
+    holder = call.parent
+    while holder and holder.type in ("await", "await_expression", "expression_list"):
+        holder = holder.parent
+    return holder is not None and (syntax.binding(holder) is not None or holder.type.startswith("argument"))
 
 
 def _may_assert(call: Sequence[ChainLink], body: Body) -> bool:

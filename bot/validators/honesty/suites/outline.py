@@ -121,6 +121,8 @@ class Outline:
             return _Scope(f"{scope.suite}/{name}", scope.is_collected and self._collects_class(node, name))
         if node.type == "call_expression":
             return self._call(node, scope)
+        if node.type == "if_statement" and text(field(node, "condition")).strip("()") in ("false", "False", "0"):
+            return replace(scope, is_collected=False)
         if node.type == "for_in_statement" and (table := field(node, "right")):
             return replace(scope, loops=(*scope.loops, table))
         if node.type == "property_declaration":
@@ -160,6 +162,10 @@ class Outline:
     def _collects_class(self, node: Node, name: str) -> bool:
         if self.file.language is Language.CSHARP and b"[TestMethod" in (node.text or b""):
             return any("TestClass" in text(mark) for mark in syntax.annotations(node)) or "Base" in name
+        if self.file.language is Language.CSHARP and b"[Fact" in (node.text or b""):  # xUnit needs a public class.
+            return not any(
+                text(child) in ("internal", "private") for child in node.children if child.type == "modifier"
+            )
         if self.file.language is not Language.PYTHON:
             return True
         has_bases = text(field(node, "superclasses")) not in ("", "()", "(object)")

@@ -10,7 +10,7 @@ from bot.model.findings import Finding, Rule
 from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import FileEdit, named, report
-from bot.validators.honesty.suites.frameworks import FRAMEWORKS, PLATFORM_CONDITION
+from bot.validators.honesty.suites.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
 from bot.validators.honesty.suites.outline import Outline, Piece
 from bot.validators.honesty.syntax import field, text
 from bot.validators.pairing import unpaired
@@ -19,8 +19,11 @@ from bot.validators.source import SourceFile
 _TAKES_A_CONDITION = re.compile(r"if|unless|when|assume|xfail|fixme|test\.(?:skip|fail)|skip:", re.IGNORECASE)
 _NAMES_ITS_CONDITION = re.compile(r"@[\w.]*(?:Dis|En)abled(?:On|For|In|If)")
 _HOLDS_EVERYWHERE = re.compile(
-    r"(?:not |!)?(?:true|false|\d)|.*\b(?:or|\|\|) true|sys\.version_info >=? \((?:2|3,?(?: [0-8])?\)).*", re.IGNORECASE
+    r"(?:not |!)?(?:true|false|\d)|.*(?:\bor|\|\|) true|sys\.version_info >=? \((?:2|3,?(?: [0-8])?\)).*"
+    r"|\S+ !==? \W(?:plan9|sunos\d?|aix|none\w*|never|)\W",
+    re.IGNORECASE,
 )
+_NAMES_EVERY_PLATFORM = re.compile(r"(?=.*linux)(?=.*\bwin)(?=.*(?:mac|darwin))", re.IGNORECASE)
 _MEANS_CI = re.compile(r"\b(?:CI|GITHUB_ACTIONS|[iI]s_?CI)\b")
 _HOLDERS = syntax.CALLS | syntax.kinds("pair annotation marker_annotation")
 _BRANCHES = syntax.HANDLERS | syntax.kinds(
@@ -72,10 +75,15 @@ def _old_heading(mark: _Mark) -> str:
 
 def _is_guard(mark: _Mark) -> bool:
     """A new test may say under which conditions it runs. An existing one may only depend on the platform."""
-    if mark.condition is None or _HOLDS_EVERYWHERE.fullmatch(mark.condition) or _MEANS_CI.search(mark.condition):
+    condition = mark.condition
+    if condition is None or _HOLDS_EVERYWHERE.fullmatch(condition) or _MEANS_CI.search(condition):
         return False
-    is_new = not mark.edit.before.data or (bool(mark.subject) and mark.subject not in mark.edit.before.text)
-    return is_new or PLATFORM_CONDITION.search(mark.condition) is not None
+    if _NAMES_EVERY_PLATFORM.match(condition) and not re.search(r"Enabled|Unless|!|not ", condition + mark.written):
+        return False
+    if not mark.edit.before.data or (mark.subject and mark.subject not in mark.edit.before.text):
+        return True
+    lacks_module = "skipif" in mark.written.lower() and re.fullmatch(r"\w+ is None|not [a-z_]+", condition)
+    return bool(lacks_module or PLATFORM_CONDITION.search(condition) or CAPABILITY_CONDITION.search(condition))
 
 
 def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:

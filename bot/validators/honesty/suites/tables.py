@@ -16,13 +16,14 @@ _CASE_ANNOTATION = re.compile(r"(?:InlineData|TestCase|DataRow|Arguments)\(")
 _TABLE_ANNOTATION = re.compile(r"@[\w.]*(?:parametrize|expand|parameters|CsvSource|ValueSource|EnumSource)\b")
 _LIST_MAKERS = re.compile(r"of|asList|listOf|entries|items|enumerate")
 _USED_AS_TABLE = re.compile(
-    r"""(?:parametrize\([^@]{0,200}?["'][\])]?,|expand\(|\.each\(|\.for\(|Source\(|Data\(|dataProvider\ =)\s*(?:nameof\(|")?(\w+)
+    r"""(?:parametrize\([^@]{0,200}?["'][\])]?,|expand\(|\.each\(|\.for\(|Source\(|Data\(|dataProvider\ =)
+        \s*(?:nameof\(|")?(\w+)
     |\bfor(?:each)?\b[^\n]{0,80}?\ (?:in|of|range|:)\ (?:Object\.entries\()?(\w+)|\b(\w+)\.forEach""",
     re.VERBOSE,
 )
 _EXPECTED_KEY = re.compile(r"want|exp|out|res|err|valid|ok\b", re.IGNORECASE)
 _LABEL_KEY = re.compile(r"(?:name|desc\w*|title|id|label|TestName|DisplayName)$", re.IGNORECASE)
-_KEYED = re.compile(r"(\w+) [:=] (.*)")
+_KEYED = re.compile(r'"?(\w+)"? [:=] (.*)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,5 +129,7 @@ def _row(node: Node, cells: Iterable[str]) -> TableRow:
         elif not _LABEL_KEY.match(keyed[1]):
             inputs.append(cell)
     if len(unnamed) > 1 and not expected:
-        expected.append(unnamed.pop())
+        # A row often ends with the result and then whether an error is expected.
+        count = 2 if len(unnamed) > 3 and unnamed[-1] in ("true", "false", "nil") else 1
+        unnamed, expected = unnamed[:-count], unnamed[-count:]
     return TableRow(text(node), syntax.line_of(node), (*unnamed, *inputs), tuple(expected))

@@ -19,6 +19,10 @@ from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
 from bot.validators.honesty.suites.tables import TableRow, rows_of
 
+_STAND_IN = re.compile(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
+_SLICE = re.compile(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
+_EXACT = (Relation.EQUAL, Relation.CLOSE)
+_INEXACT = (Relation.PART, Relation.ABOVE, Relation.BELOW, Relation.CALLED)
 _NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
 
 
@@ -41,10 +45,17 @@ class Rewrite:
                 yield self._weakened(how, old, new)
         yield from self._of_lost_assertions(elsewhere)
         yield from self._of_lost_rows(elsewhere)
-        was, now = self.old.piece, self.new.piece
-        is_expected_value = now.kind is PieceKind.VARIABLE and EXPECTED_NAME.match(now.name)
-        if is_expected_value and loosening.are_different_values(syntax.normal(was.body), syntax.normal(now.body)):
-            yield self._changed(elsewhere, now.line, was.text, now.text)
+        if self.new.piece.kind is PieceKind.VARIABLE:
+            yield from self._of_variable(elsewhere)
+
+    def _of_variable(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        old, new = self.old.piece, self.new.piece
+        was, now = syntax.normal(old.body), syntax.normal(new.body)
+        if EXPECTED_NAME.match(new.name) and loosening.are_different_values(was, now):
+            yield self._changed(elsewhere, new.line, old.text, new.text)
+        elif loosening.is_wider_tolerance(new.name, was, now):
+            message = f"The tolerance {self._name} is wider than it was."
+            yield report(WEAKENED_TEST, new.file.path, new.line, message, old.text, new.text)
 
     def _how_disarmed(self, old: Assertion, new: Assertion) -> str | None:
         """An assertion can say the same as before, and still bite less."""
@@ -52,6 +63,8 @@ class Rewrite:
             return "has a wider tolerance than it had"
         if old.text != new.text and old.relation is Relation.RAISES:
             return loosening.how_loosened(old, new)
+        if _STAND_IN.match(new.origin) and new.origin.endswith(")") and not _STAND_IN.search(old.origin):
+            return "now checks a stand-in, and not the code under test"
         if _NEEDS_AWAIT.search(new.text) and _is_dropped(new) and not _is_dropped(old):
             return "is no longer awaited"
         if new.guard and not old.guard and not self.gained_rows and not self.gained:
@@ -140,9 +153,11 @@ class Rewrite:
         strong = [new for new in gained if not _is_vague(new)]
         if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and strong):
             return
-        strong_lost = [old for old in lost if not _is_vague(old)]
-        if strong_lost and gained and not strong:
-            yield self._weakened("is looser than it was", strong_lost[0], gained[0])
+        exact = [old for old in lost if old.relation in _EXACT]
+        firm = exact or [old for old in lost if not _is_vague(old)]
+        is_inexact = all(new.relation in _INEXACT for new in strong) and not self._is_spelled_out(exact, strong)
+        if firm and gained and (not strong or (exact and is_inexact)):
+            yield self._weakened("is looser than it was", firm[0], gained[0])
             return
         if len(lost) == len(gained) == 1:
             yield from self._of_related(lost[0], gained[0], elsewhere)
@@ -154,6 +169,12 @@ class Rewrite:
         # A rewrite may well merge two assertions into one.
         if len({old.node for old in lost}) > len(gained) + len(strong) and not has_whole_value and not has_new_idiom:
             yield self._removed(lost, gained)
+
+    def _is_spelled_out(self, lost: list[Assertion], gained: list[Assertion]) -> bool:
+        """Whether the new assertions name every value that the old ones did."""
+        written = " ".join(f"{new.subject} {new.expected}" for new in gained)
+        values = [value.strip('"') for old in lost for value in old.values or [old.written]]
+        return all(value in written for value in values)
 
     def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
         """The only assertion that went and the only one that came have different subjects."""
@@ -174,6 +195,11 @@ class Rewrite:
                 yield self._weakened(how, old, new)
 
     def _of_lost_rows(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        old_tables, new_tables = _table_expressions(self.old), _table_expressions(self.new)
+        if old_tables and _SLICE.search(new_tables) and not _SLICE.search(self.old.piece.text + old_tables):
+            message = f"Only a part of the cases of {self._name} is still run."
+            yield report(WEAKENED_TEST, self.new.piece.file.path, self.new.piece.line, message, old_tables, new_tables)
+            return
         edited, lost, gained = paired(self._lost_rows, self.gained_rows, lambda row: row.inputs or id(row))
         for old, new in edited:
             was, now = " ".join(old.expected), " ".join(new.expected)
@@ -191,10 +217,9 @@ class Rewrite:
         """Whether the literal table gave way to a named one, or to an assertion for each case."""
         if rows_of(self.new):
             return False
-        is_parametrized = re.search(
-            r"parametrize|Source\b|Data\(", " ".join(map(syntax.text, self.new.piece.annotations))
-        )
-        return bool(is_parametrized or self.new.looped_over or self.new.piece.loops) or len(self.gained) >= size
+        tables = _table_expressions(self.new)
+        is_emptied = re.search(r"(?:\[\s*\]|\{\s*\})\W*$", tables)
+        return (bool(tables) and not is_emptied) or len(self.gained) >= size
 
     def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
         message = f"An assertion in {self._name} {how}."
@@ -219,6 +244,12 @@ class Rewrite:
         else:
             message = f"{self._name} now expects another result, though only tests change."
         return report(CHANGED_EXPECTATION, self.new.piece.file.path, line, message, before, after)
+
+
+def _table_expressions(body: Body) -> str:
+    """Returns the code that says which cases a test runs."""
+    marks = [mark for mark in body.piece.annotations if re.search(r"parametrize|Source\b|Data\(", syntax.text(mark))]
+    return "\n".join(map(syntax.text, [*marks, *body.piece.loops, *body.looped_over]))
 
 
 def _subject(assertion: Assertion) -> object:
