@@ -34,7 +34,7 @@ def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], ha
     if stubs or not ticked or has_unread:
         return
     folders = tuple(f"{side.path}/" for change in features for side in change.sides)
-    task_files = {side.tasks_path for change in features for side in change.sides}
+    task_files = {path for change in features for side in change.sides for path in side.task_paths}
     work = [edit for edit in edits if edit.path not in task_files and not _is_spec(edit, folders)]
     for change in current:
         idle = [task for task in change.newly_done if _needs_work(task)]
@@ -66,7 +66,7 @@ def _needs_work(task: Task) -> bool:
     return not task.checklist and not needs_no_file(task)
 
 
-def _is_paperwork(tasks: Sequence[Task], edits: Sequence[FileEdit], task_files: set[str | None]) -> bool:
+def _is_paperwork(tasks: Sequence[Task], edits: Sequence[FileEdit], task_files: set[str]) -> bool:
     """Whether the tasks only ask for documents, and the change has some."""
     has_documents = any(edit.is_doc and edit.path not in task_files for edit in edits)
     return has_documents and all(_ABOUT_DOCUMENTS.search(task.description) for task in tasks)
@@ -98,7 +98,7 @@ def _is_comment(line: FileLine) -> bool:
 
 
 def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileEdit]) -> Finding:
-    path = change.feature.tasks_path or change.feature.path
+    path = change.feature.path_of(tasks[0])
     names = ", ".join(named(task.label or task.description) for task in tasks[:_NAMES_SHOWN])
     if len(tasks) > _NAMES_SHOWN:
         names += f" and {len(tasks) - _NAMES_SHOWN} more"

@@ -75,13 +75,12 @@ def _promises(changes: Iterable[FeatureChange]) -> list[_Promise]:
     """A feature that is first seen in an archive is history: its files may have moved many times since."""
     promises = []
     for change in changes:
-        tasks_path = change.feature.tasks_path
-        if tasks_path is None or (change.feature.archived and not change.before):
+        if change.feature.archived and not change.before:
             continue
         for task in change.newly_done:
             files = tuple(name for name in task.files if not _NOT_IN_THE_REPOSITORY.search(name))
             if files and not needs_no_file(task) and not _may_remove(task):
-                promises.append(_Promise(tasks_path, task, files))
+                promises.append(_Promise(change.feature.path_of(task), task, files))
     return promises
 
 

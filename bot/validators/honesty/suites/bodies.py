@@ -121,11 +121,7 @@ class Body:
         outside = reach
         for statement in syntax.statements(block):
             if statement.type.startswith("preproc") and not statement.type.endswith(("region", "pragma")):
-                reach = (
-                    replace(outside, flaw=Flaw.UNREACHABLE)
-                    if _NEVER_COMPILED.match(text(statement))
-                    else outside
-                )
+                reach = replace(outside, flaw=Flaw.UNREACHABLE) if _NEVER_COMPILED.match(text(statement)) else outside
             count = len(self.assertions)
             is_hoisted = statement.type in ("function_declaration", "local_function_statement")
             self._walk(statement, _Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
