@@ -123,7 +123,7 @@ def _carry_out(
 
 def _done_on_branch(shop: Workshop) -> list[Task]:
     repo, tip = shop.repo, shop.branch.tip
-    files = [file for file in repo.changed(shop.since, tip) if file.path == shop.feature.tasks_path]
+    files = [file for file in repo.changed(shop.since, tip) if file.path in shop.feature.blobs]
     changes, _ = changed_features(files, repo.tree(shop.since), repo.tree(tip), Intent(), shop.rules.settings)
     ticked, tasks = {task.id for change in changes for task in change.newly_done}, work(shop.feature.tasks)
     return [task for task in tasks if task.id in ticked] or tasks or list(shop.feature.tasks)

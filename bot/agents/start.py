@@ -8,7 +8,7 @@ from bot.agents.team.prompts import Prompts
 from bot.agents.team.roles import TEAM_PATH, Agent, Preset, load_team
 from bot.agents.workshop import Rules
 from bot.check.change import read_change
-from bot.check.feature_status import Workspace
+from bot.check.feature_status import ProjectFiles
 from bot.check.features import find_feature, require_order
 from bot.config.load import load_settings
 from bot.config.settings import Settings
@@ -25,7 +25,7 @@ from bot.model.rules.security import SECRET
 from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.trust.levels import everyone
-from bot.specs.layouts import place_of
+from bot.specs.places import Locator
 
 _GIVEN_COMMAND = "command"
 
@@ -52,7 +52,7 @@ def locate(repo: Repo, name: str, start: str) -> Feature:
     except UsageError:
         if earlier := repo.find(f"refs/heads/{branch_name(name)}"):
             return find_feature(repo.tree(earlier), name)
-        return find_feature(Workspace(repo.root, repo).tree, name)
+        return find_feature(ProjectFiles(repo.root, repo).tree, name)
 
 
 def catch_up(repo: Repo, branch: Branch, feature: Feature, start: str) -> Feature:
@@ -81,9 +81,11 @@ def left_out(repo: Repo, feature: Feature) -> list[str]:
     listing = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     paths = [entry[3:] for entry in repo.run(*listing, "--", ".morph", feature.path).split("\0") if entry]
     own = [path for path in paths if path.startswith(f"{feature.path}/")]
-    on_disk = Workspace(repo.root, repo).tree.read(own, DOCUMENT_BYTES) if own else {}
+    on_disk = ProjectFiles(repo.root, repo).tree.read(own, DOCUMENT_BYTES) if own else {}
     differing = [path for path in own if path not in on_disk or on_disk[path].id != feature.blobs.get(path)]
-    return [*(path for path in paths if not place_of(path) and path != MEMORY), *differing]
+    locator = Locator(Settings())
+    elsewhere = [path for path in paths if path not in own and not locator.top_of(path) and path != MEMORY]
+    return [*elsewhere, *differing]
 
 
 def trust_in(repo: Repo, login: str | None, settings: Settings) -> Trust:
@@ -94,7 +96,7 @@ def trust_in(repo: Repo, login: str | None, settings: Settings) -> Trust:
 
 
 def _with_uncommitted(repo: Repo, feature: Feature, tip: str) -> str:
-    tree = Workspace(repo.root, repo).tree
+    tree = ProjectFiles(repo.root, repo).tree
     blobs = tree.read(tree.files(feature.path), SECRET_SCAN_BYTES).values()
     files = {blob.path: writing.stored(repo, blob.data) for blob in blobs if blob.data and blob.kind is FileKind.FILE}
     commit = writing.commit(repo, writing.edited(repo, tip, files), f"Propose {feature.name}\n", tip)

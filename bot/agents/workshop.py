@@ -239,7 +239,7 @@ class Workshop:
         bundles = (*self.earlier, *self.journal.run.bundles)
         values = {
             "feature": feature.name,
-            "documents": [*sorted(feature.design_paths), *filter(None, [feature.tasks_path])],
+            "documents": [*sorted(feature.design_paths), *feature.task_paths],
             "name": assignment.player.name,
             "focus": assignment.player.focus,
             "squad": squad.name if squad else "",

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from bot.check.features import has_features
 from bot.check.hollow_work import hollow_work
 from bot.check.new_findings import new_findings
 from bot.check.risk.footprint import read_footprint
@@ -58,7 +57,7 @@ def read_change(
         features=specs.features,
         specs=specs.changes,
         findings=findings,
-        repository_has_features=bool(specs.features) or has_features(before),
+        repository_has_features=specs.repository_has_features,
     )
     if base is None:
         return change

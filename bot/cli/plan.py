@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.check.feature_status import Workspace
+from bot.check.feature_status import ProjectFiles
 from bot.check.features import find_feature, require_order
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.render.features import plan_text
@@ -19,7 +19,7 @@ from bot.specs import graph
 @format_option()
 def plan(name: str, matrix: bool, repo: Path, output: str) -> None:
     """Show the groups of tasks that can run side by side, and the critical path."""
-    tree = Workspace.open(repo).tree
+    tree = ProjectFiles.open(repo).tree
     feature = find_feature(tree, name)
     require_order(feature)
     if matrix:

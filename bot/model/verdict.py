@@ -13,6 +13,7 @@ from bot.model.people import Person
 from bot.model.proof import Proof
 from bot.model.reports import CaseCounts
 from bot.model.requirements import RequirementChange
+from bot.model.review import Spot
 from bot.model.risk import Risk
 from bot.model.trust import Trust
 from bot.model.turns import Party, Turn
@@ -70,6 +71,8 @@ class Verdict:
     coverage: ChangeCoverage | None = None
     proof: Proof | None = None
     risk: Risk | None = None
+    spots: tuple[Spot, ...] = ()
+    """The few places that a reviewer should read first."""
     feedback: tuple[str, ...] = ()
     """What reviewers gave as their reasons."""
     trust: Trust | None = None

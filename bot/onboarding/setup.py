@@ -37,7 +37,7 @@ def read_setup(repo: Repo, branch: str | None = None) -> Setup:
             settings, error = load_settings(tree), None
         except FileError as mistake:
             settings, error = Settings(), mistake
-        features = Counter(feature.layout for feature in read_features(tree))
+        features = Counter(feature.layout for feature in read_features(tree, settings))
         return Setup(branch or default_branch(repo), read_workflows(tree), features, settings, error)
 
 

@@ -24,6 +24,7 @@ from bot.policy.loop import Loop
 from bot.policy.merge.dispatch import Dispatch, dispatches, refused_actions
 from bot.policy.merge.plan import MergePlan, closed_summary, plan_merge
 from bot.policy.objections.remarks import new_remarks
+from bot.policy.review.threads import inline_feedback
 from bot.policy.snapshot import Snapshot
 from bot.policy.summary import overall_summary
 from bot.policy.trust.on_pull_request import autonomy_on_pull
@@ -130,7 +131,7 @@ def _judge(snapshot: Snapshot, inputs: GateInputs, loop: Loop, postponed: Sequen
 
 
 def _with_surroundings(verdict: Verdict, snapshot: Snapshot, inputs: GateInputs) -> Verdict:
-    """Adds what has changed since an approval, on the base branch, and in other open pull requests."""
+    """Adds what has changed since an approval, on the base branch, and in other pull requests, and inline comments."""
     has_lapsed = any(inputs.approvals[gate].lapsed_head for gate in inputs.scope.gates_to_approve)
     on_base = inputs.approvals[Gate.MERGE].changed_on_base or tuple(requirements.changed_on_base(snapshot))
     approved_design = inputs.approvals[Gate.DESIGN].lapsed_head
@@ -142,6 +143,7 @@ def _with_surroundings(verdict: Verdict, snapshot: Snapshot, inputs: GateInputs)
         else (),
         requirements_changed_on_base=on_base,
         overlaps=requirements.overlaps(snapshot),
+        feedback=(*verdict.feedback, *inline_feedback(snapshot)),
     )
 
 

@@ -10,6 +10,7 @@ from bot.model.workflows import Detection, Workflow
 from bot.policy.gates.evaluate import gates_of, summary_of
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.gates.workflow_detection import ceremony
+from bot.policy.review.attention import spots_in
 from bot.specs.phases import phase_of
 
 
@@ -17,7 +18,7 @@ def verdict_of(inputs: GateInputs, undone: frozenset[str] = frozenset()) -> Verd
     """`undone` holds the tasks that were ticked at a checkpoint which still fails."""
     gates = gates_of(inputs)
     change = inputs.change
-    return Verdict(
+    verdict = Verdict(
         summary=summary_of(gates),
         gates=gates,
         workflow=_shown_workflow(inputs.workflow, gates),
@@ -34,6 +35,7 @@ def verdict_of(inputs: GateInputs, undone: frozenset[str] = frozenset()) -> Verd
         change=change,
         needs_person=tuple(need.reason for need in inputs.autonomy.withheld),
     )
+    return replace(verdict, spots=spots_in(verdict, inputs.settings))
 
 
 def task_key(feature: str, task: str) -> str:
@@ -71,4 +73,4 @@ def _progress(changed: FeatureChange, gates: Mapping[Gate, GateResult], undone: 
     design_approved = not changed.design_differs or gates[Gate.DESIGN].passes
     tasks_approved = not changed.tasks_differ or gates[Gate.TASKS].passes
     unconfirmed = frozenset(task.id for task in feature.tasks if task_key(feature.name, task.id) in undone)
-    return Progress(feature, phase_of(feature, design_approved, tasks_approved), unconfirmed)
+    return Progress(feature, phase_of(feature, design_approved, tasks_approved, before=changed.before), unconfirmed)

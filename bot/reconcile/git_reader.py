@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from bot.check.change import change_or_refusal
 from bot.check.line_changes import read_line_changes
 from bot.check.settings_source import touches_config
+from bot.check.spec_changes import notes_at
 from bot.config.codeowners import LOCATIONS, CodeOwners, load_codeowners, load_codeowners_strictly
 from bot.config.load import load_settings
 from bot.config.settings import CONFIG_PATH, Settings
@@ -128,7 +129,8 @@ class CodeReader:
         if broken and not pull.closed_at and not _repairs(broken, change):
             way_out = f"Anyone opens a pull request that repairs `{broken.path}`, and an admin approves and merges it."
             raise UndecidableError(State.FAILURE, str(broken), way_out, Party.ADMIN)
-        at_fork = _notes_at(mirror.tree(merge_base), change, settings)
+        implemented = change.specs.implemented
+        at_fork = notes_at(mirror.tree(merge_base), implemented, settings)
         has_base_moved = base_tip != merge_base and not pull.closed_at
         return PullCode(
             base_tip=base_tip,
@@ -139,7 +141,7 @@ class CodeReader:
             codeowners=codeowners,
             broken_config=str(broken) if broken else None,
             workflows=WorkflowFiles(self._workflows(on_head), self._workflows(on_base)),
-            requirements_on_base=_notes_at(base_tree, change, settings) if has_base_moved else at_fork,
+            requirements_on_base=notes_at(base_tree, implemented, settings) if has_base_moved else at_fork,
             requirements_at_fork=at_fork,
             # What was fetched is DEPTH generations, side branches included.
             recent=mirror.commits("--topo-order", f"--max-count={10 * DEPTH}", default_tip),
@@ -155,10 +157,6 @@ class CodeReader:
 
 def _workflow_versions(tree: GitTree) -> list[Version]:
     return tree.versions(path for path in tree.files(WORKFLOWS_FOLDER) if is_workflow_path(path))
-
-
-def _notes_at(tree: Tree, change: Change, settings: Settings) -> tuple[RequirementNote, ...]:
-    return ()
 
 
 def _rules_in(tree: Tree) -> tuple[Settings, CodeOwners | None, FileError | None]:

@@ -22,7 +22,7 @@ def states(project, *args):
 def test_waiting_for_approval_is_no_failure(project):
     project.commit(PROPOSAL)
     assert project.morph("check").exit_code == 0
-    assert list(states(project).values()) == ["success", "pending", "pending", "skipped", "skipped", "skipped"]
+    assert list(states(project).values()) == ["success", "pending", "pending"] + ["skipped"] * 4
     assert project.json("check")["features"][0]["tasks"] == {"total": 3, "done": 0}
 
 
@@ -46,7 +46,7 @@ def test_only_what_the_change_brings_counts_unless_all_is_asked_for(project):
     base = project.commit(leak())
     project.commit(CODE)
     assert states(project, "--base", base)["checkpoint"] == "success"
-    assert list(states(project, "--all").values()) == ["failure"] + ["skipped"] * 5
+    assert list(states(project, "--all").values()) == ["failure"] + ["skipped"] * 6
     assert states(project, "--head", "main")["checkpoint"] == "success"
 
 

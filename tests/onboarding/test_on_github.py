@@ -157,3 +157,13 @@ def test_what_the_token_cannot_read_is_unchecked_and_not_fine(project, github, m
 
     assert unchecked("author") == ["merging"]
     assert unchecked("expired") == ["installed", "required-status", "ledger", "merging"]
+
+
+def test_rules_that_stop_a_merge_or_the_ledger_are_named(project, github):
+    set_up(project, github)
+    project.write({CONFIG: "merge:\n  method: squash\n"})
+    github.protect(merge_methods=["merge"], locked=True)
+    pattern = {"type": "commit_message_pattern", "parameters": {"operator": "starts_with", "pattern": "feat"}}
+    github.protect("morph-ledger")["rules"].append(pattern)
+    said = str(project.json("doctor"))
+    assert all(words in said for words in ("merge.method: squash", "restricts updates", "commit_message_pattern"))

@@ -7,7 +7,7 @@ from tests.scenarios.world import CODE, OTHER_CODE, PROPOSAL, gate, junit, leak,
 
 
 def test_matrix_jobs_are_pooled_and_the_gap_is_shown(github):
-    github.configure(tests={"artifacts": ["junit-*"]})
+    github.configure(tests={"artifacts": ["junit-*"]}, ci={"optional": ["linux", "windows"]})
     pull = github.author.opens(files=CODE)
     github.ci.reports(pull, "windows", None)
     github.ci.reports(pull, "linux", "failure", artifacts={"junit-linux": junit(80, 20)})
@@ -103,7 +103,7 @@ def test_after_three_failed_retries_a_person_is_asked(github):
     pull = github.author.opens(files=leak())
     for seed in (1, 2, 3):
         github.author.force_pushes(pull, leak(seed))
-    github.author.force_pushes(pull, {"settings.py": "TOKEN = None\n"})
+    github.author.force_pushes(pull, CODE | {"settings.py": None})
     assert gate(pull) == "pending"
     assert "after 3 failed retries" in pull.comment
     github.reviewer.comments(pull, "/morph resume")

@@ -5,6 +5,8 @@ import pytest
 from bot.model.events import Closed, Reverted, Scored
 from tests.scenarios.world import CODE, OTHER_CODE, PROPOSAL, gate, leak
 
+EARLIER_DESIGN = {".morph/features/search/spec.md": "# Search\n\n- [ ] By name.\n"}
+
 
 def test_maximum_trust_merges_with_no_one_asked_and_earns_no_evidence(github):
     github.trusts("maximum")
@@ -24,14 +26,15 @@ def test_each_level_approves_its_own_gates(github, level, tasks, merges):
     assert pull.merged == merges
 
 
-def test_five_approved_merges_over_two_days_earn_medium(github):
-    for number in range(5):
+@pytest.mark.parametrize(("first", "design"), [(EARLIER_DESIGN, "success"), (CODE, "pending")])
+def test_five_approved_merges_earn_medium_which_approves_designs_only_after_a_person_has(github, first, design):
+    for files in [first, *({f"part{number}.py": "x = 1\n"} for number in range(4))]:
         github.advance(12 * 3600)
-        pull = github.author.opens(files={f"part{number}.py": "x = 1\n"})
+        pull = github.author.opens(files=files)
         with github.quietly():
             github.reviewer.comments(pull, "/morph approve")
         github.reviewer.merges(pull)
-    assert github.author.opens(files=PROPOSAL).status("morph/design") == "success"
+    assert github.author.opens(files=PROPOSAL).status("morph/design") == design
 
 
 def test_a_rename_out_of_a_protected_path_stays_with_people(github):
@@ -89,7 +92,7 @@ def test_no_checks_is_not_green_and_ci_finishing_wakes_morph(github):
     assert "no check has succeeded" in pull.comment
     github.ci.posts(pull, "buildbot", "pending")
     github.ci.reports(pull, "test", "success")
-    assert "`buildbot` has not finished" in pull.comment
+    assert "Waiting for `buildbot`" in pull.comment
     github.ci.posts(pull, "buildbot", "success")
     assert pull.merged
 
@@ -100,7 +103,7 @@ def test_the_checks_of_the_previous_head_must_succeed_again(github):
     github.ci.reports(pull, "test", "failure")
     github.author.pushes(pull, OTHER_CODE)
     github.ci.reports(pull, "lint", "success", workflow="lint")
-    assert "`test` has not succeeded" in pull.comment
+    assert "`test` has not started" in pull.comment
     github.ci.reports(pull, "test", "success")
     assert pull.merged
 
@@ -108,7 +111,7 @@ def test_the_checks_of_the_previous_head_must_succeed_again(github):
 def test_a_previous_head_that_is_gone_does_not_hold_the_merge_up(github):
     github.trusts("maximum", checks=None)
     pull = github.author.opens(files=leak())
-    github.author.force_pushes(pull, {"settings.py": "TOKEN = None\n"})
+    github.author.force_pushes(pull, CODE | {"settings.py": None})
     github.repo.prune()
     github.ci.reports(pull, "test", "success")
     assert pull.merged

@@ -4,6 +4,8 @@ import pytest
 
 from tests.scenarios.world import CODE, OTHER_CODE, PROPOSAL, gate, leak
 
+LARGE = {f"src/part{part}.py": "".join(f"x{line} = {part}\n" for line in range(60)) for part in range(12)}
+
 
 def test_those_who_cannot_approve_are_told_why(github):
     pull = github.author.opens(files=CODE)
@@ -204,10 +206,20 @@ def test_a_list_of_approvers_who_have_all_left_falls_to_admins(github):
     assert gate(pull) == "success"
 
 
-def test_a_large_change_without_a_spec_has_two_ways_out(github):
+def test_a_large_change_without_a_spec_needs_only_an_ordinary_approval(github):
     github.maintainer.commits(PROPOSAL)
-    large = {f"src/part{part}.py": "".join(f"x{line} = {part}\n" for line in range(60)) for part in range(12)}
-    pull = github.author.opens(files=large)
+    github.trusts("maximum", max_lines=1000, risk="high", daily_lines=1000)
+    pull = github.author.opens(files=LARGE)
+    assert gate(pull) == "pending"
+    assert "belongs to no spec" in pull.comment
+    github.reviewer.comments(pull, "/morph approve")
+    assert pull.merged
+
+
+def test_where_a_spec_is_required_a_large_change_without_one_has_two_ways_out(github):
+    github.configure(require_spec_from="full-morph")
+    github.maintainer.commits(PROPOSAL)
+    pull = github.author.opens(files=LARGE)
     github.author.comments(pull, "/morph workflow fast-track")
     assert pull.status("morph/design") == "failure"
     assert "only an approver can lower it" in pull.comment

@@ -50,6 +50,12 @@ def junit(passed, failed=0, skipped=0):
     return {"report.xml": f"<testsuite>{cases}</testsuite>".encode()}
 
 
+def workflow(name="CI", on="pull_request", **jobs):
+    """A workflow's file. Without jobs it has one, named `test`."""
+    text = yaml.safe_dump({"name": name, "on": on, "jobs": jobs or {"test": {"steps": [{"run": "make test"}]}}})
+    return {f".github/workflows/{name.lower()}.yml": text}
+
+
 class World(StandIn):
     """morph runs after everything that a person does, and people take two minutes over each thing."""
 
@@ -72,6 +78,17 @@ class World(StandIn):
 
     def trusts(self, level, login="author", **merge):
         self.configure(trust={"authors": {login: level}}, merge={"checks": [], **merge})
+
+    def trusts_author(self, **settings):
+        """The author is at maximum trust, and everything else is as a team gets it by default."""
+        self.configure(trust={"authors": {"author": "maximum"}}, **settings)
+
+    def opens_green(self, files=CODE, by="author", **options):
+        """Opens a pull request whose one check has passed by the time morph looks."""
+        with self.quietly():
+            pull = getattr(self, by).opens(files=files, **options)
+        self.ci.posts(pull, "test", "success")
+        return pull
 
     def ledger(self, kind=None):
         files = self.repo.files("morph-ledger")

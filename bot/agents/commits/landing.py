@@ -23,7 +23,7 @@ from bot.model.runs import Outcome
 from bot.model.wording import listed
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.render.escape import shortened
-from bot.specs.ticks import ticked
+from bot.specs.ticks import ticked_files
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,9 +151,9 @@ class Landing:
         return result.tree
 
     def _ticked(self, tree: str, done: Collection[str]) -> str:
-        path = self.feature.tasks_path or ""
-        data = self.repo.tree(tree).read([path], DOCUMENT_BYTES)[path].data or b""
-        return writing.edited(self.repo, tree, {path: writing.stored(self.repo, ticked(self.feature, data, done))})
+        blobs = self.repo.tree(tree).read(self.feature.task_paths, DOCUMENT_BYTES)
+        files = ticked_files(self.feature, {path: blob.data or b"" for path, blob in blobs.items()}, done)
+        return writing.edited(self.repo, tree, {path: writing.stored(self.repo, data) for path, data in files.items()})
 
 
 def is_named(path: str, task: Task) -> bool:

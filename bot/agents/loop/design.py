@@ -16,9 +16,14 @@ from bot.model.people import Level
 from bot.model.runs import Outcome, Role, Run, Status
 from bot.model.trust import Trust
 from bot.model.wording import listed
+<<<<<<< ours
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.trust.auto_approval import with_trust
 from bot.specs.layouts import CONVENTIONS
+=======
+from bot.policy.trust.guardrails import guardrails
+from bot.specs.layouts import document_path
+>>>>>>> theirs
 
 _DESIGN = (Document.PROPOSAL, Document.SPEC, Document.PLAN)
 
@@ -41,8 +46,8 @@ def prepare(shop: Workshop, trust: Trust, earlier: Sequence[Run]) -> Ending | No
 
 
 def _paths(feature: Feature, documents: Sequence[Document]) -> list[str]:
-    names = (CONVENTIONS[feature.layout].name_of(each) for each in documents if each not in feature.roles)
-    return [f"{feature.path}/{name}" + f"{feature.name}/spec.md" * name.endswith("/") for name in names if name]
+    paths = (document_path(feature, role) for role in documents if role not in feature.roles)
+    return [path for path in paths if path]
 
 
 def _write(shop: Workshop, missing: Sequence[str], required: Document) -> Ending | None:

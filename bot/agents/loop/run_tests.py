@@ -1,12 +1,12 @@
 """Runs the project's test command on a commit."""
 
-import glob
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
 from bot.agents.process.processes import Finished
 from bot.agents.workshop import Workshop, tail
+from bot.check.reports import count_files, find_reports
 from bot.model.gates import GateResult, State
 from bot.model.reports import CaseCounts
 from bot.policy.gates.tests import pass_rate, tests_result
@@ -47,15 +47,11 @@ def run_tests(shop: Workshop, commit: str) -> Tested:
 
 def _reports(folder: Path, patterns: tuple[str, ...]) -> set[tuple[Path, int]]:
     """With the time of each one's last change, so that a report that was already there is never counted."""
-    names = (glob.glob(pattern, root_dir=folder, recursive=True, include_hidden=True) for pattern in patterns)  # noqa: PTH207
-    matches = [folder / name for found in names for name in found]
-    inside = [path for match in matches for suffix in ("xml", "trx") for path in match.rglob(f"*.{suffix}")]
-    return {(path, path.stat().st_ctime_ns) for path in (*matches, *inside) if path.is_file()}
+    paths = [path for pattern in patterns for path in find_reports(folder, pattern, hidden=True)]
+    return {(path, path.stat().st_ctime_ns) for path in paths}
 
 
 def _counts(reports: list[Path], finished: Finished) -> CaseCounts:
-    from bot.check.reports import count_files
-
     if not reports:
         return CaseCounts(problems=("The command wrote no report where `tests.reports` says",))
     counts = count_files(reports)

@@ -13,7 +13,7 @@ from bot.onboarding.setup import Setup
 from bot.onboarding.workflow_files import DECIDER_PATH
 
 if TYPE_CHECKING:
-    from bot.github.admin import Admin, Overview, Rule
+    from bot.github.admin import Admin, BranchRule, Overview
 
 _ACTIONS_APP = 15368
 _APPLY = "Run `morph init --apply` with an admin's token."
@@ -21,6 +21,9 @@ _APPLY_FOR_APP = "Run `morph init --apply --app-id ID` with an admin's token."
 _STOP_A_PUSH = frozenset(
     {"creation", "update", "pull_request", "merge_queue", "workflows", "code_scanning"}
     | {"required_status_checks", "required_signatures", "required_deployments"}
+)
+_PATTERNS = frozenset(
+    {"branch_name_pattern", "commit_message_pattern", "commit_author_email_pattern", "committer_email_pattern"}
 )
 
 
@@ -31,11 +34,11 @@ class _Site:
     repository: "Overview"
 
     @cached_property
-    def branch_rules(self) -> list["Rule"]:
+    def branch_rules(self) -> list["BranchRule"]:
         return self.admin.rules(self.repository.default_branch)
 
     @cached_property
-    def ledger_rules(self) -> list["Rule"]:
+    def ledger_rules(self) -> list["BranchRule"]:
         return self.admin.rules(LEDGER_BRANCH)
 
     @property
@@ -101,9 +104,33 @@ def _ledger(site: _Site) -> Iterator[Result]:
                 f"The `{kind}` rule of {source} stops morph from writing `{LEDGER_BRANCH}`.",
                 f"Exclude `{LEDGER_BRANCH}` from it{', or let the App bypass it' if site.own_token else ''}.",
             )
+    for rule in site.ledger_rules:
+        if rule.kind in _PATTERNS:
+            yield warning(
+                f"The `{rule.kind}` rule of ruleset {rule.ruleset} may refuse morph's commits to `{LEDGER_BRANCH}`.",
+                f"Exclude `{LEDGER_BRANCH}` from it.",
+            )
+
+
+def _merge_rules(site: _Site) -> Iterator[Result]:
+    method = site.setup.settings.merge.method
+    for rule in site.branch_rules:
+        if method and rule.merge_methods and method not in rule.merge_methods:
+            yield error(
+                f"Ruleset {rule.ruleset} does not allow `merge.method: {method}`, so morph cannot merge.",
+                f"Set it to one of {', '.join(rule.merge_methods)}, or leave it out.",
+            )
+        if rule.kind != "update" or not rule.ruleset or not site.setup.settings.merge.auto:
+            continue
+        if not site.own_token or site.admin.exempts_an_app(rule.ruleset) is False:
+            yield warning(
+                f"Ruleset {rule.ruleset} restricts updates of the default branch, so morph cannot merge.",
+                "Let morph's App bypass it, or set `merge.auto: false`.",
+            )
 
 
 def _merging(site: _Site) -> Iterator[Result]:
+    yield from _merge_rules(site)
     workflows, reviews_itself = site.setup.workflows, site.setup.settings.approvals.review
     if any(rule.kind == "merge_queue" for rule in site.branch_rules):
         listener = workflows.signal if workflows.decider and workflows.decider.needs_signal else workflows.decider

@@ -12,6 +12,7 @@ from bot.policy.approvals.pushers import content_pushers
 from bot.policy.ci.expected import ci_status
 from bot.policy.event_history import every
 from bot.policy.objections.remarks import MOST_REMARKERS, latest_remarks
+from bot.policy.review.threads import thread_authors
 from bot.policy.snapshot import Snapshot
 from bot.policy.trust.on_pull_request import may_use_trust
 from bot.policy.trust.ownership import owners_by_path
@@ -24,7 +25,7 @@ def askable(people: Iterable[Person]) -> set[Person]:
 
 def people_to_ask(snapshot: Snapshot) -> set[Person]:
     """Returns those whose access matters."""
-    people = {snapshot.pull.author, *_commanders(snapshot)}
+    people = {snapshot.pull.author, *_commanders(snapshot), *thread_authors(snapshot)}
     # A push to the repository itself shows write access. A push to a fork shows nothing.
     if snapshot.pull.is_fork:
         people |= content_pushers(snapshot.events, Gate.MERGE)

@@ -89,8 +89,11 @@ def earlier_checks(snapshot: Snapshot, ci_of_heads: Sequence[Ci]) -> EarlierChec
     known = latest(EarlierChecks, snapshot.events)
     passed = dict(known.passed) if known else {}
     for ci in reversed(ci_of_heads):
-        for result in _outside_results(ci, snapshot):
-            passed[result.name] = not result.failed
+        for result in results_of(ci, snapshot.own_workflows):
+            if _is_from_outside(result) or _failed_in_unknown_workflow(result, snapshot):
+                passed[result.name] = not result.failed
+            elif result.name in passed and result.conclusion is Conclusion.SUCCESS:
+                passed[result.name] = True
     return EarlierChecks(
         id=f"earlier-checks-{snapshot.seen.id}",
         at=snapshot.now,
@@ -167,15 +170,22 @@ def _usual_outside_checks(snapshot: Snapshot) -> Mapping[str, bool]:
     with_results = [merge for merge in snapshot.pull.recent_merges if results_of(merge.ci, snapshot.own_workflows)]
     times_posted: Counter[str] = Counter()
     for merge in with_results:
-        times_posted.update({result.name for result in _outside_results(merge.ci, snapshot)})
+        results = results_of(merge.ci, snapshot.own_workflows)
+        times_posted.update({result.name for result in results if _is_from_outside(result)})
     usual = {name: True for name in sorted(times_posted) if 2 * times_posted[name] > len(with_results)}
     earlier = latest(EarlierChecks, snapshot.events)
     return usual | dict(earlier.passed) if earlier else usual
 
 
-def _outside_results(ci: Ci, snapshot: Snapshot) -> list[CheckResult]:
-    results = results_of(ci, snapshot.own_workflows)
-    return [result for result in results if not result.run and result.conclusion is not Conclusion.SKIPPED]
+def _is_from_outside(result: CheckResult) -> bool:
+    return not result.run and result.conclusion is not Conclusion.SKIPPED
+
+
+def _failed_in_unknown_workflow(result: CheckResult, snapshot: Snapshot) -> bool:
+    """An organization can require a workflow whose file, and so whose triggers, are in another repository."""
+    known_paths = {*(workflow.path for workflow in snapshot.workflows.on_head), *snapshot.change.paths}
+    run = result.run
+    return result.failed and run is not None and run.event == "pull_request" and run.path not in known_paths
 
 
 def _belongs_to_a_workflow_left_out(check: str, snapshot: Snapshot) -> bool:

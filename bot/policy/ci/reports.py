@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from bot.config.settings import Settings
 from bot.model.events import Reported
 from bot.model.findings import digest_of
+from bot.model.proof import PROVE_WORKFLOW
 from bot.model.pull import Conclusion, WorkflowRun
 from bot.policy.ci.expected import absent_workflows, will_run
 from bot.policy.ci.results import is_ci_run, results_of
@@ -14,7 +15,6 @@ from bot.policy.gates.inputs import CiReports
 from bot.policy.snapshot import Snapshot
 
 OWN_WORKFLOWS = frozenset({"morph", "morph signal"})
-_PROVE_WORKFLOW = "morph prove"
 _UNFINISHED = (Conclusion.WAITING, Conclusion.AWAITING_RUN_APPROVAL)
 
 
@@ -91,7 +91,7 @@ def _wants_reports(snapshot: Snapshot, due: Settings) -> bool:
 
 def _runs_prove(snapshot: Snapshot) -> bool:
     """`prove.artifacts` has a default, so the setting alone does not say that the team runs `morph prove`."""
-    if any(run.workflow == _PROVE_WORKFLOW for run in runs_of(snapshot)):
+    if any(run.workflow == PROVE_WORKFLOW for run in runs_of(snapshot)):
         return True
     jobs = [job for workflow in snapshot.workflows.on_head for job in workflow.jobs]
     return any(pattern.lower() in job.uploads for job in jobs for pattern in snapshot.settings.prove.artifacts)

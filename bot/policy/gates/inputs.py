@@ -17,7 +17,7 @@ from bot.model.workflows import Detection
 from bot.policy.approvals.groups import ApprovalStatus
 from bot.policy.ci.status import CiStatus
 from bot.policy.commands.in_force import CommandsInForce
-from bot.policy.gates.required_documents import document_findings
+from bot.policy.gates.required_documents import document_findings, untested_findings
 from bot.policy.gates.scope import GateScope
 from bot.policy.gates.workflow_detection import ceremony, detect, size_of
 from bot.policy.risk.assess import risk_of
@@ -86,7 +86,9 @@ class GateInputs:
     def all_findings(self) -> list[Finding]:
         """Errors come first. Waived findings are included."""
         about_documents = document_findings(self.change, self.workflow.workflow, self.settings)
-        added_here = configured([*about_documents, *self.reports.findings], self.settings)
+        results = self.reports.tests.cited if self.reports.tests else None
+        untested = untested_findings(self.change.specs.delivery, self.settings, results)
+        added_here = configured([*about_documents, *untested, *self.reports.findings], self.settings)
         return sorted([*self.change.findings, *added_here], key=lambda finding: not finding.is_error)
 
     @cached_property

@@ -1,0 +1,77 @@
+"""The right person is asked, at the right time, and sees what changed."""
+
+from bot.model.events import Decided
+from bot.model.turns import Party
+from tests.scenarios.world import CODE, OTHER_CODE, gate
+
+
+def asked(pull):
+    return list(pull.requested_reviewers)
+
+
+def test_a_named_approver_is_asked_once_when_it_is_ready_and_green(github):
+    github.configure(approvals={"approvers": ["reviewer", "author"]})
+    pull = github.author.opens(files=CODE, draft=True)
+    github.ci.posts(pull, "test", "failure")
+    github.author.readies(pull)
+    assert asked(pull) == []
+    github.ci.posts(pull, "test", "success")
+    assert asked(pull) == ["reviewer"]
+    pull.requested_reviewers.clear()
+    github.morph(pull)
+    assert asked(pull) == []
+
+
+def test_it_prefers_who_knows_the_files_and_then_who_has_least_waiting(github):
+    github.reviewer.commits({"prices/tax.py": "x = 1\n"})
+    github.configure(approvals={"approvers": ["maintainer", "reviewer"]})
+    assert asked(github.author.opens(files={"prices/tax.py": "x = 2\n"})) == ["reviewer"]
+    assert asked(github.author.opens(files={"mail/send.py": "x = 1\n"})) == ["maintainer"]
+
+
+def test_an_owner_is_asked_unless_someone_already_is_or_the_team_turned_it_off(github):
+    github.maintainer.commits({"CODEOWNERS": "* @reviewer\n"})
+    assert asked(github.author.opens(files=CODE)) == ["reviewer"]
+    pull = github.author.opens(files=OTHER_CODE, draft=True)
+    github.author.requests_review(pull, "maintainer")
+    github.author.readies(pull)
+    assert asked(pull) == ["maintainer"]
+    github.configure(approvals={"request_review": False})
+    assert asked(github.author.opens(files={"more.py": "x = 1\n"})) == []
+
+
+def test_after_a_rejection_and_a_push_it_is_the_reviewers_turn(github):
+    pull = github.author.opens(files=CODE)
+    github.reviewer.comments(pull, "/morph reject say goodbye")
+    assert (github.ledger(Decided)[-1].turn.party, asked(pull)) == (Party.AUTHOR, [])
+    github.author.pushes(pull, OTHER_CODE)
+    assert (github.ledger(Decided)[-1].turn.party, asked(pull)) == (Party.REVIEWER, ["reviewer"])
+    assert gate(pull) == "failure"
+
+
+def test_after_a_rebase_only_the_authors_changes_are_shown(github):
+    middle = "".join(f"line{number} = 0\n" for number in range(10))
+    github.maintainer.commits({"app.py": f"first = 1\n{middle}last = 1\n"})
+    pull = github.author.opens(files={"app.py": f"first = 2\n{middle}last = 1\n"})
+    github.reviewer.comments(pull, "/morph approve")
+    github.maintainer.commits({"app.py": f"first = 1\n{middle}last = 9\n", "other.py": "x = 1\n"})
+    with github.quietly():
+        github.author.rebases(pull)
+    github.author.pushes(pull, {"app.py": f"first = 3\n{middle}last = 9\n"})
+    assert "-first = 2\n+first = 3" in pull.comment
+    assert not any(text in pull.comment for text in ("last = 9", "other.py", "/compare/"))
+
+
+def test_when_every_listed_approver_has_left_the_admins_are_named(github):
+    github.configure(approvals={"approvers": ["reviewer"]})
+    github.reviewer.has("none")
+    pull = github.author.opens(files=CODE)
+    assert "an admin (`maintainer`)" in pull.comment
+
+
+def test_whoever_asked_copilot_for_it_cannot_approve_it(github):
+    pull = github.reviewer.asks_copilot(files=CODE)
+    github.reviewer.comments(pull, "/morph approve")
+    assert gate(pull) == "pending"
+    github.maintainer.comments(pull, "/morph approve LGTM, thanks!")
+    assert gate(pull) == "success"
