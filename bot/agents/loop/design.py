@@ -16,14 +16,9 @@ from bot.model.people import Level
 from bot.model.runs import Outcome, Role, Run, Status
 from bot.model.trust import Trust
 from bot.model.wording import listed
-<<<<<<< ours
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.trust.auto_approval import with_trust
-from bot.specs.layouts import CONVENTIONS
-=======
-from bot.policy.trust.guardrails import guardrails
 from bot.specs.layouts import document_path
->>>>>>> theirs
 
 _DESIGN = (Document.PROPOSAL, Document.SPEC, Document.PLAN)
 
