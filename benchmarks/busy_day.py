@@ -84,10 +84,12 @@ class BusyRepository:
             step()
 
 
-def measure(pushes, reports, by_status):
+def measure(pushes, reports, by_status, by_team):
     with in_memory(clock=lambda: 1_800_000_000) as github:
         repository = BusyRepository(github, reports, by_status)
         github.allowance = 15_000
+        if by_team:
+            github.teams["acme/core"] = ["author", "reviewer"]
         for number in range(3):
             github.maintainer.merges(repository.open_and_approve(f"earlier{number}"))
         green = repository.open_and_approve("green")
@@ -113,6 +115,7 @@ def main():
     parser.add_argument("--pushes", type=int, nargs="+", default=[4, 100])
     parser.add_argument("--reports", type=int, nargs="+", default=[1, 6], help="how many workflows upload a report")
     parser.add_argument("--statuses", action="store_true", help="CI is outside Actions, and posts commit statuses")
+    parser.add_argument("--team", action="store_true", help="people's access is a team's, which the token cannot list")
     arguments = parser.parse_args()
     header = [
         "Pushes",
@@ -126,7 +129,7 @@ def main():
         "After a reject",
     ]
     cases = product(arguments.pushes, [0] if arguments.statuses else arguments.reports)
-    table(header, [measure(pushes, reports, arguments.statuses) for pushes, reports in cases])
+    table(header, [measure(pushes, reports, arguments.statuses, arguments.team) for pushes, reports in cases])
 
 
 if __name__ == "__main__":

@@ -38,6 +38,7 @@ class GitHub:
         self._graph = Graph(self.client)
         self._repo = f"/repos/{connection.repository}"
         self._owner = connection.repository.partition("/")[0]
+        self._peeked: dict[int, Pull] = {}
 
     def now(self) -> datetime:
         if self.client.date is None:
@@ -62,7 +63,12 @@ class GitHub:
         return self._graph.repository()
 
     def pull(self, number: int) -> Pull:
-        return self._graph.pull(number)
+        return self._peeked.pop(number, None) or self._graph.pull(number)
+
+    def peek(self, number: int) -> Pull:
+        """Reads a pull request, and keeps it as the answer to the next call of `pull`."""
+        self._peeked[number] = self._graph.pull(number)
+        return self._peeked[number]
 
     def pulls_with_head(self, sha: str, owner: str | None = None, branch: str | None = None) -> list[int]:
         if not (owner and branch):

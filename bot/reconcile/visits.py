@@ -8,8 +8,8 @@ from bot.github.connection import Connection
 from bot.github.host import GitHub
 from bot.model.errors import HostError, MorphError
 from bot.model.host import Host
-from bot.model.pull import Status
-from bot.policy.status_names import PREFIX, SUMMARY
+from bot.model.pull import Conclusion, Pull, Status
+from bot.policy.status_names import PREFIX, SUMMARY, context
 from bot.reconcile.mirrors import Mirrors
 from bot.reconcile.passes import Result, reconcile_pull
 from bot.reconcile.queue import check_queued
@@ -37,6 +37,9 @@ def visit(
         if not targets:
             return []
         workspace = Workspace(host, mirrors, workflow, dry_run, sleep)
+        if not trigger.may_restrict and _can_wait_for_ci(host, targets, workspace.own_workflows):
+            _log.info("The hour is busy and CI is still running, so the run that CI's end starts will decide")
+            return []
         return [outcome for target in targets for outcome in _visit(workspace, target)]
     except Exception:
         if trigger.may_restrict and not dry_run:
@@ -44,6 +47,29 @@ def visit(
                 if not (workspace and subject in workspace.not_green):
                     _withdraw_green_gate(host, subject)
         raise
+
+
+def _can_wait_for_ci(host: GitHub, targets: Sequence[Target], own_workflows: frozenset[str]) -> bool:
+    """In a busy hour, a pass is not worth its requests if it could only leave the gate pending."""
+    if len(targets) != 1 or not isinstance(targets[0], int):
+        return False
+    if not _only_ci_has_moved(host.peek(targets[0]), own_workflows):
+        return False
+    host.client.ask_allowance()
+    return host.is_busy()
+
+
+def _only_ci_has_moved(pull: Pull, own_workflows: frozenset[str]) -> bool:
+    """Tells whether the gate is pending, nobody has written since, and CI is still running without a failure."""
+    name = context(SUMMARY, pull.base_branch, pull.repository.default_branch)
+    gate = next((status for status in pull.ci.statuses if status.context == name), None)
+    if not gate or gate.state != "pending" or not gate.created_at or pull.closed_at or pull.twins:
+        return False
+    comments = [*pull.comments, *(review.comment for review in pull.reviews)]
+    if any((comment.edited_at or comment.created_at) >= gate.created_at for comment in comments if not comment.mine):
+        return False
+    conclusions = {run.conclusion for run in pull.ci.runs if run.workflow not in own_workflows}
+    return Conclusion.WAITING in conclusions and Conclusion.FAILURE not in conclusions
 
 
 def _visit(workspace: Workspace, target: Target) -> Iterator[Result | MorphError]:
@@ -66,9 +92,9 @@ def _withdraw_green_gate(host: Host, subject: Target | AtCommit) -> None:
         head = _head_of(host, subject)
         if head is None:
             return
-        for context in host.green_statuses(head):
-            if context.startswith(PREFIX + SUMMARY):
-                host.withdraw_status(head, Status(context, "pending", _COULD_NOT_FINISH), "")
+        for name in host.green_statuses(head):
+            if name.startswith(PREFIX + SUMMARY):
+                host.withdraw_status(head, Status(name, "pending", _COULD_NOT_FINISH), "")
     except HostError as error:
         _log.warning("morph could not make sure that the gate is off: %s", error)
 

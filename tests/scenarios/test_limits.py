@@ -110,6 +110,29 @@ def test_in_a_busy_hour_the_comment_waits_for_ci_but_not_after_a_command(github,
     assert "wait for the release" in green.comment
 
 
+def test_in_a_busy_hour_a_passing_workflow_starts_no_pass_unless_someone_wrote_or_it_was_the_last(github):
+    with github.quietly():
+        pull = github.author.opens(files=CODE)
+        for workflow in ("Lint", "Unit", "Browser"):
+            github.ci.reports(pull, workflow, None, workflow=workflow)
+    github.morph(pull)
+    github.leave(500)
+
+    def finish(workflow):
+        with github.quietly():
+            github.ci.reports(pull, workflow, workflow=workflow)
+        return github.morph(event=github.events[-1])
+
+    assert finish("Lint") == []
+    assert github.left() == (500, 499)
+    with github.quietly():
+        approval = github.reviewer.comments(pull, "/morph approve")
+    finish("Unit")
+    assert approval.reacted == {"+1"}
+    finish("Browser")
+    assert gate(pull) == "success"
+
+
 def test_a_push_with_six_workflows_costs_a_hundredth_of_the_allowance_in_a_busy_hour():
     with in_memory() as github:
         repository = BusyRepository(github, reports=6, by_status=False)
