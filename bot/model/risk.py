@@ -6,6 +6,13 @@ from enum import StrEnum
 RECENT_CHANGES = 40
 """How far back a file's fixes are counted. It lies within the 50 commits that a run on GitHub fetches anyway."""
 
+PROGRAM_SUFFIXES = (
+    *("py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "cs", "fs", "java", "kt", "scala"),
+    *("go", "rs", "c", "h", "cc", "cpp", "hpp", "m", "swift", "dart", "rb", "php", "ex", "erl", "hs", "clj", "lua"),
+    *("zig", "pl", "r", "jl", "sh", "ps1", "sql"),
+)
+"""The endings of files in a programming language, as opposed to data and configuration."""
+
 
 class RiskLevel(StrEnum):
     LOW = "low"
@@ -83,8 +90,6 @@ class Risk:
     """Up to five files to read first, the riskiest first."""
     skimmable: tuple[FileNote, ...] = ()
     """The files that are generated, moved, or changed only in formatting or comments."""
-    lines: int = 0
-    """The source lines that count towards `merge.daily_lines`."""
     points: float = 0
     """The score that the level is read from."""
 

@@ -12,16 +12,11 @@ from bot.config.settings import Settings
 from bot.git.process import GitProcess
 from bot.git.repo import Repo
 from bot.model.files import Commit
-from bot.model.risk import Hindsight
+from bot.model.risk import PROGRAM_SUFFIXES, Hindsight
 
 Key = TypeVar("Key", bound=Hashable)
 
 WINDOW_SECONDS = 90 * 24 * 60 * 60
-SOURCE_SUFFIXES = (
-    *("py", "js", "jsx", "mjs", "cjs", "ts", "tsx", "mts", "cts", "vue", "svelte", "cs", "fs", "java", "kt", "scala"),
-    *("go", "rs", "c", "h", "cc", "cpp", "hpp", "m", "swift", "dart", "rb", "php", "ex", "erl", "hs", "clj", "lua"),
-    *("zig", "pl", "r", "jl", "sh", "ps1", "sql"),
-)
 _HUNK = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
@@ -91,7 +86,7 @@ def _patches(repo: Repo, commits: list[Commit]) -> Iterator[_FilePatch]:
     pairs = "".join(f"{' '.join([commit.sha, *commit.parents[:1]])}\n" for commit in commits)
     command = ["-c", "core.quotePath=false", "diff-tree", "--stdin", "--root", "-r", "--patch", "--unified=0"]
     options = ["--find-renames", "--text", "--no-prefix", "--format=commit %H"]
-    patterns = [f"*.{suffix}" for suffix in SOURCE_SUFFIXES]
+    patterns = [f"*.{suffix}" for suffix in PROGRAM_SUFFIXES]
     output = git.run(*command, *options, "--", *patterns, stdin=pairs.encode()).output
     return _parsed(output.split(b"\n"))
 

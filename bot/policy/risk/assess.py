@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 
 from bot.model.coverage import ChangeCoverage
 from bot.model.proof import Proof
-from bot.model.risk import RECENT_CHANGES, EditKind, FileEdit, FileNote, Footprint, Risk, RiskLevel
+from bot.model.risk import PROGRAM_SUFFIXES, RECENT_CHANGES, EditKind, FileEdit, FileNote, Footprint, Risk, RiskLevel
 from bot.model.wording import counted, listed
 from bot.policy.risk.points import Assurance, assurance_of, level_of, points_of, total_points
 
@@ -37,7 +37,6 @@ def risk_of(footprint: Footprint, coverage: ChangeCoverage | None = None, proof:
         remedies=() if level is RiskLevel.LOW else tuple(_remedies(footprint, assurance, level)),
         riskiest=tuple(FileNote(edit.path, _why_risky(edit)) for edit in riskiest[:_MOST_RISKIEST]),
         skimmable=tuple(FileNote(edit.path, _SKIMMABLE[edit.kind]) for edit in edits if edit.kind in _SKIMMABLE),
-        lines=sum(max(edit.added, edit.deleted) for edit in edits if edit.is_source),
         points=points,
     )
 
@@ -54,12 +53,24 @@ def _reasons(edits: Sequence[FileEdit], assurance: Assurance, level: RiskLevel) 
         kinds = {edit.kind for edit in edits}
         yield f"it changes only {listed(words for kind, words in _HARMLESS.items() if kind in kinds)}"
 
-    if unanalysed := [_file_type(edit) for edit in source if edit.kind is not EditKind.CODE]:
+    if unanalysed := [_file_type(edit) for edit in _unanalysed(source, assurance, level)]:
         yield f"morph does not analyse {listed(dict.fromkeys(unanalysed), 'or')}"
     if level is not RiskLevel.LOW:
         yield from _aggravations(edits, assurance)
     if any(edit.kind is EditKind.CODE and edit.added for edit in source):
         yield _what_tests_show(assurance, edits)
+
+
+def _unanalysed(source: Sequence[FileEdit], assurance: Assurance, level: RiskLevel) -> list[FileEdit]:
+    """Returns the unanalysed files worth a mention: every program, and others if they bring a third of the risk."""
+    edits = [edit for edit in source if edit.kind is not EditKind.CODE]
+    share = sum(points_of(edit, assurance) for edit in edits) / (
+        sum(points_of(edit, assurance) for edit in source) or 1
+    )
+    if level is not RiskLevel.LOW and share >= 1 / 3:
+        return edits
+    unanalysed = (edit for edit in edits if edit.kind is EditKind.UNANALYSED)
+    return [edit for edit in unanalysed if edit.path.rpartition(".")[2] in PROGRAM_SUFFIXES]
 
 
 def _aggravations(edits: Sequence[FileEdit], assurance: Assurance) -> Iterator[str]:
@@ -127,8 +138,6 @@ def _why_risky(edit: FileEdit) -> str:
     reasons = [_extent([edit], "line")]
     if edit.recent_fixes:
         reasons.append(_fix_history(edit))
-    if edit.kind is EditKind.UNANALYSED:
-        reasons.append("is not analysed")
     return "; ".join(reasons)
 
 
@@ -139,7 +148,7 @@ def _remedies(footprint: Footprint, assurance: Assurance, level: RiskLevel) -> I
         return level_of(total_points(footprint, better)).rank < level.rank
 
     covered = replace(assurance, has_tests=True, covered_share=1, unmeasured=())
-    cover = "test the changed lines, and report their coverage"
+    cover = "send a coverage report in which tests run the changed lines"
     if assurance.covered_share:
         cover = "test the changed lines that no test runs"
 
@@ -150,7 +159,7 @@ def _remedies(footprint: Footprint, assurance: Assurance, level: RiskLevel) -> I
     if lowers(replace(assurance, is_proved=True)):
         yield "show with `morph prove` that the tests fail without the change"
     elif not lowers(covered) and lowers(replace(covered, is_proved=True)):
-        yield f"{cover}, and run `morph prove`"
+        yield f"{cover} and run `morph prove`"
     source_lines = sum(edit.added for edit in footprint.edits if edit.is_source)
     if source_lines > 1 or len(footprint.edits) > 2:
         yield "split it into smaller changes"

@@ -8,7 +8,7 @@ from bot.model.proof import Proof
 from bot.model.risk import EditKind, FileEdit, Footprint, RiskLevel
 
 MOST_FOR_LOW = 6
-MOST_FOR_MEDIUM = 60
+MOST_FOR_MEDIUM = 100
 
 _DELETED_LINE = 0.25
 _DELETED_TEST_LINE = 0.1

@@ -16,7 +16,7 @@ def lines(count, name="value"):
 
 
 START = {"shop.py": lines(100), "tests/test_shop.py": lines(100, "case"), "notes.md": lines(80, "note")}
-LARGE = FileEdit("shop.py", EditKind.CODE, added=80, places=1)
+LARGE = FileEdit("shop.py", EditKind.CODE, added=120, places=1)
 TESTS = FileEdit("tests/test_shop.py", EditKind.TEST, added=60, places=1)
 
 
@@ -40,9 +40,10 @@ def risk_of_change(project, files):
         ({"tests/test_shop.py": None}, MEDIUM, "it rewrites or deletes 100 lines of tests"),
         ({"shop.rb": lines(3)}, LOW, "morph does not analyse `.rb` files"),
         ({"shop.rb": lines(10)}, MEDIUM, "morph does not analyse `.rb` files"),
+        ({"shop.json": lines(10)}, MEDIUM, "morph does not analyse `.json` files"),
         ({"dist/shop.js": lines(10)}, MEDIUM, "morph does not analyse generated or vendored files"),
         ({"shop.py": None, "store.py": lines(100)}, LOW, "it changes only where files are"),
-        ({"notes.md": None, "notes.py": lines(80, "note")}, HIGH, "it adds 80 source lines"),
+        ({"notes.md": None, "notes.py": lines(80, "note")}, MEDIUM, "it adds 80 source lines"),
         ({"shop.py": None, "tests/shop.py": lines(100)}, MEDIUM, "it deletes 100 source lines"),
         ({"shop.py": lines(100) + "\0"}, MEDIUM, "morph does not analyse `shop.py`"),
         (
@@ -84,7 +85,6 @@ def test_a_reviewer_is_told_what_to_read_and_what_to_skim(project):
     risk = risk_of_change(project, files)
     assert risk.riskiest == (FileNote("shop.py", "adds 20 lines"), FileNote("fee.py", "adds 2 lines"))
     assert risk.skimmable == (FileNote("new.py", "moved"), FileNote("plain.py", "formatting or comments only"))
-    assert risk.lines == 22
 
 
 def test_each_kind_of_evidence_lowers_the_risk():
@@ -93,7 +93,7 @@ def test_each_kind_of_evidence_lowers_the_risk():
     covered = risk_of(tested, ChangeCoverage(covered=60))
     assert risk_of(Footprint((LARGE,))).points > risk_of(tested).points > proved.points > covered.points
     assert (risk_of(tested).level, proved.level, covered.level) == (HIGH, MEDIUM, LOW)
-    assert "test the changed lines, and report their coverage" in risk_of(tested).remedies
+    assert "send a coverage report in which tests run the changed lines" in risk_of(tested).remedies
     assert covered.remedies == ()
 
 
