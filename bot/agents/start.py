@@ -1,7 +1,5 @@
 """Where a run starts: its rules, its feature, and the branch as earlier runs and people left it."""
 
-from dataclasses import replace
-
 from bot.agents.commits.branch import Branch, branch_name
 from bot.agents.records import now
 from bot.agents.team.prompts import Prompts
@@ -36,7 +34,7 @@ def read_rules(repo: Repo, commit: str, agent: str | None, command: str | None, 
     if agent is not None and command is not None:
         raise UsageError("Give --agent or --agent-command, not both.")
     if command and command.strip():
-        team, agent = replace(team, agents={**team.agents, _GIVEN_COMMAND: Agent(command=command)}), _GIVEN_COMMAND
+        team, agent = team.with_changes(agents={**team.agents, _GIVEN_COMMAND: Agent(command=command)}), _GIVEN_COMMAND
     if not (name := agent or (command is None and team.default)):
         raise UsageError(
             f"Name the agent with --agent ({listed(Preset, 'or')}) or --agent-command, or commit one in {TEAM_PATH}."

@@ -18,6 +18,7 @@ from bot.agents.team import roles
 from bot.agents.team.presets import command_line, read_reply
 from bot.agents.team.prompts import Prompts
 from bot.config.settings import Settings
+from bot.formats.secrets.masking import masked
 from bot.git.repo import Repo
 from bot.git.worktrees import Head, Worktree, heads, move_branch
 from bot.model.errors import GitError, UsageError
@@ -26,7 +27,6 @@ from bot.model.files import Tree
 from bot.model.runs import Bundle, Outcome, Role, Run, Status, Turn
 from bot.model.wording import listed
 from bot.render.escape import shortened
-from bot.validators.secrets import redact
 
 _LOGGED_CHARACTERS = 200_000
 _REMEMBERED_DECISIONS = 20
@@ -257,7 +257,7 @@ class Workshop:
 
 def tail(text: str, characters: int) -> str:
     """The end of some output, without secrets. It is cut after they are hidden, since half of one is not recognised."""
-    return redact(text[-characters - 20_000 :])[-characters:] if text else ""
+    return masked(text[-characters - 20_000 :])[-characters:] if text else ""
 
 
 def _require_found(command: str, folder: Path, finished: Finished) -> None:

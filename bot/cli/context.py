@@ -15,7 +15,7 @@ from bot.git.repo import Repo
 from bot.model.errors import UsageError
 from bot.model.features import Feature, Task
 from bot.model.wording import counted, listed
-from bot.render.escape import plain, plain_lines, redacted
+from bot.render.escape import plain, plain_lines
 from bot.specs.graph import open_work, work
 
 
@@ -56,7 +56,7 @@ def _as_json(chosen: Context, budget: int) -> dict[str, object]:
         "standards": [
             {
                 "path": each.path,
-                "title": redacted(each.title),
+                "title": each.title,
                 "why": each.why,
                 "tokens": each.tokens,
                 "whole": each.whole,
@@ -68,7 +68,7 @@ def _as_json(chosen: Context, budget: int) -> dict[str, object]:
         "tokens": chosen.tokens,
         "tokens_of_everything": chosen.everything,
         "saving": round(chosen.saving, 4),
-        "text": redacted(chosen.text),
+        "text": chosen.text,
     }
 
 

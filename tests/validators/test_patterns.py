@@ -25,7 +25,7 @@ def test_anchors_are_those_of_lines():
 
 def test_lines_stay_right_after_long_and_empty_matches():
     assert lines(r"a\s+b", "a\n\nb\na b") == [1, 4]
-    assert lines("x*", "a\nb\n") == [1, 2]
+    assert lines(r"\bx*$", "a\nb\n") == [1, 2]
 
 
 def test_paths_limit_a_pattern_and_its_own_definition_is_no_match():

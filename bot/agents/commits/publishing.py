@@ -3,13 +3,13 @@
 import os
 
 from bot.agents.commits.branch import branch_name
+from bot.formats.secrets.masking import masked
 from bot.git.repo import Repo
 from bot.github.connection import Connection
 from bot.github.host import GitHub
 from bot.model.errors import GitError, UsageError
 from bot.model.runs import Run
 from bot.render.runs import pull_request_body
-from bot.validators.secrets import redact
 
 
 class Publisher:
@@ -28,5 +28,5 @@ class Publisher:
         branch = branch_name(run.feature)
         pushed = self._repo.git.run("push", "--quiet", "origin", f"{run.commit}:refs/heads/{branch}", ok=None)
         if pushed.status:
-            raise GitError(f"The work is on {run.branch}, but git could not push it: {redact(pushed.complaint)}")
+            raise GitError(f"The work is on {run.branch}, but git could not push it: {masked(pushed.complaint)}")
         return self._github.open_pull(branch, self._base, run.feature, pull_request_body(run))

@@ -9,12 +9,13 @@ from functools import lru_cache
 from pathlib import Path, PurePosixPath
 
 from bot.agents.domains import LANGUAGES, Domain, domains_in, terms_of
-from bot.config.load import validated
+from bot.config.fields import Choice, ListOf, Section
 from bot.config.settings import Globs
-from bot.formats.data import too_large
+from bot.config.validation import validate
+from bot.formats.data import read_data
+from bot.formats.text import text_of_blob
 from bot.insights.lessons import LEARNED
-from bot.model.errors import FileError
-from bot.model.files import FileKind, Tree, text_of
+from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
 
 STANDARDS, PRIMES = ".morph/standards", ".morph/primes"
@@ -43,22 +44,20 @@ class Stage(StrEnum):
     IMPLEMENT = "implement"
 
 
-@dataclass(frozen=True)
-class FrontMatter:
-    domains: tuple[str, ...] = ()
+class FrontMatter(Section):
+    domains: ListOf[str] = ()
     paths: Globs = ()
-    keywords: tuple[str, ...] = ()
+    keywords: ListOf[str] = ()
     always: bool = False
-    stage: Stage | None = None
+    stage: Choice[Stage] | None = None
 
 
-# Not in their files, since reading front matter would load two large libraries before the first agent could start.
 _STARTER_MATTER = {
-    "starter:api": FrontMatter(("backend",)),
-    "starter:database": FrontMatter(("data", "backend"), keywords=("sql", "migration")),
-    "starter:delivery": FrontMatter(("infrastructure",), keywords=("ci", "container", "deployment")),
-    "starter:interface": FrontMatter(("frontend",), keywords=("component", "accessibility", "css")),
-    "starter:security": FrontMatter(("all",), keywords=("secret", "authentication", "authorization")),
+    "starter:api": FrontMatter(domains=("backend",)),
+    "starter:database": FrontMatter(domains=("data", "backend"), keywords=("sql", "migration")),
+    "starter:delivery": FrontMatter(domains=("infrastructure",), keywords=("ci", "container", "deployment")),
+    "starter:interface": FrontMatter(domains=("frontend",), keywords=("component", "accessibility", "css")),
+    "starter:security": FrontMatter(domains=("all",), keywords=("secret", "authentication", "authorization")),
 }
 
 
@@ -112,13 +111,7 @@ def _documents(tree: Tree, folder: str) -> dict[str, str]:
     paths = [path for path in tree.files(folder) if re.search(r"(?i)(?<!/readme)\.(?:md|markdown)$", path)]
     documents = {}
     for path, blob in tree.read(paths, DOCUMENT_BYTES).items():
-        if blob.data is None:
-            raise too_large(path)
-        if blob.kind is not FileKind.FILE:
-            raise FileError(path, None, f"This is a {blob.kind}, which morph does not follow. Commit the real thing.")
-        if b"\0" in blob.data:
-            raise FileError(path, 1, "This is not UTF-8 text. Save the file as UTF-8.")
-        if text := "\n".join(line.rstrip() for line in text_of(blob.data).splitlines()).strip():
+        if text := "\n".join(line.rstrip() for line in text_of_blob(blob).splitlines()).strip():
             documents[path] = text
     return documents
 
@@ -162,4 +155,4 @@ def _front_matter(path: str, head: str) -> FrontMatter:
             is_own = key[0].lower() in _KEYS
             line = _KEYS.get(key[0].lower(), "") + line[key.end() :]
         lines.append(line if is_own else "")
-    return validated(FrontMatter, path, "\n".join(lines).encode()) if any(lines) else FrontMatter()
+    return validate(FrontMatter, read_data(path, "\n".join(lines).encode()))

@@ -5,9 +5,10 @@ import tomllib
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from bot.formats.data import read_data, too_large
+from bot.formats.data import read_blob
+from bot.formats.text import text_of_blob
 from bot.model.errors import FileError
-from bot.model.files import Blob, Tree, text_of
+from bot.model.files import Blob, Tree
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import Run
 
@@ -38,11 +39,9 @@ def mcp_servers(tree: Tree, runs: Iterable[Run]) -> Servers:
 
 
 def _names(blob: Blob) -> list[str]:
-    if blob.data is None:
-        raise too_large(blob.path)
     try:
         is_toml = blob.path.endswith(".toml")
-        document = tomllib.loads(text_of(blob.data)) if is_toml else read_data(blob.path, blob.data).value
+        document = tomllib.loads(text_of_blob(blob)) if is_toml else read_blob(blob).value
     except (tomllib.TOMLDecodeError, RecursionError):
         raise FileError(blob.path, None, "This is not valid TOML.") from None
     servers = document.get(_TABLES[blob.path]) if isinstance(document, dict) else None

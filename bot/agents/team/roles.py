@@ -1,25 +1,25 @@
 """`.morph/agents.yml`: which agents a team has, and the roles that they play."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field, replace
 from enum import StrEnum
-from typing import Annotated, ClassVar
+
+from pydantic import Field
 
 from bot.agents.domains import Domain, domains_of_work
+from bot.config.fields import Choice, ListOf, Section
 from bot.config.paths import matcher
-from bot.config.settings import Globs, Strict, Syntax
-from bot.config.spelling import nearest
-from bot.formats.data import Document, Key, read_data, too_large
+from bot.config.settings import Globs
+from bot.config.spelling import Name, nearest
+from bot.config.validation import validate
+from bot.formats.data import Document, Key, read_blob
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Task
-from bot.model.files import FileKind, Tree
+from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.wording import listed
 
 TEAM_PATH = ".morph/agents.yml"
 _MISNAMED = ".morph/agents.yaml"
-
-Name = Annotated[str, Syntax.NAME]
 
 
 class Preset(StrEnum):
@@ -28,21 +28,19 @@ class Preset(StrEnum):
     GEMINI = "gemini"
 
 
-@dataclass(frozen=True)
-class Agent(Strict):
+class Agent(Section):
     """A program that takes a prompt. It has either a preset or a command."""
 
-    _shorthand: ClassVar = "preset"
+    shorthand = "preset"
 
-    preset: Preset | None = None
+    preset: Choice[Preset] | None = None
     command: str | None = None
     """A command line that reads the prompt on standard input."""
     model: str | None = None
 
 
-@dataclass(frozen=True)
-class Role(Strict):
-    _shorthand: ClassVar = "name"
+class Role(Section):
+    shorthand = "name"
 
     name: Name
     focus: str = ""
@@ -51,11 +49,10 @@ class Role(Strict):
     """A name under `agents`, or a preset. By default the run's agent."""
 
 
-@dataclass(frozen=True)
-class Squad(Strict):
+class Squad(Section):
     mission: str = ""
-    leader: Role = Role("lead")
-    members: tuple[Role, ...] = ()
+    leader: Role = Role(name="lead")
+    members: ListOf[Role] = ()
     agent: str | None = None
     """The agent for those of its roles that name none."""
     paths: Globs = ()
@@ -70,7 +67,7 @@ class Squad(Strict):
     def role_for(self, task: Task) -> Role:
         """The member that the task asks for, or else the leader."""
         role = next((role for role in self.roles if role.name == task.agent), self.leader)
-        return replace(role, agent=role.agent or self.agent)
+        return role.with_changes(agent=role.agent or self.agent)
 
 
 _SQUADS = {
@@ -79,51 +76,54 @@ _SQUADS = {
         Squad(
             name="backend",
             mission="Build services and data access that are correct, safe with untrusted input, and tested.",
-            leader=Role("backend-lead", "Keeps to the contracts and the layers that the code already has."),
+            leader=Role(name="backend-lead", focus="Keeps to the contracts and the layers that the code already has."),
             members=(
-                Role("api-developer", "Endpoints, validation and errors."),
-                Role("data-engineer", "Schemas, queries and migrations."),
+                Role(name="api-developer", focus="Endpoints, validation and errors."),
+                Role(name="data-engineer", focus="Schemas, queries and migrations."),
             ),
         ),
         Squad(
             name="frontend",
             mission="Build interfaces that anyone can use, from the project's own components and design tokens.",
-            leader=Role("frontend-lead", "Keeps state simple and components small."),
+            leader=Role(name="frontend-lead", focus="Keeps state simple and components small."),
             members=(
-                Role("ui-developer", "Layout, styling, and the loading, empty and error states."),
-                Role("accessibility-engineer", "Keyboard use, labels and contrast."),
+                Role(name="ui-developer", focus="Layout, styling, and the loading, empty and error states."),
+                Role(name="accessibility-engineer", focus="Keyboard use, labels and contrast."),
             ),
         ),
         Squad(
             name="infrastructure",
             mission="Make builds and deployments repeatable, least-privileged and easy to roll back.",
-            leader=Role("infrastructure-lead", "Keeps every resource in code and every secret out of it."),
+            leader=Role(name="infrastructure-lead", focus="Keeps every resource in code and every secret out of it."),
             members=(
-                Role("release-engineer", "Pipelines and images."),
-                Role("reliability-engineer", "Health checks, limits and alerts."),
+                Role(name="release-engineer", focus="Pipelines and images."),
+                Role(name="reliability-engineer", focus="Health checks, limits and alerts."),
             ),
         ),
     )
 }
 _REVIEWERS = (
-    Role("code-reviewer", "Whether the change does what the spec says, plainly, with tests that could fail."),
-    Role("security-reviewer", "Untrusted input, permissions, secrets and new dependencies."),
+    Role(
+        name="code-reviewer", focus="Whether the change does what the spec says, plainly, with tests that could fail."
+    ),
+    Role(name="security-reviewer", focus="Untrusted input, permissions, secrets and new dependencies."),
 )
 
 
-@dataclass(frozen=True)
-class Team(Strict):
+class Team(Section):
     """Every key is optional."""
 
-    agents: Mapping[Name, Agent] = field(default_factory=dict)
+    agents: Mapping[Name, Agent] = Field(default_factory=dict)
     default: str | None = None
     """The agent for a run that names none. By default the first under `agents`."""
-    squads: Mapping[Name, Squad] = field(default_factory=lambda: dict(_SQUADS))
+    squads: Mapping[Name, Squad] = Field(default_factory=lambda: dict(_SQUADS))
     """Added to the three built in. One with a built-in name changes only the keys that it sets."""
-    designer: Role = Role("designer", "Turns a request into a proposal, a spec and small tasks that name their files.")
-    reviewers: tuple[Role, ...] = _REVIEWERS
-    owner: Role = Role("product-owner", "Whether the work meets the spec, and stays within it.")
-    fusion: tuple[str, ...] = ()
+    designer: Role = Role(
+        name="designer", focus="Turns a request into a proposal, a spec and small tasks that name their files."
+    )
+    reviewers: ListOf[Role] = _REVIEWERS
+    owner: Role = Role(name="product-owner", focus="Whether the work meets the spec, and stays within it.")
+    fusion: ListOf[str] = ()
     """The agents that a fusion thread's candidates use. By default the run's agent, three times."""
 
     @property
@@ -134,7 +134,7 @@ class Team(Strict):
         if name not in self.agent_names:
             choices = listed(self.agent_names, "or", most=12)
             raise UsageError(f"No agent is named {name!r}. Use {choices}, or add it under `agents` in {TEAM_PATH}.")
-        return self.agents.get(name) or Agent(Preset(name))
+        return self.agents.get(name) or Agent(preset=Preset(name))
 
     def squad_for(self, task: Task) -> Squad:
         """The squad that the task names, else the one whose paths hold most of its files, else that of its domain."""
@@ -156,17 +156,11 @@ def load_team(tree: Tree) -> Team:
         raise FileError(_MISNAMED, None, f"morph reads only `{TEAM_PATH}`. Rename the file.")
     if not (blob := found.get(TEAM_PATH)):
         return Team()
-    if blob.kind is not FileKind.FILE:
-        raise FileError(TEAM_PATH, None, f"This is a {blob.kind}, which morph does not follow. Commit the real thing.")
-    if blob.data is None:
-        raise too_large(TEAM_PATH)
-    from bot.config.shapes import shaped
-
-    document = read_data(TEAM_PATH, blob.data)
-    team = shaped(Team, document)
+    document = read_blob(blob)
+    team = validate(Team, document)
     _check_agents(team, document)
     squads = {name: _completed(name, squad, document) for name, squad in team.squads.items()}
-    return replace(team, squads=_SQUADS | squads, default=team.default or next(iter(team.agents), None))
+    return team.with_changes(squads=_SQUADS | squads, default=team.default or next(iter(team.agents), None))
 
 
 def _completed(name: str, squad: Squad, document: Document) -> Squad:
@@ -174,7 +168,8 @@ def _completed(name: str, squad: Squad, document: Document) -> Squad:
     if "name" in written:
         raise document.error(("squads", name, "name"), "repeats the squad's key. Remove it.")
     changes = {key: getattr(squad, key) for key, value in written.items() if value is not None}
-    return replace(_SQUADS.get(name) or Squad(name=name, leader=Role(f"{name}-lead")), **changes)
+    defaults = _SQUADS.get(name) or Squad(name=name, leader=Role(name=f"{name}-lead"))
+    return defaults.with_changes(**changes)
 
 
 def _check_agents(team: Team, document: Document) -> None:

@@ -65,5 +65,5 @@ def test_any_other_output_is_the_answer_itself(output):
 
 
 def test_a_model_is_one_word_and_a_reviewer_cannot_write():
-    agent = Agent(Preset.CODEX, model="a; b")
+    agent = Agent(preset=Preset.CODEX, model="a; b")
     assert command_line(agent, edits=False) == "codex exec --json --sandbox read-only --model 'a; b'"

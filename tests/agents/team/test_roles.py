@@ -22,7 +22,7 @@ def test_an_empty_file_gives_the_defaults(team):
 
 def test_agents_are_presets_or_commands_and_the_first_is_the_default(team):
     ours = team("agents:\n  quick: {preset: claude, model: small}\n  local: {command: ./agent}\n  other: codex\n")
-    assert ours.agent(ours.default) == Agent(Preset.CLAUDE, model="small")
+    assert ours.agent(ours.default) == Agent(preset=Preset.CLAUDE, model="small")
     assert [ours.agent(name).preset for name in ("local", "other", "gemini")] == [None, "codex", "gemini"]
     with pytest.raises(UsageError, match="quick, local"):
         ours.agent("quik")

@@ -8,9 +8,9 @@ from typing import Any
 from jinja2 import StrictUndefined, Template, TemplateSyntaxError, meta
 from jinja2.sandbox import ImmutableSandboxedEnvironment
 
-from bot.formats.data import too_large
+from bot.formats.text import text_of_blob
 from bot.model.errors import FileError
-from bot.model.files import FileKind, Tree, text_of
+from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import Role
 from bot.model.wording import listed
@@ -36,11 +36,7 @@ class Prompts:
                 continue
             if path not in known:
                 raise FileError(path, None, f"No role has this prompt. Name it {listed(known, 'or')}.")
-            if blob.kind is not FileKind.FILE:
-                raise FileError(path, None, f"This is a {blob.kind}, which morph does not follow. Commit the file.")
-            if blob.data is None:
-                raise too_large(path)
-            self._own[path] = _checked(path, text_of(blob.data))
+            self._own[path] = _checked(path, text_of_blob(blob))
 
     def render(self, role: Role, values: Mapping[str, Any]) -> str:
         template = self._own.get(_path(role)) or _built_in(role)
@@ -62,8 +58,6 @@ def _built_in(role: Role) -> Template:
 def _checked(path: str, text: str) -> Template:
     if not text.strip():
         raise FileError(path, None, "This prompt is empty. Write it, or delete it to use the built-in one.")
-    if "\0" in text:
-        raise FileError(path, None, "This is not UTF-8 text. Save it as UTF-8.")
     try:
         syntax = _SANDBOX.parse(text)
         if unknown := sorted(meta.find_undeclared_variables(syntax) - set(VALUES)):
