@@ -59,7 +59,7 @@ STEERING_KINDS = (
         | \.(?:mocharc|nycrc|c8rc|taprc|borp)(?:\.\w+)? | mocha\.opts | bunfig\.toml | \.?codecov\.<yaml>
         | <any>\.(?:runsettings|testsettings|xctestplan) | (?:xunit\.runner|testconfig)\.json
         | junit-platform\.properties | testng<any>\.xml | phpunit<any>\.xml(?:\.dist)? | nextest\.toml
-        | \.rspec | (?:spec|rails)_helper\.rb | (?:run[-_]?)?(?:all[-_]?)?tests?(?:[-_][\w-]+)?\.<script>
+        | \.rspec | (?:spec|rails)_helper\.rb | (?:<any>[-_]|run)?(?:py)?tests?(?:[-_][\w-]+)?\.<script>
         | run[-_]?tests?\.(?:py|<js>) | ^(?:scripts?|bin)/(?:tests?|check|coverage|cibuild)(?:\.\w+)?
         """,
         steers_tests=True,
@@ -75,7 +75,7 @@ STEERING_KINDS = (
         | (?:gradle|mvn)w(?:\.bat|\.cmd)? | gradle\.properties | gradle/wrapper/.+ | \.mvn/.+ | buildSrc/.+
         | (?:pom|build)\.xml | build\.(?:rs|zig|<script>) | \.cargo/config(?:\.toml)?
         | package\.json | pyproject\.toml | setup\.cfg | hatch\.toml | ^(?:setup|tasks|dodo|fabfile)\.py
-        | (?:gulpfile|gruntfile)(?:\.babel)?\.<js> | (?:turbo|nx|lerna|rush|angular|project)\.json
+        | (?:gulpfile|gruntfile)(?:\.babel)?\.<js> | (?:turbo|nx|lerna|rush|angular|nest-cli|project)\.json
         | (?:vite|babel)(?:\.[\w-]+)*\.config\.(?:<js>|json) | \.(?:babelrc|swcrc)(?:\.\w+)?
         | [tj]sconfig<any>\.json | \.?mise\.toml
         """,
@@ -87,6 +87,7 @@ STEERING_KINDS = (
         (?:webpack|rollup|rolldown|rspack|rsbuild|esbuild|tsup|tsdown|next|nuxt|svelte|astro|remix|vue|metro|craco
           |postcss|forge|electron-builder)(?:\.[\w-]+)*\.conf(?:ig)?(?:\.[\w-]+)?\.(?:<js>|json)
         | webpack\.\w+\.<js> | ^(?:scripts?/)?build\.(?:config\.)?(?:<js>|py) | ^scripts?/build
+        | (?:<any>[-_])?build<any>\.<script>
         | MANIFEST\.in | hatch_build\.py | <name>\.nix | rust-toolchain(?:\.toml)? | \.browserslistrc
         | \.(?:nvmrc|tool-versions|(?:node|python|ruby|go|java)-version) | runtime\.txt | \.pnpmfile\.<js>
         | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+
@@ -126,7 +127,7 @@ STEERING_KINDS = (
         | cdk(?:tf|\.context)?\.json | samconfig\.toml | ^template\.<yaml> | <name>\.(?:cfn|cf)\.(?:<yaml>|json)
         | azuredeploy<any>\.json | Vagrantfile | ansible\.cfg | roles/<name>/(?:tasks|handlers|vars|defaults)/.+
         | ^\.?(?:infra|iac|terraform|pulumi|cdk|ansible|puppet|ops|devops|provisioning)/.+
-        | (?:infra|infrastructure|terraform|cloudformation|ansible|playbooks|group_vars|host_vars)
+        | (?:infra|infrastructure|terraform|cloudformation|ansible[\w-]*|playbooks|group_vars|host_vars)
           /<below>\.(?:<yaml>|json|<script>|j2|tpl)
         | (?:nginx|httpd|haproxy|traefik|envoy|supervisord?|uwsgi|gunicorn)<any>\.(?:<data>|conf\.\w+)
         | nginx/<below>\.(?:conf|template) | Caddyfile | \.htaccess | <name>\.(?:service|timer) | crontab
@@ -167,7 +168,7 @@ STEERING_KINDS = (
         | appsettings\.json | (?:web|app)(?:\.release)?\.config | (?:application|bootstrap)\.(?:<yaml>|properties)
         | ^(?:(?!(?:views|lib|routes|routers|api|models|forms|schemas|ui|pages)/)<name>/){0,2}
           (?:settings\.py|settings/(?:base|common)\.py)
-        | ^config/(?!locales/)(?:<name>\.(?:<yaml>|json|toml)|application\.rb)
+        | ^(?:config|conf|etc)/(?:<name>\.(?:<yaml>|json|toml|ini|conf)|application\.rb)
         """,
     ),
     SteeringKind(

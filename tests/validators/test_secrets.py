@@ -311,7 +311,10 @@ def test_what_probably_opens_nothing_is_a_warning_that_says_why(path, text):
     assert not finding.fix.startswith("Revoke")
 
 
-@pytest.mark.parametrize("path", ["db/seeds/tokens.ts", "demodesk/settings.py", "appsettings.Development.json"])
+@pytest.mark.parametrize(
+    "path",
+    ["db/seeds/tokens.ts", "demodesk/settings.py", "appsettings.Development.json", "configs/test.py", "page.html"],
+)
 def test_a_guess_in_seeds_and_demos_is_a_warning(path):
     assert severities(f'token = "{VALUE}"', path) == ["warning"]
 

@@ -37,7 +37,7 @@ _EXPIRING_LINK = re.compile(rb"[?&;](?:e|exp|[eE]xpires)=\d{10}&(?:amp;)?$")
 _HARMLESS = re.compile(
     rb"public|publishable|hash|digest|checksum|encrypted|[cx]srf|verification|(?:page|next|continuation|sync)_?token"
     rb"|example|sample|dummy|fake|mock|bypass|compass|(?:pub|site|cache|row|partition|primary|idempotency|gpg)_?key"
-    rb"|search_?(?:only_?)?(?:api_?)?key|captcha_?key|anon_?key|instrumentation_?key|client_?token|(?:key|secret|token)_?id\b",
+    rb"|authenticity|search_?(?:only_?)?(?:api_?)?key|captcha_?key|anon_?key|instrumentation_?key|client_?token|(?:key|secret|token)_?id\b",
     re.IGNORECASE,
 )
 

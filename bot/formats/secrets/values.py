@@ -22,7 +22,7 @@ _REFERENCE = re.compile(
 _STOCK_PASSWORD = re.compile(
     r"""(?:[\W_]|\d|my|the|some|super|top|very|strong|db|user|app|new|old|p[a@4][s$5]{2}(?:w[o0]?r?d)?|pwd?|s[e3]cr[e3]t
     |token|key|admin|root|guest|test(?:ing)?|dev|local|demo|default|postgres|mysql|redis|foo|bar|baz|abc|hunter|here
-    |none|null|true|false)*+""",
+    |x-oauth-basic|none|null|true|false)*+""",
     re.VERBOSE | re.IGNORECASE,
 )
 _NOT_A_CREDENTIAL = re.compile(

@@ -22,10 +22,12 @@ _SAMPLE = re.compile(
     | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
     | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
     | (?:^|[/_.-])(?:dev|development)\.\w+$ | postman_(?:collection|environment) | \.http$
-    | (?:^|/)test(?:ing)?[_-][\w-]+/ | settings[/_.-](?:ci|test\w*|local)\.\w+$
+    | (?:^|/)(?:test(?:ing)?[_-][\w-]+|e2e[\w-]*|[\w-]+[_-](?:tests?|e2e))/ | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
+    | settings[/_.-](?:ci|local)\.\w+$
     | docusaurus\.config\. | \.v(?:ite|ue)press/""",
     re.IGNORECASE | re.VERBOSE,
 )
+_PAGE = re.compile(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
 _KEY_FILE = re.compile(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
 _SHIPPED_TO_CLIENTS = re.compile(
     r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
@@ -100,7 +102,8 @@ def _severity(secret: Secret, path: str, kinds: PathKinds) -> Severity | None:
         case Confidence.LIKELY:
             if kinds.is_vendored(path):
                 return None
-            return Severity.WARNING if is_sample or kinds.is_generated(path) else Severity.ERROR
+            is_for_all_to_see = bool(_PAGE.search(path)) or kinds.is_generated(path)
+            return Severity.WARNING if is_sample or is_for_all_to_see else Severity.ERROR
         case Confidence.POSSIBLE:
             is_local_service = secret.host is not None and bool(_THROWAWAY_SERVICES.search(path))
             if is_sample or is_local_service or kinds.is_vendored(path):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from bot.validators.packages.documents import Element
-from bot.validators.packages.nuget.frameworks import Framework, framework_of
+from bot.validators.packages.nuget.frameworks import TargetFramework, framework_of
 from bot.validators.packages.nuget.msbuild import UNKNOWN, Evaluation, Item, resolved
 from bot.validators.packages.versions import Release, release_of
 
@@ -76,7 +76,7 @@ class Package:
 @dataclass(eq=False)
 class Target:
     build: Evaluation
-    framework: Framework | None
+    framework: TargetFramework | None
     references: list[tuple[Item, "Target"]] = field(default_factory=list)
     unusable: list[tuple[Item, list["Target"]]] = field(default_factory=list)
     inherited: dict[str, list[Package]] = field(default_factory=dict)

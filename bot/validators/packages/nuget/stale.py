@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bot.model.dependencies import LockFile
 from bot.model.findings import Finding
 from bot.model.rules.packages import STALE_LOCK
-from bot.validators.packages.nuget.frameworks import Framework, framework_of
+from bot.validators.packages.nuget.frameworks import TargetFramework, framework_of
 from bot.validators.packages.nuget.graph import Package, Target, is_public
 from bot.validators.source import SourceFile
 
@@ -30,7 +30,7 @@ class _LockEntry:
 
 Entries = dict[str, _LockEntry]
 """What is locked for one target framework, by lower-case name."""
-NugetLock = dict[Framework | None, Entries]
+NugetLock = dict[TargetFramework | None, Entries]
 
 
 def read_lock(file: SourceFile) -> NugetLock:
@@ -45,7 +45,7 @@ def read_lock(file: SourceFile) -> NugetLock:
     return lock
 
 
-def _framework(moniker: str) -> Framework | None:
+def _framework(moniker: str) -> TargetFramework | None:
     if moniker.startswith(_NET_FRAMEWORK):
         return framework_of("net" + moniker.removeprefix(_NET_FRAMEWORK).replace(".", ""))
     for long_name, short_name in _LONG_NAMES.items():
