@@ -1,16 +1,30 @@
 """As much of GitHub as the demo's story needs, in memory, over a real git repository."""
 
+import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import count
 from pathlib import Path
+from typing import IO
 
 from bot.git.mirror import Mirror, Remote
 from bot.model.host import LEDGER_BRANCH
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import Access, Person
-from bot.model.pull import Check, Ci, Comment, Conclusion, Pull, Push, Reaction, Repository, Status
+from bot.model.pull import (
+    Artifact,
+    Check,
+    Ci,
+    Comment,
+    Conclusion,
+    Pull,
+    Push,
+    Reaction,
+    Repository,
+    Status,
+    WorkflowRun,
+)
 
 AUTHOR, REVIEWER, MORPH = Person(1, "author"), Person(2, "reviewer"), Person(3, "morph[bot]")
 _NAME = "demo/shop"
@@ -30,6 +44,8 @@ class Stage:
         self._files: dict[int, dict[str, bytes]] = {}
         self._statuses: dict[str, dict[str, Status]] = {}
         self._reported: dict[str, datetime] = {}
+        self._runs: dict[str, WorkflowRun] = {}
+        self._uploads: dict[int, Mapping[str, tuple[str, str]]] = {}
         self._main = self._commit(None, {"README.md": b"# A shop\n"}, "Start", "refs/heads/main")
 
     def wait(self, **span: float) -> None:
@@ -38,8 +54,9 @@ class Stage:
     def open(self, title: str, files: Mapping[str, str]) -> int:
         number = len(self._pulls) + 1
         repository = self.repository()
+        url = f"{repository.url}/pull/{number}"
         self._pulls[number] = Pull(
-            repository, number, "", title, "", AUTHOR, "", f"work-{number}", _NAME, "main", self._clock
+            repository, number, url, title, "", AUTHOR, "", f"work-{number}", _NAME, "main", self._clock
         )
         self._files[number] = {}
         self.push(number, files)
@@ -50,6 +67,16 @@ class Stage:
         self._files[number] |= {path: text.encode() for path, text in files.items()}
         head = self._commit(self._main, self._files[number], self._pulls[number].title, f"refs/pull/{number}/head")
         self._pulls[number] = replace(self._pulls[number], head=head)
+
+    def commit_to_main(self, files: Mapping[str, str]) -> None:
+        encoded = {path: text.encode() for path, text in files.items()}
+        self._main = self._commit(self._main, encoded, "Configure morph", "refs/heads/main")
+
+    def upload(self, number: int, workflow: str, artifacts: Mapping[str, tuple[str, str]]) -> None:
+        """A workflow passes on the head, and leaves artifacts that each hold one file: its name and its text."""
+        run = WorkflowRun(next(self._ids), workflow, Conclusion.SUCCESS, self._clock)
+        self._runs[self._pulls[number].head] = run
+        self._uploads[run.id] = artifacts
 
     def comment(self, number: int, by: Person, body: str) -> int:
         pull, name = self._pulls[number], next(self._ids)
@@ -71,7 +98,8 @@ class Stage:
 
     def pull(self, number: int) -> Pull:
         pull = self._pulls[number]
-        ci = Ci(tuple(self._statuses.get(pull.head, {}).values()), _CI)
+        runs = (self._runs[pull.head],) if pull.head in self._runs else ()
+        ci = Ci(tuple(self._statuses.get(pull.head, {}).values()), _CI, runs)
         return replace(pull, repository=self.repository(), ci=ci)
 
     def access(self, person: Person) -> Access:
@@ -92,6 +120,13 @@ class Stage:
 
     def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
         return {commit: self.ci(commit) for commit in commits}
+
+    def artifacts_of(self, runs: Sequence[WorkflowRun]) -> dict[int, list[Artifact]]:
+        return {run.id: [Artifact(run.id, name, 0, False) for name in self._uploads[run.id]] for run in runs}
+
+    def download(self, artifact: Artifact, file: IO[bytes], limit: int) -> None:
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(*self._uploads[artifact.id][artifact.name])
 
     def disabled_workflows(self) -> frozenset[str]:
         return frozenset()
