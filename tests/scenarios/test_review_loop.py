@@ -17,7 +17,7 @@ def test_a_named_approver_is_asked_once_when_it_is_ready_and_green(github):
     assert asked(pull) == []
     github.ci.posts(pull, "test", "success")
     assert asked(pull) == ["reviewer"]
-    pull.requested_reviewers.clear()
+    pull.requested_users.clear()
     github.morph(pull)
     assert asked(pull) == []
 

@@ -112,3 +112,15 @@ def test_nothing_in_a_quote_or_a_fence_is_a_command(parts):
     lines = ("/morph " + " ".join(parts)).replace("\r", "\n").split("\n")
     assert command_lines("\n".join(f"> {line}" for line in lines)) == ()
     assert command_lines("\n".join(["~" * 50, *lines])) == ()
+
+
+@pytest.mark.parametrize("praise", ["LGTM", "looks good to me!", "- nice work, thanks :tada:", "+1", "ship it"])
+def test_plain_praise_after_an_approval_is_passed_over(praise):
+    assert parse(f"/morph approve design {praise}") == Command(Verb.APPROVE, Gate.DESIGN)
+
+
+@pytest.mark.parametrize(
+    "words", ["LGTM if CI passes", "LGTM but rename it", "not great", "looks good?", "mostly LGTM"]
+)
+def test_anything_that_could_be_a_condition_is_refused(words):
+    assert isinstance(parse(f"/morph approve {words}"), Mistake)

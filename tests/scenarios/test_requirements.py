@@ -1,0 +1,61 @@
+"""A requirement cannot change unseen: not after an approval, not on the base branch, not in another pull request."""
+
+from tests.scenarios.world import gate
+
+SPEC, TASKS = "specs/001-refunds/spec.md", "specs/001-refunds/tasks.md"
+
+
+def spec(days=30, currency="euros"):
+    requirements = (
+        f"- **FR-001**: Refunds MUST be in {currency}.\n- **FR-002**: A refund MUST take at most {days} days.\n"
+    )
+    return {SPEC: f"# Refunds\n\n## Requirements\n\n{requirements}"}
+
+
+def tasks(box=" "):
+    return {TASKS: f"# Tasks\n\n- [{box}] T001 Limit the days (FR-002) in refunds.py\n- [ ] T002 Use euros (FR-001)\n"}
+
+
+def test_a_lapsed_design_approval_shows_the_words_that_changed(github):
+    pull = github.author.opens(files=spec(30))
+    github.reviewer.comments(pull, "/morph approve")
+    github.author.pushes(pull, spec(14))
+    assert gate(pull) == "pending"
+    assert "~~30~~" in pull.comment
+
+
+def test_an_approval_lapses_only_when_a_requirement_that_it_implements_changes_on_the_base(github):
+    github.maintainer.commits(spec() | tasks())
+    pull = github.author.opens(files=tasks("x") | {"refunds.py": "MOST_DAYS = 30\n"})
+    github.reviewer.comments(pull, "/morph approve")
+    github.maintainer.merges(github.reviewer.opens(files=spec(currency="pounds")))
+    github.morph(pull)
+    assert gate(pull) == "success"
+    github.maintainer.merges(github.reviewer.opens(files=spec(14, "pounds")))
+    assert gate(pull) == "pending"
+    assert "~~30~~" in pull.comment
+    github.author.rebases(pull)
+    assert gate(pull) == "pending"
+    github.reviewer.comments(pull, "/morph approve")
+    assert gate(pull) == "success"
+
+
+def test_two_pull_requests_that_change_one_requirement_are_both_told_until_one_closes(github):
+    github.maintainer.commits(spec())
+    first = github.author.opens(files=spec(14))
+    second = github.reviewer.opens(files=spec(7))
+    assert "/pull/2" in first.comment
+    assert "/pull/1" in second.comment
+    github.reviewer.closes(second)
+    assert "/pull/2" not in first.comment
+
+
+def test_a_living_spec_is_under_the_design_gate(github):
+    path = "openspec/specs/refunds/spec.md"
+    text = "# Refunds\n\n## Purpose\nRefunds.\n\n## Requirements\n\n### Requirement: Limit\nThe shop SHALL refund.\n"
+    github.maintainer.commits({path: text})
+    github.trusts("maximum")
+    pull = github.author.opens(files={path: text.replace("SHALL", "SHALL NOT")})
+    assert (pull.status("morph/design"), pull.merged) == ("pending", False)
+    github.reviewer.comments(pull, "/morph approve")
+    assert pull.merged
