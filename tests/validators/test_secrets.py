@@ -140,6 +140,7 @@ def test_a_credential_is_one_error_and_is_masked(text):
         'password = "correct-horse-battery-staple"',
         'API_KEY = "<your api key 2024 here>"',
         'API_KEY = "YOUR_API_KEY_GOES_HERE_123"',
+        'api_key = "test-api-key-1234567890"',
         'token = "${GITHUB_TOKEN_2024}"',
         "token: ${{ secrets.DEPLOY_TOKEN_V2 }}",
         'TOKEN = "X-Amz-Security-Token-V4"',

@@ -34,6 +34,7 @@ _NOT_A_CREDENTIAL = re.compile(
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, lists of settings and patterns."""
+_TYPED_BY_HAND = re.compile(r"1234567|abcdefg|a1b2c3d4|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
 _SELF_DESCRIBING = re.compile(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
 
 _FOLLOWERS = (
@@ -65,7 +66,7 @@ def is_random(value: str, shortest: int) -> bool:
     letters = sum(map(str.isalpha, start))
     has_both_cases = not start.islower() and not start.isupper()
     is_mixed = any(map(str.isdigit, start)) or (len(start) >= 20 and has_both_cases)
-    if letters < 3 or not is_mixed or is_wordy(start):
+    if _TYPED_BY_HAND.search(start) or letters < 3 or not is_mixed or is_wordy(start):
         return False
     return not (is_placeholder(start) or is_made_up(value) or _encodes_a_stand_in(start))
 
