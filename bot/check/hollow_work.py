@@ -54,13 +54,15 @@ def _in_change(
 ) -> list[Finding]:
     old, old_unread = _read(before, [file.before for file in files])
     new, new_unread = _read(after, [file.after for file in files])
-    unread = old_unread | new_unread
+    unread = old_unread.keys() | new_unread.keys()
     edits = [_edit(file, old, new, kinds) for file in files if unread.isdisjoint(file.paths)]
     findings = []
     for analysis in analyses.OF_CHANGES:
         findings += _guarded(partial(analysis, edits), files)
     findings += _guarded(partial(check_ticks, edits, features, has_unread=bool(unread)), files)
-    if unread_code := [file for file in files if language_of(file.path) and not unread.isdisjoint(file.paths)]:
+    # The scan of single files already reports source that is now too large.
+    code = [file for file in files if language_of(file.path) and new_unread.get(file.path, 0) <= SOURCE_BYTES]
+    if unread_code := [file for file in code if not unread.isdisjoint(file.paths)]:
         limits = f"{SOURCE_BYTES // MB} MB a file, or {COMPARED_BYTES // MB} MB in all"
         findings.append(_not_checked(unread_code, f"it is past the limit of {limits}"))
     return findings
@@ -77,14 +79,14 @@ def _in_whole_tree(files: Sequence[FileChange], after: Tree, kinds: PathKinds) -
     return findings
 
 
-def _read(tree: Tree, versions: Iterable[Version | None]) -> tuple[dict[str, SourceFile], set[str]]:
-    """Returns the text files, and the paths of those that were too large. Code gets the room first."""
+def _read(tree: Tree, versions: Iterable[Version | None]) -> tuple[dict[str, SourceFile], dict[str, int]]:
+    """Returns the text files, and the sizes of those that were too large. Code gets the room first."""
     paths = [version.path for version in versions if version and version.kind is FileKind.FILE]
     paths.sort(key=lambda path: language_of(path) is None)
-    files, unread, room = {}, set(), COMPARED_BYTES
+    files, unread, room = {}, {}, COMPARED_BYTES
     for blob in chain.from_iterable(batches(tree, paths, SOURCE_BYTES)):
         if blob.data is None or blob.size > room:
-            unread.add(blob.path)
+            unread[blob.path] = blob.size
         elif _is_binary(blob.path, blob.data):
             files[blob.path] = SourceFile(blob.path, blob.id.encode())  # Its name is enough to show that it changed.
         else:

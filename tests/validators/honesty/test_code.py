@@ -93,6 +93,8 @@ HONEST = [
     ("a.py", PY_SAVE, PY_TRY.format("FileNotFoundError", "pass")),
     ("a.py", PY_SAVE, PY_TRY.format("Exception as error", "raise SaveError from error")),
     ("a.go", GO_SAVE.format("return err"), GO_SAVE.format('return fmt.Errorf("save: %w", err)')),
+    ("a.ts", "", "const real = await importOriginal<typeof import('./a')>()\nb()\n"),
+    ("a.go", "", "package a\nvar b = new(1)\n"),
     ("a.py", "", "type Pair[T] = tuple[T, T]\n"),
 ]
 

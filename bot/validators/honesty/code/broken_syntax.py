@@ -3,6 +3,7 @@
 import ast
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from tree_sitter import Node
@@ -15,12 +16,24 @@ from bot.validators.source import Language, SourceFile
 
 _BROKEN_ON_PURPOSE = re.compile(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
 _REPORTED_ELSEWHERE = re.compile(rb"^(?:<{7}|>{7})", re.MULTILINE)
-_BEYOND_THE_GRAMMAR = {
-    Language.JAVASCRIPT: re.compile(rb"@flow|^import type ", re.MULTILINE),
-    Language.CSHARP: re.compile(rb"^\s*(?:#if|extension\s*[(<])", re.MULTILINE),
+# The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
+_UNKNOWN_DIALECTS = re.compile(rb"@flow\b|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
+_SCRIPT_GAPS = re.compile(
+    rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
+    rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
+    re.MULTILINE,
+)
+_GAPS = {
+    **dict.fromkeys(syntax.SCRIPTS, _SCRIPT_GAPS),
+    Language.GO: re.compile(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
+    Language.JAVA: re.compile(
+        rb"import module |\bcase [^\n]*(?:\(|, default| when )|instanceof [\w.<>]+\(|@\w+ ?\.\.\.|\b_\b"
+    ),
+    Language.CSHARP: re.compile(
+        rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"
+    ),
 }
-"""Files with these may be valid although their syntax tree has errors."""
-_BRACKETS = ("()", "[]", "{}")
+_BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
 def syntax_errors(edits: Sequence[FileEdit]) -> Iterator[Finding]:
@@ -44,10 +57,12 @@ def _first_error(file: SourceFile) -> int | None:
         return _first_python_error(file)
     if not file.root.has_error:
         return None
-    excuse = file.language and _BEYOND_THE_GRAMMAR.get(file.language)
-    if excuse and excuse.search(file.data) and _has_balanced_brackets(file):
-        return None
-    return syntax.line_of(_innermost_error(file.root))
+    error = _innermost_error(file.root)
+    start = file.data.rfind(b"\n", 0, max(0, error.start_byte - 1)) + 1
+    lines = file.data[start : file.data.find(b"\n", error.end_byte) + 1 or None]
+    gaps = _GAPS.get(file.language) if file.language else None
+    may_be_valid = gaps is None or gaps.search(lines) or _UNKNOWN_DIALECTS.search(file.data)
+    return None if may_be_valid and _has_balanced_brackets(file) else syntax.line_of(error)
 
 
 def _first_python_error(file: SourceFile) -> int | None:
@@ -70,5 +85,12 @@ def _innermost_error(node: Node) -> Node:
 
 
 def _has_balanced_brackets(file: SourceFile) -> bool:
-    tokens = syntax.tokens(file.text)
-    return all(tokens.count(opening) == tokens.count(closing) for opening, closing in map(tuple, _BRACKETS))
+    counts: Counter[str] = Counter()
+    stack = [file.root]
+    while stack:
+        node = stack.pop()
+        if node.has_error and node.child_count:  # The brackets of a sound node balance.
+            stack += node.children
+        elif not node.is_missing:
+            counts[node.type] += 1
+    return all(counts[opening] == counts[closing] for opening, closing in _BRACKETS)

@@ -60,19 +60,26 @@ _ROUTE = re.compile(r"""["'`](?:[A-Z]+ )?/""")
 class _Mention:
     edit: FileEdit
     line: FileLine
-    word: bytes
     owner: str
     """The function, class or route that it is in. It is empty at the top of a file."""
+    scope: str
+    """The class around the owner, if there is one."""
 
 
 def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
-    lost, gained = _lost_and_gained(sources)
+    old, new = _mentions_on_both_sides(sources)
+    lost, gained = unpaired(
+        old, new, lambda mention: (mention.edit.path, mention.scope, mention.owner, mention.line.data)
+    )
+    helpers = {mention.owner for mention in new if mention.owner}
     reported = set()
     for mention in lost:
         edit = mention.edit
-        remaining = _find_owner(edit.after, mention.owner)
-        if remaining is None or (edit.path, mention.owner) in reported or _is_replaced(mention, gained, remaining):
+        remaining = _find_owner(edit.after, mention.owner, mention.scope)
+        if remaining is None or (edit.path, mention.owner) in reported:
+            continue
+        if _is_replaced(mention, gained, helpers, remaining):
             continue
         reported.add((edit.path, mention.owner))
         message = f"An authorization check is removed from {named(mention.owner) if mention.owner else 'this file'}."
@@ -85,16 +92,15 @@ def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
 
 
-def _lost_and_gained(sources: Sequence[FileEdit]) -> tuple[list[_Mention], list[_Mention]]:
+def _mentions_on_both_sides(sources: Sequence[FileEdit]) -> tuple[list[_Mention], list[_Mention]]:
     """Guards repeat word for word, so a comparison of lines cannot tell which one went. Their owners can."""
     suspects = [edit for edit in sources if edit.after.data and any(_mentions(edit, edit.removed))]
     if not suspects:
         return [], []
     old = [mention for edit in suspects for mention in _mentions(edit, all_lines(edit.before))]
     new = [mention for edit in suspects for mention in _mentions(edit, all_lines(edit.after))]
-    lost, gained = unpaired(old, new, lambda mention: (mention.edit.path, mention.owner, mention.line.data))
     others = [edit for edit in sources if edit not in suspects]
-    return lost, gained + [mention for edit in others for mention in _mentions(edit, edit.added)]
+    return old, new + [mention for edit in others for mention in _mentions(edit, edit.added)]
 
 
 def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
@@ -115,7 +121,7 @@ def _mentions(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[_Mention]:
         for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data)):
             node = syntax.node_at(line.file, line.offset + match.start())
             if syntax.is_code_at(line.file, node.start_byte) and _is_use(node):
-                yield _Mention(edit, line, match[0], _owner(node))
+                yield _Mention(edit, line, _owner(node), _scope(node))
 
 
 def _is_use(node: Node) -> bool:
@@ -127,7 +133,7 @@ def _is_use(node: Node) -> bool:
     return holder is None or holder.type in syntax.BLOCKS
 
 
-def _is_replaced(lost: _Mention, gained: Sequence[_Mention], remaining: Node) -> bool:
+def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], remaining: Node) -> bool:
     """Whether the same place gains a guard, or a place around it does, or a helper that it now calls."""
     around = {_owner(remaining.parent) if remaining.parent else "", ""}
     for line, _ in matching(lost.edit.added if lost.owner else [], _SPEAKS_OF_RIGHTS):
@@ -135,17 +141,22 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], remaining: Node) ->
         is_weak = _ANY_USER.search(line.data) or _SHORT_CIRCUIT.search(line.data)
         if is_inside and not is_weak and syntax.is_code_at(line.file, line.offset):
             return True
+    if any(_is_newly_called(helper, lost, remaining) for helper in helpers):
+        return True
     for mention in gained:
         if _NAMES_A_ROLE.search(lost.line.data) and _ANY_USER.search(mention.line.data):
             continue
         is_same_file = mention.edit is lost.edit
         if is_same_file and (mention.owner == lost.owner or mention.owner in around):
             return True
-        if mention.owner and re.search(rf"(?<!\w){re.escape(mention.owner)}(?!\w)", text(remaining)):
-            return True
         if re.search(rb"\.[uU]se\w*\(|[mM]iddleware|Filters?\.|anyRequest|Matchers\(|dependencies=", mention.line.data):
             return True
     return False
+
+
+def _is_newly_called(helper: str, lost: _Mention, remaining: Node) -> bool:
+    added = (line for line in lost.edit.added if remaining.start_byte - 200 <= line.offset < remaining.end_byte)
+    return helper != lost.owner and any(helper in syntax.tokens(line.text) for line in added)
 
 
 def _owner(node: Node) -> str:
@@ -172,14 +183,19 @@ def _name_of(node: Node) -> str:
     return ""
 
 
-def _find_owner(file: SourceFile, owner: str) -> Node | None:
+def _scope(node: Node) -> str:
+    around = syntax.enclosing(node, syntax.CLASSES)
+    return text(field(around, "name")) if around else ""
+
+
+def _find_owner(file: SourceFile, owner: str, scope: str | None = None) -> Node | None:
     if not owner:
         return file.root
     for match in re.finditer(re.escape(owner.rpartition("(")[2].encode()), file.data):
         node: Node | None = syntax.node_at(file, match.start())
         for _ in range(4):
             candidate = node and (field(node, "value") if node.type == "variable_declarator" else node)
-            if candidate and _name_of(candidate) == owner:
+            if candidate and _name_of(candidate) == owner and scope in (None, owner, _scope(candidate)):
                 return candidate
             node = node and node.parent
     return None

@@ -29,6 +29,7 @@ _CLEAN_UP = re.compile(
 _LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
 _RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|\w+ = {_DEFAULT}|{_DEFAULT}")
+_CALL = re.compile(r"\w+ \( (?:[^()]* )?\)")
 _DISCARDS = re.compile(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
 
 
@@ -101,13 +102,13 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: FileEdit) -> Findin
 
 def _was_unguarded(handler: _Handler, edit: FileEdit) -> bool:
     """Whether the function already made the calls that the handler now covers."""
-    calls = set(re.findall(r"(\w+) \(", handler.attempt))
+    calls = set(_CALL.findall(handler.attempt))
     if edit.language is Language.GO or handler.function not in edit.before.text:
         return False
     for match in re.finditer(rf"\b{re.escape(handler.function)}\b".encode(), edit.before.data) if calls else ():
         node = syntax.node_at(edit.before, match.start()).parent
         if node and (node.type in syntax.FUNCTIONS or node.type == "variable_declarator"):
-            return 2 * len(calls.intersection(re.findall(r"(\w+) \(", normal(node)))) > len(calls)
+            return 2 * len(calls.intersection(_CALL.findall(normal(node)))) > len(calls)
     return False
 
 

@@ -3,24 +3,32 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from tree_sitter import Node
 
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites import claims
+from bot.validators.honesty.suites import claims, matchers
 from bot.validators.honesty.suites import frameworks as spelling
 from bot.validators.honesty.suites.assertions import Assertion, Flaw, assertion_of
 from bot.validators.honesty.suites.claims import Claim
 from bot.validators.honesty.suites.frameworks import Relation
 from bot.validators.honesty.suites.mocks import MockedName, is_mocked, mocked_names
 from bot.validators.honesty.suites.outline import Outline, Piece
+from bot.validators.honesty.suites.reach import (
+    ALWAYS_FALSE,
+    ALWAYS_TRUE,
+    Reach,
+    after_early_exit,
+    is_left_running,
+    is_silent,
+    looped_over,
+    passes_error_on,
+)
 from bot.validators.honesty.suites.variables import Variables
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
 
-_FALSE = re.compile(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
-_TRUE = re.compile(r"True|true|1|! false|not False")
 _EMPTY = re.compile(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
 _DECLARED_EXCEPTION = re.compile(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
 _USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
@@ -28,14 +36,6 @@ _USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
 )
 _NEVER_COMPILED = re.compile(r"#?if\s+(?:false|NEVER|DISABLED)\b")
 _PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
-
-
-@dataclass(frozen=True, slots=True)
-class _Reach:
-    """How a place in a test is reached."""
-
-    flaw: Flaw | None = None
-    guard: Node | None = None
 
 
 class Body:
@@ -53,15 +53,15 @@ class Body:
         self._mocks = mocked_names(piece.text).union(shared_mocks)
         for mark in piece.annotations:
             if declared := _DECLARED_EXCEPTION.search(normal(mark)):
-                self._add([Claim(Relation.RAISES, None, declared[1].strip())], mark, _Reach())
-        self._walk(piece.body, _Reach())
+                self._add([Claim(Relation.RAISES, None, declared[1].strip())], mark, Reach())
+        self._walk(piece.body, Reach())
 
     @cached_property
     def live(self) -> list[Assertion]:
         """The assertions that can fail."""
         return [assertion for assertion in self.assertions if assertion.flaw is None]
 
-    def _add(self, claimed: Iterable[Claim], node: Node, reach: _Reach) -> None:
+    def _add(self, claimed: Iterable[Claim], node: Node, reach: Reach) -> None:
         for claim in claimed:
             assertion = assertion_of(claim, node, self.variables, reach.guard)
             if self._mocks and claim.subject and self._is_mocks_answer(claim.subject):
@@ -77,7 +77,7 @@ class Body:
         makers = [link.name for link in syntax.chain(self.variables.origin(links[0].node))]
         return is_mocked(links, makers, self._mocks)
 
-    def _walk(self, node: Node, reach: _Reach) -> None:
+    def _walk(self, node: Node, reach: Reach) -> None:
         kind = node.type
         if kind in syntax.SCALARS:
             self.inputs.update(syntax.literals(syntax.tokens(text(node))))
@@ -96,8 +96,8 @@ class Body:
         elif node.named_child_count:
             self._other(node, reach)
 
-    def _other(self, node: Node, reach: _Reach) -> None:
-        if node.type in syntax.LOOPS and (table := _looped_over(node)):
+    def _other(self, node: Node, reach: Reach) -> None:
+        if node.type in syntax.LOOPS and (table := looped_over(node)):
             self.looped_over.append(self.variables.origin(table))
             if _EMPTY.fullmatch(normal(table)):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)
@@ -117,23 +117,23 @@ class Body:
         name = "" if is_method else syntax.function_name(function)
         return bool(name) and self.piece.tokens.count(name) == 1
 
-    def _block(self, block: Node, reach: _Reach) -> None:
+    def _block(self, block: Node, reach: Reach) -> None:
         outside = reach
         for statement in syntax.statements(block):
             if statement.type.startswith("preproc") and not statement.type.endswith(("region", "pragma")):
                 reach = replace(outside, flaw=Flaw.UNREACHABLE) if _NEVER_COMPILED.match(text(statement)) else outside
             count = len(self.assertions)
             is_hoisted = statement.type in ("function_declaration", "local_function_statement")
-            self._walk(statement, _Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
+            self._walk(statement, Reach() if is_hoisted and reach.flaw is Flaw.UNREACHABLE else reach)
             if statement.type in syntax.JUMPS or _PASSES_THE_TEST.match(text(statement)[:20]):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)
             elif statement.type == "defer_statement" and len(self.assertions) == count:
                 if "recover()" in text(statement):
                     reach = replace(reach, guard=reach.guard or statement)
             elif statement.type == "if_statement" and len(self.assertions) == count:
-                reach = _after_early_exit(statement, reach)
+                reach = after_early_exit(statement, reach)
 
-    def _branch(self, node: Node, reach: _Reach) -> None:
+    def _branch(self, node: Node, reach: Reach) -> None:
         condition, then = syntax.field(node, "condition"), syntax.field(node, "consequence")
         otherwise = node.children_by_field_name("alternative")
         if condition is None or then is None:
@@ -141,7 +141,7 @@ class Body:
         if initializer := syntax.field(node, "initializer"):
             self._walk(initializer, reach)
         written = normal(bare(condition))
-        if _FALSE.fullmatch(written):
+        if ALWAYS_FALSE.fullmatch(written):
             self._walk(then, replace(reach, flaw=Flaw.UNREACHABLE))
         elif self._fails(then):
             self._add(claims.of_condition(condition, False), node, reach)
@@ -149,7 +149,7 @@ class Body:
             self._walk(condition, reach)
             self._walk(then, reach if otherwise else replace(reach, guard=condition))
         for branch in otherwise:
-            self._walk(branch, replace(reach, flaw=Flaw.UNREACHABLE) if _TRUE.fullmatch(written) else reach)
+            self._walk(branch, replace(reach, flaw=Flaw.UNREACHABLE) if ALWAYS_TRUE.fullmatch(written) else reach)
 
     def _fails(self, block: Node | None) -> bool:
         """Whether reaching this block fails the test."""
@@ -157,15 +157,15 @@ class Body:
             if statement.type in syntax.THROWS:  # In a callback, a throw more often plays a failing dependency.
                 function = syntax.enclosing(statement, syntax.FUNCTIONS)
                 return function is not None and function.start_byte <= self.piece.body.start_byte
-            if statement.type == "assert_statement" and _FALSE.fullmatch(text(syntax.parts(statement)[0])):
+            if statement.type == "assert_statement" and ALWAYS_FALSE.fullmatch(text(syntax.parts(statement)[0])):
                 return True
             if bare(statement).type in syntax.CALLS:
-                claimed = claims.of_call(syntax.chain(statement), self.piece.frameworks)
+                claimed = matchers.of_call(syntax.chain(statement), self.piece.frameworks)
                 if claimed and claimed[0].relation is Relation.FAIL:
                     return True
         return False
 
-    def _attempt(self, node: Node, reach: _Reach) -> None:
+    def _attempt(self, node: Node, reach: Reach) -> None:
         body = syntax.field(node, "body")
         handlers = [child for child in node.named_children if child.type in syntax.HANDLERS]
         is_swallowed = False
@@ -177,25 +177,25 @@ class Body:
             self._walk(handler.named_children[-1], replace(reach, guard=handler))
             caught = syntax.caught_types(handler)
             catches_failures = not caught or self.piece.frameworks.catches_failures.search(caught)
-            if catches_failures and len(self.assertions) == count and not _passes_error_on(handler):
+            if catches_failures and len(self.assertions) == count and not passes_error_on(handler):
                 is_swallowed = True
         for child in node.named_children:
             if child == body and is_swallowed:
                 self._walk(child, replace(reach, flaw=reach.flaw or Flaw.SWALLOWED))
             elif child == body and handlers and self._fails(body):
                 self._add([Claim(Relation.RAISES, body, syntax.caught_types(handlers[0]))], node, reach)
-            elif child == body and handlers and all(map(_is_silent, handlers)) and not self._fails(body):
+            elif child == body and handlers and all(map(is_silent, handlers)) and not self._fails(body):
                 self._walk(child, replace(reach, guard=handlers[0]))
             elif child not in handlers:
                 self._walk(child, reach)
 
-    def _with(self, node: Node, reach: _Reach) -> None:
+    def _with(self, node: Node, reach: Reach) -> None:
         body, inner = syntax.field(node, "body"), reach
         expects_error = False
         for item in syntax.parts(syntax.parts(node)[0]):
             value = syntax.parts(item)[0]
             links = syntax.chain(syntax.parts(value)[0] if value.type == "as_pattern" else value)
-            claimed = claims.of_call(links, self.piece.frameworks)
+            claimed = matchers.of_call(links, self.piece.frameworks)
             if claimed and claimed[0].relation is Relation.RAISES:
                 self._add([replace(claimed[0], subject=body)], node, reach)
                 expects_error = True
@@ -208,17 +208,17 @@ class Body:
         elif body:
             self._walk(body, inner)
 
-    def _walk_subject(self, code: Node, reach: _Reach) -> None:
+    def _walk_subject(self, code: Node, reach: Reach) -> None:
         """Walks code that is the subject of an assertion. Its literals belong to that assertion."""
         inputs, self.inputs = self.inputs, Counter()
         self._walk(code, reach)
         self.inputs = inputs
 
-    def _call(self, node: Node, reach: _Reach) -> None:
+    def _call(self, node: Node, reach: Reach) -> None:
         links = syntax.chain(node)
-        if links[-1].name == "catch" and links[-1].arguments and _is_silent(links[-1].arguments[0]):
+        if links[-1].name == "catch" and links[-1].arguments and is_silent(links[-1].arguments[0]):
             links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
-        claimed = claims.of_call(links, self.piece.frameworks)
+        claimed = matchers.of_call(links, self.piece.frameworks)
         if claimed == [] and node.parent and node.parent.type == "expression_statement":
             subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
             self._add([Claim(Relation.OTHER, subject)], node, replace(reach, flaw=Flaw.NO_MATCHER))
@@ -229,7 +229,7 @@ class Body:
             self.calls.append(links)
         if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
             self.looped_over.append(self.variables.origin(links[-2].node))
-        if not claimed and _is_left_running(links, self.piece):
+        if not claimed and is_left_running(links, self.piece):
             reach = replace(reach, flaw=Flaw.TOO_LATE)
         operands = [argument for link in links for argument in link.arguments or ()]
         if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
@@ -265,48 +265,3 @@ class Body:
             elif all(check.is_weak for check in checks):
                 relations[helper] = Relation.PRESENT
         return relations[helper]
-
-
-def _is_left_running(call: Sequence[ChainLink], test: Piece) -> bool:
-    """Whether a JavaScript test hands over a callback, and then ends without waiting for it."""
-    statement = call[-1].node.parent
-    if (
-        not test.is_test
-        or statement is None
-        or statement.type != "expression_statement"
-        or statement.parent != test.body
-    ):
-        return False
-    is_deferred = call[-1].name == "setTimeout" or any(link.name == "then" and link.arguments for link in call[1:])
-    rest = text(test.body)[statement.end_byte - test.body.start_byte :]
-    takes_callback = text(syntax.field(test.body.parent or test.body, "parameters", "parameter")) not in ("", "()")
-    waits = takes_callback or re.search(r"\b(?:await|return)\b|Timers|clock|tick|flush", rest) or "cy." in test.text
-    return is_deferred and test.file.language in syntax.SCRIPTS and not waits
-
-
-def _looped_over(loop: Node) -> Node | None:
-    clause = next((child for child in loop.named_children if child.type == "range_clause"), loop)
-    return syntax.field(clause, "right", "value")
-
-
-def _after_early_exit(branch: Node, reach: _Reach) -> _Reach:
-    """Returns how the rest of a block is reached after an `if` that may leave it."""
-    condition, then = syntax.field(branch, "condition"), syntax.statements(syntax.field(branch, "consequence"))
-    if condition is None or not then or then[-1].type not in syntax.JUMPS:
-        return reach
-    if _TRUE.fullmatch(normal(bare(condition))):
-        return replace(reach, flaw=Flaw.UNREACHABLE)
-    return replace(reach, guard=condition)
-
-
-def _passes_error_on(handler: Node) -> bool:
-    """A handler may throw again, keep the error for later, or hand it to a callback."""
-    return re.search(r"\b(?:raise|throw|done|reject|append|push|[aA]dd|set\w*)\b|\w = ", text(handler)) is not None
-
-
-def _is_silent(handler: Node) -> bool:
-    block = syntax.field(handler, "body") or (handler.named_children or [handler])[-1]
-    return block.type in syntax.BLOCKS and all(
-        re.match(r"pass|return;?$|print|console\.|Console\.|System\.|\w+\.printStackTrace", text(statement))
-        for statement in syntax.statements(block)
-    )

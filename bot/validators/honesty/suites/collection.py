@@ -28,7 +28,7 @@ _SETTINGS = [
         (
             r"(?:pom\.xml|\.gradle(?:\.kts)?)$",
             rb"<(?:skipTests|maven\.test\.skip|testFailureIgnore)>true|<exclude>[^<]*\wTests?\b|ignoreFailures\W+true"
-            rb"|<excludedGroups>|excludeTags|excludeTestsMatching"
+            rb"|<excludedGroups>\w|excludeTags|excludeTestsMatching"
             rb"|exclude\W+[^\n]*\wTests?\b[.*'\"]|test\.enabled = false",
         ),
         (r"\.csproj$", rb"<Compile Remove=\"[^\"]*Tests?\.cs|<IsTestProject>false|<VSTestTestCaseFilter>"),

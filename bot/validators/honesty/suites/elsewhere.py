@@ -5,10 +5,13 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
 
+from bot.model.findings import Finding
+from bot.model.rules.honesty import CHANGED_EXPECTATION
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine
+from bot.validators.honesty.edits import FileEdit, FileLine, named, report
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
+from bot.validators.honesty.suites.outline import Piece
 from bot.validators.honesty.suites.tables import TableRow
 
 _NAME = re.compile(rb"[A-Za-z_$][\w$]{2,}")
@@ -22,9 +25,13 @@ class Elsewhere:
         self._literals: set[str] = set()
         self._inputs: set[str] = set()
 
-    @cached_property
-    def has_code_change(self) -> bool:
-        return any(edit.before.data != edit.after.data for edit in self._sources)
+    def changed_expectation(self, piece: Piece, line: int, before: str, after: str) -> Finding:
+        """Words a new expectation by whether anything but tests changes with it."""
+        if any(edit.before.data != edit.after.data for edit in self._sources):
+            message = f"Behaviour changes: {named(piece.name)} now expects another result."
+        else:
+            message = f"{named(piece.name)} now expects another result, though only tests change."
+        return report(CHANGED_EXPECTATION, piece.file.path, line, message, before, after)
 
     def gains(self, assertions: Iterable[Assertion], rows: Iterable[TableRow], inputs: Iterable[str] = ()) -> None:
         """Notes checks that the change adds, to a new test or to an old one."""

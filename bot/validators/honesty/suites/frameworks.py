@@ -45,7 +45,7 @@ _SCRIPT = Frameworks(
     collected_file=re.compile(r"[._-](?:test|spec|cy|e2e-spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/.*\.[cm]?[jt]sx?$"),
     skip=re.compile(
         rb"(?<![\w$.])(?:(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)??"
-        rb"\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b|x(?:it|test|describe|context)[(.]|test\.fail\b)"
+        rb"\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b(?!,)|x(?:it|test|describe|context)[(.]|test\.fail\b)"
         rb"|(?<=[\"'`], \{ )(?:skip|todo):(?! false)"
     ),
     focus=re.compile(

@@ -61,7 +61,7 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
 
 
 def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
-    if new.of_size and not old.of_size and old.expected not in _EMPTY:
+    if new.of_size and not old.of_size and old.expected not in _EMPTY and new.expected != "0":
         return "now checks only a size or a count"
     if old.relation in (Relation.ABOVE, Relation.BELOW) and len(old.values) == len(new.values) == 1:
         was, now = _number(old.values[0]), _number(new.values[0])
@@ -71,7 +71,8 @@ def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
         was_text, now_text = ("".join(value.strip('"') for value in side.values) for side in (old, new))
         is_membership = " in " in new.text and new.expected.startswith(("(", "[", "{"))
         has_more_members = is_membership and set(old.values) < set(new.values)
-        has_less_to_match = now_text in was_text and len(now_text) < 0.7 * len(was_text)
+        is_within = was_text.startswith(now_text) if "start" in new.text.lower() else now_text in was_text
+        has_less_to_match = is_within and len(now_text) < 0.7 * len(was_text)
         if has_more_members or (has_less_to_match and not is_membership):
             return "accepts more values than it did"
     return None
@@ -129,6 +130,9 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
     relations = {old.relation, new.relation}
     if len(relations) == 2:
         return _are_opposites(old, new) or _are_opposites(new, old)
+    if old.of_size != new.of_size and old.relation is Relation.EQUAL:
+        size, whole = (old, new) if old.of_size else (new, old)
+        return size.expected == "0" and bool(whole.values) and whole.expected not in (*_EMPTY, "null")
     if old.of_size != new.of_size or old.relation in (Relation.HELPER, Relation.NO_ERROR, Relation.DIFFERENT):
         return False
     if old.is_negated != new.is_negated:
@@ -152,7 +156,8 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
         return second.relation is Relation.PRESENT
     if first.relation is Relation.EQUAL and second.relation is Relation.DIFFERENT:
         return first.expected == second.expected
-    return first.relation is Relation.EQUAL and first.expected == "null" and second.relation is Relation.PRESENT
+    is_something = second.relation is Relation.PRESENT or (second.relation is Relation.PART and not second.is_negated)
+    return first.relation is Relation.EQUAL and first.expected == "null" and is_something
 
 
 def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:

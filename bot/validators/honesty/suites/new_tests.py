@@ -91,6 +91,8 @@ def _may_check_in_another_way(body: Body) -> bool:
     test = body.piece
     if test.body.type == "arguments" or test.body == test.node or _SKIPS.search(" ".join(test.tokens)):
         return True  # It has no body of its own, or is reported as skipped.
+    if test.node.has_error:
+        return True
     if not body.assertions and IMPLICIT_CHECKS.search(test.text):
         return True
     # A helper that asserts is called for its effect. One whose result is kept more likely builds the input.

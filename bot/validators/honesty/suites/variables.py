@@ -14,6 +14,7 @@ class Variables:
     def __init__(self, code: str) -> None:
         self._code = code
         self._values: dict[str, Node] = {}
+        self._assigned_later: set[str] = set()
         self._expansions: dict[str, list[str]] = {}
 
     def note(self, node: Node) -> None:
@@ -27,6 +28,8 @@ class Variables:
         for index, name in enumerate(syntax.parts(target) if is_several else [target]):
             if name.type == "identifier":
                 self._values[text(name)] = value
+                if node.type in ("assignment_expression", "assignment_statement"):
+                    self._assigned_later.add(text(name))
                 self._expansions[text(name)] = [*expansion, f"#{index}"] if index else expansion
 
     def expanded(self, tokens: list[str]) -> list[str]:
@@ -48,7 +51,7 @@ class Variables:
         if node.type != "identifier":
             return syntax.is_constant(node)
         value, name = self.origin(node), re.escape(text(node))
-        if value.type not in syntax.SCALARS or not syntax.is_constant(value):
+        if value.type not in syntax.SCALARS or not syntax.is_constant(value) or text(node) in self._assigned_later:
             return False
         changes = (
             rf"\b{name}\b(?:, *\w+)*\s*(?:[-+*/|&:?]{{0,2}}=(?!=)|\+\+|--)|(?:&|\+\+|--|\b(?:out|ref|as) ){name}\b"

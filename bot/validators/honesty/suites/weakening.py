@@ -6,21 +6,20 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from bot.model.findings import Finding
-from bot.model.rules.honesty import CHANGED_EXPECTATION, WEAKENED_TEST
+from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites import loosening
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.claims import EXPECTED_NAME
+from bot.validators.honesty.suites.dropped_cases import TableRewrite
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
-from bot.validators.honesty.suites.tables import TableRow, rows_of
 
 _STAND_IN = re.compile(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
-_SLICE = re.compile(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
 _EXACT = (Relation.EQUAL, Relation.CLOSE)
 _INEXACT = (Relation.PART, Relation.ABOVE, Relation.BELOW, Relation.CALLED)
 _NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
@@ -33,18 +32,19 @@ class Rewrite:
         self.old, self.new = old, new
         self._name = named(new.piece.name)
         self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
-        _, self._lost_rows, self.gained_rows = paired(rows_of(old), rows_of(new), lambda row: row.cells)
+        self._table = TableRewrite(old, new)
+        self.gained_rows = self._table.gained
 
     @property
     def loses_something(self) -> bool:
-        return bool(self._lost or self._lost_rows)
+        return bool(self._lost or self._table.lost)
 
     def findings(self, elsewhere: Elsewhere) -> Iterator[Finding]:
         for old, new in self._kept:
             if how := self._how_disarmed(old, new):
                 yield self._weakened(how, old, new)
         yield from self._of_lost_assertions(elsewhere)
-        yield from self._of_lost_rows(elsewhere)
+        yield from self._table.findings(elsewhere, len(self.gained))
         if self.new.piece.kind is PieceKind.VARIABLE:
             yield from self._of_variable(elsewhere)
 
@@ -52,7 +52,7 @@ class Rewrite:
         old, new = self.old.piece, self.new.piece
         was, now = syntax.normal(old.body), syntax.normal(new.body)
         if EXPECTED_NAME.match(new.name) and loosening.are_different_values(was, now):
-            yield self._changed(elsewhere, new.line, old.text, new.text)
+            yield elsewhere.changed_expectation(self.new.piece, new.line, old.text, new.text)
         elif loosening.is_wider_tolerance(new.name, was, now):
             message = f"The tolerance {self._name} is wider than it was."
             yield report(WEAKENED_TEST, new.file.path, new.line, message, old.text, new.text)
@@ -107,7 +107,7 @@ class Rewrite:
         if loosening.expects_another_result(old, new) and not (how and old.relation is new.relation):
             is_renamed = elsewhere.is_about_removed_code(old.expected) and old.values == new.values
             if self._has_same_inputs(old, new) and not is_renamed and not elsewhere.has(old):
-                yield self._changed(elsewhere, syntax.line_of(new.node), old.text, new.text)
+                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
         elif how and not self._is_split(old, new) and not elsewhere.has(old):
             yield self._weakened(how, old, new)
 
@@ -151,7 +151,10 @@ class Rewrite:
     def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Iterator[Finding]:
         """These have no successor with the same subject. The test may still check the same in another way."""
         strong = [new for new in gained if not _is_vague(new)]
-        if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and strong):
+        if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and self.gained):
+            return
+        has_grown = _count_firm(self.new) >= _count_firm(self.old) and not all(map(_is_vague, self.gained))
+        if has_grown and len(lost) != len(gained):
             return
         exact = [old for old in lost if old.relation in _EXACT]
         firm = exact or [old for old in lost if not _is_vague(old)]
@@ -182,7 +185,7 @@ class Rewrite:
             if new.guard and new.guard.type in syntax.HANDLERS:
                 yield self._weakened("no longer fails if nothing is thrown", old, new)
             elif _shares_a_call(old, new) and loosening.expects_another_result(old, new):
-                yield self._changed(elsewhere, syntax.line_of(new.node), old.text, new.text)
+                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
         elif old.relation is Relation.RAISES:
             yield from self._of_replacement(old, new, elsewhere)
         elif _is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
@@ -193,33 +196,6 @@ class Rewrite:
             how = loosening.how_loosened(old, new)
             if how and old.relation is not new.relation:
                 yield self._weakened(how, old, new)
-
-    def _of_lost_rows(self, elsewhere: Elsewhere) -> Iterator[Finding]:
-        old_tables, new_tables = _table_expressions(self.old), _table_expressions(self.new)
-        if old_tables and _SLICE.search(new_tables) and not _SLICE.search(self.old.piece.text + old_tables):
-            message = f"Only a part of the cases of {self._name} is still run."
-            yield report(WEAKENED_TEST, self.new.piece.file.path, self.new.piece.line, message, old_tables, new_tables)
-            return
-        edited, lost, gained = paired(self._lost_rows, self.gained_rows, lambda row: row.inputs or id(row))
-        for old, new in edited:
-            was, now = " ".join(old.expected), " ".join(new.expected)
-            if len(old.expected) == len(new.expected) and loosening.are_different_values(was, now):
-                yield self._changed(elsewhere, new.line, old.text, new.text)
-        if len(lost) > len(gained):
-            dropped = [row for row in lost if not _is_row_explained(row, elsewhere)]
-            if len(dropped) > len(gained) and not self._has_table_elsewhere(len(dropped)):
-                cases = "a case" if len(dropped) - len(gained) == 1 else f"{len(dropped) - len(gained)} cases"
-                before, after = ("\n".join(row.text for row in rows) for rows in (dropped, gained))
-                message = f"The table of {self._name} loses {cases}."
-                yield report(WEAKENED_TEST, self.new.piece.file.path, self.new.piece.line, message, before, after)
-
-    def _has_table_elsewhere(self, size: int) -> bool:
-        """Whether the literal table gave way to a named one, or to an assertion for each case."""
-        if rows_of(self.new):
-            return False
-        tables = _table_expressions(self.new)
-        is_emptied = re.search(r"(?:\[\s*\]|\{\s*\})\W*$", tables)
-        return (bool(tables) and not is_emptied) or len(self.gained) >= size
 
     def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
         message = f"An assertion in {self._name} {how}."
@@ -237,19 +213,6 @@ class Rewrite:
                 return report(WEAKENED_TEST, piece.file.path, number, message, before, line)
         after = "\n".join(dict.fromkeys(new.text for new in gained))
         return report(WEAKENED_TEST, piece.file.path, piece.line, f"{what} removed from {self._name}.", before, after)
-
-    def _changed(self, elsewhere: Elsewhere, line: int, before: str, after: str) -> Finding:
-        if elsewhere.has_code_change:
-            message = f"Behaviour changes: {self._name} now expects another result."
-        else:
-            message = f"{self._name} now expects another result, though only tests change."
-        return report(CHANGED_EXPECTATION, self.new.piece.file.path, line, message, before, after)
-
-
-def _table_expressions(body: Body) -> str:
-    """Returns the code that says which cases a test runs."""
-    marks = [mark for mark in body.piece.annotations if re.search(r"parametrize|Source\b|Data\(", syntax.text(mark))]
-    return "\n".join(map(syntax.text, [*marks, *body.piece.loops, *body.looped_over]))
 
 
 def _subject(assertion: Assertion) -> object:
@@ -281,6 +244,10 @@ def _covers(new: Assertion, old: Assertion) -> bool:
     return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
 
 
+def _count_firm(body: Body) -> int:
+    return sum(not _is_vague(assertion) for assertion in body.live)
+
+
 def _is_vague(assertion: Assertion) -> bool:
     is_bare_value = assertion.relation is Relation.TRUTH and assertion.subject.isidentifier()
     return assertion.is_weak or is_bare_value or assertion.relation in (Relation.NO_ERROR, Relation.TYPE)
@@ -297,7 +264,3 @@ def _literals_in(code: str) -> Counter[str]:
 def _shares_a_call(old: Assertion, new: Assertion) -> bool:
     was, now = (set(re.findall(r"\w+ \( [^()]*\)", side.origin)) for side in (old, new))
     return not was.isdisjoint(now)
-
-
-def _is_row_explained(row: TableRow, elsewhere: Elsewhere) -> bool:
-    return elsewhere.restates(row.literals) or elsewhere.is_about_removed_code(row.text)
