@@ -73,7 +73,7 @@ def description(clone, commit):
 
 
 def workflows_on_pull_requests(github, pull):
-    """Returns the name and path of each workflow of the repository's own that a pull request could start."""
+    """Returns the name and file of each workflow of the repository's own that a pull request could start."""
     objects = github.repo.objects
     folder = f"{pull.head}:.github/workflows"
     workflows = []
@@ -85,9 +85,8 @@ def workflows_on_pull_requests(github, pull):
         except yaml.YAMLError:
             continue
         if isinstance(workflow, dict) and {"pull_request", "push"} & set(_events(workflow)):
-            path = f".github/workflows/{name}"
-            workflows.append((workflow.get("name", path), path))
-    return workflows or [("CI", ".github/workflows/ci.yml")]
+            workflows.append((workflow.get("name", f".github/workflows/{name}"), name))
+    return workflows or [("CI", "ci.yml")]
 
 
 def _events(workflow):
@@ -131,8 +130,8 @@ class Replay:
         return replayed
 
     def _ci_reports(self, pull, workflows, conclusion):
-        for name, path in workflows:
-            self.github.ci.reports(pull, "test", conclusion, workflow=name, file=path)
+        for name, file in workflows:
+            self.github.ci.reports(pull, "test", conclusion, workflow=name, file=file)
         self._morph_runs(pull)
 
     def _review(self, pull, replayed):

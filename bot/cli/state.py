@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from bot.agents.records import read_runs
-from bot.check.feature_status import Workspace
+from bot.check.feature_status import ProjectFiles
 from bot.check.records import read_history
 from bot.cli.options import echo_json, json_only_option, repo_option
 from bot.config.load import load_settings
@@ -23,7 +23,7 @@ from bot.render.insights.state import state_json
 def state(repo: Path) -> None:
     """Print everything that morph knows as one JSON document."""
     repository = Repo.open(repo)
-    workspace = Workspace(repository.root, repository)
+    workspace = ProjectFiles(repository.root, repository)
     settings = load_settings(workspace.tree)
     history = read_history(repository, settings, read_runs(repository))
     now = max([datetime.now(UTC), *history.times])

@@ -8,6 +8,7 @@ from typing import assert_never
 from bot.insights.pulls import PullRecord
 from bot.model.gates import Gate
 from bot.model.turns import Party
+from bot.policy.review.reviewers import expected_reviewers
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,7 @@ def _expected(pull: PullRecord) -> tuple[str, ...]:
         case Party.AUTHOR:
             return turn.logins or (pull.author.login,)
         case Party.REVIEWER:
-            return turn.asked or turn.logins
+            return expected_reviewers(turn)
         case Party.MERGER:
             return turn.logins or pull.approvers
         case Party.ADMIN:

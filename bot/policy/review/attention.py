@@ -1,43 +1,56 @@
 """Chooses the few places in a change that a reviewer should read first."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.dependencies import Bump, DependencyChange
 from bot.model.files import FileChange
-from bot.model.findings import NO_LINE, Finding
+from bot.model.findings import Finding
 from bot.model.review import Spot
-from bot.model.risk import RiskLevel
+from bot.model.risk import EditKind, FileEdit, RiskLevel
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
 
-MOST_SPOTS = 5
+_MOST_SPOTS = 5
 _MOST_FINDINGS = 3
 _MOST_DELICATE_FILES = 2
-_MOST_LARGE_FILES = 3
-_LINES_WORTH_EXPLAINING = 20
+_MOST_RISKY_FILES = 3
+_LINES_WORTH_A_LOOK = 10
+_SHARE_OF_THE_RISKIEST = 0.25
+"""A file is not named beside one that is more than four times its size."""
 _TELLING_WARNINGS = {"spec/open-question", "spec/ticked-without-work", "spec/archived-unfinished"}
 
 
 def spots_in(verdict: Verdict, settings: Settings) -> tuple[Spot, ...]:
     """Returns the most telling first. Errors are left out, because the comment lists them all for the author."""
-    notes = _notes_on_files(verdict)
-    untested = _untested(verdict)
-    candidates = [
-        *untested,
-        *_delicate_files(verdict, PathKinds(settings))[:_MOST_DELICATE_FILES],
-        *_new_dependencies(verdict),
-        *(Spot(path) for path in _large_files(verdict)),
+    kinds = PathKinds(settings)
+    risky = _risky_files(verdict)
+    files = [
+        *_untested_functions(verdict),
+        *risky[:1],
+        *_delicate_files(verdict, kinds)[:_MOST_DELICATE_FILES],
+        *_new_dependencies(verdict, kinds),
+        *_largest_unexplained(verdict),
+        *risky[1:],
     ]
+    notes = _notes_on_files(verdict)
+    spots = [replace(spot, reasons=(*spot.reasons, *notes[spot.path])) for spot in _one_for_each_file(files)]
+    return (*_findings(verdict)[:_MOST_FINDINGS], *spots)[:_MOST_SPOTS]
+
+
+def _one_for_each_file(spots: Sequence[Spot]) -> list[Spot]:
     by_path: dict[str, Spot] = {}
-    for spot in candidates:
-        if spot.path not in by_path:
-            reasons = (*spot.reasons, *notes.get(spot.path, ()))
-            by_path[spot.path] = Spot(spot.path, reasons, spot.line, similar=spot.similar)
-    return (*_findings(verdict)[:_MOST_FINDINGS], *by_path.values())[:MOST_SPOTS]
+    for spot in spots:
+        if earlier := by_path.get(spot.path):
+            reasons = (*earlier.reasons, *spot.reasons)
+            by_path[spot.path] = replace(earlier, reasons=reasons, similar=earlier.similar or spot.similar)
+        else:
+            by_path[spot.path] = spot
+    return list(by_path.values())
 
 
 def _findings(verdict: Verdict) -> list[Spot]:
@@ -50,7 +63,7 @@ def _findings(verdict: Verdict) -> list[Spot]:
     return [Spot(first.path, line=first.line, finding=first, similar=len(others)) for first, *others in groups]
 
 
-def _untested(verdict: Verdict) -> list[Spot]:
+def _untested_functions(verdict: Verdict) -> list[Spot]:
     functions = verdict.proof.untested if verdict.proof else ()
     spots = []
     for path in dict.fromkeys(function.path for function in functions):
@@ -60,70 +73,98 @@ def _untested(verdict: Verdict) -> list[Spot]:
     return spots
 
 
+def _risky_files(verdict: Verdict) -> list[Spot]:
+    """Returns the files that make most of the risk. Their reasons are among the notes."""
+    if not verdict.risk or verdict.risk.level is RiskLevel.LOW:
+        return []
+    sizes = _source_sizes(verdict)
+    paths = [note.path for note in verdict.risk.riskiest if note.path in sizes]
+    least = _SHARE_OF_THE_RISKIEST * sizes[paths[0]] if paths else 0
+    return [Spot(path) for path in paths if sizes[path] >= least][:_MOST_RISKY_FILES]
+
+
+def _source_sizes(verdict: Verdict) -> dict[str, int]:
+    """Returns the changed lines of each file that is still there, and has enough of them to be worth pointing at."""
+    footprint = verdict.change.footprint
+    deleted = {file.path for file in verdict.change.files if not file.after}
+    edits = [edit for edit in footprint.edits if edit.path not in deleted] if footprint else []
+    return {edit.path: edit.added + edit.deleted for edit in edits if _is_worth_a_look(edit)}
+
+
+def _is_worth_a_look(edit: FileEdit) -> bool:
+    if edit.disguise:
+        return True
+    is_source = edit.kind in (EditKind.CODE, EditKind.UNANALYSED)
+    return is_source and edit.added + edit.deleted >= _LINES_WORTH_A_LOOK
+
+
 def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     """Returns the largest change of each delicate kind, such as a workflow or the code for signing in."""
     skimmable = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
     by_reason: dict[str, list[FileChange]] = defaultdict(list)
-    for file in sorted(verdict.change.files, key=lambda file: -file.lines):
-        if file.path not in skimmable and (reason := _why_delicate(file.path, kinds)):
+    # Documents come last, whatever their size.
+    for file in sorted(verdict.change.files, key=lambda file: (kinds.is_doc(file.path), -file.lines)):
+        if file.path not in skimmable and (reason := _why_delicate(file, kinds)):
             by_reason[reason].append(file)
     spots = []
     for reason, (largest, *others) in by_reason.items():
         reasons = (reason,) if largest.after else (reason, "is deleted")
-        spots.append(Spot(largest.path, reasons, NO_LINE, similar=len(others)))
+        spots.append(Spot(largest.path, reasons, similar=len(others)))
     return spots
 
 
-def _why_delicate(path: str, kinds: PathKinds) -> str | None:
-    if kinds.is_manifest(path) or kinds.is_lock(path):
+def _why_delicate(file: FileChange, kinds: PathKinds) -> str | None:
+    if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
         return None
-    if reason := kinds.steers(path):
+    if kinds.is_doc(file.path) and (file.lines < _LINES_WORTH_A_LOOK or not file.after):
+        return None
+    if reason := kinds.steers(file.path):
         return reason
-    if kinds.is_sensitive(path):
+    if kinds.is_sensitive(file.path):
         return "is sensitive"
-    return "is protected" if kinds.is_protected(path) else None
+    return "is protected" if kinds.is_protected(file.path) else None
 
 
-def _new_dependencies(verdict: Verdict) -> Iterator[Spot]:
-    """Yields the manifest that adds the most dependencies, or takes them to a new major version."""
+def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
+    """Returns the manifest that adds the most dependencies, or takes them to a new major version."""
     by_path: dict[str, list[DependencyChange]] = defaultdict(list)
     for dependency in verdict.dependencies:
-        if dependency.before is None or dependency.bump is Bump.MAJOR:
+        if not kinds.is_lock(dependency.path) and (dependency.before is None or dependency.bump is Bump.MAJOR):
             by_path[dependency.path].append(dependency)
     if not by_path:
-        return
+        return []
     path = max(by_path, key=lambda path: len(by_path[path]))
     added = [f"`{dependency.name}`" for dependency in by_path[path] if dependency.before is None]
     raised = [f"`{dependency.name}`" for dependency in by_path[path] if dependency.before is not None]
     reasons = []
     if added:
-        reasons.append(f"adds {listed(added)}")
+        reasons.append(f"now depends on {listed(added)}")
     if raised:
         reasons.append(f"takes {listed(raised)} to a new major version")
-    yield Spot(path, tuple(reasons), similar=len(by_path) - 1)
+    return [Spot(path, tuple(reasons), similar=len(by_path) - 1)]
 
 
-def _large_files(verdict: Verdict) -> list[str]:
-    """Returns the riskiest files of a change that is not low risk, then the largest one that no task explains."""
-    paths = []
-    if verdict.risk and verdict.risk.level is not RiskLevel.LOW:
-        paths += [note.path for note in verdict.risk.riskiest[:_MOST_LARGE_FILES]]
-    unexplained = set(verdict.change.specs.delivery.unexplained)
-    files = [file for file in verdict.change.files if file.path in unexplained]
-    largest = max(files, key=lambda file: file.lines, default=None)
-    if largest and largest.lines >= _LINES_WORTH_EXPLAINING:
-        paths.insert(1, largest.path)
-    return paths
+def _largest_unexplained(verdict: Verdict) -> list[Spot]:
+    sizes = _source_sizes(verdict)
+    paths = [path for path in _unexplained(verdict) if path in sizes]
+    return [Spot(max(paths, key=lambda path: sizes[path]))] if paths else []
 
 
-def _notes_on_files(verdict: Verdict) -> dict[str, list[str]]:
+def _unexplained(verdict: Verdict) -> tuple[str, ...]:
+    """Where tasks name few of their files, it means nothing that a file goes unnamed."""
+    delivery = verdict.change.specs.delivery
+    naming_files = [task for task in delivery.tasks if task.files]
+    return delivery.unexplained if 2 * len(naming_files) > len(delivery.tasks) else ()
+
+
+def _notes_on_files(verdict: Verdict) -> defaultdict[str, list[str]]:
     """Returns what else there is to say about a file, once it has been chosen."""
-    notes: dict[str, list[str]] = defaultdict(list)
+    notes: defaultdict[str, list[str]] = defaultdict(list)
     for note in verdict.risk.riskiest if verdict.risk else ():
         notes[note.path].append(note.reason)
     for file in verdict.coverage.files if verdict.coverage else ():
         if file.missed:
             notes[file.path].append(f"has {counted(file.missed, 'changed line')} that no test runs")
-    for path in verdict.change.specs.delivery.unexplained:
-        notes[path].append("is explained by no ticked task")
+    for path in _unexplained(verdict):
+        notes[path].append("belongs to no ticked task")
     return notes

@@ -1,0 +1,135 @@
+"""The comment's second question: what does this deliver, and which requirements change?"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from bot.model.features import FeatureChange, Task
+from bot.model.requirements import Edit, RequirementChange
+from bot.model.verdict import Overlap, Progress, Verdict
+from bot.model.wording import counted, listed
+from bot.render.comment.blocks import bullets, folded, table, words
+from bot.render.comment.task_graph import task_graph
+from bot.render.escape import code, shortened
+from bot.render.links import markdown_link
+from bot.render.requirements import changes_markdown, delivery_markdown, suggestion_lines
+from bot.specs.graph import work
+
+_FEATURES_UNFOLDED = 3
+_TASKS_UNFOLDED = 3
+_REQUIREMENTS_UNFOLDED = 3
+_BAR_LENGTH = 10
+
+
+def delivery_section(verdict: Verdict, most: int) -> Iterator[str]:
+    specs = verdict.change.specs
+    features = _main_first(verdict)
+    shown = min(most, _FEATURES_UNFOLDED)
+    items = [_feature(progress, verdict) for progress in features[:shown]]
+    if len(features) > shown:
+        items.append(f"It also touches {listed(code(progress.feature.name) for progress in features[shown:])}.")
+    items += map(words, suggestion_lines(specs)[:shown])
+    if items:
+        yield "**What it delivers**"
+        yield bullets(items)
+    if specs.requirements:
+        yield f"**Requirements:** {_count_edits(specs.requirements)}."
+        if unfolded := _unfolded(specs.requirements)[:most]:
+            yield changes_markdown(unfolded)
+    if verdict.overlaps:
+        yield "**Other open pull requests claim the same**"
+        yield bullets(_overlap(overlap) for overlap in verdict.overlaps[:shown])
+
+
+def delivery_folds(verdict: Verdict, most: int) -> Iterator[str]:
+    specs = verdict.change.specs
+    if len(specs.requirements) > len(_unfolded(specs.requirements)):
+        yield folded("All changes to requirements", changes_markdown(specs.requirements, most))
+    if specs.delivery.tasks and most:
+        results = verdict.tests.cited if verdict.tests else {}
+        delivered = delivery_markdown(specs.delivery, results, most // 2 + 1)
+        yield folded("Ticked tasks, with their requirements, files and tests", delivered)
+    for progress in _main_first(verdict)[: min(most, 1)]:
+        if graph := task_graph(progress, _ticked(progress, verdict)):
+            yield folded("Task graph", graph)
+    if verdict.dependencies:
+        rows = [
+            (code(dependency.name), code(dependency.before or "none"), code(dependency.after or "none"))
+            for dependency in verdict.dependencies[:most]
+        ]
+        yield folded(counted(len(verdict.dependencies), "dependency change"), table(("Package", "From", "To"), rows))
+
+
+def _main_first(verdict: Verdict) -> list[Progress]:
+    """The feature that a change is about is the one whose tasks it ticks, or else whose documents it changes most."""
+
+    def weight(progress: Progress) -> tuple[int, int]:
+        folder = f"{progress.feature.path}/"
+        lines = sum(file.lines for file in verdict.change.files if file.path.startswith(folder))
+        return len(_ticked(progress, verdict)), lines
+
+    return sorted(verdict.features, key=weight, reverse=True)
+
+
+def _change_of(progress: Progress, verdict: Verdict) -> FeatureChange:
+    for changed in verdict.change.features:
+        if changed.after and changed.after.path == progress.feature.path:
+            return changed
+    return FeatureChange(progress.feature, progress.feature)
+
+
+def _ticked(progress: Progress, verdict: Verdict) -> list[Task]:
+    """Returns the pieces of work that this change ticks, without the headings above them."""
+    real_work = {task.id for task in work(progress.feature.tasks)}
+    return [task for task in _change_of(progress, verdict).newly_done if task.id in real_work]
+
+
+def _feature(progress: Progress, verdict: Verdict) -> str:
+    feature = progress.feature
+    ticked = _ticked(progress, verdict)
+    actions = _actions(_change_of(progress, verdict), ticked)
+    if link := verdict.change.specs.links.get(feature.path):
+        actions = actions or [f"linked because {words(link)}"]
+    parts = [f"{code(feature.name)}: {listed(actions)}" if actions else code(feature.name)]
+    if total := len(feature.tasks):
+        filled = _BAR_LENGTH * progress.done // total
+        parts.append(f"{'▰' * filled}{'▱' * (_BAR_LENGTH - filled)} {progress.done:,} of {total:,} tasks done")
+    if progress.undone:
+        parts.append(f"{counted(len(progress.undone), 'tick')} will count once a checkpoint passes")
+    lines = [" · ".join(parts)]
+    # A few tasks say what the change is. The first few of many would not.
+    if len(ticked) <= _TASKS_UNFOLDED:
+        lines += [f"  - {words(shortened(f'{task.label} {task.description}'.strip(), 140))}" for task in ticked]
+    return "\n".join(lines)
+
+
+def _actions(changed: FeatureChange, ticked: Sequence[Task]) -> list[str]:
+    """Says what the change does to a feature."""
+    actions = []
+    if not changed.before:
+        actions.append("adds its spec")
+    elif changed.design_differs:
+        actions.append("changes its spec")
+    elif changed.tasks_differ:
+        actions.append("changes its tasks")
+    if ticked:
+        actions.append(f"ticks {counted(len(ticked), 'task')}")
+    if changed.feature.archived and not (changed.before and changed.before.archived):
+        actions.append("archives it")
+    return actions
+
+
+def _overlap(overlap: Overlap) -> str:
+    return f"{markdown_link(f'Pull request {overlap.pull}', overlap.url)}: {words(overlap.subject)}"
+
+
+def _count_edits(changes: Sequence[RequirementChange]) -> str:
+    counts = Counter(change.edit for change in changes)
+    return listed((f"{counts[edit]:,} {edit}" for edit in Edit if counts[edit]), most=len(Edit))
+
+
+def _unfolded(changes: Sequence[RequirementChange]) -> Sequence[RequirementChange]:
+    """Returns all of a few changes. Of many, it returns the first that alter what had been agreed."""
+    if len(changes) <= _REQUIREMENTS_UNFOLDED:
+        return changes
+    altering = [change for change in changes if change.edit is not Edit.ADDED and change.old != change.new]
+    return altering[:_REQUIREMENTS_UNFOLDED]
