@@ -1,7 +1,6 @@
 """The comment's third question: what deserves attention? And the findings, which are the author's list."""
 
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding
@@ -124,7 +123,10 @@ def _excerpts(finding: Finding) -> tuple[str, str]:
     """Returns the text before and after, each on one line. Long ones start a little before their first difference."""
     before = " ".join(masked(finding.before or "").split())
     after = " ".join(masked(finding.after or "").split())
-    start = len(commonprefix([before, after])) - _LONGEST_EXCERPT // 3
+    same = 0
+    while same < min(len(before), len(after)) and before[same] == after[same]:
+        same += 1
+    start = same - _LONGEST_EXCERPT // 3
     if start > 0 and max(len(before), len(after)) > _LONGEST_EXCERPT:
         before, after = f"…{before[start:]}", f"…{after[start:]}"
     return shortened(before, _LONGEST_EXCERPT), shortened(after, _LONGEST_EXCERPT)
