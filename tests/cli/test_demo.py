@@ -5,14 +5,21 @@ from click.testing import CliRunner
 from bot.cli.main import COMMANDS, main
 
 
-def test_the_demo_goes_from_a_proposal_to_a_merge_with_no_one_asked(tmp_path):
+def test_the_demo_holds_a_hollow_change_and_merges_a_proved_one(tmp_path):
     result = CliRunner().invoke(main, ["demo", "--format", "json", "--out", str(tmp_path / "page.html")])
     verdicts = [scene["verdict"] for scene in json.loads(result.stdout)["scenes"] if scene["verdict"]]
-    assert [each["state"] for each in verdicts] == ["pending", "success", "failure", "pending", "success", "success"]
-    assert verdicts[-1]["gates"]["merge"]["reason"] == "Approved on maximum trust"
-    assert verdicts[-1]["reason"].startswith("Merged")
+    states = [verdict["state"] for verdict in verdicts]
+    assert states == ["pending", "failure", "success", "pending", "pending", "success"]
+    hollow, unproved, proved = verdicts[-3:]
+    assert {finding["rule"] for finding in hollow["findings"]} == {"honesty/stub", "honesty/weakened-test"}
+    assert "its risk is medium" in unproved["reason"]
+    assert proved["gates"]["merge"]["reason"] == "Approved on maximum trust"
+    assert proved["reason"].startswith("Merged")
     assert "github_pat_" not in result.output
-    assert "<svg" in (tmp_path / "page.html").read_text()
+
+    page = (tmp_path / "page.html").read_text()
+    assert "Mail large exports</a>" in page
+    assert "1 of 3, and 1 more in review" in page
 
 
 def test_every_command_has_help():
