@@ -4,8 +4,13 @@ import json
 
 import pytest
 
+from tests.action.act import program
 from tests.project import Project
+from tests.render.dashboard.browser import chromium
 from tests.scenarios.world import CODE, PROPOSAL, SPEC, World, leak, tasks
+
+DAY = 24 * 60 * 60
+TITLE = "Greet <b>everyone</b>"
 
 
 @pytest.fixture(scope="module")
@@ -52,3 +57,46 @@ def test_the_audit_trail(clone):
     assert SPEC in feature["approvals"][2]["reason"]
     assert clone.json("feature", "show", "paging")["approvals"] == feature["approvals"]
     assert "#1  design approval by reviewer lapsed (commit " in clone.morph("feature", "show", "paging").stdout
+
+
+@pytest.fixture(scope="module")
+def busy_clone(tmp_path_factory):
+    """One pull request is open, one is approved and not merged, and one failed for two days before it was fixed."""
+    project = Project(tmp_path_factory.mktemp("busy") / "shop")
+    with World() as github:
+        github.configure(merge={"checks": []}, approvals={"approvers": ["reviewer"]})
+        fixed = github.author.opens(files=leak(), title="Read the settings")
+        github.advance(2 * DAY)
+        github.author.force_pushes(fixed, {"settings.py": "TOKEN = None\n"})
+        github.reviewer.comments(fixed, "/morph approve\n/morph merge")
+        approved = github.author.opens(files={"README.md": "# The shop\n"}, title="Name the shop")
+        github.reviewer.comments(approved, "/morph approve")
+        github.author.opens(files=CODE, title=TITLE)
+        project.git("fetch", "--quiet", github.git_url(), "+refs/heads/*:refs/remotes/origin/*")
+    return project
+
+
+def test_the_inbox(busy_clone):
+    to_review = busy_clone.json("inbox", "reviewer")["to_review"]
+    assert [(item["title"], item["party"], item["risk"]) for item in to_review] == [
+        ("Name the shop", "merger", "low"),
+        (TITLE, "reviewer", "low"),
+    ]
+    assert busy_clone.morph("inbox", "outsider").stdout == "Nothing waits for outsider.\n"
+
+
+def test_the_page_in_a_browser(busy_clone, tmp_path):
+    busy_clone.morph("dashboard", "--out", page := tmp_path / "page.html")
+    with chromium(program("chromium"), tmp_path / "profile") as browser:
+        browser.open(page, width=360)
+        approved, unreviewed = browser.value(
+            "[...document.querySelectorAll('#waiting + ul li')].map(li => li.innerText)"
+        )
+        links = browser.value("[...document.querySelectorAll('#waiting + ul a')].map(link => link.pathname)")
+        turns = browser.value("document.querySelector('#time + div .bars').innerText")
+    assert "#2 Name the shop" in approved
+    assert "for reviewer to merge it" in approved
+    assert f"#3 {TITLE}" in unreviewed
+    assert "for reviewer to review it" in unreviewed
+    assert links == ["/acme/shop/pull/2", "/acme/shop/pull/3"]
+    assert turns.startswith("Waiting for the author\n99.9%, median 2 d")

@@ -1,0 +1,70 @@
+"""Which places a reviewer is sent to."""
+
+from bot.config.settings import Settings
+from bot.model.change import Change
+from bot.model.coverage import ChangeCoverage, FileCoverage
+from bot.model.dependencies import Bump, DependencyChange
+from bot.model.features import Task
+from bot.model.files import FileChange, Version
+from bot.model.gates import GateResult, State
+from bot.model.proof import FunctionProof, Proof
+from bot.model.requirements import SpecChanges
+from bot.model.risk import EditKind, FileEdit, Footprint
+from bot.model.rules.honesty import WEAKENED_TEST
+from bot.model.tracing import DeliveredTask, Delivery
+from bot.model.verdict import Verdict
+from bot.policy.review.attention import spots_in
+from bot.policy.risk.assess import risk_of
+
+
+def spots(lines_by_path, delivery=None, **values):
+    files = tuple(FileChange(None, Version(path, "blob"), lines) for path, lines in lines_by_path.items())
+    code = [file for file in files if file.path.endswith(".py")]
+    footprint = Footprint(tuple(FileEdit(file.path, EditKind.CODE, file.added, places=1) for file in code))
+    change = Change(files, footprint=footprint, specs=SpecChanges(delivery=delivery or Delivery()))
+    verdict = Verdict(GateResult(State.PENDING, ""), {}, change=change, risk=risk_of(footprint), **values)
+    return {spot.path: spot for spot in spots_in(verdict, Settings())}
+
+
+def test_a_small_plain_change_needs_no_guide():
+    assert not spots({"shop.py": 3, "README.md": 200, "AGENTS.md": 1})
+
+
+def test_a_small_file_is_not_named_beside_a_large_one_unless_it_is_sensitive():
+    assert list(spots({"report.py": 200, "names.py": 12, "login.py": 1})) == ["report.py", "login.py"]
+
+
+def test_findings_come_first_and_one_stands_for_its_rule():
+    findings = tuple(WEAKENED_TEST.finding(f"test_{name}.py", 3, "Looser.", fingerprint="") for name in "abc")
+    chosen = spots({"report.py": 200}, findings=findings)
+    assert [(spot.path, spot.similar) for spot in chosen.values()] == [("test_a.py", 2), ("report.py", 0)]
+
+
+def test_all_that_is_known_about_a_file_is_said_once():
+    proof = Proof(True, functions=(FunctionProof("report.py", "total", 7, False), FunctionProof("a.py", "b", 1, True)))
+    coverage = ChangeCoverage(10, 4, (FileCoverage("report.py", 10, 4),))
+    (spot,) = spots({"report.py": 200}, proof=proof, coverage=coverage).values()
+    assert spot.line == 7
+    assert spot.reasons == (
+        "has no test that checks `total`",
+        "adds 200 lines",
+        "has 4 changed lines that no test runs",
+    )
+
+
+def test_a_file_is_unexplained_only_where_tasks_name_their_files():
+    def delivery(*files):
+        return Delivery((DeliveredTask("export", Task("T1", "Export"), files=files),), unexplained=("extra.py",))
+
+    files = {"export.py": 200, "extra.py": 20}
+    assert "belongs to no ticked task" in spots(files, delivery("export.py"))["extra.py"].reasons
+    assert "extra.py" not in spots(files, delivery())
+
+
+def test_a_new_dependency_is_shown_in_its_manifest_and_not_in_the_lock_file():
+    dependencies = tuple(
+        DependencyChange(path, name, None, "1.0.0", Bump.OTHER)
+        for path, name in (("package.json", "express"), ("package-lock.json", "qs"), ("package-lock.json", "send"))
+    )
+    (spot,) = spots({}, dependencies=dependencies).values()
+    assert (spot.path, spot.reasons) == ("package.json", ("now depends on `express`",))
