@@ -48,7 +48,8 @@ def period_options(command: Command) -> Command:
 def read_stats(repo: Repo, since: datetime | None = None, until: datetime | None = None) -> Stats:
     if since and until and since > until:
         raise UsageError("--since is later than --until. Swap them.")
-    tree = FolderTree(repo.root)
+    is_bare = repo.run("rev-parse", "--is-bare-repository") == "true"
+    tree = repo.tree(repo.find("HEAD")) if is_bare else FolderTree(repo.root)
     settings = load_settings(tree)
     history = read_history(repo, settings, read_runs(repo), until=until, repository_url=repository_url(repo))
     history = replace(history, fixed_later=read_later_fixes(repo, settings, history, since))

@@ -1,6 +1,7 @@
 """The insights, on a ledger that `morph reconcile` wrote."""
 
 import json
+import re
 
 import pytest
 
@@ -99,4 +100,4 @@ def test_the_page_in_a_browser(busy_clone, tmp_path):
     assert f"#3 {TITLE}" in unreviewed
     assert "for reviewer to review it" in unreviewed
     assert links == ["/acme/shop/pull/2", "/acme/shop/pull/3"]
-    assert turns.startswith("Waiting for the author\n99.9%, median 2 d")
+    assert re.match(r"Waiting for the author\n99.*median 2 d\nWaiting for a reviewer\n.*median 2 min", turns)
