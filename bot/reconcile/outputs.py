@@ -67,5 +67,5 @@ def _summary(results: Sequence[Result]) -> str:
 
 def _section(result: Result, room: int) -> str:
     pull = result.pull
-    body = verdict_markdown(result.verdict, Links(pull.head, pull.repository.url), room)
+    body = verdict_markdown(result.verdict, Links(pull.head, pull.repository.url, pull.url), room)
     return f"## [Pull request {pull.number}]({pull.url})\n\n{body}\n\n"

@@ -35,7 +35,7 @@ class Display:
         That is worth a request after any write, since another run may have overtaken this one. In a busy hour it is
         worth one only if what was written is green.
         """
-        text = verdict_markdown(verdict, Links(pull.head, pull.repository.url))
+        text = verdict_markdown(verdict, Links(pull.head, pull.repository.url, pull.url))
         writes = [] if pull.closed_at else self.status_writes(pull, pull.head, on_head)
         if not reactions and self._comment_can_wait(pull, verdict):
             self._workspace.put_off.add(pull.number)
