@@ -26,6 +26,8 @@ TEMPLATE_SUFFIXES = frozenset(
     | {".ejs", ".hbs", ".handlebars", ".mustache", ".jsp", ".jspf"}
 )
 
+# A file that starts as UTF-16 may go on as UTF-8, after two shells appended to it. Decoding would hide that part.
+_PLAIN_TEXT = re.compile(rb"[ -~]{24}")
 _RAZOR_CODE = re.compile(rb"^[ \t]*@(?:code|functions)\b", re.MULTILINE)
 # A component's own script starts a line or follows another block. An attribute may hold `>`, as in `generic="A<B>"`.
 _SCRIPT_START = re.compile(
@@ -69,7 +71,7 @@ def source_of(path: str, data: bytes) -> SourceFile:
 
     NUL bytes are dropped too, because one is enough to make git, and so a reviewer's diff, treat a file as binary.
     """
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) and not _PLAIN_TEXT.search(data):
         data = data.decode("utf-16", errors="replace").encode()
     data = data.removeprefix(codecs.BOM_UTF8).replace(b"\0", b"").replace(b"\r\n", b"\n")
     if language_of(path):
