@@ -8,8 +8,7 @@ import random
 
 from benchmarks.labelled import BOTH, java, others, python
 from benchmarks.timing import table
-from bot.config.settings import Settings
-from bot.validators.injection import check
+from bot.validators.injection import check_file
 from bot.validators.source import SourceFile
 
 LANGUAGES = {
@@ -23,7 +22,7 @@ LANGUAGES = {
 
 
 def is_flagged(program):
-    findings = check(SourceFile(program.path, program.text.encode()), Settings())
+    findings = check_file(SourceFile(program.path, program.text.encode()))
     return any(finding.is_error and finding.rule == program.rule for finding in findings)
 
 

@@ -13,7 +13,7 @@ def batches(tree: Tree, paths: Collection[str], limit: int) -> Iterator[list[Blo
     if not paths:
         return
     blobs = list(tree.read(paths, min(limit, BATCH_BYTES // len(paths))).values())
-    larger = {blob.path: blob for blob in blobs if blob.data is None and blob.size <= limit}
+    larger = {blob.path: blob for blob in blobs if _was_held_back(blob, limit)}
     blobs = [blob for blob in blobs if blob.path not in larger]
     if sum(blob.size for blob in (*blobs, *larger.values())) <= BATCH_BYTES:
         yield [*blobs, *(tree.read(larger, limit).values() if larger else ())]
@@ -22,6 +22,10 @@ def batches(tree: Tree, paths: Collection[str], limit: int) -> Iterator[list[Blo
     del blobs
     for group in _grouped(larger.values()):
         yield list(tree.read(group, limit).values())
+
+
+def _was_held_back(blob: Blob, limit: int) -> bool:
+    return blob.data is None and not blob.is_missing and blob.size <= limit
 
 
 def _grouped(blobs: Iterable[Blob]) -> Iterator[list[str]]:

@@ -5,21 +5,21 @@ from dataclasses import replace
 from functools import partial
 
 from bot.check.blobs import batches
-from bot.check.scan import Sighting, across_files, is_foreign, read_together, scan_blob, scan_files, scan_project
+from bot.check.scan import Sighting, across_files, is_foreign, read_together, scan_blob, scan_files, scan_project, scan_trees
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.files import Blob, FileChange, FileKind, Tree, Version
 from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
-from bot.model.rules.security import NOT_CHECKED, SECRET, SUPPRESSION
-from bot.validators import secrets
+from bot.model.rules.security import MINIFIED, NOT_CHECKED, SECRET, SUPPRESSION
 from bot.validators.pairing import unpaired
 from bot.validators.registry import (
     CHANGE_VALIDATORS,
     FILE_VALIDATORS,
     PROJECT_VALIDATORS,
     SECRETS,
+    TREE_VALIDATORS,
     ChangeValidator,
     ProjectValidator,
 )
@@ -45,12 +45,17 @@ def new_findings(
     """
     findings = [
         *_in_files(files, before, after, settings, advice),
+        *_in_trees(files, before, after, settings),
         *_in_projects(files, before, after, settings),
         *_in_comparisons(files, before, after, settings),
         *_in_history(history, files, before, after, settings),
     ]
-    findings.sort(key=lambda found: (not found.is_error, found.path, found.line, found.rule, found.fingerprint))
+    findings.sort(key=_order)
     return tuple({_identity(finding): finding for finding in findings}.values())
+
+
+def _order(finding: Finding) -> tuple[bool, str, int, str, str]:
+    return not finding.is_error, finding.path, finding.line, finding.rule, finding.fingerprint
 
 
 def _identity(finding: Finding) -> Hashable:
@@ -65,6 +70,9 @@ def _in_files(
     new = scan_files(after, _paths(file.after for file in files), FILE_VALIDATORS, settings)
     if not advice:
         new = [sighting for sighting in new if sighting.finding.is_error or sighting.finding.rule in SAFEGUARDS]
+    if any(sighting.finding.rule == MINIFIED.id for sighting in new) and not before.files():
+        # A check of the whole tree is no pull request, so nobody is hiding anything in it.
+        new = [sighting for sighting in new if sighting.finding.rule != MINIFIED.id]
     # Most findings were in the same file before. Only those that were not can have moved in from another.
     paths_at_fault = {sighting.finding.path for sighting in new}
     same_files = [file for file in files if file.path in paths_at_fault]
@@ -77,6 +85,11 @@ def _in_files(
         old = scan_files(before, _paths(file.before for file in group), validators, settings)
         new = _less(new, old, _renames(files))
     return [sighting.finding for sighting in new]
+
+
+def _in_trees(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
+    for validator in TREE_VALIDATORS:
+        yield from (sighting.finding for sighting in scan_trees(validator, files, before, after, settings))
 
 
 def _in_projects(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
@@ -130,30 +143,33 @@ def _read_by(validator: ChangeValidator, versions: list[Version | None], setting
 def _in_history(
     history: Iterable[tuple[str, Blob]], files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings
 ) -> Iterator[Finding]:
-    found: dict[str, tuple[str, Finding]] = {}
+    """Returns the secrets that only the change's earlier commits hold."""
+    earliest: dict[str, tuple[str, Finding]] = {}
     for commit, blob in history:
         for sighting in scan_blob(blob, [SECRETS], settings):
-            first = found.setdefault(sighting.finding.fingerprint, (commit, sighting.finding))[1]
-            if sighting.finding.is_error and not first.is_error:
-                found[first.fingerprint] = commit, sighting.finding
-    if not found:
+            finding = sighting.finding
+            known = earliest.get(finding.fingerprint)
+            if known is None or (finding.is_error and not known[1].is_error):
+                earliest[finding.fingerprint] = commit, finding
+    if not earliest:
         return
-    paths = {finding.path for _, finding in found.values()} | {path for file in files for path in file.paths}
-    known = _secrets_in(before, paths, settings) | _secrets_in(after, paths, settings)
-    for fingerprint, (commit, finding) in found.items():
-        if fingerprint not in known:
+    paths = {finding.path for _, finding in earliest.values()} | {path for file in files for path in file.paths}
+    on_either_side = _secrets_in(before, paths, settings) | _secrets_in(after, paths, settings)
+    for fingerprint, (commit, finding) in earliest.items():
+        if fingerprint not in on_either_side:
             message = f"In commit {commit[:7]}, though no longer in the final files: {finding.message}"
             yield replace(finding, message=message, fix=_REWRITE if finding.rule == SECRET.id else finding.fix)
 
 
 def _secrets_in(tree: Tree, paths: set[str], settings: Settings) -> set[str]:
-    """Their fingerprints, both as they stand and as suppressions leave them."""
-    known = set()
+    """Returns their fingerprints, both as they stand and as suppressions leave them."""
+    fingerprints = set()
     for batch in batches(tree, paths, SECRET_SCAN_BYTES):
         for blob in batch:
-            known |= {found.fingerprint for found in secrets.check(source_of(blob.path, blob.data or b""), settings)}
-            known |= {seen.finding.fingerprint for seen in scan_blob(blob, [SECRETS], settings)}
-    return known
+            file = source_of(blob.path, blob.data or b"")
+            fingerprints |= {finding.fingerprint for finding in SECRETS.check(file, settings)}
+            fingerprints |= {sighting.finding.fingerprint for sighting in scan_blob(blob, [SECRETS], settings)}
+    return fingerprints
 
 
 def _less(new: list[Sighting], old: list[Sighting], renames: Mapping[str, str]) -> list[Sighting]:
@@ -168,14 +184,14 @@ def _less(new: list[Sighting], old: list[Sighting], renames: Mapping[str, str]) 
     new, old = unpaired(
         new,
         old,
-        lambda seen: (content(seen), path(seen), seen.surroundings),
-        lambda seen: (content(seen), path(seen)),
+        lambda sighting: (content(sighting), path(sighting), sighting.surroundings),
+        lambda sighting: (content(sighting), path(sighting)),
         content,
     )
     # An error that became a warning is no news. A warning that became an error is.
-    errors = [seen for seen in new if seen.finding.is_error]
-    warnings = [seen for seen in new if not seen.finding.is_error]
-    return errors + unpaired(warnings, old, lambda seen: (seen.finding.rule, seen.finding.fingerprint))[0]
+    errors = [sighting for sighting in new if sighting.finding.is_error]
+    warnings = [sighting for sighting in new if not sighting.finding.is_error]
+    return errors + unpaired(warnings, old, lambda sighting: (sighting.finding.rule, sighting.finding.fingerprint))[0]
 
 
 def _paths(versions: Iterable[Version | None]) -> list[str]:

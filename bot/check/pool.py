@@ -4,7 +4,10 @@ import os
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent import futures
 from typing import TypeVar
+
+from bot.logs import is_verbose, start_logging
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -15,21 +18,23 @@ _CHUNKS_PER_WORKER = 16
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result | None]:
     """The results in order, as they come, with None for those that were lost because a worker died."""
-    workers, method = min(_cores(), len(items), _MOST_WORKERS), _start_method()
+    workers = min(_cores(), len(items), _MOST_WORKERS)
+    method = _start_method()
     if workers < 2 or method is None:
         yield from map(work, items)
         return
 
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    import multiprocessing
 
-    pool, left = ProcessPoolExecutor(workers, get_context(method)), len(items)
+    context = multiprocessing.get_context(method)
+    pool = futures.ProcessPoolExecutor(workers, context, initializer=start_logging, initargs=(is_verbose(),))
+    remaining = len(items)
     try:
         for result in pool.map(work, items, chunksize=len(items) // (workers * _CHUNKS_PER_WORKER) + 1):
-            left -= 1
+            remaining -= 1
             yield result
-    except BrokenProcessPool:
-        yield from [None] * left
+    except futures.BrokenExecutor:
+        yield from [None] * remaining
     finally:
         pool.shutdown(cancel_futures=True)
 

@@ -9,21 +9,23 @@ from itertools import chain, islice
 
 from bot.check.blobs import batches
 from bot.check.pool import in_parallel
-from bot.config.paths import PathKinds
+from bot.config.paths import PathKinds, matcher
 from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
-from bot.model.errors import LimitError
-from bot.model.files import Blob, FileKind, Tree
-from bot.model.findings import Finding, Severity, digest_of
+from bot.model.errors import GitError, LimitError
+from bot.model.files import Blob, FileChange, FileKind, Tree
+from bot.model.findings import NO_LINE, Finding, Severity, digest_of
 from bot.model.limits import FINDINGS_PER_FILE, MB, PROJECT_BYTES, SECRET_SCAN_BYTES, SOURCE_BYTES
-from bot.model.rules.security import NOT_CHECKED, SECRET
+from bot.model.rules.security import MINIFIED, NOT_CHECKED, SECRET
 from bot.validators import suppressions
-from bot.validators.registry import SECRETS, FileValidator, ProjectValidator, Readability
+from bot.validators.minified import is_minified
+from bot.validators.registry import SECRETS, FileValidator, ProjectValidator, Readability, TreeValidator
 from bot.validators.source import SourceFile, is_code, source_of
 
 log = logging.getLogger(__name__)
 
 _PARALLEL_BYTES = 1 * MB
+_MISSING = "git could not read it"
 _TOO_LARGE = f"it is over {SOURCE_BYTES // MB} MB, too large to analyse"
 
 
@@ -63,12 +65,17 @@ def scan_files(
 def scan_blob(blob: Blob, validators: Sequence[FileValidator], settings: Settings) -> list[Sighting]:
     if blob.kind is FileKind.SUBMODULE:
         return []
+    if blob.is_missing:
+        return _unchecked(blob, _MISSING, settings)
     if blob.data is None:
         return _unchecked(blob, f"it is over {SECRET_SCAN_BYTES // MB} MB, too large to search for secrets", settings)
     file = source_of(blob.path, blob.data)
-    readability = _readability(blob, file, settings)
+    is_bundle = blob.kind is FileKind.FILE and is_minified(file)
+    readability = Readability.BYTES if is_bundle else _readability(blob, file, settings)
     sightings = []
     seeks_only_secrets = list(validators) == [SECRETS]
+    if is_bundle and not seeks_only_secrets:
+        sightings += _minified(blob, settings)
     if readability is Readability.TEXT and is_code(blob.path) and not seeks_only_secrets:
         sightings += _unchecked(blob, _TOO_LARGE, settings)
     for validator in validators:
@@ -108,7 +115,7 @@ def read_together(
             continue
         if blob.data is None or (blob.size > SOURCE_BYTES and not kinds.is_lock(blob.path)):
             if not is_foreign(blob.path, kinds):
-                unchecked += _unchecked(blob, _TOO_LARGE, settings)
+                unchecked += _unchecked(blob, _MISSING if blob.is_missing else _TOO_LARGE, settings)
             continue
         total_bytes += blob.size
         if total_bytes > PROJECT_BYTES:
@@ -130,6 +137,26 @@ def across_files(
     if problem:
         content = digest_of(*(digest_of(path, file.data) for path, file in sorted(files.items())))
         return _unchecked(Blob(min(files), content, 0, None), problem, settings)
+    return _sightings_by_file(name, findings, files, settings)
+
+
+def scan_trees(
+    validator: TreeValidator, changes: Sequence[FileChange], before: Tree, after: Tree, settings: Settings
+) -> list[Sighting]:
+    """Returns what a validator finds that reads both sides of the change for itself."""
+    check = partial(validator.check, changes, before, after, settings)
+    findings, problem = _run_guarded(validator.name, "the change", check, None)
+    if problem:
+        content = digest_of(*(version.blob for change in changes for version in change.versions))
+        return _unchecked(Blob(changes[0].path, content, 0, None), problem, settings)
+    blobs = chain.from_iterable(batches(after, {finding.path for finding in findings}, SOURCE_BYTES))
+    files = {blob.path: source_of(blob.path, blob.data) for blob in blobs if blob.data is not None}
+    return _sightings_by_file(validator.name, findings, files, settings)
+
+
+def _sightings_by_file(
+    name: str, findings: list[Finding], files: Mapping[str, SourceFile], settings: Settings
+) -> list[Sighting]:
     by_path = defaultdict(list)
     for finding in findings:
         by_path[finding.path].append(finding)
@@ -164,6 +191,8 @@ def _run_guarded(
     """Returns a validator's findings and, if there may be more than these, the reason."""
     try:
         findings = list(islice(check(), None if most is None else most + 1))
+    except GitError:
+        raise  # A fetch that failed says nothing about the file, and the next run may well succeed.
     except LimitError as error:
         return [], str(error).rstrip(".")
     except Exception as error:
@@ -178,6 +207,15 @@ def _run_guarded(
 def _unchecked(blob: Blob, problem: str, settings: Settings) -> list[Sighting]:
     fingerprint = digest_of(blob.id, problem, PathKinds(settings).is_test(blob.path))
     finding = NOT_CHECKED.finding(blob.path, 1, f"This file was not checked: {problem}.", fingerprint=fingerprint)
+    return [Sighting(kept, "") for kept in configured([finding], settings)]
+
+
+def _minified(blob: Blob, settings: Settings) -> list[Sighting]:
+    """A pull request could hide code in a bundle. Only the team's own list of paths excuses one."""
+    if matcher(settings.paths.generated)(blob.path) or matcher(settings.paths.vendored)(blob.path):
+        return []
+    message = "This file is minified, so it was searched only for secrets."
+    finding = MINIFIED.finding(blob.path, NO_LINE, message, fingerprint=blob.id)
     return [Sighting(kept, "") for kept in configured([finding], settings)]
 
 

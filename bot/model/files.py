@@ -21,6 +21,8 @@ class Blob:
     data: bytes | None
     """None when the file is larger than the reader asked for."""
     kind: FileKind = FileKind.FILE
+    is_missing: bool = False
+    """The repository lists the file but does not hold its content, so there is no data and no size."""
 
 
 def text_of(data: bytes) -> str:

@@ -27,22 +27,22 @@ class Listed:
 
 def rules_text(rules: Sequence[Listed]) -> str:
     return "\n\n".join(
-        f"{plain(each.rule.id)} ({each.severity}{', needs a person' if each.rule.needs_person else ''})\n"
-        f"  {plain(each.rule.summary)}\n  Fix: {plain(each.rule.fix)}"
-        for each in rules
+        f"{plain(listed.rule.id)} ({listed.severity}{', needs a person' if listed.rule.needs_person else ''})\n"
+        f"  {plain(listed.rule.summary)}\n  Fix: {plain(listed.rule.fix)}"
+        for listed in rules
     )
 
 
 def rules_json(rules: Sequence[Listed]) -> list[dict[str, Any]]:
     return [
         {
-            "id": each.rule.id,
-            "severity": each.severity,
-            "summary": each.rule.summary,
-            "fix": each.rule.fix,
-            "needs_person": each.rule.needs_person,
+            "id": listed.rule.id,
+            "severity": listed.severity,
+            "summary": listed.rule.summary,
+            "fix": listed.rule.fix,
+            "needs_person": listed.rule.needs_person,
         }
-        for each in rules
+        for listed in rules
     ]
 
 
@@ -51,9 +51,9 @@ def rules_markdown(rules: Sequence[Listed]) -> str:
 
 
 def _tables(rules: Sequence[Listed]) -> Iterator[str]:
-    for validator, group in groupby(rules, lambda each: each.rule.id.partition("/")[0]):
+    for validator, group in groupby(rules, lambda listed: listed.rule.id.partition("/")[0]):
         yield f"\n## {validator}\n\n| rule | severity | what it finds | fix |\n|---|---|---|---|"
-        for each in group:
-            severity = each.severity + (" †" if each.rule.needs_person else "")
-            cells = (code(each.rule.id), severity, prose(each.rule.summary), prose(each.rule.fix))
+        for listed in group:
+            severity = listed.severity + (" †" if listed.rule.needs_person else "")
+            cells = (code(listed.rule.id), severity, prose(listed.rule.summary), prose(listed.rule.fix))
             yield f"| {' | '.join(map(cell, cells))} |"

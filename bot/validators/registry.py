@@ -1,6 +1,7 @@
 """Every validator that runs on a change. To add one, write its function and list it here.
 
-There are three kinds, by how much they must see at once: one file, many files of one side, or both sides.
+There are four kinds, by how much they must see: one file, many files of one side, the changed files of both sides, or
+whatever they choose to read.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from bot.config.settings import Settings
+from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.validators import architecture, design_system, injection, packages, patterns, secrets, suppressions
 from bot.validators.architecture import services, weakened_tests
@@ -58,13 +60,20 @@ class ChangeValidator:
     """Says whether it wants the changed file at this path."""
 
 
+@dataclass(frozen=True)
+class TreeValidator:
+    """Is given the change with the trees before and after it, and reads what it needs. It reports only what is new."""
+
+    name: str
+    check: Callable[[Sequence[FileChange], Tree, Tree, Settings], Iterable[Finding]]
+
+
 SECRETS = FileValidator("secrets", secrets.check, Readability.BYTES)
 
 FILE_VALIDATORS = (
     SECRETS,
     FileValidator("suppressions", suppressions.check, Readability.BYTES),
     FileValidator("patterns", patterns.check, Readability.TEXT),
-    FileValidator("injection", injection.check),
     FileValidator("architecture", architecture.check),
 )
 
@@ -75,3 +84,5 @@ PROJECT_VALIDATORS = (
 )
 
 CHANGE_VALIDATORS = (ChangeValidator("weakened_tests", weakened_tests.compare, weakened_tests.holds_tests),)
+
+TREE_VALIDATORS = (TreeValidator("injection", injection.check_change),)

@@ -12,18 +12,21 @@ from bot.validators.languages import Language, language_of, parse, suffix_of
 
 __all__ = [
     "TEMPLATE_SUFFIXES",
+    "EmbeddedCode",
     "Language",
     "SourceFile",
     "code_of",
     "is_code",
     "language_of",
+    "scripts_in",
     "source_of",
     "suffix_of",
 ]
 
 TEMPLATE_SUFFIXES = frozenset(
     {".html", ".htm", ".jinja", ".jinja2", ".j2", ".njk", ".twig", ".djhtml", ".cshtml", ".razor", ".vue", ".svelte"}
-    | {".ejs", ".hbs", ".handlebars", ".mustache", ".jsp", ".jspf"}
+    | {".ejs", ".hbs", ".handlebars", ".mustache", ".jsp", ".jspf", ".tag", ".aspx", ".ascx", ".master"}
+    | {".pug", ".jade", ".tmpl", ".gohtml", ".tpl", ".mako", ".ftl", ".ftlh"}
 )
 
 # A file that starts as UTF-16 may go on as UTF-8, after two shells appended to it. Decoding would hide that part.
@@ -92,7 +95,7 @@ def code_of(file: SourceFile) -> SourceFile | None:
     if suffix in (".razor", ".cshtml"):
         return EmbeddedCode(file.path, _razor_code(file.data), Language.CSHARP)
     if suffix in (".vue", ".svelte"):
-        return EmbeddedCode(file.path, _component_scripts(file.data), Language.TYPESCRIPT)
+        return EmbeddedCode(file.path, scripts_in(file.data), Language.TYPESCRIPT)
     return None
 
 
@@ -102,7 +105,8 @@ def _razor_code(page: bytes) -> bytes:
     return b"class Component".join([b"\n".join(usings), *blocks])
 
 
-def _component_scripts(component: bytes) -> bytes:
+def scripts_in(component: bytes) -> bytes:
+    """Returns the code of the `script` elements, on the lines where it stands."""
     scripts = []
     position = 0
     while opening := _SCRIPT_START.search(component, position):

@@ -42,27 +42,41 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
 
 def applied(findings: Iterable[Finding], file: SourceFile, settings: Settings) -> Iterator[Finding]:
     """Each suppressed finding is replaced by a notice, so that an old comment cannot shelter a new fault unseen."""
-    covering = {(each.target, each.rule): each for each in _suppressions(file)}
+    covering = _by_target(file)
     for finding in findings:
-        names = () if finding.rule in SAFEGUARDS else (finding.rule, finding.rule.partition("/")[2])
-        suppression = next(filter(None, (covering.get((finding.line, name)) for name in names)), None)
-        if suppression:
+        if suppression := _covering(finding, covering):
             yield from configured([suppression.finding(file.path, finding.severity, finding.fingerprint)], settings)
         else:
             yield finding
 
 
+def is_suppressed(finding: Finding, file: SourceFile) -> bool:
+    return b"morph:" in file.data and _covering(finding, _by_target(file)) is not None
+
+
+def _by_target(file: SourceFile) -> dict[tuple[int, str], Suppression]:
+    return {(suppression.target, suppression.rule): suppression for suppression in _suppressions(file)}
+
+
+def _covering(finding: Finding, by_target: dict[tuple[int, str], Suppression]) -> Suppression | None:
+    if finding.rule in SAFEGUARDS:
+        return None
+    short_name = finding.rule.partition("/")[2]
+    return by_target.get((finding.line, finding.rule)) or by_target.get((finding.line, short_name))
+
+
 def _suppressions(file: SourceFile) -> Iterator[Suppression]:
     data, line, counted = file.data, 1, 0
-    for found in _MARKER.finditer(data):
-        start = found.start()
+    for marker in _MARKER.finditer(data):
+        start = marker.start()
         line += data.count(b"\n", counted, start)
         counted = start
         before = data[max(0, start - 200) : start].rpartition(b"\n")[2]
-        reason = _CLOSER.split(found[2], maxsplit=1)[0].decode(errors="replace").strip(" \t\r-:")
+        reason = _CLOSER.split(marker[2], maxsplit=1)[0].decode(errors="replace").strip(" \t\r-:")
         if any(map(str.isalnum, reason)) and _OPENER.search(before) and _is_comment(file, start):
             stands_alone = not before.removesuffix(b"REM ").strip(b" \t#/*-;<!{@%")
-            yield Suppression(found[1].decode(), redact(reason)[:_REASON_LENGTH], line, line + stands_alone)
+            target = line + 1 if stands_alone else line
+            yield Suppression(marker[1].decode(), redact(reason)[:_REASON_LENGTH], line, target)
 
 
 def _is_comment(file: SourceFile, offset: int) -> bool:

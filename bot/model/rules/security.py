@@ -20,6 +20,43 @@ XSS = Rule(
     "Request data reaches HTML without being escaped. Other raw HTML is a warning.",
     "Escape the value, or render it through a template that does.",
 )
+COMMAND_INJECTION = Rule(
+    "security/command-injection",
+    Severity.ERROR,
+    "Request data reaches a shell command, or chooses the program to run.",
+    "Run a fixed program with a list of arguments, and no shell.",
+)
+PATH_TRAVERSAL = Rule(
+    "security/path-traversal",
+    Severity.ERROR,
+    "Request data reaches the path of a file without being checked.",
+    "Keep only the file's name, or resolve the path and check that it is inside the folder.",
+)
+SSRF = Rule(
+    "security/ssrf",
+    Severity.ERROR,
+    "Request data chooses, unchecked, the host to which the server sends a request.",
+    "Check the host against a list of those that are allowed.",
+)
+CODE_INJECTION = Rule(
+    "security/code-injection",
+    Severity.ERROR,
+    "Request data reaches `eval`, or a deserializer that can run code.",
+    "Parse the value as plain data, such as JSON.",
+)
+OPEN_REDIRECT = Rule(
+    "security/open-redirect",
+    Severity.WARNING,
+    "Request data chooses, unchecked, the site to which a visitor is redirected.",
+    "Check that the address is on this site.",
+)
+MINIFIED = Rule(
+    "security/minified-file",
+    Severity.WARNING,
+    "The change adds or edits a minified bundle, which is searched only for secrets.",
+    "Have a person confirm where it came from, or list it under `paths.generated`.",
+    needs_person=True,
+)
 NOT_CHECKED = Rule(
     "security/not-checked",
     Severity.ERROR,

@@ -1,16 +1,21 @@
-from collections.abc import Iterator
+"""Follows request data to SQL, HTML, commands, file paths, addresses and `eval`.
 
-from bot.config.settings import Settings
+`change` decides what to analyse and what is new. `lowering` turns each language into the `ir`, `engine` runs that on
+what `models` knows about each value, and `catalogs` says what frameworks do. `project` finds the other files that a
+call leads to. `templates` are matched by pattern.
+"""
+
 from bot.model.findings import Finding
-from bot.validators.injection.code import check_code
-from bot.validators.injection.templates import check_template
-from bot.validators.source import TEMPLATE_SUFFIXES, Language, SourceFile, code_of, suffix_of
+from bot.validators.injection import analysis
+from bot.validators.injection.change import check_change
+from bot.validators.injection.exposures import findings_of
+from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.source import SourceFile
+
+__all__ = ["check_change", "check_file"]
 
 
-def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
-    suffix = suffix_of(file.path)
-    if suffix in TEMPLATE_SUFFIXES:
-        yield from check_template(file, suffix)
-    code = code_of(file)
-    if code and code.language and (file.language or code.language is Language.TYPESCRIPT):
-        yield from check_code(code, code.language)
+def check_file(file: SourceFile) -> list[Finding]:
+    """Checks all of one file, as if the project had no other."""
+    exposures = analysis.exposures_in(file, analysis.whole_programs(file), ProjectFiles(None))
+    return findings_of(exposures, {file.path})

@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 
 from benchmarks.sharp import LANGUAGES
 from bot.config.settings import Settings
-from bot.validators.injection import check
+from bot.validators.injection import check_file
+from tests.check.test_new_findings import findings
+from bot.validators.injection.risks import HARMS
 from bot.validators.source import SourceFile
 
 PROGRAMS = [program for parts in LANGUAGES.values() for program in parts.programs()]
@@ -15,7 +17,7 @@ END = '    return f"<p>{x}"\n'
 
 
 def errors(text, path="app.py"):
-    return [found.rule for found in check(SourceFile(path, text.encode()), Settings()) if found.is_error]
+    return [finding.rule for finding in findings({}, {path: text}) if finding.is_error]
 
 
 @settings(max_examples=150)
@@ -23,8 +25,8 @@ def errors(text, path="app.py"):
 def test_damage_crashes_nothing(which, where, length, noise):
     data = PROGRAMS[which].text.encode()
     at = int(where * len(data))
-    found = check(SourceFile(PROGRAMS[which].path, data[:at] + noise + data[at + length :]), Settings())
-    assert {one.rule for one in found} <= {"security/xss", "security/sql-injection"}
+    found = check_file(SourceFile(PROGRAMS[which].path, data[:at] + noise + data[at + length :]))
+    assert {one.rule for one in found} <= {harm.rule.id for harm in HARMS.values()}
 
 
 def test_a_syntax_error_elsewhere_hides_nothing():

@@ -7,17 +7,17 @@ import re
 from functools import lru_cache
 
 from bot.validators.injection.catalogs.effects import (
-    ALL,
     DATABASE_NAMES,
     EXPORTS,
-    HTML,
     LOOKS_UP,
     SERIALIZES,
-    SQL,
     Cleans,
     Decodes,
     Effect,
 )
+from bot.validators.injection.risks import ALL, MARKUP, PATH, SHELL, SQL, URL
+
+RENDERS = Cleans(MARKUP, "template")
 
 _BASE64 = r"b(?:ase)?(?:64|32|85)|(?:std|url)encoding\."
 _TOOLBOX = r"(?:utils?|helpers?|strings|texts|tools)"
@@ -27,25 +27,34 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
     (r"unhexlify|fromhex|parsehex|hex.*decode|decodehex", Decodes("hex")),
     (r"hexlify|tohex|hex.*encode|encodehex", Cleans(ALL, "hex")),
     (r"(?<!sec)ur[il].*(?:decode|unescape)|decode\w*ur[il]|unquote|unescapedata|querystring\.unescape", Decodes("url")),
-    (r"encodeuri", Cleans(HTML, "url")),
+    (r"encodeuri", Cleans(MARKUP, "url")),
     (r"(?<!sec)ur[il].*(?:encode|escape)|encode\w*ur[il]|parse\.quote|\bquoteplus|escapedata", Cleans(ALL, "url")),
     (r"unescape|(?:html|\bhe\.|entities).*decode|decode\w*html", Decodes("html")),
     (r"(?:escape|encode|saniti[sz]e|quote)\w*(?:sql|literal|ident|id$|name$)|sql.*(?:escape|saniti[sz]e)", Cleans(SQL)),
     (r"(?:conn|connection|pool|db|client|sequelize|converters)\.(?:escape|quote)\w*$|\.enquote", Cleans(SQL)),
     (r"readfile\w*$|\bfiles?\.read\w+$|^open$|\b(?:fs|os)\.(?:open|createreadstream)$", LOOKS_UP),
     (r"placeholder\w*$", Cleans(SQL)),
-    (r"\b(?:re|regexp?|glob|shlex|shell)\.(?:escape|quote)", Cleans(0)),
+    (r"(?:shlex|shell)\w*\.?(?:escape|quote)|escapeshell", Cleans(SHELL)),
+    (r"\b(?:re|regexp?|glob)\.(?:escape|quote)", Cleans(0)),
+    (r"(?:saniti[sz]e|safe|secure|clean)\w*(?:path|file|dir|join)|basename$", Cleans(PATH)),
+    (r"(?:saniti[sz]e|safe|local)\w*(?:url|redirect)", Cleans(URL | MARKUP)),
+    (r"escapestring$|mysql\w*\.escape", Cleans(SQL)),
     (
         r"(?:escape|encode|clean|strip|filter|safe)\w*(?:html|xml|xss|tags)|\bencode\.for|encodefor",
-        Cleans(HTML, "html"),
+        Cleans(MARKUP, "html"),
     ),
     (
-        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|saniti[sz]e|purify",
-        Cleans(HTML, "html"),
+        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|purify|replaceentities|removexss|escapejs",
+        Cleans(MARKUP, "html"),
     ),
+    (r"saniti[sz]e", Cleans(MARKUP | PATH | SHELL | URL, "html")),
     (r"\b(?:md5|sha\d+)\w*$|digest\w*$|hash(?:code)?$|\b(?:slugify|securefilename|count|exists)$", Cleans(ALL)),
-    (r"\b(?:urlfor|gettemplate|processtemplate|transformindex)\w*$", Cleans(HTML)),
-    (rf"^(?!\w*{_TOOLBOX}\.render$).*\brender\w*$", Cleans(HTML)),
+    (r"\b(?:urlfor|gettemplate|processtemplate|transformindex)\w*$", Cleans(MARKUP | URL)),
+    # A template escapes what it is given. A Markdown renderer passes raw HTML on.
+    (
+        rf"^(?!\w*{_TOOLBOX}\.render$|.*(?:markdown|marked|markup|\bmd\b|md$|wiki|bbcode|richtext)).*\brender\w*$",
+        RENDERS,
+    ),
     (r"\.to(?:rss|atom|xml|csv|m3u8?|ical)$|\.xmlcontent$", EXPORTS),
     (r"^(?!.*(?:string|text|char|json|type\b))\w+\.valueof$", Cleans(ALL)),
     (r"(?:json|jsonstring|response|redirect|todict|asdict|dump|serialize|sendfile|error)$", SERIALIZES),
@@ -55,7 +64,24 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
 _COMPILED = [(re.compile(pattern), effect) for pattern, effect in _NAMES]
 
 DATABASE = re.compile(DATABASE_NAMES)
+TAKES_ONLY_SQL = re.compile(r"Statement\.|Jdbc|^(?:typeorm\.)?Repository\.query$")
+EVERYDAY_METHODS = frozenset({"get", "all", "any", "one", "each", "run", "select", "update", "fetch"})
+"""Even on a database object, these run SQL only if their text reads as SQL."""
+SHELLS = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?$")
 VALIDATOR = re.compile(r"(?<!in)valid|(?<!un)safe|(?<!dis)(?<!not)allowed|whitelisted|isuuid|ismongoid")
+ASSERTION = re.compile(r"^(?:validate|check|verify|ensure|assert|require)")
+"""A function of such a name throws if it does not like its argument."""
+GUARD = re.compile(
+    r"valid|safe|allow|whitelist|^(?:check|verify|ensure|assert|require|is|has|can)|(?:starts|ends)with|contains|includes"
+    r"|indexof|match|^test$|^search$|relative|^rel$|commonp|^urlparse$|^urlsplit$"
+)
+"""A function of such a name looks at its argument in order to refuse some values."""
+TRANSLATION = re.compile(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
+NOT_A_SINK = re.compile(
+    r"(?i)log|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace)\b"
+    r"|exception|assert|json|dedent|strip|parse"
+)
+"""SQL or markup that is handed to such a function is only being reported or reworked."""
 NOT_INPUT = re.compile(
     r"user|session|auth|csrf|token|locale|lang|context|ctx|principal|account|claim|config|nonce|^next$"
 )
@@ -67,7 +93,14 @@ STORE = re.compile(
 )
 _KEEPS_INPUT = re.compile(
     r"(?i:param|query|header|cookie|form|body|arg|input|value|field|wrap|parse"
-    r"|split|string|text|decode|ur[il]|path|extract|next|^get$|^of$|^read|^request$|list|join|byte|char)"
+    r"|split|string|text|decode|ur[il]|path|extract|next|^get$|^of$|^read|^request$|list|join|byte|char"
+    r"|trim|strip|lower|upper|replace|concat|format|normali[sz]e|combine|^resolve$|^abs$|^clean$|^from$|^sorted$|revers"
+    r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode)$)"
+)
+_SCHEMA = re.compile(r"(?i)schema|validator|serializer")
+_TEXT_MODULES = frozenset(
+    {"strings", "bytes", "string", "String", "StringUtils", "Strings", "textwrap", "itertools", "functools", "Arrays"}
+    | {"Collections", "Objects", "Optional", "Stream", "Buffer", "_", "lodash", "fmt", "path", "filepath", "Path", "re"}
 )
 _VERB = re.compile(r"(?:Get|Create|Update|Build|Generate|Make|Load|Save|Do|Run|Send|Handle|Process|Resolve)(?![a-z])")
 NUMBER = re.compile(
@@ -84,6 +117,15 @@ def plain(name: str) -> str:
 def keeps_input(name: str) -> bool:
     """Whether a function of this name, or a constructor, is likely to give back the data that it was given."""
     return bool(_KEEPS_INPUT.search(name)) or (name[:1].isupper() and not _VERB.match(name))
+
+
+def passes_on(path: str) -> bool:
+    """Says whether a function that cannot be read is sure enough to return its argument's text for an error."""
+    owner, _, name = path.rpartition(".")
+    if _SCHEMA.search(owner):
+        return False
+    is_standard = owner.rpartition(".")[2] in _TEXT_MODULES
+    return is_standard or keeps_input(name) or bool(TRANSLATION.search(path))
 
 
 def is_in_toolbox(path: str) -> bool:

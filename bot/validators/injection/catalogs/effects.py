@@ -1,28 +1,22 @@
 """The vocabulary of the catalogs."""
 
-import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import product
 from typing import Literal, NamedTuple
 
-HTML, QUOTE, BARE = RISKS = 1, 2, 4
-"""What data can do: open a tag, end a SQL string, or add to SQL where it stands outside quotes."""
-SQL = QUOTE | BARE
-ALL = HTML | SQL
+from bot.validators.injection.risks import ALL, CODE, HOST, HTML, MARKUP, PATH, REDIRECT, SHELL, SQL, URL
 
 REQUEST, RESPONSE, WRITER, REGEX = "<request>", "<response>", "<writer>", "<regex>"
 
-SQL_WORDS = (
-    r"(?is)\bselect\s.{0,400}?\bfrom\b|\b(?:insert|replace|merge)\s+(?:\w+\s+){0,2}into\b|\bupdate\s.{0,200}?\bset\b"
-    r"|\bdelete\s+from\b|\b(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view|user|role)\b"
-    r"|\bwhere\s.{0,80}?(?:[=<>]|\s(?:like|in)\b)|\border\s+by\b|\{\s*call\s"
-)
 DATABASE_NAMES = (
     r"(?i:sql|jdbc|database|conn|cursor|statement|stmt|session|entitymanager|engine|pool|knex|sequelize|prisma|dao"
-    r"|datasource|queryrunner|transaction|querybuilder)|(?:\b|_)(?i:db|tx|trx|cur|curs|con|cnx|em|pg|st)(?:\b|_)|D[Bb]\b|\bdb[A-Z]"
+    r"|datasource|queryrunner|transaction|querybuilder|clickhouse)|(?:\b|_)(?i:db|tx|trx|cur|curs|con|cnx|em|pg|st)(?:\b|_)|D[Bb]\b|\bdb[A-Z]"
 )
-_NOTHING = r"\z."
+RECEIVER = "<receiver>"
+"""Among a sink's arguments, this stands for the object that the method is called on."""
+REGISTERED = "<registered>"
+"""The mark of a function that is handed to the framework by a call, rather than by a decorator."""
 
 
 class Is(NamedTuple):
@@ -33,6 +27,9 @@ class Is(NamedTuple):
 
 class Source(NamedTuple):
     structured: bool = False
+    risks: int = ALL
+    is_percent_encoded: bool = False
+    """A browser encodes it, so it is only worth a warning until the program decodes it."""
 
 
 class Sink(NamedTuple):
@@ -55,6 +52,10 @@ class Sink(NamedTuple):
     warns: bool = True
     """False where it is usual to pass a variable, so that only request data is worth a word."""
     gives: str = ""
+    takes_fragment: bool = False
+    """It takes a piece of a statement, such as the column to sort by, so there are no SQL words to know it by."""
+    shown_as: str = ""
+    """What messages call it, if not by its name."""
 
 
 class Cleans(NamedTuple):
@@ -92,6 +93,12 @@ class Does(NamedTuple):
 Effect = Is | Source | Sink | Cleans | Decodes | As | Makes | Does
 
 TEXT, STRUCTURE = Source(), Source(structured=True)
+OWN_ADDRESS = Source(risks=ALL & ~URL & ~PATH)
+"""The address that was asked for, which the framework has already matched against its routes."""
+BROWSER_TEXT = Source(risks=MARKUP | SQL | CODE)
+ESCAPES_HTML = Cleans(MARKUP, "html")
+OPENS_FILE, FETCHES, RUNS_CODE, REDIRECTS = Sink(PATH), Sink(HOST), Sink(CODE), Sink(REDIRECT)
+RUNS_COMMAND = Sink(SHELL, at=())
 WRAPS, PARSES, LOOKS_UP, SERIALIZES = Does("wrap"), Does("parse"), Does("look_up"), Does("serialize")
 SETS_TYPE, FILLS, COMPILES, ABORTS = Does("set_type"), Does("fill"), Does("compile"), Does("abort")
 PASSES_ON, COUNTS, CHOOSES = Does("pass_on"), Does("count"), Does("choose")
@@ -111,6 +118,33 @@ class Route(NamedTuple):
     """The declared types of parameters that are filled from the request."""
     returns_html: str | None = None
     """The marks under which a returned string is a page."""
+
+
+@dataclass(frozen=True)
+class Routing:
+    """How a language's frameworks hand requests to functions. All patterns are regular expressions."""
+
+    routes: tuple[Route, ...] = ()
+    registration: str = ""
+    """A call that registers handlers. The words in its first group are their names."""
+    verbs: tuple[str, ...] | None = None
+    """The methods that a class's bases can make into handlers. None for all."""
+    class_prefix: str = ""
+    """A mark on a class that only sets a prefix for its routes, and makes no handler of its other methods."""
+    fixed_path: str = ""
+    """The mark of a route whose path has no variable part."""
+    other_type: str = ""
+    """A mark that declares a content type other than HTML."""
+    injected: str = ""
+    """A mark on a parameter which shows that the framework supplies it from elsewhere."""
+    constrained: str = ""
+    """A mark on a parameter which shows that the framework checks it first."""
+    converted: str = ""
+    """A route's mention of the parameter `NAME` that admits only some values."""
+    segment: str = ""
+    """A route's mention of the parameter `NAME` as one segment of the path, which cannot hold a slash."""
+    untyped: str = ""
+    """What the route must say of a parameter `NAME` that has no declared type, for it to be request data."""
 
 
 def expand(rules: Mapping[str, Effect]) -> dict[str, Effect]:
@@ -135,7 +169,14 @@ class Catalog:
     """What a function that nothing in the file calls is given: by a parameter's `@mark`, type or name."""
     assigned: Mapping[str, Effect] = field(default_factory=dict)
     """What assigning to a path does."""
-    routes: tuple[Route, ...] = ()
+    routing: Routing = Routing()
+    writes: str = ""
+    """A regular expression for a call that may write to a response that a field holds."""
+    view_data: str = ""
+    """One for the names of methods that leave data for a page that does not escape it."""
+    has_default_imports: bool = False
+    """Whether a module goes by a name of the importer's choice, which then follows the module's own in a path."""
+    is_typed: bool = False
     implicit_this: bool = False
     divides_whole: bool = False
     """Whether `/` on whole numbers drops the fraction."""
@@ -146,21 +187,8 @@ class Catalog:
         table = self.paths if table is None else table
         if "." not in path:
             return table.get(path)
-        *_, owner, member = path.split(".")
-        return table.get(path) or table.get(f"{owner}.{member}") or table.get(f".{member}")
-
-    def sink_words(self, risk: int, *, certain: bool = True) -> str:
-        """A regular expression for the names of such sinks, those that write the response aside."""
-
-        def matches(effect: Effect) -> bool:
-            return isinstance(effect, Sink) and (effect.risk, effect.certain, effect.is_body) == (risk, certain, False)
-
-        called = _last_words(path for path, effect in self.paths.items() if matches(effect))
-        assigned = _last_words(path for path, effect in self.assigned.items() if matches(effect))
-        # A cast, or a function that is handed to `map`. A word in lower case is more likely a variable.
-        named = "|".join(word for word in called.split("|") if not word.isalpha() or not word.islower()) or _NOTHING
-        return rf"\b(?:{called})\s*[(<]|\b(?:{named})\s*\)|\b(?:{assigned})\s*\+?="
-
-
-def _last_words(paths: Iterable[str]) -> str:
-    return "|".join(sorted({re.escape(path.rpartition(".")[2].lstrip("$")) for path in paths})) or _NOTHING
+        *outer, owner, member = path.split(".")
+        effect = table.get(path) or table.get(f"{owner}.{member}")
+        if not effect and outer and self.has_default_imports and not outer[-1].startswith("<"):
+            effect = table.get(f"{outer[-1]}.{member}")
+        return effect or table.get(f".{member}")

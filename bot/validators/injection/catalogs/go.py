@@ -1,7 +1,8 @@
-"""net/http, Gin, Echo, Fiber, chi and gorilla/mux; database/sql, sqlx, pgx and GORM."""
+"""net/http, Gin, Echo, Fiber, chi and gorilla/mux; database/sql, sqlx, pgx, GORM and xorm."""
 
 from bot.validators.injection.catalogs import effects as e
 from bot.validators.injection.catalogs.effects import As, Catalog, Cleans, Is, Makes, Sink, expand
+from bot.validators.injection.risks import ALL, HOST, HTML, MARKUP, PATH, REDIRECT, SQL
 
 _WRITES = e.WRITES._replace(is_sniffed=True)
 
@@ -9,38 +10,50 @@ CATALOG = Catalog(
     inputs=r"http\.Request\b|(?:gin|echo)\.Context\b|fiber\.Ctx\b",
     outputs=r"\.Write(?:String)?\(|\bFprint|\.HTML\(|text/html",
     divides_whole=True,
+    is_typed=True,
     parameters=expand({"http.Request": Is(e.REQUEST), "http.ResponseWriter": Is(e.RESPONSE)}),
     paths=expand(
         {
             "http.Request <context>.Request": Is(e.REQUEST),
             "http.ResponseWriter <context>.Writer|Response <response>.Header|Writer": Is(e.RESPONSE),
             "gin|echo.Context fiber.Ctx": Is("<context>"),
-            "<request>.URL|Form|PostForm|MultipartForm|FormValue|PostFormValue|FormFile|PathValue|Header|Body": e.TEXT,
-            "<request>.Cookie|Cookies|Referer|UserAgent|RequestURI|Host": e.TEXT,
+            "<request>.URL": Is("<url>"),
+            "<url>.Query|RawQuery|Fragment": e.TEXT,
+            "<url>.Path|RawPath|String|RequestURI|EscapedPath <request>.RequestURI|Host|Referer": e.OWN_ADDRESS,
+            "<request>.Form|PostForm|MultipartForm|FormValue|PostFormValue|FormFile|PathValue|Header|Body": e.TEXT,
+            "<request>.Cookie|Cookies|UserAgent": e.TEXT,
             "<context>.Query|DefaultQuery|GetQuery|QueryArray|QueryMap|QueryParam|QueryParams|QueryString": e.TEXT,
             "<context>.Param|Params|PostForm|DefaultPostForm|GetPostForm|FormValue|GetHeader|Cookie|Cookies": e.TEXT,
             "<context>.GetRawData|Body mux.Vars chi.URLParam": e.TEXT,
             "<context>.Bind|BindJSON|BindQuery|ShouldBind|ShouldBindJSON|ShouldBindQuery|BodyParser": e.FILLS,
             ".Decode json|xml.Unmarshal": e.FILLS,
-            ".Query|QueryRow|Exec|Prepare|Queryx|QueryRowx|MustExec|NamedExec|NamedQuery|Raw": Sink(
-                e.SQL, certain=False, after_context=True
+            ".Query|QueryRow|Exec|Prepare|Queryx|QueryRowx|MustExec|NamedExec|NamedQuery|Raw|SQL": Sink(
+                SQL, certain=False, after_context=True
             ),
-            ".Where|Or|Having|Order|Group|Joins": Sink(e.SQL, certain=False),
-            ".QueryContext|QueryRowContext|ExecContext|PrepareContext|QueryxContext|QueryRowxContext": Sink(
-                e.SQL, (1,)
-            ),
-            ".Get|Select": Sink(e.SQL, (1,), certain=False),
-            ".GetContext|SelectContext": Sink(e.SQL, (2,), certain=False),
+            ".Where|Or|And|Having|Group|Joins": Sink(SQL, certain=False),
+            ".Order|OrderBy": Sink(SQL, certain=False, takes_fragment=True),
+            "exec.Command|CommandContext": e.RUNS_COMMAND._replace(after_context=True),
+            "os|ioutil.Open|OpenFile|Create|ReadFile|WriteFile|ReadDir|Remove|RemoveAll|MkdirAll": e.OPENS_FILE,
+            "<context>.File|FileAttachment|SendFile": e.OPENS_FILE,
+            "http.ServeFile": Sink(PATH, (2,)),
+            "filepath|path.Base|Ext": Cleans(PATH),
+            "http.Get|Post|Head|PostForm": e.FETCHES,
+            "http.NewRequest|NewRequestWithContext": Sink(HOST, (1,), after_context=True),
+            "http.Redirect": Sink(REDIRECT, (2,)),
+            "<context>.Redirect": Sink(REDIRECT, at=()),
+            ".QueryContext|QueryRowContext|ExecContext|PrepareContext|QueryxContext|QueryRowxContext": Sink(SQL, (1,)),
+            ".Get|Select": Sink(SQL, (1,), certain=False),
+            ".GetContext|SelectContext": Sink(SQL, (2,), certain=False),
             "template.HTML|HTMLAttr": e.RAW_HTML,
             "<response>.Write|WriteString": _WRITES,
             "<response>.Fprint": _WRITES._replace(at=()),
             "<response>.Fprintf": _WRITES._replace(formats=True),
-            "<context>.HTML": Sink(e.HTML, (1,), is_body=True),
-            "<context>.Data|Blob": Sink(e.HTML, (2,), is_body=True, is_html_by_default=False),
+            "<context>.HTML": Sink(HTML, (1,), is_body=True),
+            "<context>.Data|Blob": Sink(HTML, (2,), is_body=True, is_html_by_default=False),
             "<response>.Set|Add <context>.Header": e.SETS_TYPE,
             "strconv.Atoi|ParseInt|ParseUint|ParseFloat|ParseBool uuid.Parse|MustParse time.Parse": e.PARSES,
-            "int int32 int64 uint uint64 float64 strconv.Itoa|FormatInt": Cleans(e.ALL),
-            "json.Marshal|MarshalIndent template.JSEscapeString": Cleans(e.HTML),
+            "int int32 int64 uint uint64 float64 strconv.Itoa|FormatInt": Cleans(ALL),
+            "json.Marshal|MarshalIndent template.JSEscapeString": Cleans(MARKUP),
             "panic log.Fatal|Fatalf os.Exit": e.ABORTS,
             "regexp.MustCompile|Compile": e.COMPILES,
             "regexp.MatchString": As("search"),

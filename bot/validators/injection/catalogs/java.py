@@ -1,7 +1,19 @@
 """Servlets, Spring MVC and JAX-RS; JDBC, Spring's templates, JPA, Hibernate, jOOQ, Jdbi."""
 
 from bot.validators.injection.catalogs import effects as e
-from bot.validators.injection.catalogs.effects import As, Catalog, Cleans, Is, Makes, Route, Sink, expand
+from bot.validators.injection.catalogs.effects import (
+    As,
+    Catalog,
+    Cleans,
+    Is,
+    Makes,
+    Route,
+    Routing,
+    Sink,
+    Source,
+    expand,
+)
+from bot.validators.injection.risks import ALL, HOST, HTML, MARKUP, PATH, SHELL, SQL, URL
 
 _REQUESTS = "HttpServletRequest|ServletRequest|HttpServletRequestWrapper|MultipartHttpServletRequest|WebRequest"
 _RESPONSES = "HttpServletResponse|ServletResponse|HttpServletResponseWrapper"
@@ -27,6 +39,7 @@ CATALOG = Catalog(
     r"|@ResponseBody|@RestController",
     implicit_this=True,
     divides_whole=True,
+    is_typed=True,
     paths=expand(
         {
             f"{_typed(_REQUESTS)} request .getRequest": Is(e.REQUEST),
@@ -34,25 +47,38 @@ CATALOG = Catalog(
             f"<response>.getWriter|getOutputStream {_typed('JspWriter|ServletOutputStream')} .getOut": Is(e.WRITER),
             "<request>.getParameter|getParameterValues|getParameterMap|getParameterNames": e.TEXT,
             "<request>.getHeader|getHeaders|getHeaderNames|getHeaderValues|getCookies|getContentType": e.TEXT,
-            "<request>.getQueryString|getRequestURI|getRequestURL|getPathInfo|getPathTranslated|getServletPath": e.TEXT,
+            "<request>.getQueryString|getRequestURI|getRequestURL|getPathInfo|getPathTranslated|getServletPath": Source(
+                risks=ALL & ~URL
+            ),
             "<request>.getInputStream|getReader|getPart|getParts|getFile|getRequestedSessionId|getServerName": e.TEXT,
             "<request>.getSession|getServletContext": e.SHARED_OBJECT,
-            ".executeQuery|executeLargeUpdate|prepareStatement|prepareCall|nativeSQL": Sink(e.SQL),
-            ".createNativeQuery|createSQLQuery|createSelectionQuery|createMutationQuery|sqlRestriction": Sink(e.SQL),
-            ".queryForObject|queryForList|queryForMap|queryForRowSet|queryForInt|queryForLong": Sink(e.SQL),
-            ".queryForStream|executeUpdate|addBatch|rawQuery|execSQL|createStoredProcedureQuery": Sink(e.SQL),
-            ".batchUpdate": Sink(e.SQL),
-            ".execute|query|update|sql|createQuery|createUpdate|fetch|resultQuery|newQuery": Sink(e.SQL, certain=False),
+            ".executeQuery|executeLargeUpdate|prepareStatement|prepareCall|nativeSQL": Sink(SQL),
+            ".createNativeQuery|createSQLQuery|createSelectionQuery|createMutationQuery|sqlRestriction": Sink(SQL),
+            ".queryForObject|queryForList|queryForMap|queryForRowSet|queryForInt|queryForLong": Sink(SQL),
+            ".queryForStream|executeUpdate|addBatch|rawQuery|execSQL|createStoredProcedureQuery": Sink(SQL),
+            ".batchUpdate": Sink(SQL),
+            ".execute|query|update|sql|createQuery|createUpdate|fetch|resultQuery|newQuery": Sink(SQL, certain=False),
+            "writeToPage": Sink(HTML, warns=False, shown_as="`<%=`"),
+            "getRuntime.exec Runtime.exec": Sink(SHELL),
+            _typed("ProcessBuilder"): e.RUNS_COMMAND,
+            _typed("FileInputStream|FileOutputStream|FileReader|FileWriter|FileSystemResource"): e.OPENS_FILE,
+            "Files.readAllBytes|readString|readAllLines|newInputStream|newOutputStream|write|delete": e.OPENS_FILE,
+            "FileUtils.readFileToString|readFileToByteArray|deleteDirectory|forceDelete .transferTo": e.OPENS_FILE,
+            "FilenameUtils.getName|getExtension|getBaseName File.getName .getFileName": Cleans(PATH),
+            ".openConnection|openStream": Sink(HOST, (e.RECEIVER,)),
+            f".getForObject|getForEntity|postForObject|postForEntity {_typed('HttpGet|HttpPost')}": e.FETCHES,
+            f"{_typed('ObjectInputStream|XMLDecoder')} .parseExpression ScriptEngine.eval": e.RUNS_CODE,
+            "<response>.sendRedirect": e.REDIRECTS,
             "<writer>.print|println|write|append": e.WRITES,
             "<writer>.printf|format": e.WRITES_FORMAT,
             "ResponseEntity|Response.ok .body|entity": e.WRITES._replace(is_html_by_default=False, text_only=True),
-            "<response>.setContentType|setHeader|addHeader .contentType": e.SETS_TYPE,
+            "<response>.setContentType|setHeader|addHeader .contentType|header": e.SETS_TYPE,
             "Integer|Long|Short|Double|Float.parseInt|parseLong|parseShort|parseDouble|parseFloat|valueOf": e.PARSES,
             f"UUID.fromString LocalDate|LocalDateTime|Instant.parse {_typed('BigDecimal|BigInteger')}": e.PARSES,
-            "Boolean.parseBoolean|valueOf NumberUtils.toInt|toLong": Cleans(e.ALL),
+            "Boolean.parseBoolean|valueOf NumberUtils.toInt|toLong": Cleans(ALL),
             "Math.abs|max|min": e.CHOOSES,
             "Paths.get": e.PASSES_ON,
-            "Jsoup.clean": Cleans(e.HTML),
+            "Jsoup.clean": Cleans(MARKUP),
             ".writeValueAsString|writeValueAsBytes|toJson": e.SERIALIZES,
             ".setParameter|setString|setObject|bind|addValue": e.LOOKS_UP,
             ".read|readFully|getChars|arraycopy": e.FILLS,
@@ -85,13 +111,23 @@ CATALOG = Catalog(
             _typed("PrintWriter"): Is(e.WRITER),
         }
     ),
-    routes=(
-        Route(
-            r"@(?:Get|Post|Put|Patch|Delete|Request)Mapping",
-            "",
-            "String",
-            _returns_text("@ResponseBody|@RestController"),
+    writes=r"\.(?:print(?:ln|f)?|write|append|format)\(",
+    view_data=r"setAttribute",
+    routing=Routing(
+        class_prefix=r"@\w*Mapping\b",
+        other_type=r"(?i)produces(?![^)]*html)",
+        injected=r"@\w",
+        constrained=r"@(?:Pattern|Digits)\b",
+        converted=r"\{NAME:(?!\.[+*])",
+        segment=r"\{NAME\}",
+        routes=(
+            Route(
+                r"@(?:Get|Post|Put|Patch|Delete|Request)Mapping",
+                "",
+                "String",
+                _returns_text("@ResponseBody|@RestController"),
+            ),
+            Route(r"@(?:GET|POST|PUT|PATCH|DELETE)\b", "", "String", _returns_text("(?i:text.html)")),
         ),
-        Route(r"@(?:GET|POST|PUT|PATCH|DELETE)\b", "", "String", _returns_text("(?i:text.html)")),
     ),
 )

@@ -25,18 +25,19 @@ class Trail:
         return bisect_left(self.offsets, function.at.start_byte) < bisect_left(self.offsets, function.at.end_byte)
 
     def leads_there(self, closure: Closure) -> bool:
-        return self.crosses(closure.overloads[0]) or _name_of(closure) in self.names
+        return self.crosses(closure.overloads[0]) or name_of(closure) in self.names
 
     def with_callers(self, closures: Iterable[Closure], callers: Mapping[bytes, Sequence[Closure]]) -> set[Closure]:
         """These functions, and all that name one of them or an earlier one, at any remove."""
         waiting = [*closures, *(caller for word in callers if word in self.names for caller in callers[word])]
-        found = set()
+        reached = set()
         while waiting:
-            found.add(closure := waiting.pop())
-            if (name := _name_of(closure)) and name not in self.names:
+            closure = waiting.pop()
+            reached.add(closure)
+            if (name := name_of(closure)) and name not in self.names:
                 self.names.add(name)
                 waiting += callers.get(name, ())
-        return found
+        return reached
 
 
 def callers_by_name(closures: Iterable[Closure]) -> dict[bytes, list[Closure]]:
@@ -49,8 +50,8 @@ def callers_by_name(closures: Iterable[Closure]) -> dict[bytes, list[Closure]]:
     return callers
 
 
-def _name_of(closure: Closure) -> bytes:
-    """The word by which other code would call it."""
+def name_of(closure: Closure) -> bytes:
+    """Returns the word by which other code would call it."""
     function, kind = closure.overloads[0], closure.scope.type
     name = kind.definition.name if kind and function.name == ir.CONSTRUCTOR else function.name.removesuffix("()")
     if not name and (holder := function.at.parent):

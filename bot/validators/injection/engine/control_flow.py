@@ -5,12 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING
 
 from bot.validators.injection import ir
 from bot.validators.injection.models import boxes, guards
-from bot.validators.injection.models.store import Outcome, Store
+from bot.validators.injection.models.store import Outcome
 from bot.validators.injection.models.values import FALSE, NONE, TRUE, UNKNOWN, Scope, Value, is_tainted, truth
+
+if TYPE_CHECKING:
+    from bot.validators.injection.engine.interpreter import Interpreter
 
 _EXACT_TURNS = 12
 """A loop that constants decide is followed turn by turn this far."""
@@ -19,53 +22,33 @@ _ROUNDS = 3
 
 
 @dataclass(slots=True)
-class Landing:
+class JumpTarget:
     mark: int
     arrivals: list[Outcome] = field(default_factory=list)
 
 
-class Machine:
-    """A subclass gives meaning to names, calls and assignments."""
-
-    def __init__(self, store: Store) -> None:
-        self.store = store
-        self.scope = Scope(None, is_function=True)
+class ControlFlow:
+    def __init__(self, interpreter: Interpreter) -> None:
+        self._interpreter = interpreter
+        self._store = interpreter.store
+        self._run = interpreter.run
         self.alive = True
         """False once the current path has jumped away."""
-        self.landings: dict[ir.Way, Landing | None] = {}
+        self.landings: dict[ir.Way, JumpTarget | None] = {}
         self._loops = 0
-        self.handlers: dict[type, Callable[[Any], Value]] = {
-            ir.Block: self._block,
-            ir.If: self._if,
-            ir.Loop: self._loop,
-            ir.Each: self._each,
-            ir.Try: self._try,
-            ir.Jump: self.jump,
-            ir.Landing: lambda node: self.landing(node.way, partial(self.run, node.body)),
-        }
 
-    def run(self, node: ir.Expr) -> Value:
-        self.store.spend(1)
-        return self.handlers[type(node)](node)
-
-    def bind(self, target: ir.Expr, value: Value, how: ir.Assign | ir.Each) -> None:
-        raise NotImplementedError
-
-    def _block(self, node: ir.Block) -> Value:
-        outer = self.scope
+    def run_block(self, node: ir.Block) -> Value:
+        outer = self._interpreter.scope
         if node.scoped:
-            self.scope = Scope(outer)
+            self._interpreter.scope = Scope(outer)
         value: Value = NONE
         # Functions can be called above their definition.
         for step in sorted(node.steps, key=lambda step: not (isinstance(step, ir.Function) and step.name)):
             if not self.alive:
                 break
-            value = self.run(step)
-        self.scope = outer
+            value = self._run(step)
+        self._interpreter.scope = outer
         return value
-
-    def jump(self, node: ir.Jump) -> Value:
-        return self.leave(node.way, self.run(node.value))
 
     def leave(self, way: ir.Way, value: Value = NONE) -> Value:
         if landing := self.landings.get(way):
@@ -75,16 +58,16 @@ class Machine:
 
     def _record(self, outcomes: list[Outcome], mark: int, value: Value, known: bool | None = None) -> None:
         if self.alive:
-            outcomes.append(Outcome(value, self.store.since(mark), truth(value) if known is None else known))
+            outcomes.append(Outcome(value, self._store.since(mark), truth(value) if known is None else known))
 
     def _meet(self, outcomes: Sequence[Outcome], mark: int) -> Value:
-        self.store.rewind(mark)
+        self._store.rewind(mark)
         self.alive = bool(outcomes)
-        return self.store.converge(outcomes) if outcomes else NONE
+        return self._store.converge(outcomes) if outcomes else NONE
 
     def landing(self, way: ir.Way, body: Callable[[], Value]) -> Value:
         outer = self.landings.get(way)
-        self.landings[way] = landing = Landing(self.store.mark())
+        self.landings[way] = landing = JumpTarget(self._store.mark())
         value = body()
         self.landings[way] = outer
         if not landing.arrivals:
@@ -92,30 +75,33 @@ class Machine:
         self._record(landing.arrivals, landing.mark, value)
         return self._meet(landing.arrivals, landing.mark)
 
+    def run_landing(self, node: ir.Landing) -> Value:
+        return self.landing(node.way, partial(self._run, node.body))
+
     def any_of(self, paths: Sequence[Callable[[], Value]]) -> Value:
-        mark, outcomes = self.store.mark(), list[Outcome]()
+        mark, outcomes = self._store.mark(), list[Outcome]()
         for path in paths:
             self.alive = True
             self._record(outcomes, mark, path())
-            self.store.rewind(mark)
+            self._store.rewind(mark)
         return self._meet(outcomes, mark)
 
-    def _if(self, node: ir.If) -> Value:
-        mark, outcomes = self.store.mark(), list[Outcome]()
+    def run_if(self, node: ir.If) -> Value:
+        mark, outcomes = self._store.mark(), list[Outcome]()
         last = node.otherwise
         for condition, body in node.arms:
-            test = self.run(condition)
+            test = self._run(condition)
             if truth(test) or not self.alive:
                 last = body
                 break
             if truth(test) is None:
-                before = self.store.mark()
-                self.store.learn(guards.implied(test, True))
-                self._record(outcomes, mark, self.run(body))
-                self.store.rewind(before)
+                before = self._store.mark()
+                self._store.learn(guards.implied(test, True))
+                self._record(outcomes, mark, self._run(body))
+                self._store.rewind(before)
                 self.alive = True
-                self.store.learn(guards.implied(test, False))
-        value = self.run(last) if self.alive else NONE
+                self._store.learn(guards.implied(test, False))
+        value = self._run(last) if self.alive else NONE
         if not outcomes:
             return value
         self._record(outcomes, mark, value)
@@ -123,18 +109,18 @@ class Machine:
 
     def short_circuit(self, operands: Sequence[ir.Expr], stops_at: bool) -> Value:
         """`or` stops at the first true operand, `and` at the first false one."""
-        mark, outcomes = self.store.mark(), list[Outcome]()
+        mark, outcomes = self._store.mark(), list[Outcome]()
         value: Value = NONE
         for operand in operands:
-            value = self.run(operand)
+            value = self._run(operand)
             if operand is operands[-1] or truth(value) is stops_at:
                 break
             if truth(value) is None:
-                before = self.store.mark()
-                self.store.learn(guards.implied(value, stops_at))
+                before = self._store.mark()
+                self._store.learn(guards.implied(value, stops_at))
                 self._record(outcomes, mark, value if stops_at else FALSE, stops_at)
-                self.store.rewind(before)
-                self.store.learn(guards.implied(value, not stops_at))
+                self._store.rewind(before)
+                self._store.learn(guards.implied(value, not stops_at))
         if not outcomes:
             return value
         self._record(outcomes, mark, value)
@@ -145,20 +131,20 @@ class Machine:
         return _EXACT_TURNS if self._loops <= 2 else 0
 
     def _turn(self, body: ir.Expr) -> None:
-        self.landing("continue", partial(self.run, body))
+        self.landing("continue", partial(self._run, body))
 
     def _repeat(self, turn: Callable[[], object]) -> Outcome | None:
         """Leaves the store as any number of turns may. Returns what the last turn did."""
         outcomes: list[Outcome] = []
         for _ in range(_ROUNDS if self._loops <= 3 else 1):
-            mark, outcomes = self.store.mark(), []
+            mark, outcomes = self._store.mark(), []
             turn()
             self._record(outcomes, mark, NONE)
-            self.store.rewind(mark)
+            self._store.rewind(mark)
             self.alive = True
-            before = {key: self.store.cells.get(key) for outcome in outcomes for key in outcome.cells}
-            self.store.converge([Outcome(NONE, {}, None), *outcomes])
-            if all(old is None or old == self.store.cells[key] for key, old in before.items()):
+            before = {key: self._store.cells.get(key) for outcome in outcomes for key in outcome.cells}
+            self._store.converge([Outcome(NONE, {}, None), *outcomes])
+            if all(old is None or old == self._store.cells[key] for key, old in before.items()):
                 break
         return outcomes[0] if outcomes else None
 
@@ -168,66 +154,67 @@ class Machine:
         self._loops -= 1
         return NONE
 
-    def _loop(self, node: ir.Loop) -> Value:
+    def run_loop(self, node: ir.Loop) -> Value:
         def turn(test: Value) -> None:
-            self.store.learn(guards.implied(test, True))
+            self._store.learn(guards.implied(test, True))
             self.alive = self.alive and truth(test) is not False
             self._turn(node.body)
             if self.alive:
-                self.run(node.step)
+                self._run(node.step)
 
         def turns() -> Value:
             for _ in range(0 if isinstance(node.test, ir.Lit) else self._exact_turns()):
-                if not self.alive or (test := self.run(node.test)) == FALSE:
+                test = self._run(node.test) if self.alive else FALSE
+                if test == FALSE:
                     return NONE
                 if test != TRUE:
                     break
                 turn(test)
             if self.alive:
-                self._repeat(lambda: turn(self.run(node.test)))
-                test = self.run(node.test)
-                self.store.learn(guards.implied(test, False))
+                self._repeat(lambda: turn(self._run(node.test)))
+                test = self._run(node.test)
+                self._store.learn(guards.implied(test, False))
                 self.alive = not (truth(test) and isinstance(node.test, ir.Lit))
             return NONE
 
         return self._looping(turns)
 
-    def _each(self, node: ir.Each) -> Value:
+    def run_each(self, node: ir.Each) -> Value:
         def turn(element: Value) -> None:
             if self.alive:
-                self.bind(node.target, element, node)
+                self._interpreter.variables.bind(node.target, element, node)
                 self._turn(node.body)
 
         def turns() -> Value:
-            known, rest = boxes.elements(self.store, self.run(node.over))
+            known, rest = boxes.elements(self._store, self._run(node.over))
             if len(known) > self._exact_turns():
-                known, rest = [], self.store.join([*known, rest])
+                known, rest = [], self._store.join([*known, rest])
             for element in known:
                 turn(element)
             if rest and self.alive and (last := self._repeat(partial(turn, rest))):
                 # What every turn proves about its element holds for them all.
-                self.store.learn(frozenset(fact for fact in guards.facts(rest) if fact in last.cells))
+                self._store.learn(frozenset(fact for fact in guards.facts(rest) if fact in last.cells))
             return NONE
 
         return self._looping(turns)
 
-    def _try(self, node: ir.Try) -> Value:
-        mark, outer = self.store.mark(), self.landings.get("throw")
+    def run_try(self, node: ir.Try) -> Value:
+        mark, outer = self._store.mark(), self.landings.get("throw")
         if node.handlers:
-            self.landings["throw"] = thrown = Landing(mark)
+            self.landings["throw"] = thrown = JumpTarget(mark)
             outcomes: list[Outcome] = []
-            self._record(outcomes, mark, self.run(node.body))
+            self._record(outcomes, mark, self._run(node.body))
             self.landings["throw"] = outer
-            interrupted = self.store.history(mark) + thrown.arrivals
+            interrupted = self._store.history(mark) + thrown.arrivals
             for target, handler in node.handlers:
                 error = self._meet(interrupted, mark)
                 error = error if is_tainted(error) else UNKNOWN
-                self.bind(target, error, ir.Assign(target, ir.NOTHING, node.at, "function"))
-                self._record(outcomes, mark, self.run(handler))
+                self._interpreter.variables.bind(target, error, ir.Assign(target, ir.NOTHING, node.at, "function"))
+                self._record(outcomes, mark, self._run(handler))
             self._meet(outcomes, mark)
         else:
-            self.run(node.body)
+            self._run(node.body)
         was_alive, self.alive = self.alive, True
-        self.run(node.cleanup)
+        self._run(node.cleanup)
         self.alive = self.alive and was_alive
         return NONE

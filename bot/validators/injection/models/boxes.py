@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.validators.injection.catalogs.conventions import fetches
 from bot.validators.injection.models import guards, strings
+from bot.validators.injection.models.propagation import entry_of, faded, member_of, part_of
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import (
     HARMLESS,
@@ -18,11 +19,9 @@ from bot.validators.injection.models.values import (
     Form,
     Kind,
     Value,
-    faded,
     integer,
     is_tainted,
     literal,
-    part_of,
 )
 
 TRACKED = 200
@@ -56,7 +55,7 @@ def elements(store: Store, value: Value) -> tuple[list[Value], Value | None]:
     if (text := literal(value)) is not None:
         return [Const(character) for character in text], None
     data = store.data(value)
-    return [], Data("", data.flows, data.doubt)
+    return [], Data("", data.flows, data.doubt, unknowns=member_of(data))
 
 
 def place_of(box: Box, key: Value) -> Hashable | None:
@@ -73,20 +72,25 @@ def read(store: Store, owner: Value, key: Value) -> Value:
         text = store.flat(owner)
         if isinstance(text, Data) and text.form is Form.OPAQUE and fetches(text.name):
             text = faded(text)
+        if isinstance(text, Data) and (name := literal(key)):
+            return entry_of(text, name)
         return strings.character(text, key) if isinstance(key, Const) else part_of(store.data(text), _token(key))
     if (place := place_of(box, key)) is None:
-        found = anything_in(store, box)
-        is_allow_list = box.kind is Kind.MAP and not box.rest and not is_tainted(found) and not store.box(found)
-        return replace(store.data(found), if_true=guards.facts(key)) if is_allow_list and is_tainted(key) else found
+        entry = anything_in(store, box)
+        is_allow_list = box.kind is Kind.MAP and not box.rest and not is_tainted(entry) and not store.box(entry)
+        proof = guards.proof(key)
+        return replace(store.data(entry), if_true=proof) if is_allow_list and proof else entry
     if place in box.entries:
         return store.vetted(box.entries[place], store.cells)
     if isinstance(rest := box.rest and store.vetted(box.rest, store.cells), Data):
-        return part_of(rest, place)
+        return entry_of(rest, place) if isinstance(place, str) else part_of(rest, place)
     return rest or (UNKNOWN if box.kind is Kind.OBJECT else HARMLESS)
 
 
 def _token(key: Value) -> Hashable:
-    return tuple(flow.token for flow in key.flows) or object() if isinstance(key, Data) else key
+    if not isinstance(key, Data):
+        return key
+    return tuple(flow.token for flow in key.flows) or object()
 
 
 def written(store: Store, box: Box, key: Value, value: Value) -> Box:
@@ -126,8 +130,8 @@ def contains(store: Store, whole: Value, part: Value) -> Value:
         return strings.contains(store.flat(whole), store.flat(part))
     known, rest = elements(store, whole)
     store.spend(len(known) // 8)
-    if isinstance(part, Const) and known and not rest and all(isinstance(one, Const) for one in known):
+    if isinstance(part, Const) and known and not rest and all(isinstance(item, Const) for item in known):
         return Const(part in known)
-    is_trusted = not any(is_tainted(one) for one in (*known, rest or NONE))
-    lacks = sum({guards.without(literal(one) or "") for one in known})
-    return guards.verdict(guards.facts(part) if is_trusted and not lacks else frozenset(), guards.facts(part, lacks))
+    is_trusted = not any(is_tainted(item) for item in (*known, rest or NONE))
+    lacks = sum({guards.without(literal(item) or "") for item in known})
+    return guards.verdict(guards.proof(part) if is_trusted and not lacks else frozenset(), guards.facts(part, lacks))

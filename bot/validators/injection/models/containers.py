@@ -19,6 +19,7 @@ from bot.validators.injection.models.boxes import (
     written,
 )
 from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.propagation import concatenated, mixed, part_of
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.strings import by_name
 from bot.validators.injection.models.values import (
@@ -32,11 +33,8 @@ from bot.validators.injection.models.values import (
     Form,
     Kind,
     Value,
-    concatenated,
     integer,
     literal,
-    mixed,
-    part_of,
     truth,
 )
 
@@ -45,8 +43,7 @@ Method = Callable[[Store, Box, Invocation], Value | None]
 
 def call(store: Store, box: Box, invocation: Invocation) -> Value | None:
     """None if containers of this kind have no such method."""
-    table = _OF_BUILDERS if box.kind is Kind.BUILDER else _OF_LISTS if box.is_sequence else _OF_MAPS
-    if method := table.get(invocation.method) or _OF_ALL.get(invocation.method):
+    if method := _METHODS[box.kind].get(invocation.method) or _OF_ALL.get(invocation.method):
         return method(store, box, invocation)
     if box.kind is Kind.OBJECT:
         return _accessor(store, box, invocation)
@@ -93,11 +90,11 @@ def _get(store: Store, box: Box, invocation: Invocation) -> Value:
         return read(store, read(store, invocation.receiver, key), invocation.args[1])
     elif len(invocation.args) > 1:
         fallback = invocation.args[1]
-    found = read(store, invocation.receiver, key)
+    entry = read(store, invocation.receiver, key)
     # The fallback is used only for a key that the map lacks.
     missing = guards.implied(contains(store, invocation.receiver, key), False) if fallback else ()
     fallback = fallback and store.vetted(fallback, dict.fromkeys(missing, TRUE))
-    return found if place_of(box, key) in box.entries and found != NONE else store.join([found, fallback])
+    return entry if place_of(box, key) in box.entries and entry != NONE else store.join([entry, fallback])
 
 
 def _put(store: Store, box: Box, invocation: Invocation) -> Value:
@@ -128,9 +125,9 @@ def _merge(store: Store, box: Box, invocation: Invocation) -> Value:
 
 
 def _discard(store: Store, box: Box, invocation: Invocation) -> Value:
-    found, place = _get(store, box, invocation), place_of(box, invocation.arg(0))
-    _update(store, invocation, replace(box, entries={key: one for key, one in box.entries.items() if key != place}))
-    return found
+    entry, place = _get(store, box, invocation), place_of(box, invocation.arg(0))
+    _update(store, invocation, replace(box, entries={key: item for key, item in box.entries.items() if key != place}))
+    return entry
 
 
 def _keys(store: Store, box: Box, invocation: Invocation) -> Value:
@@ -141,7 +138,7 @@ def _entries(store: Store, box: Box, _: Invocation) -> Value:
     def pair(key: Value, value: Value) -> Value:
         return new_list(store, (key, value), kind=Kind.TUPLE)
 
-    known = [pair(Const(key) if isinstance(key, str | int) else HARMLESS, one) for key, one in box.entries.items()]
+    known = [pair(Const(key) if isinstance(key, str | int) else HARMLESS, item) for key, item in box.entries.items()]
     return new_list(store, known, box.rest and pair(box.keys or HARMLESS, box.rest))
 
 
@@ -174,9 +171,11 @@ def _take(default: int) -> Method:
 
     def take(store: Store, box: Box, invocation: Invocation) -> Value:
         items, which = list(box.entries.values()), invocation.args[0] if invocation.args else Const(default)
-        position = (
-            place_of(box, which) if integer(which) is not None else items.index(which) if which in items else None
-        )
+        position: object = None
+        if integer(which) is not None:
+            position = place_of(box, which)
+        elif which in items:
+            position = items.index(which)
         if not isinstance(position, int) or not 0 <= position < len(items):
             return anything_in(store, store.box(_shuffle(store, box, invocation)) or box)
         taken = items.pop(position)
@@ -230,8 +229,8 @@ def _quantified(store: Store, box: Box, invocation: Invocation) -> Value | None:
 
 
 def _holds(store: Store, _: Box, invocation: Invocation) -> Value:
-    found = contains(store, invocation.receiver, invocation.arg(0))
-    return HARMLESS if isinstance(found, Const) and invocation.method == "indexof" else found
+    entry = contains(store, invocation.receiver, invocation.arg(0))
+    return HARMLESS if isinstance(entry, Const) and invocation.method == "indexof" else entry
 
 
 def _length(store: Store, box: Box, _: Invocation) -> Value:
@@ -333,3 +332,10 @@ _OF_BUILDERS: dict[str, Method] = by_name(
         "length": _builder_length,
     }
 )
+_METHODS = {
+    Kind.LIST: _OF_LISTS,
+    Kind.TUPLE: _OF_LISTS,
+    Kind.MAP: _OF_MAPS,
+    Kind.OBJECT: _OF_MAPS,
+    Kind.BUILDER: _OF_BUILDERS,
+}

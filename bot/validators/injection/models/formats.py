@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
-from bot.validators.injection.models.values import HARMLESS, Const, Data, concatenated, literal
+from bot.validators.injection.models.propagation import concatenated
+from bot.validators.injection.models.values import HARMLESS, Const, Data, literal
 
 _PERCENT = re.compile(r"%(?:\((?P<key>\w+)\)|\[?(?P<nth>\d{1,3})[$\]])?[-+#0,]*+\d*+(?:\.\d+)?(?P<kind>[a-zA-Z%])")
 _BRACES = re.compile(r"\{\{|\}\}|\{(?P<field>(?P<key>\w*+)[^{}:!,]*+)[^{}:]*+(?::[^{}]*?(?P<kind>[a-zA-Z])?)?\}")
@@ -37,8 +38,15 @@ def formatted(template: Text, values: Sequence[Text], named: Mapping[str, Text],
         elif key and not key.isdecimal():
             value = named.get(key, rest)
         else:
-            position = int(nth) - 1 if nth else int(key[:4]) if key else next(order)
+            position = _position(nth, key, order)
             value = values[position] if 0 <= position < len(values) else rest
         is_number = hole["kind"] in _NUMERIC and hole[0].startswith("%")
         pieces.append(HARMLESS if value is None or (is_number and isinstance(value, Data)) else value)
     return concatenated([*pieces, Const(pattern[done:])])
+
+
+def _position(nth: str | None, key: str | None, order: Iterator[int]) -> int:
+    """`%2$s` counts from one and `{1}` from zero. A hole without a number takes the next value."""
+    if nth:
+        return int(nth) - 1
+    return int(key[:4]) if key else next(order)

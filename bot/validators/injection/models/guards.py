@@ -8,10 +8,11 @@ from functools import lru_cache
 
 import re2
 
-from bot.validators.injection.catalogs.effects import ALL, BARE, HTML, QUOTE, RISKS
 from bot.validators.injection.models.values import Const, Data, Fact, Facts, Value, is_tainted, truth
+from bot.validators.injection.risks import ALL, ATTRIBUTE, BARE, CHECKABLE, CODE, HTML, PATH, QUOTE, SHELL, URL
 
 _ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*+\]|\\[pP]\{\w+\}|\\.|\(\?(?:P?<\w+>|<?[=!]|\w*:?)|.", re.DOTALL)
+_DANGEROUS_CHARACTERS = {HTML: "<", ATTRIBUTE: '"', QUOTE: "'", BARE: "' (", PATH | URL: "/", SHELL: ";$", CODE: "("}
 _QUIET = re2.Options()
 _QUIET.log_errors = False
 
@@ -19,7 +20,15 @@ _QUIET.log_errors = False
 def facts(value: Value, risks: int = ALL) -> Facts:
     """That the value carries none of these risks."""
     flows = value.flows if isinstance(value, Data) else ()
-    return frozenset(Fact(flow.token, risk) for flow in flows for risk in RISKS if risk & risks)
+    return frozenset(Fact(flow.token, risk) for flow in flows for risk in CHECKABLE if risk & risks == risk)
+
+
+def proof(value: Value, risks: int = ALL) -> Facts:
+    """Like `facts`, for a deliberate check, which also vouches for a variable whose content is unknown."""
+    if not isinstance(value, Data) or len(value.unknowns) != 1:
+        return facts(value, risks)
+    token = value.unknowns[0].token
+    return facts(value, risks) | {Fact(token, risk) for risk in CHECKABLE if risk & risks == risk}
 
 
 def verdict(if_true: Facts = frozenset(), if_false: Facts = frozenset()) -> Data:
@@ -38,21 +47,21 @@ def negated(test: Value) -> Value:
     return verdict(implied(test, False), implied(test, True)) if known is None else Const(not known)
 
 
-def equal(one: Const | Data, other: Const | Data) -> Value:
-    if isinstance(one, Const) and isinstance(other, Const):
-        return Const(one.value == other.value)
-    if isinstance(one, Const) or (is_tainted(other) and not is_tainted(one)):
-        one, other = other, one
-    if not isinstance(other, Const):
-        return verdict(facts(one) if not is_tainted(other) and not other.doubt else frozenset())
-    if other.value is None or isinstance(other.value, bool):
-        answer = bool(other.value)
-        fails = implied(one, not answer) if other.value is not None else implied(one, True)
-        return verdict(implied(one, answer), fails)
-    if isinstance(other.value, int) and isinstance(one, Data) and not one.flows:
-        return compared(one, "==", other.value)
+def equal(left: Const | Data, right: Const | Data) -> Value:
+    if isinstance(left, Const) and isinstance(right, Const):
+        return Const(left.value == right.value)
+    if isinstance(left, Const) or (is_tainted(right) and not is_tainted(left)):
+        left, right = right, left
+    if not isinstance(right, Const):
+        return verdict(facts(left) if not is_tainted(right) and not right.doubt else frozenset())
+    if right.value is None or isinstance(right.value, bool):
+        answer = bool(right.value)
+        fails = implied(left, not answer) if right.value is not None else implied(left, True)
+        return verdict(implied(left, answer), fails)
+    if isinstance(right.value, int) and isinstance(left, Data) and not left.flows:
+        return compared(left, "==", right.value)
     # Only code that walks through a string compares with a lone `<` or quote.
-    return verdict(facts(one), facts(one, without(str(other.value))))
+    return verdict(proof(left), facts(left, without(str(right.value))))
 
 
 def compared(position: Data, symbol: str, number: int) -> Data:
@@ -66,11 +75,11 @@ def compared(position: Data, symbol: str, number: int) -> Data:
 
 def without(character: str) -> int:
     """The risks that data cannot carry if it lacks this."""
-    return {"<": HTML, "'": QUOTE}.get(character, 0)
+    return {"<": HTML, '"': ATTRIBUTE, "'": QUOTE, "/": PATH, "..": PATH, "../": PATH}.get(character, 0)
 
 
 def _risks_of(matches: Callable[[str], bool]) -> int:
-    return HTML * matches("<") | QUOTE * matches("'") | BARE * (matches("'") or matches(" ") or matches("("))
+    return sum(risk for risk, characters in _DANGEROUS_CHARACTERS.items() if any(map(matches, characters)))
 
 
 def _finds(pattern: str, text: str) -> bool:
@@ -92,8 +101,11 @@ def excluded_by(pattern: str) -> int:
 @lru_cache(maxsize=256)
 def caught_by(pattern: str) -> int:
     """The risks that text cannot carry if the pattern is found nowhere in it."""
-    if _finds(pattern, "aa") or not (risks := _risks_of(lambda character: _finds(pattern, f"a{character}a"))):
+    if _finds(pattern, "aa"):
         return 0
+    risks = _risks_of(lambda character: _finds(pattern, f"a{character}a"))
+    if _finds(pattern, "a../a"):
+        risks |= PATH
     return risks if all(_finds(pattern, f"a{character}a") for character in " '(") else risks & ~BARE
 
 
@@ -102,7 +114,10 @@ def spans_all(pattern: str, *, from_start: bool) -> bool:
     alternatives: list[list[str]] = [[]]
     depth = 0
     for atom in _ATOM.findall(re.sub(r"^\(\?\w+\)", "", pattern)):
-        depth += atom.startswith("(") - (atom == ")")
+        if atom.startswith("("):
+            depth += 1
+        elif atom == ")":
+            depth -= 1
         if atom == "|" and not depth:
             alternatives.append([])
         else:

@@ -10,6 +10,7 @@ from bot.validators.injection.catalogs import conventions, effects
 from bot.validators.injection.ir import Char
 from bot.validators.injection.models import boxes, guards
 from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.propagation import part_of
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import (
     HARMLESS,
@@ -22,8 +23,8 @@ from bot.validators.injection.models.values import (
     integer,
     is_tainted,
     literal,
-    part_of,
 )
+from bot.validators.injection.risks import ALL
 
 _COUNTED = 20
 _CHOICES: dict[str, Callable[[list[int]], int]] = {"max": max, "min": min, "abs": lambda numbers: abs(numbers[0])}
@@ -81,19 +82,20 @@ def _count(store: Store, invocation: Invocation) -> Value:
 
 def _parse(store: Store, invocation: Invocation) -> Value:
     """It throws on anything else, so from here on the text is harmless too."""
-    store.learn(guards.facts(text := invocation.arg(0)))
+    text = invocation.arg(0)
+    store.learn(guards.proof(text))
     known = str(text.value) if isinstance(text, Const) else ""
     return Const(int(known)) if known.isdecimal() and len(known) < 10 else HARMLESS
 
 
 def _look_up(store: Store, invocation: Invocation) -> Value:
-    found = part_of(store.data(invocation.receiver), "found", invocation.path)
-    return replace(found, doubt=effects.ALL, form=Form.OPAQUE)
+    record = part_of(store.data(invocation.receiver), "found", invocation.path)
+    return replace(record, doubt=ALL, form=Form.OPAQUE, unknowns=())
 
 
 def _compile(_: Store, invocation: Invocation) -> Value:
     is_once = len(invocation.args) == 2 and invocation.name == "RegExp" and "g" not in str(literal(invocation.arg(1)))
-    return Data(effects.REGEX, doubt=0, text=literal(invocation.arg(0)) or "", head="once" * is_once)
+    return Data(effects.REGEX, doubt=0, text=literal(invocation.arg(0)) or "", head="once" if is_once else "")
 
 
 def _share(store: Store, invocation: Invocation) -> Value:

@@ -8,10 +8,21 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.validators.injection.catalogs import conventions, effects
-from bot.validators.injection.catalogs.effects import ALL, REGEX, REQUEST, RESPONSE, Catalog, Effect
-from bot.validators.injection.ir import line_of
-from bot.validators.injection.models import boxes, containers, guards, intrinsics, strings
+from bot.validators.injection.catalogs.effects import REGEX, REQUEST, RESPONSE, Catalog, Effect
+from bot.validators.injection.models import boxes, containers, guards, intrinsics, strings, unknown_calls
 from bot.validators.injection.models.invocation import Invocation, path_to
+from bot.validators.injection.models.position import Position
+from bot.validators.injection.models.propagation import (
+    BY_BROWSER,
+    cleaned,
+    decoded,
+    derived,
+    faded,
+    member_of,
+    mixed,
+    request_data,
+    unknowns_of,
+)
 from bot.validators.injection.models.sinks import Sinks
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import (
@@ -21,36 +32,25 @@ from bot.validators.injection.models.values import (
     Const,
     Data,
     Form,
-    Kind,
+    Strength,
     Value,
-    cleaned,
-    decoded,
-    derived,
-    faded,
     is_tainted,
     literal,
-    mixed,
-    part_of,
-    request_data,
 )
+from bot.validators.injection.risks import ALL, HTML
 
 FIXED_PATH = "is the request's path fixed by its route?"
-_BLANK = (None, Const(""), HARMLESS)
+_TYPE_SETTERS = ("setcontenttype", "contenttype", "type")
 _TEXT_TYPES = ("string", "str", "var", "object", "byte", "char")
 _GETTERS = ("get", "getlist", "getall", "getone", "getordefault", "getfirst", "pop")
 
 
-def _is_object(data: Data) -> bool:
-    """Whether it was made by a constructor from elsewhere, or declared as such a class."""
-    kind = data.name.rpartition(".")[2]
-    return (
-        data.form is Form.OPAQUE and kind[:1].isupper() and kind.endswith(("Request", "Form", "Dto", "Model", "Bean"))
-    )
-
-
 class Library:
-    def __init__(self, catalog: Catalog, store: Store, sinks: Sinks) -> None:
-        self._catalog, self._store, self._sinks = catalog, store, sinks
+    def __init__(self, catalog: Catalog, store: Store, sinks: Sinks, position: Position) -> None:
+        self._catalog = catalog
+        self._store = store
+        self._sinks = sinks
+        self._position = position
 
     def external(self, path: str, at: Node, owner: Data = UNKNOWN) -> Value:
         """The value at a dotted path."""
@@ -65,7 +65,12 @@ class Library:
         if owner.form is Form.OPAQUE and not conventions.keeps_input(owner.name.rpartition(".")[2]):
             owner = faded(owner)
         is_constant = ((name.isupper() and len(name) > 1) or name.endswith(("__", "db_table"))) and not owner.flows
-        return Data(path, doubt=0) if is_constant else Data(path, derived(owner.flows, name), owner.doubt)
+        if is_constant:
+            return Data(path, doubt=0)
+        if owner.flows and unknown_calls.may_be_number(owner, name):
+            owner = faded(owner)
+        unknowns = () if owner is UNKNOWN else member_of(owner, name)
+        return Data(path, derived(owner.flows, name, name), owner.doubt, unknowns=unknowns)
 
     def declared(self, value: Value, kind: str, at: Node) -> Value:
         """The value, given the type that it is declared or cast as."""
@@ -80,7 +85,9 @@ class Library:
             self._sinks.reach(effect, Invocation(kind, NONE, [value], at))
         if value.form is Form.OPAQUE and kind.lower() not in _TEXT_TYPES and conventions.fetches(value.name):
             value = faded(value)
-        return value if "<" in value.name or kind in ("var", "Object") else replace(value, name=kind)
+        if "<" in value.name or kind in ("var", "Object"):
+            return value
+        return replace(value, name=kind, unknowns=unknowns_of(value))
 
     def assign(self, owner: Value, member: str, value: Value, at: Node) -> bool:
         """Whether assigning to this member is an act that the catalog knows."""
@@ -89,9 +96,9 @@ class Library:
         if isinstance(effect, effects.Sink):
             self._sinks.reach(effect, Invocation(path, owner, [value], at))
         elif effect:
-            self._sinks.declare((), {"contenttype": value})
+            self._sinks.response.declare((), {"contenttype": value})
         elif path.startswith(RESPONSE):
-            self._sinks.declare((), {member: value})
+            self._sinks.response.declare((), {member: value})
         return bool(effect) or path.startswith((RESPONSE, "jsx."))
 
     def knows(self, path: str) -> bool:
@@ -105,6 +112,12 @@ class Library:
         if invocation.name == "replace" and self._catalog.replaces_once and literal(invocation.arg(0)):
             invocation = replace(invocation, path=".replaceFirst")
         return (effect and self._apply(effect, invocation)) or self._unlisted(invocation)
+
+    def unknown_call(self, invocation: Invocation) -> Value:
+        """Returns the result of one of the project's own functions, judged by its name alone."""
+        effect = conventions.effect_by_name(invocation.path)
+        result = self._apply(effect, invocation) if effect else None
+        return result or unknown_calls.result_of(self._store, invocation, self._position)
 
     def _unlisted(self, invocation: Invocation) -> Value:
         store, receiver = self._store, invocation.receiver
@@ -131,61 +144,34 @@ class Library:
             and not conventions.is_in_toolbox(invocation.path)
         ):
             return self._get(receiver, invocation)
-        return (self._apply(effect, invocation) if effect and (given or not is_module) else None) or self._unknown(
-            invocation
-        )
+        if effect and (given or not is_module) and (result := self._apply(effect, invocation)):
+            return result
+        if any(data.name == RESPONSE for data in given):
+            self._sinks.response.begin()
+        return unknown_calls.result_of(store, invocation, self._position)
 
     def _get(self, receiver: Data, invocation: Invocation) -> Value:
         """What is stored under a key is not the key."""
         converter = self._store.name_of(invocation.named.get("type") or invocation.arg(2))
         if conventions.NUMBER.fullmatch(converter):
             return HARMLESS
-        found = boxes.read(self._store, receiver, invocation.args[0])
+        entry = boxes.read(self._store, receiver, invocation.args[0])
         fallbacks = [
             value for value in (invocation.arg(1), invocation.named.get("default")) if value and is_tainted(value)
         ]
-        return found if conventions.STORE.search(receiver.name) else self._store.join([found, *fallbacks])
+        return entry if conventions.STORE.search(receiver.name) else self._store.join([entry, *fallbacks])
 
-    def _unknown(self, invocation: Invocation) -> Data:
-        """An unknown call passes on the taint of its receiver and arguments."""
-        store, method = self._store, invocation.method
-        given = [self._handed_over(value, invocation) for value in invocation.given]
-        result = mixed([store.data(invocation.receiver), *given], Form.OPAQUE)
-        for target in invocation.args:
-            if store.name_of(target) == RESPONSE:
-                self._sinks.begin_body()
-            # An empty container is handed over to be filled.
-            if (box := store.box(target)) and all(one in _BLANK for one in (*box.entries.values(), box.rest)):
-                store.set(target, replace(box, entries={}, rest=replace(result, doubt=ALL, text="")))
-        if (codec := literal(invocation.arg(1))) in ("base64", "hex"):
-            result = decoded(result, codec)
-        how = (method, *(value for value in invocation.given if isinstance(value, Const)))
-        is_part = is_tainted(invocation.receiver) and not any(data.flows for data in given)
-        form = part_of(store.data(invocation.receiver), how).form if is_part else Form.OPAQUE
-        proof = guards.facts(result) if conventions.VALIDATOR.search(method) else frozenset()
-        return Data(invocation.path, derived(result.flows, how), ALL, form, result.text, if_true=proof)
-
-    def _handed_over(self, value: Value, invocation: Invocation) -> Data:
-        """A service that is given a whole request or record, or a store that is given a key, seldom echoes it."""
-        data, box = self._store.data(value), self._store.box(value)
-        is_whole = box.kind in (Kind.MAP, Kind.OBJECT) if box else data.form is Form.STRUCTURED or _is_object(data)
-        if data.name == REQUEST and not conventions.NOT_INPUT.search(invocation.method):
-            source = f"the request given to `{invocation.name or 'a function'}`"
-            data, is_whole = Data(flows=request_data(source, line_of(invocation.at))), True
-        is_read = conventions.keeps_input(invocation.name) or any(map(literal, invocation.args[1:]))
-        if any(value is named for named in invocation.named.values()):
-            is_whole, is_read = is_whole or "**" in invocation.named, invocation.name[:1].isupper()
-        is_wrapped = self._store.name_of(value) == REQUEST and len(invocation.given) == 1
-        is_read = is_read or (is_wrapped and not invocation.method.startswith(("get", "resolve")))
-        is_key = conventions.STORE.search(invocation.path.rpartition(".")[0])
-        return faded(data) if is_key or (is_whole and not is_read) else data
-
-    def _source(self, source: effects.Source, path: str, at: Node, key: Hashable) -> Value:
+    def _source(self, source: effects.Source, path: str, at: Node, key: tuple[Hashable, ...] | None) -> Value:
         if path == f"{REQUEST}.path" and FIXED_PATH in self._store.cells:
             return HARMLESS
         label = "`" + ".".join(path.split(".")[-2:]).replace("<", "").replace(">", "") + "`"
+        [flow] = request_data(label, self._position.hop(at, f"{label} is request data"), key, source.risks)
+        names = [str(part.value) for part in key or () if isinstance(part, Const)]
+        flow = replace(flow, key=names[0] if names else "")
+        if source.is_percent_encoded:
+            flow = replace(flow, strength=Strength.UNSURE, encodings=((BY_BROWSER, flow.risks),))
         form = Form.STRUCTURED if source.structured and key is None else Form.PLAIN
-        return self._store.vetted(Data("", request_data(label, line_of(at), key), 0, form), self._store.cells)
+        return self._store.vetted(Data("", (flow,), 0, form), self._store.cells)
 
     def _input(self, invocation: Invocation) -> Data:
         """All that a function is given, with the identity of the data kept."""
@@ -201,13 +187,12 @@ class Library:
                 return self._source(effect, invocation.path, invocation.at, key)
             case effects.Sink():
                 is_sink = not is_tainted(invocation.receiver) or effect.certain
-                gives = Data(effect.gives or invocation.path, doubt=0 if effect.risk == effects.HTML else ALL)
+                gives = Data(effect.gives or invocation.path, doubt=0 if effect.risk == HTML else ALL)
                 return gives if is_sink and self._sinks.reach(effect, invocation) else None
             case effects.Cleans(risks, codec):
                 data = self._input(invocation)
-                return cleaned(
-                    replace(data, flows=derived(data.flows, "cleaned"), text=data.text * (risks != ALL)), risks, codec
-                )
+                text = "" if risks == ALL else data.text
+                return cleaned(replace(data, flows=derived(data.flows, "cleaned"), text=text), risks, codec)
             case effects.Decodes(codec):
                 data = self._input(invocation)
                 return decoded(replace(data, flows=derived(data.flows, "decoded")), codec)
@@ -244,12 +229,20 @@ class Library:
                 target = invocation.named.get("file", NONE)
                 return self._unlisted(Invocation(".fprint", target, invocation.args, invocation.at))
             case "set_type":
-                self._sinks.declare(invocation.args, invocation.named)
+                self._set_type(invocation)
                 return invocation.receiver
             case "fill":
                 self._fill(invocation)
                 return None
         return intrinsics.BEHAVIOURS[effect.what](self._store, invocation)
+
+    def _set_type(self, invocation: Invocation) -> None:
+        if invocation.method == "attachment":
+            self._sinks.response.declare((), {"contentdisposition": Const("attachment")})
+        elif invocation.method in _TYPE_SETTERS and len(invocation.args) == 1:
+            self._sinks.response.declare((), {"contenttype": invocation.args[0]})
+        else:
+            self._sinks.response.declare(invocation.args, invocation.named)
 
     def _fill(self, invocation: Invocation) -> None:
         """Reads or decodes into the containers among its arguments."""

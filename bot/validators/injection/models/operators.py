@@ -7,22 +7,12 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from bot.validators.injection.catalogs.effects import HTML
 from bot.validators.injection.ir import Char
 from bot.validators.injection.models import boxes, guards, strings
+from bot.validators.injection.models.propagation import cleaned, concatenated, mixed
 from bot.validators.injection.models.store import Store
-from bot.validators.injection.models.values import (
-    HARMLESS,
-    Const,
-    Data,
-    Kind,
-    Value,
-    cleaned,
-    concatenated,
-    integer,
-    literal,
-    mixed,
-)
+from bot.validators.injection.models.values import HARMLESS, Const, Data, Kind, Value, integer, is_tainted, literal
+from bot.validators.injection.risks import ALL, MARKUP, PATH
 
 _LARGE = 2**31
 _REPEATS = 100
@@ -57,9 +47,9 @@ def apply(store: Store, symbol: str, left: Value, right: Value, *, divides_whole
     if symbol in ("!=", "not in"):
         positive = "==" if symbol == "!=" else "in"
         return guards.negated(apply(store, positive, left, right, divides_whole=divides_whole))
-    constants = [one.value for one in (left, right) if isinstance(one, Const)]
-    codes = [ord(one) if divides_whole and isinstance(one, Char) else one for one in constants]
-    if symbol in _ARITHMETIC and len(codes) == 2 and all(isinstance(one, int | float) for one in codes):
+    constants = [operand.value for operand in (left, right) if isinstance(operand, Const)]
+    codes = [ord(operand) if divides_whole and isinstance(operand, Char) else operand for operand in constants]
+    if symbol in _ARITHMETIC and len(codes) == 2 and all(isinstance(operand, int | float) for operand in codes):
         return _calculate(symbol, codes[0], codes[1], divides_whole)
     if symbol in ("<", "<=", ">", ">=") and len(constants) == 2:
         return _calculate(symbol, constants[0], constants[1], divides_whole)
@@ -68,8 +58,14 @@ def apply(store: Store, symbol: str, left: Value, right: Value, *, divides_whole
     if symbol == "in":
         return boxes.contains(store, right, left)
     if symbol == "??":
-        return right if left == Const(None) else left if isinstance(left, Const) else store.join([left, right])
+        return _first_present(store, left, right)
     return _on_unknowns(store, symbol, left, right)
+
+
+def _first_present(store: Store, left: Value, right: Value) -> Value:
+    if isinstance(left, Const):
+        return right if left.value is None else left
+    return store.join([left, right])
 
 
 def _calculate(symbol: str, left: Any, right: Any, divides_whole: bool) -> Value:
@@ -89,9 +85,11 @@ def _on_unknowns(store: Store, symbol: str, left: Value, right: Value) -> Value:
     if symbol == "|" and box and not box.is_sequence:
         return store.new(boxes.merged(store, box, right))
     if symbol in ("+", "%") and store.name_of(left) == "<markup>":
-        return cleaned(mixed([store.data(right)]), HTML)
+        return cleaned(mixed([store.data(right)]), MARKUP)
     if symbol == "+":
         return concatenated([store.flat(left), store.flat(right)])
+    if symbol == "/" and is_tainted(right) and not isinstance(left, Const):
+        return cleaned(store.data(right), ALL & ~PATH)  # Python's paths are joined by division.
     if symbol == "%" and (isinstance(text := store.flat(left), Const) or integer(right) is None):
         return strings.format_with(store, text, [right], {})
     if symbol == "*" and (known := literal(left)) and 0 <= (times := integer(right) or -1) < _REPEATS:

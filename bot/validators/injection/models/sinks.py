@@ -1,195 +1,199 @@
-"""Decides what a value that reaches a sink amounts to, and keeps the findings."""
-
-from __future__ import annotations
+"""Decides what a value that reaches a sink amounts to, and keeps the exposures."""
 
 import re
-from collections.abc import Hashable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
-import re2
 from tree_sitter import Node
 
-from bot.model.findings import Finding, Hop, Severity, digest_of
-from bot.model.rules.security import SQL_INJECTION, XSS
+from bot.model.findings import digest_of
 from bot.validators.injection import ir
-from bot.validators.injection.catalogs.conventions import DATABASE, fetches, plain
-from bot.validators.injection.catalogs.effects import HTML, SQL_WORDS, Sink
-from bot.validators.injection.models import strings
+from bot.validators.injection.catalogs import text_shapes
+from bot.validators.injection.catalogs.conventions import fetches
+from bot.validators.injection.catalogs.effects import Sink
+from bot.validators.injection.exposures import Alarm, Exposure, SinkSite, distinct
+from bot.validators.injection.models import sink_arguments, suspicion
 from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.position import Position
+from bot.validators.injection.models.propagation import unknowns_of, weakened
+from bot.validators.injection.models.responses import ResponseBody
 from bot.validators.injection.models.store import Store
-from bot.validators.injection.models.values import FALSE, NONE, TRUE, Const, Data, Flow, Form, Kind, Value, literal
+from bot.validators.injection.models.values import FALSE, Data, Flow, Form, Kind, Strength, Unknown, Value
+from bot.validators.injection.risks import CODE, HTML, SHELL, SQL, SYSTEM
 
-_IS_HTML = "is the response HTML?"
-_HAS_BEGUN = "has the body of the response begun?"
-_SQL = re2.compile(SQL_WORDS)
-_TAG = re.compile(r"</?[a-zA-Z!]")
-_HTML_TYPE = re.compile(r"html|svg", re.IGNORECASE)
-_OTHER_TYPE = re.compile(r"\b(?:text|application|image|audio|video)[/_.]|^(?:json|text|txt|xml)$|json", re.IGNORECASE)
-_TYPE_KEYS = ("contenttype", "mimetype", "mediatype")
-_UNESCAPED = re.compile(r"\{\{-?\s*+(\w++)[^{}|]*+\|\s*+safe\b")
-
-
-@dataclass(frozen=True, eq=False)
-class Hit:
-    risk: int
-    name: str
-    at: Node
-    flows: tuple[Flow, ...]
-    """Empty if the value is only suspicious."""
+_SHOWABLE_NAME = re.compile(r"[\w$.]{1,60}")
 
 
 class Sinks:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, position: Position, *, is_typed: bool) -> None:
         self._store = store
-        self._hits: list[Hit] = []
-        self._bodies: list[Hit] = []
-        """What has been written to the response. A later content type can still excuse it."""
-        self._if_html: list[Hit] = []
+        self._position = position
+        self._is_typed = is_typed
+        self.response = ResponseBody(store)
+        self._at_sinks: list[Exposure] = []
+        self._in_built_text: dict[tuple[object, ...], Exposure] = {}
+        self._reported: set[tuple[object, ...]] = set()
+        """The values that reached a known sink, which need no second word for the text that they were built into."""
+        self._examined: set[tuple[str, str]] = set()
+        self._asserted: set[tuple[str, str]] = set()
 
-    def start_response(self) -> None:
-        self._hits += self._bodies
-        self._bodies, self._if_html = [], []
-        self._store.set(_IS_HTML, Const(None))
-        self._store.set(_HAS_BEGUN, FALSE)
+    @property
+    def exposures(self) -> list[Exposure]:
+        built = [exposure for key, exposure in self._in_built_text.items() if key not in self._reported]
+        return distinct([*self._at_sinks, *self.response.exposures, *built])
 
-    def begin_body(self) -> None:
-        self._store.set(_HAS_BEGUN, TRUE)
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        """What reaches a sink inside is forgotten."""
+        kept = self._at_sinks, self._in_built_text, self.response
+        self._at_sinks, self._in_built_text, self.response = [], {}, ResponseBody(self._store)
+        yield
+        self._at_sinks, self._in_built_text, self.response = kept
 
-    def declare(self, values: Sequence[Value], named: Mapping[str, Value] | None = None) -> None:
-        """Takes note of a content type among these values."""
-        if (is_html := self._type_among(values, named or {})) is None:
-            return
-        self._store.set(_IS_HTML, Const(is_html))
-        self._store.spend(len(self._bodies) + len(self._if_html))
-        if is_html:
-            self._bodies += [hit for hit in self._if_html if hit in self._store.cells]
-        else:
-            self._bodies = [hit for hit in self._bodies if hit not in self._store.cells]
+    def start_request(self) -> None:
+        self.response.start()
+        self._examined.clear()
+        self._asserted.clear()
 
-    def _type_among(self, values: Sequence[Value], named: Mapping[str, Value]) -> bool | None:
-        """Whether it is HTML, or None if these say nothing about it."""
-        headers: dict[Hashable, Value] = dict(named.items())
-        if len(values) == 2 and (header := literal(values[0])):
-            headers, values = {header: values[1]}, ()
-        for box in filter(None, map(self._store.box, (*values, *named.values()))):
-            headers |= box.entries
-        typed = [value for key, value in headers.items() if plain(str(key)).replace("-", "") in _TYPE_KEYS]
-        for data in map(self._store.data, typed or [value for value in values if not self._store.box(value)]):
-            if _HTML_TYPE.search(said := f"{data.text}{data.name}") or (
-                typed and any(not flow.is_faint for flow in data.flows)
-            ):
-                return True
-            if typed or _OTHER_TYPE.search(said):
-                return False
-        return None
+    def note_check(self, values: Iterable[Value], *, may_throw: bool = False) -> None:
+        """Remembers that the handler looked at this request data in a way that is not modelled."""
+        checked = {(flow.source, flow.key) for value in values for flow in self._store.data(value).flows}
+        self._examined |= checked
+        if may_throw:
+            self._asserted |= checked
 
     def reach(self, sink: Sink, invocation: Invocation) -> bool:
-        """Checks a call of a sink. False if it turns out to be something else of the same name."""
-        values = self._values(sink, invocation)
-        if not sink.certain and not self._is_database(invocation, values):
+        """Checks a call of a sink. Returns False if it turns out to be something else of the same name."""
+        values = sink_arguments.dangerous_arguments(self._store, sink, invocation)
+        if not sink.certain and not sink_arguments.is_database_call(self._store, invocation, values):
             return False
-        if (user := invocation.at.next_named_sibling) and ir.text(user) in ("unescape", "striptags"):
+        next_call = invocation.at.next_named_sibling
+        if next_call and ir.text(next_call) in ("unescape", "striptags"):
             return False  # `Markup(text).striptags()` makes text, not markup.
         for value in values:
             if sink.is_body:
                 self._send(sink, value, invocation)
-            elif hit := self._judge(sink, self._store.data(value), invocation):
-                self._hits.append(hit)
+            else:
+                self._at_sinks += self._judge(sink, self._store.data(value), invocation)
         return True
 
-    def _values(self, sink: Sink, invocation: Invocation) -> list[Value]:
-        store, args = self._store, list(invocation.args)
-        if sink.formats:
-            template, *rest = args[strings.is_locale(invocation.arg(0)) :] or [FALSE]
-            return [strings.format_with(store, store.flat(template), rest, {})]
-        if sink.after_context and re.search(r"(?i)context|ctx", store.name_of(invocation.arg(0))):
-            args = args[1:]
-        given = [*enumerate(args), *invocation.named.items()]
-        values = [value for place, value in given if place in sink.at or not sink.at]
-        if invocation.name == "render_template_string":
-            page = store.data(invocation.arg(0)).text
-            raw = invocation.named if "autoescape false" in page else _UNESCAPED.findall(page)
-            values += [invocation.named[name] for name in raw if name in invocation.named]
-        return values if sink.certain else [text for value in values for text in self._statement_in(value)]
+    def reach_template(self, site: SinkSite, data: Data) -> None:
+        """Checks a value that a template writes unescaped. The template gets its own warnings."""
+        self._at_sinks += self._of_requests(site, data)
 
-    def _statement_in(self, value: Value) -> list[Value]:
-        """Drivers also take an object that holds the statement; any other object is a structured filter."""
-        box = self._store.box(value)
-        if box is None or box.kind is Kind.BUILDER:
-            return [value]
-        return [box.entries[key] for key in ("sql", "text") if key in box.entries]
-
-    def _is_database(self, invocation: Invocation, values: Sequence[Value]) -> bool:
-        texts = [self._store.data(value) for value in values]
-        if any(_reads_as_sql(data) for data in texts):
-            return True
-        if invocation.method in ("get", "all", "any", "one", "each", "run", "select", "update", "fetch"):
-            return "jdbc" in invocation.path.lower()
-        callee = ir.text(invocation.at).partition(f"{invocation.name}(")[0][-200:]
-        is_typed = "Statement." in invocation.path or "Jdbc" in invocation.path
-        is_text = is_typed or all(data.form in (Form.PLAIN, Form.BUILT) for data in texts)
-        is_clause = invocation.method.endswith(("where", "having")) and any("=" in data.text for data in texts)
-        return is_text and (is_clause or bool(DATABASE.search(f"{invocation.path.rpartition('.')[0]} {callee}")))
+    def hand_over(self, risk: int, data: Data, receiver: str, at: Node, *, may_block: bool) -> bool:
+        """Checks evident SQL or markup that goes to something not known as a sink. Says whether that is an error."""
+        site = self._site(risk, receiver, at)
+        is_error = False
+        for exposure in self._of_requests(site, data if may_block else weakened(data, Strength.UNSURE)):
+            if exposure.alarm is Alarm.ERROR:
+                self._at_sinks.append(exposure)
+                is_error = True
+            else:
+                self._in_built_text.setdefault((risk, exposure.identity, exposure.hops[0]), exposure)
+        for unknown in self._unknowns(data, risk):
+            if risk == HTML:
+                is_suspect = suspicion.is_suspect_in_html(unknown, needs_free_text=True)
+            else:
+                is_suspect = suspicion.is_suspect_in_sql(
+                    unknown, is_executed=False, is_fragment=False, is_typed=self._is_typed
+                )
+            self._in_built_text.setdefault((risk, unknown.token, unknown.before), _exposure(site, unknown, is_suspect))
+        return is_error
 
     def _send(self, sink: Sink, value: Value, invocation: Invocation) -> None:
         store = self._store
         others = [] if sink.formats or not sink.at else [arg for arg in invocation.args if arg is not value]
-        if (box := store.box(value)) and box.kind is Kind.TUPLE and sink.text_only:
+        box = store.box(value)
+        if box and box.kind is Kind.TUPLE and sink.text_only:
+            # A body with its status and headers.
             value, *others = *box.entries.values(), FALSE
-            self.declare([other for other in others if store.box(other)])
-        data, box = store.data(value), store.box(value)
-        is_text = box.kind is Kind.BUILDER or not sink.text_only if box else data.form is not Form.STRUCTURED
+            self.response.declare([other for other in others if store.box(other)], {})
+        data = store.data(value)
         if sink.text_only and data.form is Form.OPAQUE and fetches(data.name):
             return
-        is_first = store.value(_HAS_BEGUN) == FALSE
-        self.begin_body()
-        if not is_text or not (hit := self._judge(sink, data, invocation)):
+        is_first_write = not self.response.has_begun
+        self.response.begin()
+        if not self._is_sent_as_text(sink, value):
             return
-        starts_as_text = is_first and data.head.lstrip()[:1] not in ("", "<")
-        if sink.is_sniffed and starts_as_text and store.value(_IS_HTML) == NONE:
-            hit = replace(hit, flows=())  # It goes out as plain text, unless a middleware has set a type.
-        own_type = self._type_among([FALSE, *others], invocation.named)
-        declared = store.value(_IS_HTML) if own_type is None else Const(own_type)
-        if declared != FALSE:
-            store.set(hit, TRUE)
-            (self._bodies if sink.is_html_by_default or declared == TRUE else self._if_html).append(hit)
+        starts_as_text = is_first_write and data.head.lstrip()[:1] not in ("", "<")
+        if sink.is_sniffed and starts_as_text and self.response.has_no_type:
+            data = weakened(data, Strength.UNSURE)  # It goes out as plain text, unless a middleware has set a type.
+        if data.form is not Form.BUILT or not text_shapes.has_tag(data.text):
+            data = replace(data, doubt=0)
+        if exposures := self._judge(sink, data, invocation):
+            own_type = self.response.declares_html([FALSE, *others], invocation.named)
+            self.response.write(exposures, own_type, is_html_by_default=sink.is_html_by_default)
 
-    def _judge(self, sink: Sink, data: Data, invocation: Invocation) -> Hit | None:
-        flows = tuple(flow for flow in data.flows if flow.risks & sink.risk and not flow.is_faint)
-        if flows:
-            return Hit(sink.risk, invocation.name, invocation.at, flows)
-        if not data.doubt & sink.risk or not (sink.warns or data.form is Form.BUILT):
-            return None
+    def _is_sent_as_text(self, sink: Sink, value: Value) -> bool:
+        if box := self._store.box(value):
+            return box.kind is Kind.BUILDER or not sink.text_only
+        return self._store.data(value).form is not Form.STRUCTURED
+
+    def _judge(self, sink: Sink, data: Data, invocation: Invocation) -> list[Exposure]:
+        if not data.flows and not data.doubt & sink.risk:
+            return []
+        site = self._site(sink.risk, sink.shown_as or f"`{invocation.name}`", invocation.at)
+        exposures = self._of_requests(site, data)
+        self._reported |= {(sink.risk, exposure.identity, exposure.hops[0]) for exposure in exposures}
+        for unknown in self._unknowns(data, sink.risk):
+            self._reported.add((sink.risk, unknown.token, unknown.before))
+            exposures.append(_exposure(site, unknown, self._is_suspect(sink, data, unknown)))
+        return exposures
+
+    def _unknowns(self, data: Data, risk: int) -> Sequence[Unknown]:
+        """A function that is only called from here gets its own run, and so its own warnings."""
+        if not self._position.is_in_entry or not data.doubt & risk:
+            return ()
+        return [unknown for unknown in unknowns_of(data) if unknown.risks & risk]
+
+    def _is_suspect(self, sink: Sink, data: Data, unknown: Unknown) -> bool:
+        is_built = data.form is Form.BUILT
         if sink.risk == HTML:
-            is_suspect = not sink.is_body or (data.form is Form.BUILT and bool(_TAG.search(data.text)))
-        else:
-            is_suspect = data.form is Form.BUILT and _reads_as_sql(data)
-        return Hit(sink.risk, invocation.name, invocation.at, ()) if is_suspect else None
+            is_expected = sink.warns or is_built or bool(sink.shown_as)
+            needs_free_text = not sink.warns or sink.is_body or is_built
+            return is_expected and suspicion.is_suspect_in_html(unknown, needs_free_text=needs_free_text)
+        if sink.risk == SQL and (is_built or sink.takes_fragment):
+            is_fragment = sink.takes_fragment
+            return suspicion.is_suspect_in_sql(
+                unknown,
+                is_executed=text_shapes.reads_as_sql(data.text),
+                is_fragment=is_fragment,
+                is_typed=self._is_typed,
+            )
+        return False
 
-    def findings(self, path: str) -> Iterator[Finding]:
-        """One for each sink and set of sources. A sink with an error gets no warning besides."""
-        hits = [*self._hits, *self._bodies]
-        origins = {(hit.at.id, frozenset(flow.hops[0] for flow in hit.flows)): hit for hit in reversed(hits)}
-        widest: dict[int, frozenset[Hop]] = {}
-        for (site, sources), hit in sorted(origins.items(), key=lambda item: -len(item[0][1])):
-            if site not in widest or not sources <= widest[site]:
-                widest[site] = widest.get(site, frozenset()) | sources
-                yield _finding(path, hit)
+    def _of_requests(self, site: SinkSite, data: Data) -> list[Exposure]:
+        exposures = []
+        for flow in data.flows:
+            alarm = self._alarm(flow, site.risk)
+            if alarm is not Alarm.QUIET:
+                exposures.append(Exposure(site, alarm, flow.source, f"{flow.source}[{flow.key}]", flow.hops))
+        return exposures
+
+    def _alarm(self, flow: Flow, risk: int) -> Alarm:
+        if not flow.risks & risk or flow.strength is Strength.FAINT:
+            return Alarm.QUIET
+        itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
+        if risk & SYSTEM and itself_or_whole & self._examined:
+            return Alarm.QUIET
+        if flow.strength is Strength.SURE and not itself_or_whole & self._asserted:
+            return Alarm.ERROR
+        return Alarm.WARNING if risk in (HTML, SQL, SHELL, CODE) else Alarm.QUIET
+
+    def _site(self, risk: int, sink: str, at: Node) -> SinkSite:
+        code = digest_of("".join(ir.text(at).split()))
+        return SinkSite(risk, self._position.path, ir.line_of(at), self._position.function, sink, code)
 
 
-def _reads_as_sql(data: Data) -> bool:
-    return bool(_SQL.search(data.text.encode(errors="replace").decode()))
-
-
-def _finding(path: str, hit: Hit) -> Finding:
-    rule, line = XSS if hit.risk == HTML else SQL_INJECTION, ir.line_of(hit.at)
-    place = "the returned page" if hit.name == "return" else f"`{hit.name}`"
-    sources = sorted(flow.source for flow in hit.flows)
-    fingerprint = digest_of("".join(ir.text(hit.at).split()), *sources)
-    if not hit.flows:
-        what = "Unescaped HTML from a variable reaches" if rule is XSS else "SQL built from a variable reaches"
-        return rule.finding(path, line, f"{what} {place}.", fingerprint=fingerprint, severity=Severity.WARNING)
-    hops = hit.flows[0].hops
-    how = "without being escaped" if rule is XSS else "as part of a SQL statement"
-    message = f"Request data from {hit.flows[0].source} (line {hops[0].line}) reaches {place} {how}."
-    return rule.finding(path, line, message, fingerprint=fingerprint, trace=(*hops, Hop(line, f"reaches {place}")))
+def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:
+    name = unknown.variable or ".".join(unknown.name.strip(".").split(".")[-2:])
+    return Exposure(
+        site,
+        Alarm.WARNING if is_suspect else Alarm.QUIET,
+        f"`{name}`" if _SHOWABLE_NAME.fullmatch(name) else "a variable",
+        f"{unknown.name.rpartition('.')[2]}[{unknown.key}]",
+        filters=frozenset(unknown.through),
+        is_parameter=unknown.is_parameter,
+    )

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import reduce
 
-from bot.validators.injection.catalogs.effects import RISKS
+from bot.validators.injection.models.propagation import either, loosened, mixed
 from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
@@ -16,14 +17,13 @@ from bot.validators.injection.models.values import (
     Data,
     Fact,
     Facts,
+    Flow,
     Form,
     Kind,
     Ref,
     Value,
-    either,
-    loosened,
-    mixed,
 )
+from bot.validators.injection.risks import CHECKABLE
 
 Cell = Value | Box
 Cells = Mapping[Hashable, Cell]
@@ -48,11 +48,12 @@ class Store:
     def __init__(self, fuel: int) -> None:
         self.cells: dict[Hashable, Cell] = {}
         self._journal: list[tuple[Hashable, Cell | None]] = []
-        self._fuel = fuel
+        self.fuel = fuel
+        self._has_checked_unknowns = False
 
     def spend(self, work: int) -> None:
-        self._fuel -= work
-        if self._fuel < 0:
+        self.fuel -= work
+        if self.fuel < 0:
             raise TooComplexError
 
     def set(self, key: Hashable, cell: Cell) -> None:
@@ -72,12 +73,25 @@ class Store:
         return cell if isinstance(cell, Box) else None
 
     def name_of(self, value: Value | None) -> str:
+        if isinstance(value, Data):
+            return value.name
         box = self.box(value)
-        return box.name if box else value.name if isinstance(value, Data) else ""
+        return box.name if box else ""
 
     def learn(self, facts: Facts) -> None:
         for fact in facts:
             self.set(fact, TRUE)
+            if isinstance(fact.token, str):
+                self._has_checked_unknowns = True
+
+    @contextmanager
+    def permanently(self) -> Iterator[None]:
+        """What is set inside holds on every path, and no rewind takes it back."""
+        journal, self._journal = self._journal, []
+        try:
+            yield
+        finally:
+            self._journal = journal
 
     def mark(self) -> int:
         return len(self._journal)
@@ -127,7 +141,8 @@ class Store:
         """The old value, as each path that left it alone has come to know it."""
         for outcome in outcomes:
             if key not in outcome.cells:
-                yield (known := self._vetted(old, outcome.cells))
+                known = self._vetted(old, outcome.cells)
+                yield known
                 if known is old:
                     return
 
@@ -135,24 +150,23 @@ class Store:
         value = self.join(self.vetted(outcome.value, outcome.cells) for outcome in outcomes)
         if not isinstance(value, Data):
             return value
-        proofs = _implied(outcomes, True), _implied(outcomes, False)
-        return (
-            value
-            if proofs == (value.if_true, value.if_false)
-            else replace(value, if_true=proofs[0], if_false=proofs[1])
-        )
+        if_true, if_false = _implied(outcomes, True), _implied(outcomes, False)
+        if (if_true, if_false) == (value.if_true, value.if_false):
+            return value
+        return replace(value, if_true=if_true, if_false=if_false)
 
     def vetted(self, value: Value, facts: Cells) -> Value:
-        """The value without the risks that checks have ruled out."""
-        if not isinstance(value, Data) or not value.flows:
+        """Returns the value without the risks that checks have ruled out."""
+        if not isinstance(value, Data):
             return value
-        flows = tuple(
-            replace(flow, risks=flow.risks & ~gone, encodings=())
-            if (gone := sum(risk for risk in RISKS if (flow.token, risk) in facts))
-            else flow
-            for flow in value.flows
-        )
-        return value if flows == value.flows else replace(value, flows=flows)
+        if value.flows and any(flow.risks & _ruled_out(flow.token, facts) for flow in value.flows):
+            value = replace(value, flows=tuple(_vetted_flow(flow, facts) for flow in value.flows))
+        if self._has_checked_unknowns and len(value.unknowns) == 1:
+            gone = _ruled_out(value.unknowns[0].token, facts)
+            if gone & value.doubt:
+                unknown = value.unknowns[0]._replace(risks=value.unknowns[0].risks & ~gone)
+                value = replace(value, doubt=value.doubt & ~gone, unknowns=(unknown,))
+        return value
 
     def _vetted(self, cell: Cell, facts: Cells) -> Cell:
         if not isinstance(cell, Box):
@@ -166,35 +180,39 @@ class Store:
         present = [value for value in values if value is not None]
         return reduce(self._join, present) if present else NONE
 
-    def _join(self, one: Value, other: Value) -> Value:
-        if one is other or (one == other and not (isinstance(one, Data) and one.flows)):
-            return one
-        if NONE in (one, other) and not isinstance(kept := other if one == NONE else one, Const | Data):
-            return kept
-        left, right = self.box(one), self.box(other)
+    def _join(self, first: Value, second: Value) -> Value:
+        if first is second or (first == second and not (isinstance(first, Data) and (first.flows or first.unknowns))):
+            return first
+        if first == NONE and not isinstance(second, Const | Data):
+            return second
+        if second == NONE and not isinstance(first, Const | Data):
+            return first
+        left, right = self.box(first), self.box(second)
         if left and right and left.kind is right.kind is Kind.TUPLE:
             return self.new(self._join_boxes(left, right))
-        return either(self.data(one), self.data(other))
+        return either(self.data(first), self.data(second))
 
-    def _join_cells(self, one: Cell, other: Cell) -> Cell:
-        if one is other:
-            return one
-        if isinstance(one, Box) and isinstance(other, Box):
-            return self._join_boxes(one, other)
-        assert not isinstance(one, Box) and not isinstance(other, Box), "an address holds boxes, a variable values"
-        return self._join(one, other)
+    def _join_cells(self, first: Cell, second: Cell) -> Cell:
+        if first is second:
+            return first
+        if isinstance(first, Box) and isinstance(second, Box):
+            return self._join_boxes(first, second)
+        assert not isinstance(first, Box) and not isinstance(second, Box), "an address holds boxes, a variable values"
+        return self._join(first, second)
 
-    def _join_boxes(self, one: Box, other: Box) -> Box:
-        rests = [box.rest for box in (one, other) if box.rest]
-        keys = one.keys and other.keys and self._join(one.keys, other.keys)
-        if one.is_sequence and len(one.entries) != len(other.entries):
-            return replace(one, entries={}, rest=self.join([*one.entries.values(), *other.entries.values(), *rests]))
+    def _join_boxes(self, first: Box, second: Box) -> Box:
+        rests = [box.rest for box in (first, second) if box.rest]
+        keys = first.keys and second.keys and self._join(first.keys, second.keys)
+        if first.is_sequence and len(first.entries) != len(second.entries):
+            return replace(
+                first, entries={}, rest=self.join([*first.entries.values(), *second.entries.values(), *rests])
+            )
         entries = {
-            key: self._join(one.entries.get(key, one.rest or NONE), other.entries.get(key, other.rest or NONE))
-            for key in {**one.entries, **other.entries}
+            key: self._join(first.entries.get(key, first.rest or NONE), second.entries.get(key, second.rest or NONE))
+            for key in {**first.entries, **second.entries}
         }
         return replace(
-            one, entries=entries, rest=self.join(rests) if rests else None, keys=keys or one.keys or other.keys
+            first, entries=entries, rest=self.join(rests) if rests else None, keys=keys or first.keys or second.keys
         )
 
     def flat(self, value: Value) -> Const | Data:
@@ -213,17 +231,28 @@ class Store:
             return HARMLESS
         if outer.kind is Kind.BUILDER:
             return self.data(outer.rest or NONE)
-        found, seen, waiting = [], set[Value]([value]), [outer]
+        contents = []
+        seen: set[Value] = {value}
+        waiting = [outer]
         while waiting:
             box = waiting.pop()
             self.spend(len(box.entries) // 4)
             for inner in filter(None, (*box.entries.values(), box.rest, box.keys)):
                 if not (nested := self.box(inner)):
-                    found.append(self.data(inner))
+                    contents.append(self.data(inner))
                 elif inner not in seen:
                     seen.add(inner)
                     waiting.append(nested)
-        return mixed(found, Form.OPAQUE if outer.kind is Kind.OBJECT else Form.STRUCTURED, outer.name)
+        return mixed(contents, Form.OPAQUE if outer.kind is Kind.OBJECT else Form.STRUCTURED, outer.name)
+
+
+def _ruled_out(token: int | str, facts: Cells) -> int:
+    return sum(risk for risk in CHECKABLE if (token, risk) in facts)
+
+
+def _vetted_flow(flow: Flow, facts: Cells) -> Flow:
+    gone = _ruled_out(flow.token, facts)
+    return replace(flow, risks=flow.risks & ~gone, encodings=()) if gone else flow
 
 
 def _implied(outcomes: Sequence[Outcome], answer: bool) -> Facts:

@@ -6,11 +6,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bot.validators.injection.catalogs.effects import ALL, HTML, REGEX
+from bot.validators.injection.catalogs.effects import REGEX
 from bot.validators.injection.ir import Char
 from bot.validators.injection.models import guards
 from bot.validators.injection.models.formats import Text, formatted
 from bot.validators.injection.models.invocation import Invocation
+from bot.validators.injection.models.propagation import cleaned, concatenated, decoded, derived, mixed, part_of
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import (
     HARMLESS,
@@ -21,16 +22,11 @@ from bot.validators.injection.models.values import (
     Form,
     Kind,
     Value,
-    cleaned,
-    concatenated,
-    decoded,
-    derived,
     integer,
     is_tainted,
     literal,
-    mixed,
-    part_of,
 )
+from bot.validators.injection.risks import ALL, HTML, MARKUP
 
 T = TypeVar("T")
 Method = Callable[[Store, Text, Invocation], Value | None]
@@ -48,7 +44,7 @@ _ON_CONSTANTS: dict[str, Callable[..., Any]] = by_name(
         "capitalize": str.capitalize,
         "lstrip": str.lstrip,
         "rstrip": str.rstrip,
-        "slice substring subsequence": lambda s, *bounds: s[slice(*bounds, *[None][: len(bounds) == 1])],
+        "slice substring subsequence": lambda s, start=0, end=None, step=None: s[start:end:step],
         "substr": lambda s, start, size=None: s[start:][:size],
         "upper touppercase toupper toupperinvariant": str.upper,
         "lower tolowercase tolower tolowerinvariant casefold": str.lower,
@@ -80,9 +76,10 @@ def call(store: Store, text: Text, invocation: Invocation) -> Value | None:
         if invocation.name == "Substring":
             compute = _ON_CONSTANTS["substr"]
         try:
-            return HARMLESS if (result := compute(literal(text), *constants)) is None else Const(result)
+            result = compute(literal(text), *constants)
         except (TypeError, ValueError, IndexError, AttributeError):
             return HARMLESS
+        return HARMLESS if result is None else Const(result)
     method = _METHODS.get(invocation.method)
     return method(store, text, invocation) if method else None
 
@@ -187,7 +184,9 @@ def _substitute(store: Store, text: Text, invocation: Invocation) -> Value:
 
 
 def _pattern_of(value: Value) -> str | None:
-    return value.text or None if isinstance(value, Data) and value.name == REGEX else literal(value)
+    if isinstance(value, Data) and value.name == REGEX:
+        return value.text or None
+    return literal(value)
 
 
 def _replace(store: Store, text: Text, invocation: Invocation) -> Value:
@@ -204,7 +203,7 @@ def _replace(store: Store, text: Text, invocation: Invocation) -> Value:
         gone = 0
     if pattern == "&lt;" and replacement.text == "<":
         subject = decoded(subject, "html")
-    subject = cleaned(subject, gone, "html" if gone == HTML and replacement.text == "&lt;" else "")
+    subject = cleaned(subject, gone, "html" if gone & HTML and replacement.text == "&lt;" else "")
     if is_tainted(replacement) or (isinstance(text, Const) and replacement.doubt):
         return mixed((subject, replacement), Form.BUILT)
     return replace(subject, name="", form=Form.PLAIN if subject.form is Form.OPAQUE else subject.form)
@@ -226,10 +225,10 @@ def _match(store: Store, text: Text, invocation: Invocation) -> Value | None:
         return None
     if pattern is None:
         # A pattern kept elsewhere is taken to do its job.
-        return replace(part_of(subject, "match"), if_true=guards.facts(subject))
+        return replace(part_of(subject, "match"), if_true=guards.proof(subject))
     excluded = guards.excluded_by(pattern)
     is_whole = method in ("fullmatch", "matches") or guards.spans_all(pattern, from_start=method == "match")
-    if_true = guards.facts(subject, excluded if is_whole else 0)
+    if_true = guards.proof(subject, excluded if is_whole else 0)
     finds_anywhere = method not in ("fullmatch", "matches") and not (method == "match" and subject is not text)
     if_false = guards.facts(subject, guards.caught_by(pattern) if finds_anywhere or pattern.startswith(".*") else 0)
     return replace(cleaned(part_of(subject, "match"), excluded), if_true=if_true, if_false=if_false)
@@ -254,7 +253,7 @@ def contains(whole: Text, part: Text) -> Value:
         return guards.verdict(if_false=guards.facts(whole, guards.without(literal(part) or "")))
     if isinstance(whole, Const) and (risks := sum(map(guards.without, set(str(whole.value))))):
         return guards.verdict(if_false=guards.facts(part, risks))
-    return guards.verdict(guards.facts(part))
+    return guards.verdict(guards.proof(part))
 
 
 def _contains(store: Store, text: Text, invocation: Invocation) -> Value:
@@ -274,14 +273,15 @@ def _find(store: Store, text: Text, invocation: Invocation) -> Value | None:
 
 
 def _vouches(_: Store, text: Text, invocation: Invocation) -> Value:
-    proof = guards.facts(text)
+    proof = guards.proof(text)
     return guards.verdict(if_false=proof) if invocation.method == "isnan" else guards.verdict(proof)
 
 
 def _translated(store: Store, text: Text, invocation: Invocation) -> Value:
     table = store.data(invocation.arg(0))
     subject = store.data(text)
-    return cleaned(replace(subject, flows=derived(subject.flows, "translate")), HTML * ("&lt;" in table.text))
+    escaped = MARKUP if "&lt;" in table.text else 0
+    return cleaned(replace(subject, flows=derived(subject.flows, "translate")), escaped)
 
 
 TAKE_DATA = frozenset(

@@ -2,29 +2,34 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from enum import Enum, auto
-from functools import lru_cache
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+from enum import Enum, IntEnum, auto
 from typing import NamedTuple
 
 from bot.model.findings import Hop
 from bot.validators.injection import ir
-from bot.validators.injection.catalogs.effects import ALL, QUOTE, SQL
-
-_FLOWS = 8
-_HOPS = 12
-_TEXT = 2_000
+from bot.validators.injection.risks import ALL
 
 
 class Fact(NamedTuple):
-    """The flow with this token does not carry this risk."""
+    """The flow or unknown with this token does not carry this risk."""
 
-    token: int
+    token: int | str
     risk: int
 
 
 Facts = frozenset[Fact]
+
+
+class Strength(IntEnum):
+    """How sure it is that a value still holds the request's text."""
+
+    FAINT = 0
+    """It went into something that more likely used it than passed it on, such as a store that took it as a key."""
+    UNSURE = 1
+    """It went through a function that could not be read."""
+    SURE = 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,8 +43,30 @@ class Flow:
     risks: int = ALL
     encodings: tuple[tuple[str, int], ...] = ()
     """Each encoding applied, with the risks that decoding brings back."""
-    is_faint: bool = False
-    """It went through something that more likely used it than passed it on, so it is only worth a warning."""
+    strength: Strength = Strength.SURE
+    key: str = field(default="", compare=False)
+    """Which part of the source it is, such as the name of a query parameter."""
+
+
+class Unknown(NamedTuple):
+    """A variable whose content is not known, as an ingredient of some value."""
+
+    name: str
+    """The dotted path that it was read from."""
+    risks: int = ALL
+    key: str = ""
+    """The constant that it was looked up by."""
+    variable: str = ""
+    """The last variable that held it alone."""
+    through: tuple[str, ...] = ()
+    """The unknown functions that it went through."""
+    before: str = ""
+    """The literal text that it was put after."""
+    is_parameter: bool = False
+
+    @property
+    def token(self) -> str:
+        return f"{self.name}[{self.key}]"
 
 
 class Form(Enum):
@@ -74,6 +101,8 @@ class Data:
     tail: str = ""
     if_true: Facts = frozenset()
     if_false: Facts = frozenset()
+    unknowns: tuple[Unknown, ...] = field(default=(), compare=False)
+    """What the doubt comes from. If this is empty, it comes from the value itself."""
 
 
 class Kind(Enum):
@@ -149,115 +178,10 @@ def integer(value: Value | None) -> int | None:
     return value.value if isinstance(value, Const) and isinstance(value.value, int) else None
 
 
-def loosened(value: Const) -> Data:
-    return _known_text("" if value.value is None else str(value.value)[:_TEXT])
-
-
-@lru_cache(maxsize=4096)
-def _known_text(text: str) -> Data:
-    return Data(doubt=0, text=text, head=text, tail=text if len(text) < _TEXT else "")
-
-
-def request_data(source: str, line: int, key: Hashable = None) -> tuple[Flow, ...]:
-    return (Flow(source, hash((source, key)), (Hop(line, f"{source} is request data"),)),)
-
-
 def is_tainted(value: Value) -> bool:
     return isinstance(value, Data) and any(flow.risks for flow in value.flows)
 
 
-def derived(flows: Iterable[Flow], how: Hashable) -> tuple[Flow, ...]:
-    """The flows of something made from a value: to check the one says nothing of the other."""
-    return tuple(Flow(f.source, hash((f.token, how)), f.hops, f.risks, f.encodings, f.is_faint) for f in flows)
-
-
-def part_of(data: Data, how: Hashable, name: str = "") -> Data:
-    return Data(name, derived(data.flows, how), data.doubt, Form.OPAQUE if data.form is Form.OPAQUE else Form.PLAIN)
-
-
-def united(flows: Iterable[Flow]) -> tuple[Flow, ...]:
-    kept = list({(flow.token, flow.risks, flow.is_faint): flow for flow in flows}.values())
-    if len(kept) > _FLOWS:
-        # One flow for each mix of risks keeps every danger in sight.
-        return derived({(flow.risks, flow.is_faint): flow for flow in reversed(kept)}.values(), "many")
-    return tuple(kept)
-
-
-def faded(data: Data) -> Data:
-    return replace(data, flows=tuple(replace(flow, is_faint=True) for flow in data.flows))
-
-
-def passing(value: Value, line: int, note: str) -> Value:
-    """Notes a step in the trace of each flow."""
-    if not isinstance(value, Data) or not value.flows:
-        return value
-    hop = Hop(line, note)
-    flows = (f if f.hops[-1] == hop else replace(f, hops=(*f.hops[: _HOPS - 1], hop)) for f in value.flows)
-    return replace(value, flows=tuple(flows))
-
-
-def cleaned(data: Data, risks: int, codec: str = "") -> Data:
-    flows = tuple(
-        replace(f, risks=f.risks & ~risks, encodings=(*f.encodings[-3:], (codec, f.risks)) if codec else f.encodings)
-        for f in data.flows
-    )
-    return replace(data, flows=flows, doubt=data.doubt & ~risks, head="", tail="")
-
-
-def decoded(data: Data, codec: str) -> Data:
-    flows = tuple(
-        replace(f, risks=f.encodings[-1][1], encodings=f.encodings[:-1])
-        if f.encodings and f.encodings[-1][0] == codec
-        else f
-        for f in data.flows
-    )
-    return replace(data, flows=flows, head="", tail="")
-
-
-def mixed(parts: Iterable[Data], form: Form = Form.PLAIN, name: str = "") -> Data:
-    """Something that holds all of these, in no known way."""
-    flows: list[Flow] = []
-    doubt, text = 0, ""
-    for part in parts:
-        flows += part.flows
-        doubt |= part.doubt
-        text = text if len(text) > _TEXT else text + part.text
-    return Data(name, united(flows) if flows else (), doubt, form, text)
-
-
-def either(one: Data, other: Data) -> Data:
-    flows = {(flow.hops[0], flow): flow for flow in (*other.flows, *one.flows)}
-    forms = [data.form for data in (one, other) if data.flows] or [one.form, other.form]
-    return Data(
-        one.name if one.name == other.name or not other.name else "" if one.name else other.name,
-        united(derived(flows.values(), "either")),
-        one.doubt | other.doubt,
-        Form.BUILT if Form.BUILT in forms else min(forms, key=lambda form: form.value),
-        max(one.text, other.text, key=len),
-        one.head if one.head == other.head else "",
-        one.tail if one.tail == other.tail else "",
-    )
-
-
-def concatenated(parts: Iterable[Const | Data]) -> Const | Data:
-    pieces: list[Data] = []
-    head: list[str] = []
-    is_constant, is_quoted, tail = True, False, ""
-    for part in parts:
-        piece = loosened(part) if isinstance(part, Const) else part
-        if is_constant:
-            head.append(piece.head)
-        is_constant = is_constant and isinstance(part, Const) and len(piece.text) < _TEXT
-        tail = (tail + piece.tail)[-_TEXT:] if isinstance(part, Const) else piece.tail
-        pieces.append(_between_quotes(piece) if is_quoted else piece)
-        is_quoted ^= piece.text.count("'") % 2 == 1
-    start = "".join(head)
-    if is_constant and len(start) < _TEXT:
-        return Const(start)
-    return replace(mixed(pieces, Form.BUILT), head=start[:_TEXT], tail=tail)
-
-
-def _between_quotes(data: Data) -> Data:
-    """Inside a SQL string, only data that can hold a quote can get out."""
-    flows = tuple(flow if flow.risks & QUOTE else replace(flow, risks=flow.risks & ~SQL) for flow in data.flows)
-    return replace(data, flows=flows, doubt=data.doubt if data.doubt & QUOTE else data.doubt & ~SQL)
+def is_role(name: str) -> bool:
+    """Says whether a value of this name plays a part that a catalog knows, such as the request or the response."""
+    return name.startswith("<")

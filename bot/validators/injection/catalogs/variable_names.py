@@ -1,0 +1,81 @@
+"""What a variable's name says about its content. This decides only whether a warning is worth a reader's time."""
+
+import re
+from enum import Enum, auto
+from functools import lru_cache
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_FREE_TEXT = re.compile(
+    r"""(?:\w*name|title|subject|description|desc|message|msg|text|comment|note|remark|caption|summary|reason|bio
+    |label|value|val|email|mail|user|author|owner|nick|login|alias|address|host|domain|city|company|phone
+    |query|q|search|term|keyword|phrase|filter|input|param|answer|question|tag|category|password|secret
+    |error|err|exception|detail|body|content|markdown|file|folder|path|url|uri|link|href|referr?er)s?""",
+    re.VERBOSE,
+)
+_NUMBER = re.compile(
+    r"""(?:count|cnt|index|idx|[ijn]|size|length|len|width|height|top|left|number|num|no|total|sum|amount|price|limit
+    |offset|page|percent|percentage|progress|year|month|day|hour|minute|second|date|time|datetime|timestamp|at
+    |duration|level|depth|max|min|port|version|enabled|rate|score|interval|ordinal|rank|position)s?""",
+    re.VERBOSE,
+)
+_OWN_MARKUP = re.compile(
+    r"""(?:id|pk|uuid|guid|class|classes|cls|classname|css|style|styles|icon|svg|colou?r|theme|spinner|loader|loading
+    |template|tpl|tmpl|partial|widget|form|field|button|btn|badge|attr|attribute|checked|selected|disabled|active
+    |json|csrf|nonce|token|script|status|state|type|mode|locale|lang|prefix|suffix|indent|separator|arrow|row|cell
+    |option|element|el|node|dom|help|static|root|chart|code)s?""",
+    re.VERBOSE,
+)
+_MADE_SAFE = re.compile(r"(?i)safe(?<!unsafe)|escaped|sanit|clean|encoded|purif|quoted|highlight")
+_OWN_WORDS = re.compile(
+    r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
+    r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
+    r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
+)
+_SQL_PART = re.compile(
+    r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join
+    |placeholder|mark|statement|stmt|select|expr|expression|fragment|filter|index|constraint|view|cte|operator|op)s?""",
+    re.VERBOSE,
+)
+
+
+class Content(Enum):
+    FREE_TEXT = auto()
+    """Something that people type."""
+    NUMBER = auto()
+    OWN = auto()
+    """The program's own markup or wording, or something that it has made safe."""
+    UNCLEAR = auto()
+
+
+def words_of(name: str) -> list[str]:
+    return [word.lower() for word in _WORD.findall(name.rpartition(".")[2])]
+
+
+@lru_cache(maxsize=4096)
+def content_of(name: str) -> Content:
+    """Judges a dotted name, mostly by its last word."""
+    words = words_of(name)
+    if not words:
+        return Content.OWN if _OWN_WORDS.search(name) else Content.UNCLEAR
+    if _MADE_SAFE.search(name.rpartition(".")[2]) or _OWN_WORDS.search(name):
+        return Content.OWN
+    if _NUMBER.fullmatch(words[-1]) or words[0] in ("is", "has", "num"):
+        return Content.NUMBER
+    if _OWN_MARKUP.fullmatch(words[-1]) or (words[-1] == "name" and words[0] in ("class", "icon", "tag", "field")):
+        return Content.OWN
+    return Content.FREE_TEXT if _FREE_TEXT.fullmatch(words[-1]) else Content.UNCLEAR
+
+
+def is_identifier(name: str) -> bool:
+    """Says whether it is named like a record's key, which in a typed language is usually a number."""
+    return words_of(name)[-1:] in (["id"], ["pk"], ["uuid"], ["guid"])
+
+
+def is_part_of_sql(name: str) -> bool:
+    """Says whether it is named like a piece of a statement that the program itself put together."""
+    return any(_SQL_PART.fullmatch(word) for word in words_of(name))
+
+
+def is_made_safe(name: str) -> bool:
+    return bool(_MADE_SAFE.search(name))

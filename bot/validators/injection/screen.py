@@ -1,0 +1,118 @@
+"""Tells from a file's bytes where a finding is possible, so that most files and functions are never run."""
+
+import re
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
+from typing import Any
+
+import re2
+
+from bot.validators.injection.catalogs.effects import DATABASE_NAMES, Sink
+from bot.validators.injection.catalogs.text_shapes import TAGS
+from bot.validators.injection.risks import HTML, SQL, SYSTEM
+from bot.validators.injection.support import LanguageSupport
+
+_NOTHING = r"\z."
+_ONLY_A_LITERAL = re.compile(rb"""[(=]\s*+b?(?:"[^"\\\n]*+"|'[^'\\\n]*+')\s*+[);]""")
+_SQL_IN_STRING = (
+    r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
+    r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"
+    r"""|where\s+(?:["'`{$%(]|[\w.()\[\]]+\s*[=<>!]|(?:\S+\s+)?(?:i?like|in|is\s+n[ou]|not|and|or|between))))"""
+    r"""|\b(?:SELECT|WHERE|INTO|LIKE)\s|["'`]\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|IN\b)|["'`]id = """
+)
+_TAG_IN_STRING = rf"""["'`]\s*</?{TAGS}[ >]|</{TAGS}>\s*["'`]"""
+# Too many methods have these names. They count only after their owner's name, or with no owner at all.
+_COMMON_NAMES = frozenset(
+    {"get", "post", "put", "patch", "delete", "head", "request", "run", "call", "open", "load", "loads", "remove"}
+    | {"create", "start", "copy", "move", "write", "decode", "rename", "file", "append", "prepend", "before", "after"}
+)
+
+
+class Screen:
+    def __init__(self, support: LanguageSupport) -> None:
+        self._catalog = support.catalog
+
+    def inputs(self, data: bytes) -> list[int]:
+        """Returns the offsets at which request data may be read."""
+        return [match.start() for match in self._inputs.finditer(data)]
+
+    def plain_sinks(self, data: bytes) -> list[int]:
+        """Returns the offsets of raw HTML, and of visible SQL and markup, where any variable can get a warning."""
+        offsets = _offsets(self._raw_html_or_markup, data)
+        if sql := _offsets(self._sql, data):
+            offsets += sql + _offsets(self._any_sql_sink, data)
+        return sorted(offsets)
+
+    def input_sinks(self, data: bytes) -> list[int]:
+        """Returns the offsets of the sinks that matter only if request data reaches them."""
+        return _offsets(self._input_sinks, data)
+
+    @cached_property
+    def _inputs(self) -> Any:
+        return _compiled(self._catalog.inputs)
+
+    @cached_property
+    def _raw_html_or_markup(self) -> Any:
+        raw = self._names(lambda sink: sink.takes_fragment or (sink.risk == HTML and not sink.is_body))
+        return _compiled(f"{raw}|{_TAG_IN_STRING}")
+
+    @cached_property
+    def _sql(self) -> Any:
+        return _compiled(_SQL_IN_STRING)
+
+    @cached_property
+    def _any_sql_sink(self) -> Any:
+        return _compiled(self._names(lambda sink: sink.risk == SQL))
+
+    @cached_property
+    def _input_sinks(self) -> Any:
+        certain = self._names(lambda sink: bool(sink.risk & SYSTEM) or (sink.risk == SQL and sink.certain))
+        uncertain = _either(path.rpartition(".")[2] for path in self._paths(lambda sink: not sink.certain))
+        database_call = rf"(?:{DATABASE_NAMES})[\w.()]*\.(?:{uncertain})\(|\b(?:execute|query)\(|[wW]here\(\s*[`\"']"
+        return _compiled(rf"""{certain}|{database_call}|{self._catalog.outputs}|\.sql["']""")
+
+    def _paths(self, is_wanted: Callable[[Sink], bool]) -> list[str]:
+        return [path for path, effect in self._catalog.paths.items() if isinstance(effect, Sink) and is_wanted(effect)]
+
+    def _names(self, is_wanted: Callable[[Sink], bool]) -> str:
+        """Returns a regular expression for the uses of such sinks."""
+        anywhere, unowned = set(), set()
+        for path in self._paths(is_wanted):
+            owner, _, name = path.rpartition(".")
+            if name.lower() not in _COMMON_NAMES or owner in ("", "<context>"):
+                anywhere.add(name.lstrip("$"))
+            elif not owner.startswith("<"):
+                anywhere.add(path)
+                unowned.add(name)
+        # A cast, or a function that is handed to `map`. A word in lower case is more likely a variable.
+        named = {name for name in anywhere if not name.isalpha() or not name.islower()}
+        assigned = [
+            path.rpartition(".")[2]
+            for path, effect in self._catalog.assigned.items()
+            if isinstance(effect, Sink) and is_wanted(effect)
+        ]
+        return (
+            rf"\b(?:{_either(anywhere)})\s*[(<]|[=(\s](?:{_either(unowned)})\("
+            rf"|\b(?:{_either(named)})\s*\)|\b(?:{_either(assigned)})\s*\+?="
+        )
+
+
+@cache
+def screen_of(support: LanguageSupport) -> Screen:
+    return Screen(support)
+
+
+def _either(words: Iterable[str]) -> str:
+    return "|".join(sorted({re.escape(word) for word in words})) or _NOTHING
+
+
+def _compiled(pattern: str) -> Any:
+    options = re2.Options()
+    options.encoding = re2.Options.Encoding.LATIN1
+    options.never_capture = True
+    return re2.compile(pattern.encode(), options)
+
+
+def _offsets(pattern: Any, data: bytes) -> list[int]:
+    last_bytes = (match.end() - 1 for match in pattern.finditer(data))
+    return [offset for offset in last_bytes if not _ONLY_A_LITERAL.match(data, offset)]
