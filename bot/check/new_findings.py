@@ -5,7 +5,16 @@ from dataclasses import replace
 from functools import partial
 
 from bot.check.blobs import batches
-from bot.check.scan import Sighting, across_files, is_foreign, read_together, scan_blob, scan_files, scan_project, scan_trees
+from bot.check.scan import (
+    Sighting,
+    across_files,
+    is_foreign,
+    read_together,
+    scan_blob,
+    scan_files,
+    scan_project,
+    scan_trees,
+)
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings

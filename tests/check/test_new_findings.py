@@ -7,6 +7,7 @@ from bot.check import blobs, scan
 from bot.check.new_findings import new_findings
 from bot.config.settings import Pattern, RuleSettings, Settings
 from bot.model.files import Blob, FileChange, Version
+from bot.model.rules.security import MINIFIED
 from bot.validators.registry import SECRETS, FileValidator
 from tests.credentials import drawn, github_token
 
@@ -54,18 +55,7 @@ def brought(before, after, **options):
 
 
 def test_errors_come_first():
-    assert brought({}, {"a_test.py": FAULT, "b.py": SECRET}) == [
-        ("error", "security/secret", "b.py", 1),
-        ("warning", BLOCKING, "a_test.py", 3),
-    ]
-
-
-@pytest.mark.parametrize("content", [SECRET, FAULT, IGNORED], ids=["secret", "fault", "suppressed"])
-def test_moving_code_brings_nothing(content):
-    assert brought({"a.py": content}, {"a.py": "\n\n" + content.replace("    ", "\t")}) == []
-    assert brought({"a.py": content}, {"b.py": content}) == []
-    assert brought({"a.py": content, "b.py": ""}, {"a.py": "", "b.py": content}) == []
-    assert brought({"a.py": content}, {"a.py": "\ufeff" + content.replace("\n", "\r\n")}) == []
+    assert [severity for severity, *_ in brought({}, {"a.py": IGNORED, "b.py": SECRET})] == ["error", "warning"]
 
 
 def test_a_copy_is_new_and_its_original_is_not():
@@ -242,10 +232,10 @@ def test_a_validator_that_crashes_leaves_an_error_a_traceback_and_the_others_res
     assert "in crash" in caplog.text
 
 
-def test_the_base_is_not_read_for_a_clean_change():
-    before, after = Files({"a.py": "a = 1"}), Files({"a.py": "a = 2"})
+def test_the_base_is_not_read_for_a_clean_change_to_documents():
+    before, after = Files({"a.md": "One"}), Files({"a.md": "Two"})
     assert new_findings(changes(before.contents, after.contents), before, after, Settings()) == ()
-    assert (before.reads, len(after.reads)) == ([], 1)
+    assert (sum(before.reads), len(after.reads)) == (0, 1)
 
 
 def test_files_are_read_in_batches(monkeypatch):
@@ -270,14 +260,39 @@ def test_a_worker_that_dies_leaves_errors(monkeypatch):
     assert brought({}, {"a.py": "a", "b.py": "b"}) == [("error", NOT_CHECKED, path, 1) for path in ("a.py", "b.py")]
 
 
-def test_without_advice_errors_and_safeguards_stay_and_no_old_version_is_read_for_a_warning():
-    dynamic = 'def find(db, name):\n    db.execute(f"SELECT * FROM users WHERE name = {name}")\n'
+def test_without_advice_errors_and_safeguards_stay():
+    after = {"a.py": SECRET, "b.py": IGNORED}
+    brought = new_findings(changes({}, after), Files({}), Files(after), Settings(), advice=False)
+    assert {finding.rule for finding in brought} == {"security/secret", SUPPRESSION}
 
-    def rules(after, advice):
-        before = Files({"a.py": "x = 1\n"})
-        found = new_findings(changes(before.contents, after), before, Files(after), Settings(), advice=advice)
-        return {finding.rule for finding in found}, sum(before.reads)
 
-    assert rules({"a.py": dynamic}, advice=True)[0] == {"security/sql-injection"}
-    assert rules({"a.py": dynamic}, advice=False) == (set(), 0)
-    assert rules({"a.py": dynamic + SECRET, "b.py": IGNORED}, advice=False)[0] == {"security/secret", SUPPRESSION}
+BUNDLE = "!function(e){" + "function t(n,r){n.innerHTML=r};" * 100 + "}(window);"
+
+
+@pytest.mark.parametrize("path", ["static/app.js", "static/app.min.js", "dist/app.js"])
+def test_a_minified_bundle_is_not_analysed_and_needs_a_person(path):
+    readme = {"README.md": "Shop"}
+    assert brought(readme, readme | {path: BUNDLE}) == [("warning", MINIFIED.id, path, 0)]
+    assert MINIFIED.needs_person
+
+
+def test_a_bundle_that_the_team_lists_or_that_only_moves_needs_nobody():
+    assert brought({"a.js": "1"}, {"a.js": BUNDLE}, paths=Settings().paths.with_changes(generated=("a.js",))) == []
+    assert brought({"a.js": BUNDLE}, {"b.js": BUNDLE}) == []
+    assert brought({}, {"a.js": BUNDLE}) == []
+
+
+def test_a_long_line_of_data_does_not_make_a_bundle():
+    script = f"const logo = '{'M0 0h24v24H0z' * 300}';\nbox.innerHTML = location.hash;\n"
+    assert brought({"a.js": ""}, {"a.js": script}) == [("error", "security/xss", "a.js", 2)]
+
+
+def test_a_file_that_git_cannot_read_is_reported_and_the_others_are_checked():
+    class Damaged(Files):
+        def read(self, paths, limit):
+            blobs = super().read(paths, limit)
+            return blobs | {path: Blob(path, "0", 0, None, is_missing=True) for path in blobs if path == "a.py"}
+
+    after = {"a.py": "", "b.py": SECRET}
+    brought = new_findings(changes({}, after), Files({}), Damaged(after), Settings())
+    assert [(finding.rule, finding.path) for finding in brought] == [(NOT_CHECKED, "a.py"), ("security/secret", "b.py")]

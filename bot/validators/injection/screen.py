@@ -69,7 +69,8 @@ class Screen:
         certain = self._names(lambda sink: bool(sink.risk & SYSTEM) or (sink.risk == SQL and sink.certain))
         uncertain = _either(path.rpartition(".")[2] for path in self._paths(lambda sink: not sink.certain))
         database_call = rf"(?:{DATABASE_NAMES})[\w.()]*\.(?:{uncertain})\(|\b(?:execute|query)\(|[wW]here\(\s*[`\"']"
-        return _compiled(rf"""{certain}|{database_call}|{self._catalog.outputs}|\.sql["']""")
+        view_data = rf"(?:{self._catalog.view_data or _NOTHING})\([^;]*\+"
+        return _compiled(rf"""{certain}|{database_call}|{self._catalog.outputs}|{view_data}|\.sql["']""")
 
     def _paths(self, is_wanted: Callable[[Sink], bool]) -> list[str]:
         return [path for path, effect in self._catalog.paths.items() if isinstance(effect, Sink) and is_wanted(effect)]

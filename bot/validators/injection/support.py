@@ -23,7 +23,8 @@ class LanguageSupport:
     lower: Callable[[Node], ir.Expr]
     definition: bytes
     """A regular expression for a line that defines a function. The last group to match is the name."""
-    imported_files: imports.ImportFinder
+    imported_files: imports.ImportFinder = imports.of_nothing
+    """Without one, data is followed only within a file."""
 
 
 _TYPED_DEFINITION = (

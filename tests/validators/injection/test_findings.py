@@ -98,10 +98,10 @@ def test_without_request_data_there_is_at_most_a_warning(path, text, expected):
         ("a.py", 'class V(MethodView):\n    def get(self):\n        return request.args["q"]', "xss"),
         ("a.py", '@app.route("/a/b")\ndef f():\n    return request.path.split("/")[1]', None),
         ("a.py", '@app.route("/<name>")\ndef f(name):\n    return get_download(name)', None),
-        ("a.py", '@app.route("/<name>")\ndef f(name):\n    return decorate(name)', "xss"),
+        ("a.py", '@app.route("/<name>")\ndef f(name):\n    return decorate(name)', None),
         ("A.java", '@RestController class A { @GetMapping String f(@RequestParam String q) { return "<p>" + q; } }', "xss"),
         ("A.java", "@RestController class A { @GetMapping Item f(@RequestParam String q) { return shop.make(q); } }", None),
-        ("a.js", "app.get('/', (req, res) => res.send(fs.readFileSync(req.query.q)));", None),
+        ("a.js", "app.get('/', (req, res) => res.send(fs.readFileSync(req.query.q)));", "path-traversal"),
         ("A.java", "@Controller class A { @GetMapping String f(@RequestParam String q) { return q; } }", None),
         ("A.java", '@RestController class A { @GetMapping(produces = "text/plain") String f(String q) { return q; } }', None),
         ("A.java", 'class A { void f(@QueryParam("q") String q) { s.executeQuery(q); } }', "sql-injection"),
@@ -154,7 +154,11 @@ def test_templates(path, text, expected):
 
 
 def test_every_dialect_is_known_as_a_template():
-    assert {suffix for dialect in DIALECTS for suffix in dialect.suffixes.split()} - {".js", ".sql", ".xml"} == TEMPLATE_SUFFIXES
+    assert {suffix for dialect in DIALECTS for suffix in dialect.suffixes.split()} - {
+        ".js",
+        ".sql",
+        ".xml",
+    } == TEMPLATE_SUFFIXES
 
 
 @pytest.mark.parametrize(

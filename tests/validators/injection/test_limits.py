@@ -5,11 +5,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from benchmarks.sharp import LANGUAGES
-from bot.config.settings import Settings
 from bot.validators.injection import check_file
-from tests.check.test_new_findings import findings
 from bot.validators.injection.risks import HARMS
 from bot.validators.source import SourceFile
+from tests.check.test_new_findings import findings
 
 PROGRAMS = [program for parts in LANGUAGES.values() for program in parts.programs()]
 START = '@app.route("/")\ndef view():\n    x = request.args["q"]\n'
@@ -55,4 +54,4 @@ def test_a_call_graph_with_exponentially_many_paths():
 
 def test_what_is_too_deep_is_not_passed_in_silence():
     text = "app.get('/', (req, res) => res.send(" + "f(" * 20_000 + "req.query.q" + ")" * 20_000 + "));"
-    assert errors(text, "app.js") == ["security/not-checked"]
+    assert errors(text, "app.ts") == ["security/not-checked"]

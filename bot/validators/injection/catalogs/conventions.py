@@ -38,7 +38,7 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
     (r"\b(?:re|regexp?|glob)\.(?:escape|quote)", Cleans(0)),
     (r"(?:saniti[sz]e|safe|secure|clean)\w*(?:path|file|dir|join)|basename$", Cleans(PATH)),
     (r"(?:saniti[sz]e|safe|local)\w*(?:url|redirect)", Cleans(URL | MARKUP)),
-    (r"escapestring$|mysql\w*\.escape", Cleans(SQL)),
+    (r"(?<!html)(?<!html\.)(?<!js)escapestring$|mysql\w*\.escape", Cleans(SQL)),
     (
         r"(?:escape|encode|clean|strip|filter|safe)\w*(?:html|xml|xss|tags)|\bencode\.for|encodefor",
         Cleans(MARKUP, "html"),
@@ -78,7 +78,7 @@ GUARD = re.compile(
 """A function of such a name looks at its argument in order to refuse some values."""
 TRANSLATION = re.compile(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
 NOT_A_SINK = re.compile(
-    r"(?i)log|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace)\b"
+    r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace)\b"
     r"|exception|assert|json|dedent|strip|parse"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
@@ -95,7 +95,8 @@ _KEEPS_INPUT = re.compile(
     r"(?i:param|query|header|cookie|form|body|arg|input|value|field|wrap|parse"
     r"|split|string|text|decode|ur[il]|path|extract|next|^get$|^of$|^read|^request$|list|join|byte|char"
     r"|trim|strip|lower|upper|replace|concat|format|normali[sz]e|combine|^resolve$|^abs$|^clean$|^from$|^sorted$|revers"
-    r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode)$)"
+    r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
+    r"|^orelse|compress|escapejava$)"
 )
 _SCHEMA = re.compile(r"(?i)schema|validator|serializer")
 _TEXT_MODULES = frozenset(
@@ -119,12 +120,14 @@ def keeps_input(name: str) -> bool:
     return bool(_KEEPS_INPUT.search(name)) or (name[:1].isupper() and not _VERB.match(name))
 
 
-def passes_on(path: str) -> bool:
+def passes_on(path: str, *, capitalises_methods: bool) -> bool:
     """Says whether a function that cannot be read is sure enough to return its argument's text for an error."""
     owner, _, name = path.rpartition(".")
     if _SCHEMA.search(owner):
         return False
     is_standard = owner.rpartition(".")[2] in _TEXT_MODULES
+    if capitalises_methods and owner and not name.startswith("New"):
+        name = name[:1].lower() + name[1:]  # The capital does not make it a constructor.
     return is_standard or keeps_input(name) or bool(TRANSLATION.search(path))
 
 

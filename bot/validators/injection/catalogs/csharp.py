@@ -26,6 +26,7 @@ CATALOG = Catalog(
     implicit_this=True,
     divides_whole=True,
     is_typed=True,
+    capitalises_methods=True,
     paths=expand(
         {
             "Request .Request HttpRequest HttpRequestBase HttpRequestData": Is(e.REQUEST),
@@ -36,9 +37,7 @@ CATALOG = Catalog(
             "BindProperty SupplyParameterFromQuery SupplyParameterFromForm FromQuery FromRoute": e.TEXT,
             f"{_COMMANDS} .{_COMMANDS}": Sink(SQL, (0, "cmdText", "commandText")),
             ".FromSqlRaw|ExecuteSqlRaw|ExecuteSqlRawAsync|SqlQueryRaw"
-            "|ExecuteSqlCommand|ExecuteStoreQuery|CreateSQLQuery": Sink(
-                SQL, (0, "sql")
-            ),
+            "|ExecuteSqlCommand|ExecuteStoreQuery|CreateSQLQuery": Sink(SQL, (0, "sql")),
             ".Query|QueryAsync|QueryFirst|QueryFirstAsync|QueryFirstOrDefault|QueryFirstOrDefaultAsync|QuerySingle"
             "|QuerySingleAsync|QuerySingleOrDefault|QuerySingleOrDefaultAsync|QueryMultiple|QueryMultipleAsync"
             "|Execute|ExecuteAsync|ExecuteScalar|ExecuteScalarAsync|ExecuteReader|CreateQuery|SqlQuery": Sink(

@@ -177,6 +177,7 @@ class Catalog:
     has_default_imports: bool = False
     """Whether a module goes by a name of the importer's choice, which then follows the module's own in a path."""
     is_typed: bool = False
+    capitalises_methods: bool = False
     implicit_this: bool = False
     divides_whole: bool = False
     """Whether `/` on whole numbers drops the fraction."""

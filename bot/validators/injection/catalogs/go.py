@@ -11,6 +11,7 @@ CATALOG = Catalog(
     outputs=r"\.Write(?:String)?\(|\bFprint|\.HTML\(|text/html",
     divides_whole=True,
     is_typed=True,
+    capitalises_methods=True,
     parameters=expand({"http.Request": Is(e.REQUEST), "http.ResponseWriter": Is(e.RESPONSE)}),
     paths=expand(
         {

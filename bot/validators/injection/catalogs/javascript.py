@@ -5,10 +5,10 @@ from bot.validators.injection.catalogs.effects import As, Catalog, Cleans, Is, M
 from bot.validators.injection.risks import ALL, CODE, HTML, MARKUP, PATH, REDIRECT, SHELL, SQL, URL
 
 _SENDS = Sink(HTML, is_body=True, text_only=True, gives=e.RESPONSE)
+_SYNC_BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
 _BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
 _FILE_FUNCTIONS = "readFile|writeFile|appendFile|unlink|rm|rmdir|readdir|mkdir"
-_SYNC_BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
-_FILE_FUNCTIONS = "|".join(f"{name}Sync" for name in _FILE_FUNCTIONS.split("|"))
+_SYNC_FILE_FUNCTIONS = "|".join(f"{name}Sync" for name in _FILE_FUNCTIONS.split("|"))
 
 CATALOG = Catalog(
     inputs=r"\b(?:req|request|ctx)\.(?:query|params?|body|headers?|cookies|url|originalUrl|path|json"

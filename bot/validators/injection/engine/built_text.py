@@ -6,7 +6,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.validators.injection.catalogs import conventions, text_shapes
-from bot.validators.injection.catalogs.effects import Catalog, Cleans
+from bot.validators.injection.catalogs.effects import LOOKS_UP, Catalog, Cleans, Sink
 from bot.validators.injection.models import containers
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.propagation import cleaned
@@ -50,7 +50,11 @@ class BuiltText:
             return False
         if isinstance(conventions.effect_by_name(invocation.path), Cleans):
             return False
-        return self._catalog.find(invocation.path) is None
+        effect = self._catalog.find(invocation.path)
+        if isinstance(effect, Sink):
+            return not effect.certain and invocation.method in conventions.EVERYDAY_METHODS
+        # In C#, such a method takes an interpolated string apart and binds its values.
+        return effect is None or (effect == LOOKS_UP and not self._catalog.is_typed)
 
     def _check_argument(self, value: Value, invocation: Invocation) -> Value:
         receiver = f"`{invocation.name}`" if invocation.name.strip("$").isidentifier() else "a function"

@@ -117,7 +117,7 @@ class Library:
         """Returns the result of one of the project's own functions, judged by its name alone."""
         effect = conventions.effect_by_name(invocation.path)
         result = self._apply(effect, invocation) if effect else None
-        return result or unknown_calls.result_of(self._store, invocation, self._position)
+        return result or unknown_calls.result_of(self._store, invocation, self._position, self._catalog)
 
     def _unlisted(self, invocation: Invocation) -> Value:
         store, receiver = self._store, invocation.receiver
@@ -148,7 +148,7 @@ class Library:
             return result
         if any(data.name == RESPONSE for data in given):
             self._sinks.response.begin()
-        return unknown_calls.result_of(store, invocation, self._position)
+        return unknown_calls.result_of(store, invocation, self._position, self._catalog)
 
     def _get(self, receiver: Data, invocation: Invocation) -> Value:
         """What is stored under a key is not the key."""

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from bot.validators.injection.catalogs import conventions, variable_names
-from bot.validators.injection.catalogs.effects import REQUEST
+from bot.validators.injection.catalogs.effects import REQUEST, Catalog
 from bot.validators.injection.catalogs.variable_names import Content
 from bot.validators.injection.models import guards
 from bot.validators.injection.models.invocation import Invocation
@@ -38,12 +38,13 @@ _BLANK = (None, Const(""), HARMLESS)
 _RECORD_SUFFIXES = ("Request", "Form", "Dto", "DTO", "Model", "Bean")
 
 
-def result_of(store: Store, invocation: Invocation, position: Position) -> Data:
+def result_of(store: Store, invocation: Invocation, position: Position, catalog: Catalog) -> Data:
     """The result may hold the request data of the receiver and the arguments, though seldom surely."""
     receiver = store.data(invocation.receiver)
     if receiver.flows and may_be_number(receiver, invocation.name):
         receiver = faded(receiver)
-    given = [_handed_over(store, value, invocation, position) for value in invocation.given]
+    passes_on = conventions.passes_on(invocation.path, capitalises_methods=catalog.capitalises_methods)
+    given = [_handed_over(store, value, invocation, position, passes_on) for value in invocation.given]
     result = mixed([receiver, *given], Form.OPAQUE)
     _fill_empty_containers(store, invocation, result)
     codec = literal(invocation.arg(1))
@@ -90,7 +91,7 @@ def _fill_empty_containers(store: Store, invocation: Invocation, content: Data) 
             store.set(target, replace(box, entries={}, rest=replace(content, doubt=ALL, text="", unknowns=())))
 
 
-def _handed_over(store: Store, value: Value, invocation: Invocation, position: Position) -> Data:
+def _handed_over(store: Store, value: Value, invocation: Invocation, position: Position, passes_on: bool) -> Data:
     """A service that is given a whole request or record, or a store that is given a key, seldom echoes it."""
     data = store.data(value)
     is_whole = _is_whole_record(store, value)
@@ -106,7 +107,7 @@ def _handed_over(store: Store, value: Value, invocation: Invocation, position: P
     if conventions.STORE.search(invocation.path.rpartition(".")[0]):
         return faded(data)
 
-    is_read = conventions.passes_on(invocation.path) or (is_whole and any(map(literal, invocation.args[1:])))
+    is_read = passes_on or (is_whole and any(map(literal, invocation.args[1:])))
     if any(value is named for named in invocation.named.values()):
         is_whole = is_whole or "**" in invocation.named
         is_read = invocation.name[:1].isupper() or bool(conventions.TRANSLATION.search(invocation.path))

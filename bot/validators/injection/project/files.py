@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from bot.model.files import FileKind, Tree
@@ -99,7 +99,7 @@ class ProjectFiles:
         if outline not in self._visible:
             paths = self.imports_of(outline)
             self.read(paths)
-            visible = defaultdict(list)
+            visible: dict[bytes, list[FunctionSpan]] = defaultdict(list)
             for imported in filter(None, map(self.outline, paths)):
                 for name, spans in imported.functions_by_name.items():
                     visible[name] += spans
@@ -176,7 +176,7 @@ def _bare_name(name: str) -> str:
     return plain(re.sub(r"^I(?=[A-Z][a-z])|Impl$|[-.]", "", name))
 
 
-def _names_of_module(path: str) -> Collection[str]:
+def _names_of_module(path: str) -> set[str]:
     folder, _, name = path.rpartition("/")
     names = {_bare_name(name.rpartition(".")[0])}
     if name.endswith(".go") or name in _REEXPORTERS:

@@ -39,6 +39,10 @@ class PathIndex:
 ImportFinder = Callable[[SourceFile, PathIndex], Iterable[str]]
 
 
+def of_nothing(file: SourceFile, index: PathIndex) -> Iterable[str]:
+    return ()
+
+
 def of_python(file: SourceFile, index: PathIndex) -> Iterator[str]:
     for statement in _PYTHON_IMPORT.finditer(file.text):
         if module := statement["module"]:
