@@ -2,20 +2,15 @@
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from functools import partial
 
 from bot.check.blobs import batches
 from bot.check.scan import (
     Sighting,
-    across_files,
-    is_foreign,
-    read_together,
     scan_blob,
     scan_files,
     scan_project,
     scan_trees,
 )
-from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.files import Blob, FileChange, FileKind, Tree, Version
@@ -24,12 +19,10 @@ from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.security import MINIFIED, NOT_CHECKED, SECRET, SUPPRESSION
 from bot.validators.pairing import unpaired
 from bot.validators.registry import (
-    CHANGE_VALIDATORS,
     FILE_VALIDATORS,
     PROJECT_VALIDATORS,
     SECRETS,
     TREE_VALIDATORS,
-    ChangeValidator,
     ProjectValidator,
 )
 from bot.validators.source import source_of
@@ -56,7 +49,6 @@ def new_findings(
         *_in_files(files, before, after, settings, advice),
         *_in_trees(files, before, after, settings),
         *_in_projects(files, before, after, settings),
-        *_in_comparisons(files, before, after, settings),
         *_in_history(history, files, before, after, settings),
     ]
     findings.sort(key=_order)
@@ -128,25 +120,6 @@ def _is_same_in_essence(validator: ProjectValidator, paths: list[str], before: T
         return all(essence_of(old.get(path)) == essence_of(new.get(path)) for path in paths)
     except Exception:  # The full run meets the same failure, and reports it.
         return False
-
-
-def _in_comparisons(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
-    for validator in CHANGE_VALIDATORS:
-        old_paths = _read_by(validator, [file.before for file in files], settings)
-        new_paths = _read_by(validator, [file.after for file in files], settings)
-        old, old_unread = read_together(before, old_paths, settings)
-        new, new_unread = read_together(after, new_paths, settings)
-        sightings = old_unread + new_unread
-        if old or new:
-            sightings += across_files(
-                validator.name, partial(validator.compare, old, new, settings), old | new, settings
-            )
-        yield from (sighting.finding for sighting in sightings)
-
-
-def _read_by(validator: ChangeValidator, versions: list[Version | None], settings: Settings) -> list[str]:
-    kinds = PathKinds(settings)
-    return [path for path in _paths(versions) if validator.reads(path, settings) and not is_foreign(path, kinds)]
 
 
 def _in_history(

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from typing import Any
 from urllib.parse import quote
 
+from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, Rule
 from bot.model.rules import RULES
-from bot.render.escape import redacted
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 # SARIF reads braces in a message as placeholders, and square brackets as links.
@@ -56,9 +56,9 @@ def _result(finding: Finding, rule_index: int) -> dict[str, Any]:
 
 
 def _location(path: str, line: int) -> dict[str, Any]:
-    artifact = {"uri": quote(redacted(path) or ".", errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
+    artifact = {"uri": quote(masked(path) or ".", errors="surrogateescape"), "uriBaseId": "%SRCROOT%"}
     return {"physicalLocation": {"artifactLocation": artifact, "region": {"startLine": max(line, 1)}}}
 
 
 def _message(text: str) -> dict[str, str]:
-    return {"text": redacted(text).translate(_ESCAPES)}
+    return {"text": masked(text).translate(_ESCAPES)}

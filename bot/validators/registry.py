@@ -1,7 +1,7 @@
 """Every validator that runs on a change. To add one, write its function and list it here.
 
-There are four kinds, by how much they must see: one file, many files of one side, the changed files of both sides, or
-whatever they choose to read.
+There are three kinds, by how much they must see: one file, many files of one side, or whatever they choose to read.
+The analyses that look for hollow work are listed in `honesty/analyses.py`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -12,7 +12,7 @@ from bot.config.settings import Settings
 from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.validators import architecture, design_system, injection, packages, patterns, secrets, suppressions
-from bot.validators.architecture import services, weakened_tests
+from bot.validators.architecture import services
 from bot.validators.source import SourceFile
 
 SourceFiles = Mapping[str, SourceFile]
@@ -51,16 +51,6 @@ class ProjectValidator:
 
 
 @dataclass(frozen=True)
-class ChangeValidator:
-    """Compares the old versions of the changed files with the new ones. All that it finds is reported."""
-
-    name: str
-    compare: Callable[[SourceFiles, SourceFiles, Settings], Iterable[Finding]]
-    reads: Callable[[str, Settings], bool]
-    """Says whether it wants the changed file at this path."""
-
-
-@dataclass(frozen=True)
 class TreeValidator:
     """Is given the change with the trees before and after it, and reads what it needs. It reports only what is new."""
 
@@ -82,7 +72,5 @@ PROJECT_VALIDATORS = (
     ProjectValidator("packages", packages.check, packages.needs),
     ProjectValidator("design_system", design_system.check, design_system.needs),
 )
-
-CHANGE_VALIDATORS = (ChangeValidator("weakened_tests", weakened_tests.compare, weakened_tests.holds_tests),)
 
 TREE_VALIDATORS = (TreeValidator("injection", injection.check_change),)

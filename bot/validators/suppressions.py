@@ -7,10 +7,10 @@ from dataclasses import dataclass
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
+from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, digest_of
 from bot.model.limits import SOURCE_BYTES
 from bot.model.rules.security import SUPPRESSION
-from bot.validators.secrets import redact
 from bot.validators.source import SourceFile
 
 _MARKER = re.compile(rb"morph:[ \t]*ignore[ \t]+([\w/.-]+):?([^\n]*)")
@@ -76,7 +76,7 @@ def _suppressions(file: SourceFile) -> Iterator[Suppression]:
         if any(map(str.isalnum, reason)) and _OPENER.search(before) and _is_comment(file, start):
             stands_alone = not before.removesuffix(b"REM ").strip(b" \t#/*-;<!{@%")
             target = line + 1 if stands_alone else line
-            yield Suppression(marker[1].decode(), redact(reason)[:_REASON_LENGTH], line, target)
+            yield Suppression(marker[1].decode(), masked(reason)[:_REASON_LENGTH], line, target)
 
 
 def _is_comment(file: SourceFile, offset: int) -> bool:

@@ -182,13 +182,6 @@ def test_syntax_that_is_nested_too_deeply_is_not_checked():
     assert (finding.rule, "nested" in finding.message) == (NOT_CHECKED, True)
 
 
-def test_moving_a_test_out_of_the_tests_deletes_it():
-    test = "def test_pays(): assert pay()\n"
-    assert brought({"test_a.py": test}, {"a.py": test}, rules={"architecture": RuleSettings(severity="off")}) == [
-        ("warning", "architecture/deleted-test", "test_a.py", 1)
-    ]
-
-
 def test_source_past_the_limit_is_not_checked_but_still_searched_for_secrets():
     large = "#\n" * 1_000_001 + SECRET
     assert brought({}, {"a.py": large}) == [
