@@ -82,13 +82,12 @@ def _attributed(
         return attributor.attributions, set()
     changed = {file.after.path for file in files if file.after}
     paths = sorted(path for path in {*changed, *_other_tests(features, after, settings)} if may_cite(path, kinds))
-    found = [(file, attributor.cited_in(file)) for file in citing_files(after, paths, kinds)]
-    found = [(file, citations) for file, citations in found if citations]
+    citing = attributor.citing(citing_files(after, paths, kinds))
     old_paths = [file.before.path for file in files if file.before and may_cite(file.before.path, kinds)]
-    old_files = citing_files(before, old_paths if found else [], kinds)
+    old_files = citing_files(before, old_paths if citing else [], kinds)
     old_lines = {line.strip() for file in old_files for line in file.lines}
     new_lines = set()
-    for file, citations in found:
+    for file, citations in citing:
         for cited in citations:
             is_new = file.path in changed and file.lines[cited.line - 1].strip() not in old_lines
             attributor.add(file, cited, origin if is_new else None)

@@ -46,15 +46,14 @@ def trace_features(
     searched = [file for file in paths if may_cite(file, kinds) and (not path or path in (file, *folders_of(file)))]
 
     attributor, relevant = Attributor(features, knows_all=True), Attributor(shown, knows_all=False)
-    found = [(file, relevant.cited_in(file)) for file in citing_files(tree, searched, kinds)]
-    found = [(file, citations) for file, citations in found if citations]
+    citing = relevant.citing(citing_files(tree, searched, kinds))
     unsettled = {
         file.path: {cited.line for cited in citations if not attributor.is_named_on_line(file, cited)}
-        for file, citations in found
+        for file, citations in citing
     }
     places = [specified.place for specified in features]
     origins = _origins(repo, unsettled, places, finder.locator) if repo else {}
-    for file, citations in found:
+    for file, citations in citing:
         for cited in citations:
             attributor.add(file, cited, origins.get((file.path, cited.line)))
     index = FileIndex(paths)
@@ -114,8 +113,9 @@ def _origins(
     commit_of = {}
     for path, numbers in lines.items():
         if numbers:
+            ranges = [f"-L{line},{line}" for line in sorted(numbers)] if len(numbers) <= _BATCH else []
             # A file that is not committed yet has no history, which is no failure.
-            answer = repo.git.run("blame", "--incremental", "-w", "-M", "-C", "--", path, ok=None)
+            answer = repo.git.run("blame", "--incremental", "-w", "-M", *ranges, "--", path, ok=None)
             for commit, start, count in _BLAMED_LINES.findall(answer.output.decode(errors="replace")):
                 written = numbers.intersection(range(int(start), int(start) + int(count)))
                 commit_of.update({(path, line): commit for line in written if commit.strip("0")})

@@ -53,8 +53,10 @@ class Attributor:
         for specified in features:
             self._index(specified.place, specified.requirements)
 
-    def cited_in(self, file: CitingFile) -> list[CitedId]:
-        return file.cited(self._defining, self._phrases)
+    def citing(self, files: Iterable[CitingFile]) -> list[tuple[CitingFile, list[CitedId]]]:
+        """Returns the files that cite an id or name of these features, each with its citations."""
+        searched = ((file, file.cited(self._defining, self._phrases)) for file in files)
+        return [(file, citations) for file, citations in searched if citations]
 
     def is_named_on_line(self, file: CitingFile, cited: CitedId) -> bool:
         """Whether the line settles its feature, so that its origin need not be looked up."""
@@ -66,7 +68,7 @@ class Attributor:
         homes, basis = self._evidence(file, cited, origin, in_project)
         fitting = [(place, defined) for place, defined in candidates if homes is None or place.home in homes]
         if len(fitting) > 1:
-            fitting = [candidate for candidate in fitting if candidate in in_project]
+            fitting = [(place, defined) for place, defined in fitting if file.path.startswith(place.code_folder)]
         requirements = {defined.key: defined for _, defined in fitting}
         is_certain = len(requirements) == 1 and bool(basis)
         target = self.attributions.certain if is_certain else self.attributions.uncertain

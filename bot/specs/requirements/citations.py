@@ -22,6 +22,8 @@ _LABEL = re.compile(
     r"[*_.]{0,2} ?[:：]?[*_]{0,2} ?"
     r"(?P<numbers>\d{1,3}(?:\.\d{1,3})?(?:(?: ?[-–~,、/&] ?| and )\d{1,3}(?:\.\d{1,3})?)*+)(?!\w)"
 )
+_ID_HINT = re.compile(r"\d(?:(?<=[A-Z]\d)|(?<=[A-Z]-\d)|(?<=[A-Za-z]_\d)|(?<=_[a-z]{2}\d)|(?<=_[a-z]{3}\d))")
+_LABEL_HINT = re.compile(r"Req|req|REQ|AC|Exig|exig|Anford|anford|需求|要件|要求|요구")
 _NUMBER_OR_RANGE = re.compile(r"([\d.]+)(?: ?[-–~] ?([\d.]+))?")
 _PADDING = re.compile(r"(?<![\d.])0+(?=\d)|[-_]")
 _NAMED_FEATURE = re.compile(
@@ -74,16 +76,16 @@ class CitingFile:
 
     def cited(self, ids: Collection[str], phrases: Collection[str]) -> list[CitedId]:
         """Returns the citations of these ids. `phrases` are OpenSpec's names, in lower case."""
-        found = [(offset, key) for offset, key in self._ids() if key in ids]
+        offsets = [(offset, key) for offset, key in self._ids() if key in ids]
         lowered = self._text.lower().replace("_", " ") if phrases else ""
         for phrase in phrases:
             offset = lowered.find(phrase)
             while offset >= 0:
                 if self._is_name(lowered, offset, phrase):
-                    found.append((offset, phrase))
+                    offsets.append((offset, phrase))
                 offset = lowered.find(phrase, offset + len(phrase))
         cited: dict[tuple[int, str], CitedId] = {}
-        for offset, key in sorted(found):
+        for offset, key in sorted(offsets):
             line = min(bisect_right(self._starts, offset), len(self.lines))
             if len(self.lines[line - 1]) <= _LONGEST_LINE:
                 cited.setdefault((line, key), CitedId(line, offset - self._starts[line - 1], key))
@@ -127,7 +129,7 @@ class CitingFile:
         return list(names), list(names.values())
 
     def _ids(self) -> Iterator[tuple[int, str]]:
-        for match in _ID.finditer(self._text):
+        for match in self._matches(_ID, near=_ID_HINT):
             numbers = [match["number"]]
             if match["last"] and match["number"].isdigit():
                 numbers += map(str, numbers_between(match["number"], match["last"]))
@@ -135,12 +137,21 @@ class CitingFile:
                 numbers += match["more"].split("/")[1:]
             for number in numbers:
                 yield match.start(), id_key(f"{match['series']}-{number}")
-        for match in _LABEL.finditer(self._text):
+        for match in self._matches(_LABEL, near=_LABEL_HINT):
             # "AC 5" counts within some requirement or story, so alone it is not requirement 5.
             needs_dot = match[0].lower().startswith("ac")
             for number in _numbers_in(match["numbers"]):
                 if "." in number or not needs_dot:
                     yield match.start(), number
+
+    def _matches(self, pattern: re.Pattern[str], near: re.Pattern[str]) -> Iterator[re.Match[str]]:
+        """Tries a slow pattern only on the lines where a quick one matches."""
+        end = 0
+        while hint := near.search(self._text, end):
+            start = self._text.rfind("\n", 0, hint.start()) + 1
+            end = self._text.find("\n", hint.end() - 1) + 1 or len(self._text)
+            if end - start <= _LONGEST_LINE:
+                yield from pattern.finditer(self._text, start, end)
 
     def _is_name(self, lowered: str, offset: int, phrase: str) -> bool:
         """A name counts after its label. One of several words also counts alone, in a test."""

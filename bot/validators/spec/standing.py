@@ -84,11 +84,11 @@ def _after_all(deltas: Sequence[tuple[str, DeltaFile]], living: str | None) -> s
 
 
 def _difference(path: str, old: str | None, expected: str | None, actual: str | None) -> str:
-    wanted, found = stated_in(expected), stated_in(actual)
-    differing = [name for name in wanted | found if wanted.get(name) != found.get(name)]
+    wanted, actually = stated_in(expected), stated_in(actual)
+    differing = [name for name in wanted | actually if wanted.get(name) != actually.get(name)]
     if not differing:
         return ""
-    if found == stated_in(old):
+    if actually == stated_in(old):
         return f"This delta is archived, but it was not applied to {quoted(path)}."
     return f"{quoted(path)} is not what this archived delta makes of it. It differs in {quoted(', '.join(differing))}."
 

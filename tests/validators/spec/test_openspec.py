@@ -53,3 +53,11 @@ def test_a_modified_requirement_keeps_the_main_specs_scenarios(name, rename):
     main = {f"openspec/{PATH}": spec}
     (finding,) = compare(main, main | files_of("openspec", {PATH: rename + MODIFIED}))[1]
     assert "drops `An empty list`" in finding.message
+
+
+def test_a_delta_that_would_not_be_applied_warns():
+    living = {f"openspec/{PATH}": DELTA.replace("ADDED ", "")}
+    (finding,) = compare(living, living | files_of("openspec", {PATH: MODIFIED.replace("Paging", "Pageing")}))[1]
+    assert (finding.rule, finding.is_error, finding.fix) == ("spec/unapplied-delta", False, "Did you mean `Paging`?")
+    stray = findings_in({PATH: f"{DELTA}\n## Notes\n\n### Requirement: Sorting\nIt SHALL sort.\n"}, "openspec")
+    assert summary(stray) == [("unapplied-delta", "warning", 12)]
