@@ -44,6 +44,7 @@ def grown(report, megabytes, folder):
 
 def compare(options, report, base, scratch):
     output, morph_cost = run([MORPH, "check", "--base", base, "--coverage", report, "--format", "json"], options.clone)
+    _, check_cost = run([MORPH, "check", "--base", base, "--format", "json"], options.clone)
     verdict = json.loads(output)
     ours = {file["path"]: (file["covered"], file["missed"]) for file in verdict["coverage_files"]}
     result = scratch / "diff-cover.json"
@@ -56,7 +57,15 @@ def compare(options, report, base, scratch):
     differing = [
         f"{path}: {ours.get(path)} and {theirs.get(path)}" for path in paths if ours.get(path) != theirs.get(path)
     ]
-    return base, verdict["coverage"], f"{len(paths) - len(differing)} of {len(paths)}", morph_cost, peer_cost, differing
+    return (
+        base,
+        verdict["coverage"],
+        f"{len(paths) - len(differing)} of {len(paths)}",
+        check_cost,
+        morph_cost,
+        peer_cost,
+        differing,
+    )
 
 
 def main():
@@ -69,7 +78,7 @@ def main():
     with tempfile.TemporaryDirectory() as scratch:
         report = grown(options.report, options.megabytes, Path(scratch)) if options.megabytes else options.report
         rows = [compare(options, report, base, Path(scratch)) for base in options.bases]
-    table(["base", "changed lines", "files that agree", "morph", "diff-cover", "differences"], rows)
+    table(["base", "changed lines", "files that agree", "check", "with coverage", "diff-cover", "differences"], rows)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from typing import IO
 
 from bot.check.reports.xml_stream import OtherXml, XmlReader
 from bot.model.errors import FileError
-from bot.model.limits import MB, NESTING
+from bot.model.limits import MB
 
 SUFFIXES = (".xml", ".info", ".lcov", ".out", ".txt", ".cov", ".dat", "profile", "cover", "coverage")
 MOST_FILES = 200_000
@@ -22,6 +22,7 @@ WantedLines = Mapping[str, Sequence[int]]
 
 _CHUNK = MB
 _MOST_ROOTS = 100
+_MOST_OPEN_TAGS = 100_000
 _CUT_OFF = "The coverage report is cut off or garbled. Run the job again."
 _LCOV_START = re.compile(rb"(?:#.*\s+)*(?:TN|SF):")
 _LCOV_FILE = re.compile(rb"SF:([^\r\n]*)")
@@ -60,8 +61,10 @@ def read_report(name: str, file: IO[bytes], wanted: WantedLines) -> CoverageRepo
         _read_lcov(report, chunks)
     elif _GO_START.match(start):
         _read_go(report, chunks)
-    elif not _XmlCoverageReader(report).read(chunks, expected=name.lower().endswith(".xml")):
-        return None
+    else:
+        reader = _XmlCoverageReader(report)
+        if not reader.read(reader.within_depth(chunks), expected=name.lower().endswith(".xml")):
+            return None
     return report
 
 
@@ -128,12 +131,21 @@ class _XmlCoverageReader(XmlReader):
     def __init__(self, report: CoverageReport) -> None:
         super().__init__(report.name)
         self._report = report
-        self._depth = 0
+        self._ended_tags = 0
         self._package = ""
         self._results: dict[int, bool] = {}
         self._wanted: frozenset[int] = frozenset()
         self.parser.StartElementHandler = self._start_root
         self.parser.EndElementHandler = self._end
+
+    def within_depth(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        """Counts opening tags in the raw bytes, because the handlers do not see those of unwanted files."""
+        opened_tags = 0
+        for chunk in chunks:
+            yield chunk
+            opened_tags += chunk.count(b"<") - chunk.count(b"</")
+            if opened_tags - self._ended_tags > _MOST_OPEN_TAGS:
+                raise self.refusal(f"is nested more than {_MOST_OPEN_TAGS:,} levels deep. Check the tool's format.")
 
     def _start_root(self, tag: str, attributes: dict[str, str]) -> None:
         # Jest writes Clover's format beside its lcov, under the same root element as Cobertura's.
@@ -143,12 +155,8 @@ class _XmlCoverageReader(XmlReader):
         self.parser.StartElementHandler = self._start
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        self._depth += 1
-        if self._depth > NESTING:
-            raise self.refusal(f"is nested more than {NESTING} levels deep. Check the tool's output format.")
         if tag == "line":
-            if self._wanted:
-                self._line(attributes)
+            self._line(attributes)
         elif tag == "class" and "filename" in attributes:
             self._open_file(attributes["filename"])
         elif tag == "sourcefile":
@@ -160,8 +168,9 @@ class _XmlCoverageReader(XmlReader):
             self.parser.CharacterDataHandler = self._root_text
 
     def _end(self, tag: str) -> None:
-        self._depth -= 1
-        if tag == "source":
+        self._ended_tags += 1
+        if tag in ("class", "sourcefile", "source"):
+            self.parser.StartElementHandler = self._start
             self.parser.CharacterDataHandler = None
 
     def _root_text(self, text: str) -> None:
@@ -170,6 +179,9 @@ class _XmlCoverageReader(XmlReader):
     def _open_file(self, name: str) -> None:
         self._results, wanted = self._report.open_file(name)
         self._wanted = frozenset(wanted)
+        if not wanted:
+            # Most of a large report is other files' lines. Passing over them halves the time.
+            self.parser.StartElementHandler = None
 
     def _line(self, attributes: dict[str, str]) -> None:
         try:

@@ -64,6 +64,11 @@ def test_other_files_are_passed_over(text):
     assert read(text.encode()) is None
 
 
+def test_endless_nesting_is_refused():
+    with pytest.raises(FileError, match="nested"):
+        read(b'<coverage><class filename="other.x">' + b"<a>" * 200_000)
+
+
 MONOREPO = ["package.json", "src/index.ts", "web/package.json", "web/src/index.ts", "web/src/page.ts"]
 
 
