@@ -2,10 +2,11 @@
 
 import glob
 import os
+import posixpath
 import re
 import shutil
 import sys
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
@@ -42,7 +43,19 @@ class Checkout:
             paths = repo.run("ls-files", "-z", "--others", "--exclude-standard", *options).split("\0")
             return tuple(dict.fromkeys(path.rstrip("/") for path in paths if path))
 
-        return Checkout(repo, listing("--cached"), listing("--ignored", "--directory"))
+        untracked = listing()
+        # Installed packages and caches are nobody's work, even in a project that has no `.gitignore` yet.
+        venvs = [posixpath.dirname(path) for path in untracked if path.endswith("/pyvenv.cfg")]
+        litter = {path: folder for path in untracked if (folder := _litter_folder(path, venvs))}
+        files = tuple(path for path in listing("--cached") if path not in litter)
+        return Checkout(repo, files, (*dict.fromkeys(litter.values()), *listing("--ignored", "--directory")))
+
+
+def _litter_folder(path: str, venvs: Sequence[str]) -> str | None:
+    for place in reversed((PurePosixPath(path), *PurePosixPath(path).parents)):
+        if place.name in _CACHES or place.name == "node_modules" or str(place) in venvs:
+            return str(place)
+    return None
 
 
 class ProjectCopy:
@@ -54,7 +67,7 @@ class ProjectCopy:
         self._overrides: Overrides = {}
         self._clone(checkout.repo)
         for path in checkout.files:
-            if _CACHES.isdisjoint(path.split("/")):
+            if "__pycache__" not in path:
                 self._bring(self._root / path)
         for path in checkout.ignored:
             self._bring_ignored(self._root / path)
@@ -74,7 +87,9 @@ class ProjectCopy:
         return self.folder / source.relative_to(self._root)
 
     def _bring_ignored(self, source: Path) -> None:
-        if source.name in _IGNORED_BUILDS or source.name in _CACHES:
+        parts = source.relative_to(self._root).parts
+        is_in_a_link = not self._place_of(source).parent.resolve().is_relative_to(self.folder)
+        if source.name in _IGNORED_BUILDS or not _CACHES.isdisjoint(parts) or is_in_a_link:
             return
         if source.name != "node_modules" and not _is_venv(source) and _is_large(source):
             self._link(source, source)

@@ -96,8 +96,8 @@ _PYTHON_VALUES = {
     "int|float": ("0", "1"),
     "str": ('""', '"A"'),
     "bytes": ('b""', 'b"A"'),
-    r"(?:[Ll]ist|Sequence|Iterable)(?:\[[^|]*\])?": ("[]", "[None]"),
-    r"(?:[Dd]ict|Mapping)(?:\[[^|]*\])?": ("{}", '{"A": None}'),
+    r"(?:[Ll]ist|Sequence|Iterable)(?:\[[^|]*\])?": ("[]",),
+    r"(?:[Dd]ict|Mapping)(?:\[[^|]*\])?": ("{}",),
 }
 
 
@@ -124,7 +124,7 @@ _SCRIPT_VALUES = {
     "boolean|.* is .*": ("false", "true"),
     "number": ("0", "1"),
     "string": ('""', '"A"'),
-    r"[\w.]+\[\]|(?:Readonly)?Array<[^|]*>": ("[]", "[undefined]"),
+    r"[\w.]+\[\]|(?:Readonly)?Array<[^|]*>": ("[]",),
 }
 
 
@@ -232,10 +232,10 @@ def _csharp_guard(function: ChangedFunction, switch: int, body: str) -> list[Edi
     # After a constant condition, the compiler would warn of unreachable code.
     line = f'if ("m".Length == {switch}) {{ {body} }} '
     if first.type != "arrow_expression_clause":
-        return [_insert(first.start_byte, line)]
-    is_statement = (
-        _csharp_result(function.node) == ("void", False) or first.named_children[-1].type == "throw_expression"
-    )
+        # The first statement may lie inside an `#if`, so the guard follows the brace.
+        block = function.node.child_by_field_name("body") or first
+        return [_insert(block.start_byte + 1, line)]
+    is_statement = _csharp_result(function.node) == ("void", False) or first.children[-1].type == "throw_expression"
     opening = f"{{ {line}" if is_statement else f"{{ {line}return "
     return [Edit(first.start_byte, first.start_byte + len("=>"), opening), _insert(function.node.end_byte, " }")]
 

@@ -52,8 +52,10 @@ def prove(
         raise UsageError("morph prove needs a command that runs the tests. Set `tests.command` in .morph/config.yml.")
     deadline = time.monotonic() + settings.prove.seconds
     kinds = PathKinds(settings)
+    checkout = Checkout.read(repo)
+    present = set(checkout.files)
     with repo.with_working_tree() as (view, head):
-        files = view.diff(base, head)
+        files = [file for file in view.diff(base, head) if not file.after or file.path in present]
         functions = changed_functions(view, source_files(files, kinds))
         old_source = _old_source(view, files, kinds)
     if not old_source:
@@ -61,12 +63,13 @@ def prove(
     tried = functions[:MOST_FUNCTIONS]
     breakages: list[Breakage] = [old_source, *tried]
     with tempfile.TemporaryDirectory(prefix="morph-prove-", ignore_cleanup_errors=True) as scratch:
-        checkout = Checkout.read(repo)
         workers = min(jobs or min(os.cpu_count() or 1, _USUAL_MOST_JOBS), len(breakages))
         copies = [ProjectCopy(checkout, Path(scratch, str(number)).resolve()) for number in range(workers)]
         changed = [path for file in files for path in file.paths]
         commands = _commands(settings, files, kinds)
-        runners = [SuiteRunner(launcher, command, copies, changed, deadline) for command in commands]
+        runners = [
+            SuiteRunner(launcher, command, copies, changed, deadline, settings.tests.reports) for command in commands
+        ]
         old, *observations = _observe(runners, breakages, SourceAreas(checkout, kinds), progress or ProofProgress())
     return Proof(
         fails_without_change=old.noticed,
@@ -123,8 +126,9 @@ def _old_source(repo: Repo, files: Sequence[FileChange], kinds: PathKinds) -> Ol
     """The tests stay new, and so does whatever they need in order to run: dependencies, and the runner's settings."""
 
     def stays_new(path: str) -> bool:
-        tests = (kinds.is_test, kinds.is_doc, kinds.is_manifest, kinds.is_lock, kinds.is_protected, kinds.steers_tests)
-        return any(is_kind(path) for is_kind in tests)
+        is_dependency = kinds.is_manifest(path) or kinds.is_lock(path) or kinds.is_vendored(path)
+        is_setting = kinds.is_protected(path) or bool(kinds.steers_tests(path))
+        return kinds.is_test(path) or kinds.is_doc(path) or is_dependency or is_setting
 
     def undone(versions: Iterable[Version | None]) -> list[Version]:
         return [

@@ -11,6 +11,8 @@ from pathlib import Path
 from queue import SimpleQueue
 from typing import Protocol, TypeVar
 
+from bot.check.reports import count_files
+from bot.check.reports.local_files import stamped_reports
 from bot.prove.copies import Overrides, ProjectCopy
 
 log = logging.getLogger(__name__)
@@ -60,6 +62,8 @@ class SuiteRunner:
     changed: Sequence[str]
     deadline: float
     """On the monotonic clock."""
+    reports: Sequence[str] = ()
+    """Where the command writes test reports. A failure in them counts, whatever its exit status."""
     usual_seconds: float = 0
     """The longest that the tests have taken to pass. Zero until they have."""
     last_failure: str = ""
@@ -73,13 +77,15 @@ class SuiteRunner:
         if left <= 0:
             raise OutOfTime
         limit = min(left, _HANG_FACTOR * self.usual_seconds + _HANG_MARGIN_SECONDS) if may_hang else left
+        stale_reports = stamped_reports(copy.folder, self.reports)
         ended = self.launcher.run(copy.relocated(self.command), copy.folder, "", copy.variables(self.changed), limit)
         seconds = time.monotonic() - started
         output = _COLOUR.sub("", f"{ended.output[-100_000:]}\n{ended.complaints[-100_000:]}").strip()
         log.debug("The tests exited with %d after %.1f seconds: %s", ended.status, seconds, output[-300:])
         if ended.timed_out and limit == left:
             raise OutOfTime
-        if ended.status and not _only_coverage_fell(output):
+        fresh_reports = [path for path, _ in stamped_reports(copy.folder, self.reports) - stale_reports]
+        if count_files(fresh_reports).failed or (ended.status and not _only_coverage_fell(output)):
             self.last_failure = output
             return False
         self.usual_seconds = max(self.usual_seconds, seconds)

@@ -51,9 +51,8 @@ def coverage_json(coverage: ChangeCoverage | None) -> dict[str, Any]:
     counts: dict[str, Any] = {"covered": coverage.covered, "missed": coverage.missed}
     if coverage.problems:
         counts["problems"] = list(coverage.problems)
-    if coverage.unmeasured:
-        counts["unmeasured"] = list(coverage.unmeasured)
-    return {"coverage": counts, "coverage_files": [asdict(file) for file in coverage.files]}
+    files = [asdict(file) for file in coverage.files]
+    return {"coverage": counts, "coverage_files": files, "coverage_unmeasured": list(coverage.unmeasured)}
 
 
 def proof_json(proof: Proof) -> dict[str, Any]:

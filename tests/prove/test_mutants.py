@@ -30,6 +30,7 @@ def names(path, before, after):
         ("a.go", "package a\nfunc F() Money {\n\treturn g()\n}", "F", ["return *new(Money)"]),
         ("A.java", "class A { A() { g(); } boolean f() { return g(); } }", "A.f", ["return false;", "return true;"]),
         ("A.cs", "class A { int F() => G(); }", "A.F", ["return 0;", "return 1;"]),
+        ("A.cs", "class A { void F() {\n#if X\nG();\n#endif\n} }", "A.F", ["return;"]),
         ("A.cs", "class A { async Task F() => await G(); }", "A.F", ["return;"]),
         ("A.cs", "class A { Task F() { return G(); } }", "A.F", ["return System.Threading.Tasks.Task.CompletedTask;"]),
         ("A.cs", "class A { void F(out int x) { x = 1; } }", "A.F", ["x = default!; return;"]),

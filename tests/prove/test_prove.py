@@ -24,9 +24,9 @@ def one_closing_control_and_cached_bytecode(monkeypatch):
     monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
 
 
-def change(project, command=RUN, path="shop.py", new=NEW, test=TEST, quick=None, seconds=60):
+def change(project, command=RUN, path="shop.py", new=NEW, test=TEST, quick=None, seconds=60, reports=()):
     """Commits the old shop, and leaves the change uncommitted."""
-    settings = {"tests": {"command": command}, "prove": {"command": quick, "seconds": seconds}}
+    settings = {"tests": {"command": command, "reports": reports}, "prove": {"command": quick, "seconds": seconds}}
     project.commit({".morph/config.yml": json.dumps(settings), ".gitignore": "build/\nnode_modules/\n", path: OLD})
     project.write({path: new, "tests/test_shop.py": test})
 
@@ -103,6 +103,20 @@ def test_a_workspace_package_is_loaded_from_the_copy(project):
     )
     project.write({"node_modules/left/__init__.py": ""})
     (project.path / "node_modules/shop").symlink_to("../packages/shop")
+    assert answers(proof_of(project)) == {"old": True, "fee": True, "label": False}
+
+
+def test_installed_packages_that_git_does_not_ignore_are_no_part_of_the_change(project):
+    test = "import sys\nsys.path += ['env/lib', 'node_modules']\nimport left, right, shop\nassert shop.fee(1) == 5\n"
+    change(project, new=FEE, test=test)
+    packages = {"env/pyvenv.cfg": "", "env/lib/left.py": OLD, "node_modules/right/__init__.py": OLD}
+    project.write({".gitignore": "*.log\n", "env/lib/install.log": "", **packages})
+    assert answers(proof_of(project)) == {"old": False, "fee": True}
+
+
+def test_a_failure_in_the_report_counts_when_the_command_hides_it(project):
+    case = f"<testsuite><testcase>$({RUN} 2>/dev/null || echo '<failure/>')</testcase></testsuite>"
+    change(project, f'echo "{case}" > junit.xml', reports=["junit.xml"])
     assert answers(proof_of(project)) == {"old": True, "fee": True, "label": False}
 
 

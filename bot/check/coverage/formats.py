@@ -26,8 +26,7 @@ _MOST_OPEN_TAGS = 100_000
 _CUT_OFF = "The coverage report is cut off or garbled. Run the job again."
 _LCOV_START = re.compile(rb"(?:#.*\s+)*(?:TN|SF):")
 _LCOV_FILE = re.compile(rb"SF:([^\r\n]*)")
-_LCOV_LINE = re.compile(rb"\nDA:(\d{1,9}),(?!0+\b|-)(\d)?")
-_LCOV_ANY_LINE = re.compile(rb"\nDA:(\d{1,9}),")
+_LCOV_LINE = re.compile(rb"\nDA:(\d{1,9}),(-?\d{1,30})")
 _GO_START = re.compile(rb"mode: (?:set|count|atomic)\s")
 _GO_BLOCK = re.compile(rb"(\d{1,9})\.\d+,(\d{1,9})\.\d+ (\d{1,9}) (\d{1,20})\s*")
 
@@ -94,10 +93,13 @@ def _read_lcov(report: CoverageReport, chunks: Iterator[bytes]) -> None:
             if not is_whole or record.find(b"\nSF:", source.end()) >= 0:
                 raise FileError(report.name, None, _CUT_OFF)
             results, wanted = report.open_file(source[1].decode(errors="surrogateescape"))
-            if wanted:
-                ran = {int(number) for number, digit in _LCOV_LINE.findall(record) if digit}
-                for line in set(map(int, _LCOV_ANY_LINE.findall(record))).intersection(wanted):
-                    results[line] = line in ran or results.get(line, False)
+            if not wanted:
+                continue
+            wanted_lines = set(wanted)
+            for number, count in _LCOV_LINE.findall(record):
+                line = int(number)
+                if line in wanted_lines:
+                    results[line] = int(count) > 0 or results.get(line, False)
 
 
 def _read_go(report: CoverageReport, chunks: Iterator[bytes]) -> None:

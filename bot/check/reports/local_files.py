@@ -27,6 +27,12 @@ def find_reports(
     return sorted({path.resolve() for path in (*matches, *inside) if path.is_file()})
 
 
+def stamped_reports(folder: Path, patterns: Sequence[str]) -> set[tuple[Path, int]]:
+    """Returns test reports with the time of their last change, which tells a command's own from older ones."""
+    paths = [path for pattern in patterns for path in find_reports(folder, pattern, hidden=True)]
+    return {(path, path.stat().st_ctime_ns) for path in paths}
+
+
 def find_from_root(root: Path, patterns: Sequence[str], suffixes: tuple[str, ...]) -> tuple[list[Path], list[str]]:
     """Returns the files for patterns typed on the command line, and the patterns that match nothing.
 

@@ -103,7 +103,7 @@ class _Run:
                 region, message = place.get("region") or {}, _message(result["message"], rule) or rule_id
                 snippet = region.get("snippet", {}).get("text", "")
                 yield Finding(
-                    f"{self._tool}/{rule_id}",
+                    f"{self._tool}/{str(rule_id).removeprefix(self._tool + '/')}",
                     severity,
                     self._path(place.get("artifactLocation") or {}),
                     NO_LINE if _is_whole_file(region) else max(1, int(region["startLine"])),
