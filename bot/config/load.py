@@ -1,7 +1,5 @@
 """Reads `.morph/config.yml`."""
 
-from typing import TypeVar
-
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.config.spelling import nearest
 from bot.config.validation import validate
@@ -11,8 +9,6 @@ from bot.model.errors import FileError
 from bot.model.files import FileKind, Tree
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.rules import RULES
-
-T = TypeVar("T")
 
 _FOLDER = ".morph"
 _MISNAMED = (".morph/config.yaml", ".morph.yml", ".morph.yaml")
@@ -39,13 +35,6 @@ def _settings_in(document: Document) -> Settings:
     _check_pattern_names(settings, document)
     _check_rule_ids(settings, document)
     return settings
-
-
-def validated(cls: type[T], path: str, data: bytes) -> T:
-    """The file as an instance of `cls`, or a FileError about its first mistake."""
-    from bot.config.shapes import shaped
-
-    return shaped(cls, read_data(path, data))
 
 
 def _check_pattern_names(settings: Settings, document: Document) -> None:

@@ -1,9 +1,8 @@
 """`.morph/config.yml` as pydantic models. The docstrings become the descriptions in its JSON Schema."""
 
 from collections.abc import Mapping
-from enum import Enum, auto
 from fnmatch import fnmatchcase
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, Any, Literal
 
 from annotated_types import Ge, Le
 from pydantic import AfterValidator, Field, ValidatorFunctionWrapHandler, field_validator
@@ -32,14 +31,6 @@ CONFIG_PATH = ".morph/config.yml"
 Globs = ListOf[Glob]
 Approvers = ListOf[Approver]
 Count = WholeNumber[Annotated[int, Ge(0)]]
-
-
-class Syntax(Enum):
-    NAME = auto()
-
-
-class Strict:
-    __pydantic_config__: ClassVar = {"extra": "forbid"}
 
 
 class GateApprovers(Section):
