@@ -80,7 +80,10 @@ def _risky_files(verdict: Verdict) -> list[Spot]:
     sizes = _source_sizes(verdict)
     paths = [note.path for note in verdict.risk.riskiest if note.path in sizes]
     least = _SHARE_OF_THE_RISKIEST * sizes[paths[0]] if paths else 0
-    return [Spot(path) for path in paths if sizes[path] >= least][:_MOST_RISKY_FILES]
+    spots = [Spot(path) for path in paths if sizes[path] >= least][:_MOST_RISKY_FILES]
+    if spots and len(verdict.risk.riskiest) > 1 and spots[0].path == verdict.risk.riskiest[0].path:
+        spots[0] = Spot(spots[0].path, ("carries the most risk",))
+    return spots
 
 
 def _source_sizes(verdict: Verdict) -> dict[str, int]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 
+from bot.model.trust import Trust
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, percent
 from bot.policy.commands.table import help_rows
 from bot.render.comment.attention import attention_section, error_section, warning_folds
-from bot.render.comment.blocks import folded, table, words
+from bot.render.comment.blocks import bullets, folded, table, words
 from bot.render.comment.checks import checks_section
 from bot.render.comment.delivery import delivery_folds, delivery_section
 from bot.render.comment.places import FileLinker, Links
@@ -42,7 +43,7 @@ def _blocks(verdict: Verdict, links: Links | None, most: int) -> Iterator[str]:
     yield from warning_folds(verdict, linker, most)
     if advice := feedback(verdict.findings, verdict.tests, verdict.feedback):
         yield folded("Feedback for a coding agent", fenced(shortened(advice, 200 + 600 * most)))
-    yield from _trust(verdict)
+    yield from _trust_fold(verdict, most)
     if links:
         rows = [(code(usage), prose(who), prose(effect)) for usage, who, effect in help_rows()]
         yield folded("Commands", table(("Command", "Who", "What it does"), rows), is_open=verdict.help_wanted)
@@ -50,18 +51,22 @@ def _blocks(verdict: Verdict, links: Links | None, most: int) -> Iterator[str]:
         yield f"<sub>{footer}</sub>"
 
 
-def _trust(verdict: Verdict) -> Iterator[str]:
-    trust = verdict.trust
-    if not trust:
-        return
+def _trust_fold(verdict: Verdict, most: int) -> Iterator[str]:
+    parts = [_trust(verdict.trust)] if verdict.trust else []
+    if verdict.needs_person:
+        parts += ["Trust does not approve this change, because:", bullets(map(words, verdict.needs_person[: most + 1]))]
+    if parts:
+        yield folded("Why trust is not enough" if verdict.needs_person else "Trust", "\n\n".join(parts))
+
+
+def _trust(trust: Trust) -> str:
     if trust.by_hand:
         basis = "set in `trust.authors`"
     elif trust.rate is None:
         basis = "no record yet"
     else:
         basis = f"{percent(trust.rate)} at the first try, {counted(trust.evidence, 'approved merge')}"
-    body = f"{code(trust.person.login)} is **{trust.level}** ({basis}). {words(trust.next_step)}"
-    yield folded("Trust", body.rstrip())
+    return f"{code(trust.person.login)} is **{trust.level}** ({basis}). {words(trust.next_step)}".rstrip()
 
 
 def _footer(verdict: Verdict, links: Links | None) -> Iterator[str]:

@@ -5,13 +5,11 @@ from collections.abc import Iterator
 from bot.model.gates import Gate, GateResult, State
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
-from bot.render.comment.blocks import ICONS, bullets, sentence, words
+from bot.render.comment.blocks import ICONS, bullets, sentence
 from bot.render.comment.places import FileLinker
 from bot.render.escape import markdown, shortened
 from bot.render.evidence import evidence_markdown
 from bot.render.links import markdown_link, web_address
-
-_MOST_NEEDS = 3
 
 
 def checks_section(verdict: Verdict, linker: FileLinker) -> Iterator[str]:
@@ -23,9 +21,8 @@ def checks_section(verdict: Verdict, linker: FileLinker) -> Iterator[str]:
     for gate, result in verdict.gates.items():
         # That no CI ran is worth knowing.
         if gate is not explained and (result.state is not State.SKIPPED or gate is Gate.CI):
-            items.append(f"{ICONS[result.state]} **{gate.heading}:** {sentence(result.reason)}{gate_links(result)}")
+            items.append(_gate_line(gate, result))
     items += evidence_markdown(verdict.coverage, verdict.proof, linker.address)
-    items += _further_needs(verdict)
     if items:
         yield "**What has been checked**"
         yield bullets(items)
@@ -51,10 +48,7 @@ def gate_links(result: GateResult) -> str:
     return f" See {', '.join(links)}." if links else ""
 
 
-def _further_needs(verdict: Verdict) -> list[str]:
-    """A gate's reason gives only the first thing that keeps trust from approving it."""
-    waiting = [result.reason for result in verdict.gates.values() if result.party is Party.REVIEWER]
-    unsaid = [need for need in verdict.needs_person if not any(need in reason for reason in waiting)]
-    if not waiting or not unsaid:
-        return []
-    return [f"Trust is also not enough because {'; '.join(map(words, unsaid[:_MOST_NEEDS]))}."]
+def _gate_line(gate: Gate, result: GateResult) -> str:
+    # Why trust is not enough would be much the same for each gate. The folded part on trust lists it all once.
+    reason = result.reason.partition("; a person decides because ")[0]
+    return f"{ICONS[result.state]} **{gate.heading}:** {sentence(reason)}{gate_links(result)}"

@@ -1,6 +1,5 @@
 """The comment's second question: what does this deliver, and which requirements change?"""
 
-from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from bot.model.features import FeatureChange, Task
@@ -17,6 +16,7 @@ from bot.specs.graph import work
 _FEATURES_UNFOLDED = 3
 _TASKS_UNFOLDED = 3
 _REQUIREMENTS_UNFOLDED = 3
+_CHARACTERS_UNFOLDED = 800
 _BAR_LENGTH = 10
 
 
@@ -27,6 +27,8 @@ def delivery_section(verdict: Verdict, most: int) -> Iterator[str]:
     items = [_feature(progress, verdict) for progress in features[:shown]]
     if len(features) > shown:
         items.append(f"It also touches {listed(code(progress.feature.name) for progress in features[shown:])}.")
+    if removed := [code(changed.feature.name) for changed in verdict.change.features if not changed.after]:
+        items.append(f"It deletes {listed(removed)}.")
     items += map(words, suggestion_lines(specs)[:shown])
     if items:
         yield "**What it delivers**"
@@ -43,7 +45,7 @@ def delivery_section(verdict: Verdict, most: int) -> Iterator[str]:
 def delivery_folds(verdict: Verdict, most: int) -> Iterator[str]:
     specs = verdict.change.specs
     if len(specs.requirements) > len(_unfolded(specs.requirements)):
-        yield folded("All changes to requirements", changes_markdown(specs.requirements, most))
+        yield folded("The changes to requirements", changes_markdown(specs.requirements, most))
     if specs.delivery.tasks and most:
         results = verdict.tests.cited if verdict.tests else {}
         delivered = delivery_markdown(specs.delivery, results, most // 2 + 1)
@@ -123,13 +125,23 @@ def _overlap(overlap: Overlap) -> str:
 
 
 def _count_edits(changes: Sequence[RequirementChange]) -> str:
-    counts = Counter(change.edit for change in changes)
-    return listed((f"{counts[edit]:,} {edit}" for edit in Edit if counts[edit]), most=len(Edit))
+    """Counts each kind of edit, and names the requirements that lose or change their words."""
+    parts = []
+    for edit in Edit:
+        names = [code(shortened(change.id, 60)) for change in changes if change.edit is edit]
+        if names and edit in (Edit.REMOVED, Edit.REWORDED):
+            parts.append(f"{len(names):,} {edit} ({listed(names)})")
+        elif names:
+            parts.append(f"{len(names):,} {edit}")
+    return listed(parts, most=len(Edit))
 
 
 def _unfolded(changes: Sequence[RequirementChange]) -> Sequence[RequirementChange]:
-    """Returns all of a few changes. Of many, it returns the first that alter what had been agreed."""
-    if len(changes) <= _REQUIREMENTS_UNFOLDED:
-        return changes
-    altering = [change for change in changes if change.edit is not Edit.ADDED and change.old != change.new]
-    return altering[:_REQUIREMENTS_UNFOLDED]
+    """Returns as many changes as a few lines hold. Of many, only those that alter what was agreed are candidates."""
+    if len(changes) > _REQUIREMENTS_UNFOLDED:
+        changes = [change for change in changes if change.edit is not Edit.ADDED and change.old != change.new]
+    shown: list[RequirementChange] = []
+    for change in changes[:_REQUIREMENTS_UNFOLDED]:
+        if len(changes_markdown([*shown, change])) <= _CHARACTERS_UNFOLDED:
+            shown.append(change)
+    return shown
