@@ -12,9 +12,6 @@ _LINKABLE = re.compile(r"@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=//)|\bwww(?=\.)", re.IG
 _BREAK = "\u200b"
 
 
-redacted = masked
-
-
 def plain(text: str) -> str:
     """Returns one line for a terminal or a job's log, with no control character and nothing that a runner obeys."""
     return _harmless(masked(text))

@@ -37,7 +37,7 @@ def read(reader: Callable[[SourceFile], T], file: SourceFile) -> T:
 
 
 def read_all(reader: Callable[[SourceFile], T], files: Iterable[SourceFile]) -> tuple[dict[str, T], list[Finding]]:
-    """What could be read, by path, and a finding for each of the rest."""
+    """Returns what could be read, by path, and a finding for each of the rest."""
     results, findings = {}, []
     for file in files:
         try:

@@ -53,11 +53,11 @@ class _Versions:
         self._blanks: list[tuple[Element, str]] = []
 
     def declare(self, name: str, version: str) -> str:
-        found = _PROPERTY.fullmatch(version)
-        if not found or found[1] not in self._properties:
+        reference = _PROPERTY.fullmatch(version)
+        if not reference or reference[1] not in self._properties:
             return self._listing.declare(name, version)
-        self._other_uses[found[1]] -= 1
-        self._blanks += ((each, self._listing.declare(name, each.text)) for each in self._properties[found[1]][:10])
+        self._other_uses[reference[1]] -= 1
+        self._blanks += ((use, self._listing.declare(name, use.text)) for use in self._properties[reference[1]][:10])
         return version
 
     def listing(self) -> Listing:

@@ -8,14 +8,11 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
-from bot.formats.secrets.masking import masked as redact
 from bot.formats.secrets.scanner import find_secrets
 from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.rules.security import SECRET
 from bot.validators.source import SourceFile, is_code
-
-__all__ = ["check", "redact"]
 
 _SAMPLE = re.compile(
     r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|/)demo(?!cra|gra|li|n)[\w-]*/
