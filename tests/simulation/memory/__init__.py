@@ -14,17 +14,19 @@ from urllib.parse import urlencode
 
 import requests
 
-from bot.config import load, shapes
+from bot.formats.secrets import masking, scanner
 from bot.git.process import GitProcess
 from bot.github.client import Client
-from bot.validators import secrets
 from tests.simulation.memory.git import Git
 from tests.simulation.memory.store import MemoryRepo
 from tests.standin import StandIn, gateway
 from tests.standin.server import Request, Response
 
-# Pure functions of their arguments, on which a history would otherwise spend most of its time.
-_adapter, _settings_from, _redact = map(lru_cache(4096), (shapes.TypeAdapter, load.settings_from, secrets.redact))
+
+@lru_cache(4096)
+def _find_secrets(data):
+    """A history would otherwise spend much of its time masking the same texts."""
+    return tuple(scanner.find_secrets(data))
 
 
 class _NoServer:
@@ -82,9 +84,7 @@ def in_memory(**options):
             patch.multiple(GitProcess, run=run, stream=stream),
             patch.object(requests, "get", partial(_download, github)),
             patch("bot.reconcile.mirrors.ThreadPoolExecutor", _Inline),
-            patch.object(shapes, "TypeAdapter", _adapter),
-            patch.object(load, "settings_from", _settings_from),
-            patch.object(secrets, "redact", _redact),
+            patch.object(masking, "find_secrets", _find_secrets),
         ):
             yield github
 
