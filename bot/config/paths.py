@@ -33,7 +33,8 @@ _VENDORED = _named(r"""
 _GENERATED = _named(r"""
     (?:dist|generated|__generated__|__snapshots__)/
     | [^/]+(?:\.min\.(?:js|css)|\.(?:js|css)\.map|\.snap|\.pb\.go|\.pb\.gw\.go|_pb2(?:_grpc)?\.pyi?|_gen\.go)$
-    | [^/]+\.(?:g|g\.i|gen|generated|designer)\.\w+$ | [^/]+\.bundle\.js$ | zz_generated[^/]*\.go$
+    | [^/]+\.(?:g|g\.i|gen|generated|designer)\.\w+$ | [^/]+\.bundle\.js$
+    | [^/]+(?:\.min\.[0-9a-f]{6,}|-min)\.(?:js|css)$ | zz_generated[^/]*\.go$
     | Migrations/(?:[^/]+/)?[^/]+ModelSnapshot\.cs$
 """)
 _DOC = _named(r"""
