@@ -35,7 +35,7 @@ def test_a_proof_counts_only_for_the_commit_that_it_was_made_on(github):
     github.ci.reports(pull, "prove", workflow="morph prove", artifacts=proof("0" * 40))
     assert "another commit" in github.ledger(Reported)[-1].proof.problems[0]
     github.ci.reports(pull, "prove", workflow="morph prove", artifacts=proof(pull.head))
-    assert [function.name for function in github.ledger(Reported)[-1].proof.untested] == ["label"]
+    assert "1 of 2 changed functions is tested. No test fails when the body of [`label`]" in pull.comment
 
 
 def test_a_rerun_that_uploads_nothing_voids_its_report_but_not_another_jobs(github):

@@ -27,7 +27,7 @@ _CUT_OFF = "The coverage report is cut off or garbled. Run the job again."
 _LCOV_START = re.compile(rb"(?:#.*\s+)*(?:TN|SF):")
 _LCOV_FILE = re.compile(rb"SF:([^\r\n]*)")
 _LCOV_LINE = re.compile(rb"\nDA:(\d{1,9}),(-?\d{1,30})")
-_GO_START = re.compile(rb"mode: (?:set|count|atomic)\s")
+_GO_START = re.compile(rb"mode: (?:set|count|atomic)[ \t]*\r?\n")
 _GO_BLOCK = re.compile(rb"(\d{1,9})\.\d+,(\d{1,9})\.\d+ (\d{1,9}) (\d{1,20})\s*")
 
 
