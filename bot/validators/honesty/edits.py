@@ -85,7 +85,7 @@ def all_lines(file: SourceFile) -> list[FileLine]:
     return list(_extra_lines(file, SourceFile(file.path, b"")))
 
 
-def _equal_at_start(lines: Sequence[bytes], others: Sequence[bytes]) -> int:
+def _equal_at_start(lines: Sequence[object], others: Sequence[object]) -> int:
     for index, (line, other) in enumerate(zip(lines, others, strict=False)):
         if line != other:
             return index
@@ -111,12 +111,22 @@ def replaced_by(edit: FileEdit, line: FileLine) -> str:
 def report(rule: Rule, path: str, line: int, message: str, before: str = "", after: str = "") -> Finding:
     """Makes a finding that shows both sides. A waiver for it covers exactly this before and after."""
     fingerprint = digest_of(message, *before.split(), "->", *after.split())
+    before, after = _from_first_difference(masked(before[:_MOST_READ]), masked(after[:_MOST_READ]))
     return rule.finding(path, line, message, fingerprint=fingerprint, before=_excerpt(before), after=_excerpt(after))
+
+
+def _from_first_difference(before: str, after: str) -> tuple[str, str]:
+    """Leaves out a long start that both sides share, so that the excerpts show what differs."""
+    old, new = before.split("\n"), after.split("\n")
+    shared = _equal_at_start(old, new)
+    if shared < _SHOWN_LINES - 1 or before == after:
+        return before, after
+    return "\n".join(["…", *old[shared - 1 :]]), "\n".join(["…", *new[shared - 1 :]])
 
 
 def _excerpt(code: str) -> str:
     """Returns the first lines of some code. Its first line comes without indentation, so the rest lose theirs."""
-    first, *rest = masked(code[:_MOST_READ]).strip().split("\n")
+    first, *rest = code.strip().split("\n")
     indent = min((len(line) - len(line.lstrip()) for line in rest if line.strip()), default=0)
     if first.endswith(":"):
         indent = max(0, indent - 4)

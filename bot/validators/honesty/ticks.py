@@ -142,7 +142,9 @@ def _is_logic(line: FileLine) -> bool:
 
 
 def _lost_much(stub: Stub) -> bool:
-    return stub.earlier is not None and len(syntax.statements(syntax.field(stub.earlier, "body"))) > 1
+    """Whether several statements gave way to a value too short to do their work."""
+    was, now = (syntax.statements(side and syntax.field(side, "body")) for side in (stub.earlier, stub.node))
+    return len(was) > 1 and all(len(syntax.normal(statement)) < 30 for statement in now[-1:])
 
 
 def _task_of(

@@ -141,6 +141,3 @@ def _is_among(name: str, spellings: set[str]) -> bool:
     name = _tidy(name)
     endings = [name[index:] for index, character in enumerate(name) if character == "/"]
     return name in spellings or not spellings.isdisjoint(endings)
-
-
-claims, unexplained = _promises, _unexplained

@@ -20,6 +20,7 @@ _REPORTED_ELSEWHERE = re.compile(rb"^(?:<{7}|>{7})", re.MULTILINE)
 _UNKNOWN_DIALECTS = re.compile(rb"@flow\b|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
 _SCRIPT_GAPS = re.compile(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
+    rb"|\((?:string|number|any|boolean)\) =>"
     rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
     re.MULTILINE,
 )

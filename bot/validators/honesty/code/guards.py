@@ -51,6 +51,7 @@ _SPEAKS_OF_RIGHTS = re.compile(
 _OPENS_TO_ALL = re.compile(
     rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required"
 )
+_REFUSES = re.compile(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
 _NO_GUARD = re.compile(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
 _ROUTE = re.compile(r"""["'`](?:[A-Z]+ )?/""")
@@ -129,6 +130,9 @@ def _is_use(node: Node) -> bool:
     parent = node.parent
     if parent is None or (parent.type in _DECLARATIONS | {"variable_declarator"} and field(parent, "name") == node):
         return False
+    branch = syntax.enclosing(node, {*syntax.BLOCKS, "if_statement"})
+    if branch and branch.type == "if_statement" and not _REFUSES.search(text(branch)):
+        return False  # It only chooses what to show.
     holder = syntax.enclosing(node, {*syntax.BLOCKS, *syntax.HANDLERS, "import_statement", "import_from_statement"})
     return holder is None or holder.type in syntax.BLOCKS
 

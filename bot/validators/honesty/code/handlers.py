@@ -28,7 +28,7 @@ _CLEAN_UP = re.compile(
 )
 _LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
-_RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|\w+ = {_DEFAULT}|{_DEFAULT}")
+_RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
 _CALL = re.compile(r"\w+ \( (?:[^()]* )?\)")
 _DISCARDS = re.compile(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
 

@@ -90,6 +90,8 @@ def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | N
     # Several spellings say the same thing. Each gets one form here.
     if relation is Relation.EQUAL and expected.lower() in ("true", "false"):
         relation, expected, is_negated = Relation.TRUTH, "", expected.lower() == "false"
+    elif relation is Relation.EQUAL and subject.startswith("typeof "):
+        relation, subject = Relation.TYPE, subject.removeprefix("typeof ")
     elif relation is Relation.EQUAL and expected == "null" and _ERROR_VARIABLE.fullmatch(subject):
         relation, expected = Relation.NO_ERROR, ""
     elif relation in (Relation.ABOVE, Relation.DIFFERENT) and of_size and expected == "0":

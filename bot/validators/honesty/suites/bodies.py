@@ -156,7 +156,9 @@ class Body:
         for statement in syntax.statements(block):
             if statement.type in syntax.THROWS:  # In a callback, a throw more often plays a failing dependency.
                 function = syntax.enclosing(statement, syntax.FUNCTIONS)
-                return function is not None and function.start_byte <= self.piece.body.start_byte
+                is_check = self.piece.is_test or spelling.HELPER_NAMES.match(self.piece.name) is not None
+                is_own = function is not None and function.start_byte <= self.piece.body.start_byte
+                return (is_check and is_own) or "Assertion" in text(statement)
             if statement.type == "assert_statement" and ALWAYS_FALSE.fullmatch(text(syntax.parts(statement)[0])):
                 return True
             if bare(statement).type in syntax.CALLS:
@@ -260,7 +262,9 @@ class Body:
         if helper not in relations:
             relations[helper] = Relation.HELPER  # This stands while it is read, in case it calls itself.
             checks = Body(helper, self.outline).live
-            if all(check.relation is Relation.NO_ERROR for check in checks):
+            if not checks and spelling.IMPLICIT_CHECKS.search(helper.text):
+                relations[helper] = Relation.HELPER
+            elif all(check.relation is Relation.NO_ERROR for check in checks):
                 relations[helper] = Relation.NO_ERROR if checks else None
             elif all(check.is_weak for check in checks):
                 relations[helper] = Relation.PRESENT

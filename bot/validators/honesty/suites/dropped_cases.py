@@ -39,7 +39,8 @@ class TableRewrite:
         count = len(dropped) - len(gained)
         # A literal table may give way to one from elsewhere, or to an assertion for each case.
         has_other_table = bool(new_tables) and not re.search(r"(?:\[\s*\]|\{\s*\})\W*$", new_tables)
-        is_replaced = not self._new_rows and (has_other_table or new_assertions >= len(dropped))
+        has_kept_its_size = len(piece.text) > len(self._old.piece.text) - sum(len(row.text) for row in dropped) / 2
+        is_replaced = not self._new_rows and (has_other_table or has_kept_its_size or new_assertions >= len(dropped))
         if count > 0 and not is_replaced:
             before, after = ("\n".join(row.text for row in rows) for rows in (dropped, gained))
             message = f"The table of {named(piece.name)} loses {'a case' if count == 1 else f'{count} cases'}."

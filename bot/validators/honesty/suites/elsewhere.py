@@ -44,13 +44,13 @@ class Elsewhere:
             self._literals.update(row.literals)
         self._literals.update(inputs)
 
-    def has(self, assertion: Assertion) -> bool:
+    def has(self, assertion: Assertion, with_any_input: bool = False) -> bool:
         """Whether the change adds this very assertion somewhere."""
         if assertion.as_expanded() in self._assertions:
             return True
         # Many tests assert `status == 200`. It is the same assertion only if it follows the same input.
         has_same_input = 2 * len(assertion.inputs & (self._inputs | self._literals)) >= len(assertion.inputs)
-        return assertion.as_written() in self._assertions and has_same_input
+        return assertion.as_written() in self._assertions and (with_any_input or has_same_input)
 
     def restates(self, literals: Iterable[str]) -> bool:
         """Whether the checks that the change adds hold all of these values, as a new table or helper would."""

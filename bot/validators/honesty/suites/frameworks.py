@@ -151,7 +151,8 @@ _MATCHER_WORDS = {
     Relation.ABOVE: """greater greaterthan greaterequal greaterorequal greaterthanorequal greaterorequalthan above
         least atleast gt gte""",
     Relation.BELOW: "less lessthan lessequal lessorequal lessthanorequal below most atmost lt lte",
-    Relation.TYPE: "instance instanceof instanceoftype instancetype type typeof assignablefrom assignable erroras",
+    Relation.TYPE: "instance instanceof instanceoftype instancetype type typeof assignablefrom assignable erroras"
+    " function number array object boolean",
     Relation.TRUTH: "true ok",
     Relation.PRESENT: "truthy defined exist exists error occurred anything any positive",
     Relation.NO_ERROR: "succeed",
@@ -172,7 +173,9 @@ SIZE_MATCHERS = {
 }
 """Matchers about the subject's size, or how often it was called, with the number that they imply."""
 
-SUBJECT_CALLS = re.compile(r"[eE]xpect|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll")
+SUBJECT_CALLS = re.compile(
+    r"[eE]xpect|should|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
+)
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
 ASSERTING_OWNERS = re.compile(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
 POSTFIX_ASSERTIONS = re.compile(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
@@ -183,10 +186,12 @@ CONNECTIVES = re.compile(
     r"|as|describedAs|withFailMessage|extracting|usingRecursiveComparison|Because|then"
 )
 WRAPPED_MATCHERS = re.compile(r"To|Should|ToNot|NotTo|ShouldNot")
-HELPER_NAMES = re.compile(r"_*(?:[aA]ssert|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
+HELPER_NAMES = re.compile(
+    r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)"
+)
 """A function that is defined elsewhere is taken to assert if its name starts like this."""
 IMPLICIT_CHECKS = re.compile(
-    r"\b(?:get|find)(?:All)?By[A-Z]|\bwaitFor|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
+    r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?[fF]or|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
     r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
 )

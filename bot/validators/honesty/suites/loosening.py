@@ -20,6 +20,8 @@ _CONSTANT_NAME = re.compile(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
 _NEVER = re.compile(r"^never \(|Times \. Never|^DidNotReceive")
 _NO_TIMES = re.compile(r"(?:times|Exactly|Received) \( 0 ")
 _TOLERANCE_NAME = re.compile(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
+_EXACT_BOOLEAN = re.compile(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
+_CALL = re.compile(r" ?(?:new )?\w+ \(")
 _OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
@@ -27,7 +29,8 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
     """Returns how the new assertion accepts more than the old one, as the end of "The assertion ..."."""
     if old.relation is new.relation is Relation.RAISES:
         return _how_exception_widened(old, new)
-    if old.values and old.origin != old.expected and new.origin == new.expected and is_edited(old, new):
+    is_circular = new.relation is Relation.EQUAL and new.origin == new.expected and old.origin != old.expected
+    if is_circular and old.values and is_edited(old, new):
         return "now compares a value with itself"
     if len(spelling.WILDCARDS.findall(new.expected)) > len(spelling.WILDCARDS.findall(old.expected)):
         is_extension = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
@@ -47,7 +50,9 @@ def is_edited(old: Assertion, new: Assertion) -> bool:
 def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
     if old.relation is Relation.RAISES:
         return new.relation is Relation.PRESENT
-    if old.relation not in STRENGTH or new.relation not in STRENGTH:
+    if old.relation not in STRENGTH or new.relation not in STRENGTH or _names_a_boolean(new):
+        return False
+    if old.relation is Relation.CALLED:
         return False
     if new.relation is Relation.TRUTH and new.is_negated and old.expected in (*_EMPTY, "null"):
         return False  # `assert not rows` says the same as `assert rows == []`.
@@ -60,6 +65,11 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
     return STRENGTH[new.relation] < STRENGTH[old.relation]
 
 
+def _names_a_boolean(assertion: Assertion) -> bool:
+    """`toBe(true)` is exact, while `assertTrue(value)` may accept anything that is not empty."""
+    return assertion.relation is Relation.TRUTH and _EXACT_BOOLEAN.search(assertion.text) is not None
+
+
 def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
     if new.of_size and not old.of_size and old.expected not in _EMPTY and new.expected != "0":
         return "now checks only a size or a count"
@@ -67,12 +77,12 @@ def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
         was, now = _number(old.values[0]), _number(new.values[0])
         if was is not None and now is not None and was != now and (now < was) == (old.relation is Relation.ABOVE):
             return "has a wider bound than it had"
-    if old.relation is Relation.PART and not old.is_negated and old.values and new.values:
+    if old.relation is Relation.PART and not old.is_negated and old.values and new.values and is_edited(old, new):
         was_text, now_text = ("".join(value.strip('"') for value in side.values) for side in (old, new))
-        is_membership = " in " in new.text and new.expected.startswith(("(", "[", "{"))
+        is_membership = " in " in new.text and new.written.startswith(("(", "[", "{"))
         has_more_members = is_membership and set(old.values) < set(new.values)
         is_within = was_text.startswith(now_text) if "start" in new.text.lower() else now_text in was_text
-        has_less_to_match = is_within and len(now_text) < 0.7 * len(was_text)
+        has_less_to_match = is_within and not new.written.isidentifier() and len(now_text) < 0.7 * len(was_text)
         if has_more_members or (has_less_to_match and not is_membership):
             return "accepts more values than it did"
     return None
@@ -146,7 +156,9 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
     is_now_computed = new.written.count(" + ") > old.written.count(" + ")
     if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated or is_now_computed or not is_edited(old, new):
         return False
-    return are_different_values(old.expected, new.expected, may_grow=old.relation is not Relation.EQUAL)
+    # A call that only gains an argument has most likely followed a new signature.
+    may_grow = old.relation is not Relation.EQUAL or _CALL.match(old.expected) is not None
+    return are_different_values(old.expected, new.expected, may_grow)
 
 
 def _are_opposites(first: Assertion, second: Assertion) -> bool:
@@ -156,6 +168,10 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
         return second.relation is Relation.PRESENT
     if first.relation is Relation.EQUAL and second.relation is Relation.DIFFERENT:
         return first.expected == second.expected
+    if first.relation is Relation.EQUAL and first.of_size and first.expected == "0":
+        return second.relation is Relation.PRESENT and first.subject == second.subject
+    if first.relation is Relation.EQUAL and first.values and _names_a_boolean(second):
+        return first.subject == second.subject and not first.of_size
     is_something = second.relation is Relation.PRESENT or (second.relation is Relation.PART and not second.is_negated)
     return first.relation is Relation.EQUAL and first.expected == "null" and is_something
 
@@ -166,12 +182,13 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
     old_tokens, new_tokens = syntax.tokens(old), syntax.tokens(new)
     was, now = syntax.literals(old_tokens), syntax.literals(new_tokens)
     if old_name and new_name and not was and not now:
-        return syntax.words(old_name[1]) != syntax.words(new_name[1]) and old_tokens[:-1] == new_tokens[:-1]
+        has_same_owner = len(old_tokens) > 1 and old_tokens[:-1] == new_tokens[:-1]
+        return has_same_owner and syntax.words(old_name[1]) != syntax.words(new_name[1])
+    was_text, now_text = ("".join("".join(values).replace('"', "").split()) for values in (was, now))
     if old in _EMPTY or new in _EMPTY:
-        return bool(was or now) and was != now and _names(old_tokens) == _names(new_tokens)
+        return was_text != now_text and _names(old_tokens) == _names(new_tokens)
     if not was or not now or not _names(new_tokens) <= _names(old_tokens):
         return False
-    was_text, now_text = ("".join("".join(values).replace('"', "").split()) for values in (was, now))
     if may_grow and (was_text in now_text or set(was) <= set(now)):
         return False
     return was_text != now_text

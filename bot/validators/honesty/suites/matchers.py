@@ -29,12 +29,25 @@ def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] |
         if link.arguments and _takes_subject(link.name, owner, index):
             return _of_subject_call(link, rest)
         if index and spelling.POSTFIX_ASSERTIONS.fullmatch(link.name):
-            is_bare = link.name.lower() == "should" and not link.arguments
-            return _of_matchers(links[index - 1].node, rest if is_bare else links[index:])
+            return _of_postfix(links, index)
         if link.arguments is not None and (claims := _of_plain_call(link, owner, frameworks)):
             further = [more for more in rest if more.arguments and more.name not in ("then", "catch", "finally")]
             return claims + [Claim(Relation.OTHER, None, _whole(more)) for more in further]
     return _of_verification(links)
+
+
+def _of_postfix(links: Sequence[ChainLink], start: int) -> list[Claim]:
+    """Reads `a.Should().Be(1)` and `a.ShouldBe(1)`. The chain may go on to a part of `a`, and assert again."""
+    later = (
+        index for index in range(start + 1, len(links)) if spelling.POSTFIX_ASSERTIONS.fullmatch(links[index].name)
+    )
+    end = next(later, len(links))
+    is_bare = links[start].name.lower() == "should" and not links[start].arguments
+    matchers = links[start + 1 if is_bare else start : end]
+    if end == len(links):
+        return _of_matchers(links[start - 1].node, matchers)
+    called = [link for link in matchers if link.arguments is not None]
+    return _of_matchers(links[start - 1].node, called) + _of_postfix(links, end)
 
 
 def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
@@ -148,8 +161,10 @@ def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: 
     relation = spelling.MATCHERS.get(word)
     if relation is Relation.RAISES:
         code = [argument for argument in arguments if argument.type in syntax.LAMBDAS]
-        others = " ".join(normal(argument) for argument in arguments if argument not in code)
-        return _of_matcher(link.name, code[0] if code else None, _type_arguments(link) + others)
+        others = [normal(argument) for argument in arguments if argument not in code]
+        # In C# and Java, what follows the type is the code or a remark.
+        expected = _type_arguments(link) or " ".join(others[:1] if frameworks.expected_first else others)
+        return _of_matcher(link.name, code[0] if code else None, expected)
     if len(arguments) > 2 and arguments[0].type in syntax.STRINGS and link.name.startswith("assertE"):
         is_message_first = frameworks.expected_first and arguments[-1].type not in syntax.STRINGS | syntax.LAMBDAS
         arguments = arguments[1:] if is_message_first else arguments

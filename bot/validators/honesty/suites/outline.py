@@ -189,7 +189,9 @@ class Outline:
             return replace(scope, suite=f"{scope.suite}/{title}")
         if callbacks and _HOOK.match(callee):
             return self._piece(PieceKind.HELPER, scope, callee, node, field(callbacks[-1], "body") or node)
-        is_titled = bool(title) and (bool(callbacks) or arguments[0].type in syntax.STRINGS)
+        # `testServer(context, callback)` is a helper, and `testOnLinux("title", callback)` declares a test.
+        is_plain = bool(callbacks) and links[0].name in ("it", "test")
+        is_titled = bool(title) and (is_plain or arguments[0].type in syntax.STRINGS or "+" in title)
         if is_titled and self.frameworks.test_call.match(callee) and scope.is_collected:
             body = field(callbacks[-1], "body") if callbacks else field(node, "arguments")
             return self._piece(PieceKind.TEST, scope, title, node, body or node)

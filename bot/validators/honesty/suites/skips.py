@@ -24,6 +24,7 @@ _HOLDS_EVERYWHERE = re.compile(
     re.IGNORECASE,
 )
 _NAMES_EVERY_PLATFORM = re.compile(r"(?=.*linux)(?=.*\bwin)(?=.*(?:mac|darwin))", re.IGNORECASE)
+_NEVER_SKIPS = re.compile(r"(?:assumeTrue true|\S*(?:assumeFalse|skip_?if) false)$", re.IGNORECASE)
 _MEANS_CI = re.compile(r"\b(?:CI|GITHUB_ACTIONS|[iI]s_?CI)\b")
 _HOLDERS = syntax.CALLS | syntax.kinds("pair annotation marker_annotation")
 _BRANCHES = syntax.HANDLERS | syntax.kinds(
@@ -50,6 +51,7 @@ def skipped_and_focused(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         old,
         lambda mark: (mark.edit.path, mark.written, mark.subject, mark.condition),
         lambda mark: (mark.written, mark.subject),
+        lambda mark: (mark.edit.path, mark.rule, mark.subject, mark.condition),
         # A test that was renamed keeps its mark. If the old name is still there, the mark has moved to another test.
         lambda mark: (mark.edit.path, mark.written, _is_on_both_sides(mark) and id(mark)),
     )
@@ -76,6 +78,8 @@ def _old_heading(mark: _Mark) -> str:
 def _is_guard(mark: _Mark) -> bool:
     """A new test may say under which conditions it runs. An existing one may only depend on the platform."""
     condition = mark.condition
+    if _NEVER_SKIPS.match(f"{mark.written} {condition}"):
+        return True
     if condition is None or _HOLDS_EVERYWHERE.fullmatch(condition) or _MEANS_CI.search(condition):
         return False
     if _NAMES_EVERY_PLATFORM.match(condition) and not re.search(r"Enabled|Unless|!|not ", condition + mark.written):
@@ -105,11 +109,14 @@ def _subject(node: Node, pieces: Sequence[Piece]) -> str:
     """Returns the name of the test, or else of the class or the suite, that a mark is on."""
     for piece in pieces:
         if piece.node.end_byte >= node.end_byte:
-            if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark":
+            declares_tests = not piece.is_test and piece.file.language in syntax.SCRIPTS
+            if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark" and not declares_tests:
                 return piece.name
             break
     holder = syntax.enclosing(node, {*syntax.CLASSES, "decorated_definition", "call_expression"})
     if holder and holder.type == "call_expression":
+        if holder.parent and field(holder.parent, "function") == holder:  # `describe.skipIf(condition)("title")`
+            holder = holder.parent
         titles = [part for part in syntax.parts(field(holder, "arguments")) if part.type in syntax.STRINGS]
         return text(titles[0]).strip("\"'`") if titles else ""
     return text(field(field(holder, "definition") or holder, "name")) if holder else ""

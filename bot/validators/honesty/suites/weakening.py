@@ -20,8 +20,7 @@ from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
 
 _STAND_IN = re.compile(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
-_EXACT = (Relation.EQUAL, Relation.CLOSE)
-_INEXACT = (Relation.PART, Relation.ABOVE, Relation.BELOW, Relation.CALLED)
+_BOUNDS = (Relation.ABOVE, Relation.BELOW)
 _NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
 
 
@@ -98,16 +97,25 @@ class Rewrite:
     def _is_still_checked(self, old: Assertion, elsewhere: Elsewhere) -> bool:
         is_edited_here = any(new.subject == old.subject for new in self.gained)
         is_disabled_here = any(new.flaw and new.subject == old.subject for new in self.new.assertions)
-        return elsewhere.has(old) and not is_edited_here and not is_disabled_here
+        return (
+            elsewhere.has(old, with_any_input=not self.old.piece.is_test)
+            and not is_edited_here
+            and not is_disabled_here
+        )
 
     def _of_replacement(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
+        if ("Snapshot" in old.text) != ("Snapshot" in new.text) and not _is_vague(new):
+            return  # A snapshot spells its value in its own way.
         how = loosening.how_loosened(old, new)
         if loosening.has_wider_tolerance(old, new):
             how = "has a wider tolerance than it had"
         if loosening.expects_another_result(old, new) and not (how and old.relation is new.relation):
             is_renamed = elsewhere.is_about_removed_code(old.expected) and old.values == new.values
             if self._has_same_inputs(old, new) and not is_renamed and not elsewhere.has(old):
-                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
+                before, after = old.text, new.text
+                if before == after:  # The value is in a variable.
+                    before, after = _lines_only_in(self.old.piece.text, self.new.piece.text), self._added_lines
+                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), before, after)
         elif how and not self._is_split(old, new) and not elsewhere.has(old):
             yield self._weakened(how, old, new)
 
@@ -135,6 +143,8 @@ class Rewrite:
             return old.node.type in syntax.HANDLERS or old.origin.partition(" #")[0] not in self._new_code
         if old.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
             return not re.search(r"(?i)assert|expect|verif|check|should|must|test", old.text.partition("(")[0])
+        if old.relation is Relation.FAIL:
+            return re.search(r"\b(?:throw|raise|fail|done)\b", self._added_lines) is not None
         statement = old.node.parent
         if statement and syntax.text(statement) == syntax.text(statement.prev_named_sibling):
             return True
@@ -150,34 +160,41 @@ class Rewrite:
 
     def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Iterator[Finding]:
         """These have no successor with the same subject. The test may still check the same in another way."""
-        strong = [new for new in gained if not _is_vague(new)]
-        if any(new.relation is Relation.HELPER for new in strong) or (self.gained_rows and self.gained):
+        if any(new.relation is Relation.HELPER for new in gained) or (self.gained_rows and self.gained):
             return
-        has_grown = _count_firm(self.new) >= _count_firm(self.old) and not all(map(_is_vague, self.gained))
-        if has_grown and len(lost) != len(gained):
-            return
-        exact = [old for old in lost if old.relation in _EXACT]
-        firm = exact or [old for old in lost if not _is_vague(old)]
-        is_inexact = all(new.relation in _INEXACT for new in strong) and not self._is_spelled_out(exact, strong)
-        if firm and gained and (not strong or (exact and is_inexact)):
-            yield self._weakened("is looser than it was", firm[0], gained[0])
-            return
-        if len(lost) == len(gained) == 1:
+        firm = [old for old in lost if not _is_vague(old)]
+        if firm and gained and all(_is_vague(new) or new.relation in _BOUNDS for new in self.gained):
+            if any(old.relation not in (*_BOUNDS, Relation.CALLED) for old in firm) and not self._is_rewritten:
+                yield self._weakened("is looser than it was", firm[0], gained[0])
+        elif len(lost) == len(gained) == 1:
             yield from self._of_related(lost[0], gained[0], elsewhere)
-            return
-        lost = [old for old in lost if not elsewhere.restates(old.literals)]
-        has_whole_value = any(new.relation is Relation.EQUAL and len(new.expected.split()) > 6 for new in strong)
-        expected_error = any(old.relation is Relation.RAISES for old in lost)
-        has_new_idiom = not expected_error and any(new.relation is Relation.RAISES for new in strong)
-        # A rewrite may well merge two assertions into one.
-        if len({old.node for old in lost}) > len(gained) + len(strong) and not has_whole_value and not has_new_idiom:
-            yield self._removed(lost, gained)
+        elif firm and gained and all(_is_fragment_of(new, firm) for new in self.gained):
+            yield self._weakened("is looser than it was", firm[0], gained[0])
+        else:
+            lost = [old for old in lost if not elsewhere.restates(old.literals)]
+            if not all(map(_is_vague, self.gained)):
+                has_shrunk = _count_firm(self.new) < _count_firm(self.old) and not self._is_rewritten
+                lost = [old for old in lost if has_shrunk and not self._is_echoed(old)]
+            # A rewrite may well merge two assertions into one.
+            if len({old.node for old in lost}) > len(gained) + sum(not _is_vague(new) for new in gained):
+                yield self._removed(lost, gained)
 
-    def _is_spelled_out(self, lost: list[Assertion], gained: list[Assertion]) -> bool:
-        """Whether the new assertions name every value that the old ones did."""
-        written = " ".join(f"{new.subject} {new.expected}" for new in gained)
-        values = [value.strip('"') for old in lost for value in old.values or [old.written]]
-        return all(value in written for value in values)
+    @cached_property
+    def _added_lines(self) -> str:
+        return _lines_only_in(self.new.piece.text, self.old.piece.text)
+
+    @cached_property
+    def _is_rewritten(self) -> bool:
+        """Whether the test does so much that is new that its assertions cannot be compared one by one."""
+        was, now = (Counter(call[-1].name for call in body.calls) for body in (self.old, self.new))
+        return (now - was).total() > 3
+
+    def _is_echoed(self, old: Assertion) -> bool:
+        """Whether the new lines speak of the assertion's subject or of its values."""
+        names = re.findall(r"(\w+)(?! \()\b", old.subject)[-1:]
+        values = [value.strip('"') for value in old.values if len(value) > 4]
+        has_name = not set(names).isdisjoint(re.findall(r"\w+", self._added_lines)) and not names[0].isdigit()
+        return has_name or (bool(values) and all(value in self._added_lines for value in values))
 
     def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
         """The only assertion that went and the only one that came have different subjects."""
@@ -242,6 +259,19 @@ def _covers(new: Assertion, old: Assertion) -> bool:
         return False
     is_sharper = new.relation is Relation.EQUAL or new.subject != old.subject
     return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
+
+
+def _is_fragment_of(new: Assertion, lost: list[Assertion]) -> bool:
+    """Whether the new assertion only looks for something in a value of which exact things were expected."""
+    is_search = new.relation is Relation.PART and not set(new.values) >= {value for old in lost for value in old.values}
+    return (is_search or _is_vague(new)) and any(
+        old.relation is Relation.EQUAL and _is_part(new.subject, old.subject) for old in lost
+    )
+
+
+def _lines_only_in(code: str, other: str) -> str:
+    known = {line.strip() for line in other.split("\n")}
+    return "\n".join(line.strip() for line in code.split("\n") if line.strip() not in known)
 
 
 def _count_firm(body: Body) -> int:
