@@ -69,7 +69,9 @@ def generated(root, count):
 
 
 def copied(root, sources):
-    features = [(source, each) for source in sources for each in read_features(FolderTree(source)) if each.tasks]
+    features = [
+        (source, feature) for source in sources for feature in read_features(FolderTree(source)) if feature.tasks
+    ]
     for number, (source, feature) in zip(range(MANY), itertools.cycle(features)):
         shutil.copytree(source / feature.path, root / f"{feature.path}-{number}")
     git(root, "init", "--initial-branch", "main")

@@ -52,7 +52,7 @@ def read_delivery(
         tasks += rows
         completed += completed_requirements(change.features, traced)
         served = {requirement for row in rows for requirement in row.requirements}
-        explained.update(path for row in rows for path in row.files)
+        explained.update(path for row in rows for path in (*row.files, *changed.hinted_by(row.task)))
         explained.update(citation.path for row in traced if row.requirement in served for citation in row.citations)
         for requirement in feature.requirements:
             is_cited = any((cited.path, cited.line) in new_lines for cited in attributions.certain[requirement.key])

@@ -105,6 +105,3 @@ class ProjectFiles:
 def _has_own_features(path: Path) -> bool:
     """Whether a folder inside a repository is the top of a project with features, and so is read by itself."""
     return any(not place.project for place in FeatureFinder(FolderTree(path)).listing())
-
-
-Workspace = ProjectFiles

@@ -53,7 +53,7 @@ class DeliveredTask:
     task: Task
     requirements: tuple["Requirement", ...] = ()
     files: tuple[str, ...] = ()
-    """The changed files that the task names, or whose new lines cite its requirements."""
+    """The changed files that the task names. Failing those, the ones that cite its requirements."""
     tests: tuple[Citation, ...] = ()
 
 

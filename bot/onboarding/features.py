@@ -167,10 +167,12 @@ def _living_specs_after(workspace: ProjectFiles, folder: Folder, feature: Featur
         result = applied(delta.read(), living, delta.capability, folder.place.short_name)
         problems += [f"{path}:{fault.line}: {fault.message} {fault.fix}" for fault in structure_faults(living or "")]
         problems += [f"{delta.blob.path}:{fault.line}: {fault.message} {fault.fix}" for fault in result.faults]
+        has_requirements = bool(stated_in(result.text))
+        if has_requirements:
+            problems += [f"{path}: {problem}" for problem in content_faults(result.text or "")]
         if result.text == living:
             continue
-        if result.text and stated_in(result.text):
-            problems += [f"{path}: {problem}" for problem in content_faults(result.text)]
+        if has_requirements:
             texts[path] = result.text
         elif folder.retires_capabilities() and is_bare(result.text):
             texts[path] = None

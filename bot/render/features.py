@@ -1,25 +1,18 @@
-"""Features, for the comment, the terminal and JSON."""
+"""Features, for the terminal and JSON."""
 
-import re
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from bot.model.errors import UsageError
 from bot.model.features import Feature, Phase, Task, TaskStatus
 from bot.model.findings import Finding
 from bot.model.gates import Gate
 from bot.model.requirements import Requirement
-from bot.render.escape import code, markdown, plain, shortened
+from bot.render.escape import plain, shortened
 from bot.render.findings import finding_json
 from bot.render.requirements import requirement_json
 from bot.render.terminal import columns
-from bot.specs import graph
 from bot.specs.layouts import convention_of
 
-_MOST_NODES = 30
-_MOST_EDGES = 60
-_BAR = 10
-_NOT_PLAIN_IN_MERMAID = re.compile(r"[^\w ,.]|_|(?<=www)\.")
 _MARKS = {TaskStatus.DONE: "[x]", TaskStatus.IN_PROGRESS: "[-]", TaskStatus.PENDING: "[ ]"}
 
 
@@ -64,22 +57,6 @@ def task_json(task: Task) -> dict[str, Any]:
         "stories": task.stories,
         "requirements": task.requirements,
     }
-
-
-def feature_markdown(feature: Feature, phase: Phase, undone: Collection[str] = (), link: str = "") -> str:
-    """`undone` are ticked tasks that must be shown as not done. `link` says why the feature is linked."""
-    done = {task.id for task in feature.tasks if task.done} - set(undone)
-    line = f"{code(feature.name)} · {phase.value}"
-    if total := len(feature.tasks):
-        filled = _BAR * len(done) // total
-        line += f" · {'▰' * filled}{'▱' * (_BAR - filled)} {len(done)} of {total} tasks done"
-    if withheld := [task.id for task in feature.tasks if task.done and task.id not in done]:
-        line += f" (not counted until a checkpoint passes: {markdown(shortened(', '.join(withheld), 200))})"
-    if link:
-        line += f" · linked because {markdown(link)}"
-    if not (diagram := _mermaid(feature.tasks, done)):
-        return line
-    return f"{line}\n\n<details><summary>Task graph</summary>\n\n```mermaid\n{diagram}\n```\n\n</details>"
 
 
 def feature_table(features: Iterable[tuple[Feature, Phase]]) -> str:
@@ -131,26 +108,3 @@ def plan_text(tasks: Sequence[Task], groups: Sequence[Sequence[str]], critical_p
 
 def _counts(tasks: Sequence[Task]) -> dict[str, int]:
     return {"total": len(tasks), "done": sum(task.done for task in tasks)}
-
-
-def _mermaid(tasks: Sequence[Task], done: Collection[str]) -> str:
-    """Returns nothing where a graph would say nothing, be too large to read, or has a cycle."""
-    work = graph.work(tasks)
-    if not 1 < len(work) <= _MOST_NODES:
-        return ""
-    try:
-        waits = graph.prerequisites(tasks)
-    except UsageError:
-        return ""
-    nodes = {task.id: f"t{number}" for number, task in enumerate(work)}
-    edges = [f"  {nodes[other]} --> {nodes[id]}" for id in nodes for other in nodes if other in waits[id]]
-    if len(edges) > _MOST_EDGES:
-        return ""
-    boxes = [f'  {nodes[task.id]}["{"✓ " if task.id in done else ""}{_label(task)}"]' for task in work]
-    return "\n".join(["flowchart TD", *boxes, *edges])
-
-
-def _label(task: Task) -> str:
-    """Mermaid reads `#35;` as a character, so nothing in a task can end the label, or become markup or a directive."""
-    text = shortened(plain(f"{task.id} {task.description}".replace("`", "")), 48)
-    return _NOT_PLAIN_IN_MERMAID.sub(lambda match: f"#{ord(match[0])};", text)

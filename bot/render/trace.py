@@ -22,7 +22,8 @@ def trace_text(traces: Sequence[FeatureTrace], results: CaseResults) -> str:
             lines.append(f"  {row.requirement.id}  {shortened(row.requirement.text, 160)}")
             details = {
                 "tasks": [", ".join(_tasks(row))],
-                "code": _code(row),
+                "their files": [", ".join(row.files)],
+                "code": [_place(citation) for citation in row.citations if not citation.is_test],
                 "test": _tests(row, results),
                 "cannot tell": [", ".join(_uncertain(row))],
             }

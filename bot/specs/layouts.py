@@ -127,8 +127,3 @@ def _described(layout: CustomLayout) -> Convention:
 
 def _tidy(path: str) -> str:
     return normpath(path.replace("\\", "/")).strip("/")
-
-
-def place_of(path: str) -> bool:
-    """Whether the file lies in a built-in root at the top of the repository."""
-    return any(path.startswith(f"{convention.root}/") for convention in _BUILT_IN)

@@ -85,6 +85,8 @@ class Locator:
             anchors.append(_Anchor(convention, convention.root))
         self._anchors = sorted(anchors, key=lambda anchor: -anchor.path.count("/"))
         self._pattern = re.compile(f"/(?:{'|'.join(f'({anchor.pattern})' for anchor in self._anchors)})(?![^/])")
+        # Most of a monorepo's folders are ruled out by this, which is several times quicker.
+        self._hint = re.compile("|".join(sorted({anchor.pattern.partition("/")[0] for anchor in anchors})))
 
     def place_at(self, folder: str) -> FeaturePlace | None:
         """Returns the feature that this folder would be, if it held the documents of one."""
@@ -106,7 +108,8 @@ class Locator:
         return FeaturePlace(folder, convention.layout, prefix + inside, archived, project, home, top, convention)
 
     def places_among(self, folders: Iterable[str]) -> list[FeaturePlace]:
-        return [place for place in map(self.place_at, folders) if place]
+        places = map(self.place_at, filter(self._hint.search, folders))
+        return [place for place in places if place]
 
     def top_of(self, path: str) -> str | None:
         """Returns the folder whose files must be listed to tell which feature this file belongs to."""

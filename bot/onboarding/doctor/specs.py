@@ -1,6 +1,6 @@
 """Says which specs morph reads, and points out the folders that look like specs and are not read."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from bot.check.features import features_in
@@ -9,7 +9,7 @@ from bot.config.settings import CONFIG_PATH, GateApprovers, Settings
 from bot.model.files import Tree
 from bot.model.wording import counted, listed
 from bot.onboarding.doctor.checks import Check, Result, fine, warning
-from bot.specs.places import Listing, Locator, folders_of
+from bot.specs.places import FeaturePlace, Listing, Locator, folders_of
 
 _SPEC_NAMES = {"spec.md", "requirements.md", "proposal.md", "prd.md"}
 _TASK_NAMES = {"tasks.md", "task.md", "plan.md", "tasks.json", "design.md"}
@@ -41,9 +41,13 @@ def check_codeowners(tree: Tree, settings: Settings) -> list[Check]:
 
 
 def _found(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator[Result]:
-    roots = Counter((f"{place.project}{place.convention.root}/", place.convention.name) for place in listing)
-    for (root, layout), count in roots.items():
-        yield fine(f"{root} has {counted(count, 'feature')} in the {layout} layout.")
+    by_root: dict[tuple[str, str], list[FeaturePlace]] = defaultdict(list)
+    for place in listing:
+        by_root[f"{place.project}{place.convention.root}/", place.convention.name].append(place)
+    for (root, layout), places in by_root.items():
+        archived = sum(place.archived for place in places)
+        message = f"{root} has {counted(len(places) - archived, 'feature')} in the {layout} layout"
+        yield fine(f"{message}, and {archived:,} more in its archive." if archived else f"{message}.")
     if standing := [path for path in paths if locator.standing_at(path)]:
         yield fine(f"The design gate also covers {listed(standing)}.")
 

@@ -109,7 +109,7 @@ def delivered_tasks(
     for task in work(specified.feature.tasks):
         if task.id in ticked:
             citations = _distinct(citation for cited in served[task.id] for citation in citations_of[cited.key])
-            files = [*changed.named_by(task, specified.place.code_folder), *changed.hinted_by(task)]
+            files = changed.named_by(task, specified.place.code_folder) or changed.hinted_by(task)
             if not files:
                 files = [citation.path for citation in citations if not citation.is_test and citation.path in changed]
             tests = tuple(citation for citation in citations if citation.is_test)
