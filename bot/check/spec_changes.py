@@ -31,8 +31,9 @@ class SpecReading:
 
 
 def read_specs(
-    files: Sequence[FileChange], before: Tree, after: Tree, intent: Intent, settings: Settings
+    files: Sequence[FileChange], before: Tree, after: Tree, intent: Intent, settings: Settings, whole_tree: bool = False
 ) -> SpecReading:
+    """With `whole_tree`, every file counts as new. That is no real change, so nothing is archived or delivered."""
     finder = FeatureFinder(after, settings)
     linked = linked_features(files, before, finder, intent)
     located = (finder.locator.standing_at(path) for file in files for path in file.paths)
@@ -43,13 +44,13 @@ def read_specs(
     old, new = (tree.read(wanted, DOCUMENT_BYTES) if wanted else {} for tree in (before, after))
 
     archived = [change.after for change in linked.changes if change.after and change.features.was_archived]
-    archives = check_archives(archived, old, new)
+    archives = check_archives([] if whole_tree else archived, old, new)
     living = {
         requirement.key: requirement
         for path in targets
         for requirement in standing_requirements(old.get(path), Layout.OPENSPEC)
     }
-    diff = _feature_diff(linked.changes, living)
+    diff = _feature_diff([] if whole_tree else linked.changes, living)
     standing, findings = [], [*linked.findings, *archives.findings]
     for place in places:
         earlier, later = old.get(place.path), new.get(place.path)
@@ -59,7 +60,7 @@ def read_specs(
             findings += brought(check_standing(earlier, place), check_standing(later, place))
             _add_document(diff, standing[-1], place, earlier, later)
 
-    delivery, implemented = read_delivery(linked.changes, files, before, after, settings)
+    delivery, implemented = read_delivery([] if whole_tree else linked.changes, files, before, after, settings)
     changes = SpecChanges(
         requirements=tuple(diff.changes),
         standing=tuple(standing),

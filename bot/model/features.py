@@ -31,7 +31,7 @@ class Phase(StrEnum):
     ARCHIVED = "archived"
 
 
-class Role(StrEnum):
+class DocumentRole(StrEnum):
     """What a document is for, whatever its layout calls it."""
 
     PROPOSAL = "proposal"
@@ -49,7 +49,7 @@ class Convention:
     name: str
     layout: Layout
     root: str
-    documents: Mapping[str, Role]
+    documents: Mapping[str, DocumentRole]
     """In the order in which they are written. `*` stands for anything, and `specs/` for the Markdown files in it."""
     task_files: tuple[str, ...] = ("tasks.md", "task.md")
     """The first that exists holds the tasks. Agents sometimes drop the plural."""
@@ -64,7 +64,7 @@ class Convention:
     shares_root: bool = False
     """Other things than features are kept in a folder of the root's name, so a feature must show its documents."""
 
-    def role_of(self, name: str) -> Role | None:
+    def role_of(self, name: str) -> DocumentRole | None:
         """Returns the role of a file, given its path from the feature's folder."""
         if not name.lower().endswith(".md"):
             return None
@@ -74,10 +74,10 @@ class Convention:
                 return role
         return None
 
-    def name_of(self, role: Role) -> str | None:
+    def name_of(self, role: DocumentRole) -> str | None:
         """Returns the name that a new document with this role gets, if the layout fixes one."""
         names = [name for name, its_role in self.documents.items() if its_role is role]
-        if role is Role.TASKS:
+        if role is DocumentRole.TASKS:
             names = list(self.task_files)
         return next((name for name in names if "*" not in name), None)
 
@@ -152,7 +152,7 @@ class Feature:
     archived: bool = False
     blobs: Mapping[str, str] = field(default_factory=dict, compare=False)
     """Every file in its folder, with git's name for the content."""
-    roles: frozenset[Role] = frozenset()
+    roles: frozenset[DocumentRole] = frozenset()
     """The documents that have been written."""
     questions: tuple[Passage, ...] = ()
     """Those still open."""
@@ -179,7 +179,7 @@ class Feature:
 
     @property
     def is_specified(self) -> bool:
-        return not self.roles.isdisjoint({Role.SPEC, Role.PLAN, Role.PROPOSAL})
+        return not self.roles.isdisjoint({DocumentRole.SPEC, DocumentRole.PLAN, DocumentRole.PROPOSAL})
 
     def covers(self, path: str) -> Gate | None:
         """The gate whose digest includes this file."""
@@ -235,3 +235,6 @@ class FeatureChange:
             if gate := side.covers(path):
                 return gate
         return None
+
+
+Role = DocumentRole

@@ -11,7 +11,7 @@ from pathlib import Path
 from bot.check.feature_status import FeatureStatus, ProjectFiles
 from bot.check.features import FeatureFinder, findings_of
 from bot.model.errors import FileError, MorphError, UsageError
-from bot.model.features import Convention, Feature, Layout, Phase, Role
+from bot.model.features import Convention, DocumentRole, Feature, Layout, Phase
 from bot.model.files import Blob
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.rules.spec import INVALID_DELTA, UNREADABLE
@@ -79,7 +79,7 @@ def create(
         raise UsageError(f"{folder} would be left out, as a template or by `specs.exclude`. Choose another name.")
     asked = f"**Workflow**: {workflow}\n\n" if workflow else ""
     feature = Feature(name, convention.layout, folder, convention=convention)
-    role = next_document(feature, uiux=False) or Role.TASKS
+    role = next_document(feature, uiux=False) or DocumentRole.TASKS
     return _start(workspace, feature, role, f"{asked}## Why\n\n{request.strip()}")
 
 
@@ -90,21 +90,21 @@ def advance(workspace: ProjectFiles, standing: FeatureStatus, *, uiux: bool) -> 
         raise BlockedError(f"{feature.name} is archived, which is the last phase.")
     if feature.unreadable:
         raise BlockedError("\n".join(map(str, feature.unreadable)))
-    role = next_document(feature, uiux=uiux) or Role.TASKS
-    if role is Role.TASKS and (obstacle := _obstacle(standing)):
+    role = next_document(feature, uiux=uiux) or DocumentRole.TASKS
+    if role is DocumentRole.TASKS and (obstacle := _obstacle(standing)):
         raise BlockedError(obstacle)
     return _start(workspace, feature, role)
 
 
-def next_document(feature: Feature, *, uiux: bool) -> Role | None:
+def next_document(feature: Feature, *, uiux: bool) -> DocumentRole | None:
     """Returns the design document after the furthest one written, or None once only tasks are left."""
     order = list(dict.fromkeys(convention_of(feature).documents.values()))
     if feature.layout is Layout.OPENSPEC:
-        order.remove(Role.PLAN)  # Its `design.md` is optional.
+        order.remove(DocumentRole.PLAN)  # Its `design.md` is optional.
     if feature.tasks_path and feature.is_specified:
         return None
     furthest = max((index for index, role in enumerate(order) if role in feature.roles), default=-1)
-    return next((role for role in order[furthest + 1 :] if uiux or role is not Role.UIUX), None)
+    return next((role for role in order[furthest + 1 :] if uiux or role is not DocumentRole.UIUX), None)
 
 
 def archive(workspace: ProjectFiles, name: str, now: datetime, *, force: bool, skip_specs: bool) -> Archived:
@@ -194,7 +194,7 @@ def _exact_text(blob: Blob) -> str:
         raise FileError(blob.path, 1, "This is not UTF-8 text. Save the file as UTF-8.") from None
 
 
-def _start(workspace: ProjectFiles, feature: Feature, role: Role, opening: str = "") -> Written:
+def _start(workspace: ProjectFiles, feature: Feature, role: DocumentRole, opening: str = "") -> Written:
     path = document_path(feature, role)
     if path is None:
         raise BlockedError(f"The layout has no fixed name for the {role} document of {feature.name}. Write it by hand.")

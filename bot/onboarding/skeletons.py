@@ -1,6 +1,6 @@
 """The documents that `morph feature` starts. Each comment says what to write in its place."""
 
-from bot.model.features import Layout, Role
+from bot.model.features import DocumentRole, Layout
 
 _PROPOSAL = """\
 ## What Changes
@@ -93,25 +93,25 @@ _EXAMPLES = {
     Layout.KIRO: "- [ ] 1. Add the model in src/model.py\n  - _Requirements: 1.1_",
 }
 _SECTIONS = {
-    Role.PROPOSAL: ("Proposal", _PROPOSAL),
-    Role.CONTEXT: ("Context", _CONTEXT),
-    Role.UIUX: ("User experience", _UIUX),
-    Role.SPEC: ("Specification", _SPEC),
-    Role.PLAN: ("Design", _PLAN),
+    DocumentRole.PROPOSAL: ("Proposal", _PROPOSAL),
+    DocumentRole.CONTEXT: ("Context", _CONTEXT),
+    DocumentRole.UIUX: ("User experience", _UIUX),
+    DocumentRole.SPEC: ("Specification", _SPEC),
+    DocumentRole.PLAN: ("Design", _PLAN),
 }
 _OWN_SECTIONS = {
-    (Layout.KIRO, Role.SPEC): ("Requirements", _KIRO_REQUIREMENTS),
-    (Layout.OPENSPEC, Role.SPEC): ("Changes to the spec", _DELTA),
-    (Layout.SPECKIT, Role.PLAN): ("Implementation plan", _PLAN),
+    (Layout.KIRO, DocumentRole.SPEC): ("Requirements", _KIRO_REQUIREMENTS),
+    (Layout.OPENSPEC, DocumentRole.SPEC): ("Changes to the spec", _DELTA),
+    (Layout.SPECKIT, DocumentRole.PLAN): ("Implementation plan", _PLAN),
 }
 
 
-def skeleton(layout: Layout, role: Role, name: str, opening: str = "") -> str:
-    if (layout, role) == (Layout.MORPH, Role.TASKS):
+def skeleton(layout: Layout, role: DocumentRole, name: str, opening: str = "") -> str:
+    if (layout, role) == (Layout.MORPH, DocumentRole.TASKS):
         return '{\n  "tasks": []\n}\n'
-    if (layout, role) == (Layout.GSD, Role.TASKS):
+    if (layout, role) == (Layout.GSD, DocumentRole.TASKS):
         return _GSD_PLAN
-    if role is Role.TASKS:
+    if role is DocumentRole.TASKS:
         title, sections = "Tasks", _TASKS.format(example=_EXAMPLES.get(layout, _PLAIN_EXAMPLE))
     else:
         title, sections = _OWN_SECTIONS.get((layout, role)) or _SECTIONS[role]

@@ -6,12 +6,13 @@ from contextlib import contextmanager
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError
-from bot.model.features import Feature, Layout, Passage, Role, Task
+from bot.model.features import DocumentRole, Feature, Layout, Passage, Task
 from bot.model.findings import digest_of
 from bot.model.workflows import Workflow
 from bot.specs import digests
 from bot.specs.folder import Folder, content_of
 from bot.specs.layouts import is_markdown
+from bot.specs.openspec.archive import delta_files, spec_text
 from bot.specs.questions import MARKER, open_questions
 from bot.specs.tasks import plans
 from bot.specs.tasks.ids import refuse_too_many
@@ -43,15 +44,22 @@ def feature_of(folder: Folder) -> Feature:
             asked_for += _WORKFLOW.findall(data)
             if MARKER.encode() in data.upper():
                 questions += open_questions(blob.path, folder.blocks(blob))
+    for delta in delta_files(folder):
+        with noting_faults():
+            spec_text(delta.blob)
     with noting_faults():
         if folder.skips_specs():
-            roles.add(Role.SPEC)
+            roles.add(DocumentRole.SPEC)
 
     tasks: tuple[Task, ...] = ()
     tasks_digest = ""
     if folder.task_files:
         # A GSD plan states its own objective, and what must hold when it is done.
-        roles |= {Role.TASKS, Role.SPEC, Role.PLAN} if place.layout is Layout.GSD else {Role.TASKS}
+        roles |= (
+            {DocumentRole.TASKS, DocumentRole.SPEC, DocumentRole.PLAN}
+            if place.layout is Layout.GSD
+            else {DocumentRole.TASKS}
+        )
         with noting_faults():
             tasks, tasks_digest = _read_tasks(folder)
         tasks_digest = tasks_digest or "".join(map(digests.file_digest, folder.task_files))
@@ -70,7 +78,7 @@ def feature_of(folder: Folder) -> Feature:
         blobs={blob.path: blob.id for blob in folder.files.values()},
         roles=frozenset(roles),
         questions=tuple(questions),
-        unreadable=tuple(unreadable),
+        unreadable=tuple(dict.fromkeys(unreadable)),
         workflow=Workflow(asked_for[0].decode()) if asked_for else None,
         more_task_paths=tuple(task_paths[1:]),
         records=records,

@@ -6,10 +6,10 @@ from functools import cached_property
 
 from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
-from bot.model.features import Layout, Role
+from bot.model.features import DocumentRole, Layout
 from bot.model.files import Blob, FileKind
 from bot.specs.layouts import is_plan
-from bot.specs.markdown import Block, blocks_of
+from bot.specs.markdown import MarkdownBlock, blocks_of
 from bot.specs.places import FeaturePlace
 
 OPENSPEC_METADATA = ".openspec.yaml"
@@ -30,7 +30,7 @@ class Folder:
     place: FeaturePlace
     files: Mapping[str, Blob]
     """By their paths from the folder."""
-    _parsed: dict[str, list[Block]] = field(default_factory=dict, compare=False)
+    _parsed: dict[str, list[MarkdownBlock]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def task_files(self) -> list[Blob]:
@@ -45,12 +45,12 @@ class Folder:
         return self.task_files[0] if self.task_files else None
 
     @cached_property
-    def documents(self) -> list[tuple[Role, Blob]]:
+    def documents(self) -> list[tuple[DocumentRole, Blob]]:
         """The files that have a role in the layout, the task file aside."""
         roles = ((self.place.convention.role_of(name), blob) for name, blob in self.files.items())
         return [(role, blob) for role, blob in roles if role]
 
-    def blocks(self, blob: Blob) -> list[Block]:
+    def blocks(self, blob: Blob) -> list[MarkdownBlock]:
         """Parses each file once."""
         if blob.path not in self._parsed:
             self._parsed[blob.path] = blocks_of(blob.path, content_of(blob))

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from posixpath import normpath
 
 from bot.config.settings import CustomLayout
-from bot.model.features import Convention, Feature, Layout, Role
+from bot.model.features import Convention, DocumentRole, Feature, Layout
 
 _USUAL_ARCHIVES = ("archive", "archived", "_archive", "_archived", ".archive", "completed", "_completed", "done")
 _GSD_RECORDS = (
@@ -19,10 +19,10 @@ _BUILT_IN = (
         layout=Layout.MORPH,
         root=".morph/features",
         documents={
-            "proposal.md": Role.PROPOSAL,
-            "context.md": Role.CONTEXT,
-            "uiux.md": Role.UIUX,
-            "spec.md": Role.SPEC,
+            "proposal.md": DocumentRole.PROPOSAL,
+            "context.md": DocumentRole.CONTEXT,
+            "uiux.md": DocumentRole.UIUX,
+            "spec.md": DocumentRole.SPEC,
         },
         task_files=("tasks.json", "tasks.yml", "tasks.yaml", "tasks.md"),
         archives=(".morph/features/archive",),
@@ -31,7 +31,7 @@ _BUILT_IN = (
         name="speckit",
         layout=Layout.SPECKIT,
         root="specs",
-        documents={"spec.md": Role.SPEC, "plan.md": Role.PLAN},
+        documents={"spec.md": DocumentRole.SPEC, "plan.md": DocumentRole.PLAN},
         archives=tuple(f"specs/{name}" for name in _USUAL_ARCHIVES),
         standing=(".specify/memory/constitution.md", "memory/constitution.md"),
         tool_folder=".specify",
@@ -41,7 +41,7 @@ _BUILT_IN = (
         name="openspec",
         layout=Layout.OPENSPEC,
         root="openspec/changes",
-        documents={"proposal.md": Role.PROPOSAL, "specs/": Role.SPEC, "design.md": Role.PLAN},
+        documents={"proposal.md": DocumentRole.PROPOSAL, "specs/": DocumentRole.SPEC, "design.md": DocumentRole.PLAN},
         archives=("openspec/changes/archive",),
         standing=("openspec/specs",),
         tool_folder="openspec",
@@ -50,7 +50,11 @@ _BUILT_IN = (
         name="kiro",
         layout=Layout.KIRO,
         root=".kiro/specs",
-        documents={"requirements.md": Role.SPEC, "bugfix.md": Role.SPEC, "design.md": Role.PLAN},
+        documents={
+            "requirements.md": DocumentRole.SPEC,
+            "bugfix.md": DocumentRole.SPEC,
+            "design.md": DocumentRole.PLAN,
+        },
         archives=tuple(f".kiro/specs/{name}" for name in _USUAL_ARCHIVES),
         standing=(".kiro/steering",),
         tool_folder=".kiro",
@@ -60,10 +64,10 @@ _BUILT_IN = (
         layout=Layout.GSD,
         root=".planning/phases",
         documents={
-            "CONTEXT.md": Role.SPEC,
-            "*-CONTEXT.md": Role.SPEC,
-            "*UI-SPEC.md": Role.UIUX,
-            "*-SPEC.md": Role.SPEC,
+            "CONTEXT.md": DocumentRole.SPEC,
+            "*-CONTEXT.md": DocumentRole.SPEC,
+            "*UI-SPEC.md": DocumentRole.UIUX,
+            "*-SPEC.md": DocumentRole.SPEC,
         },
         task_files=("PLAN.md", "*-PLAN.md"),
         archives=(".planning/milestones/*-phases",),
@@ -84,7 +88,7 @@ def convention_of(feature: Feature) -> Convention:
     return feature.convention or CONVENTIONS[feature.layout]
 
 
-def document_path(feature: Feature, role: Role) -> str | None:
+def document_path(feature: Feature, role: DocumentRole) -> str | None:
     """Returns where a new document with this role belongs, or None if the layout has no such document."""
     name = convention_of(feature).name_of(role)
     folder_name = feature.path.rpartition("/")[2]
@@ -94,7 +98,7 @@ def document_path(feature: Feature, role: Role) -> str | None:
         name += f"{folder_name}/spec.md"
     if feature.layout is Layout.GSD:
         number = folder_name.partition("-")[0]
-        name = f"{number}-01-{name}" if role is Role.TASKS else f"{number}-{name}"
+        name = f"{number}-01-{name}" if role is DocumentRole.TASKS else f"{number}-{name}"
     return f"{feature.path}/{name}"
 
 
@@ -108,7 +112,7 @@ def is_plan(name: str) -> bool:
 
 
 def _described(layout: CustomLayout) -> Convention:
-    documents = dict.fromkeys(layout.spec, Role.SPEC) | dict.fromkeys(layout.design, Role.PLAN)
+    documents = dict.fromkeys(layout.spec, DocumentRole.SPEC) | dict.fromkeys(layout.design, DocumentRole.PLAN)
     root = _tidy(layout.root)
     # An archive's bare name, such as `done`, means a folder of the root.
     archives = [path if "/" in path else f"{root}/{path}" for path in map(_tidy, layout.archive)]

@@ -19,7 +19,7 @@ _QUOTED = 100
 _PART_OF_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
 
-class Kind(Enum):
+class BlockKind(Enum):
     HEADING = auto()
     ITEM = auto()
     """The first paragraph of a list item."""
@@ -31,8 +31,8 @@ class Kind(Enum):
 
 
 @dataclass(frozen=True, slots=True)
-class Block:
-    kind: Kind
+class MarkdownBlock:
+    kind: BlockKind
     line: int
     text: str
     depth: int = 0
@@ -42,7 +42,7 @@ class Block:
 
     @property
     def is_prose(self) -> bool:
-        return self.kind not in (Kind.FENCE, Kind.COMMENT)
+        return self.kind not in (BlockKind.FENCE, BlockKind.COMMENT)
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Yields its prose, line by line, without code spans and comments."""
@@ -62,11 +62,11 @@ def quoted(text: str) -> str:
     return f"`{words if len(words) <= _QUOTED else words[:_QUOTED].rstrip(_PART_OF_A_WORD) + '…'}`"
 
 
-def blocks_of(path: str, data: bytes) -> list[Block]:
+def blocks_of(path: str, data: bytes) -> list[MarkdownBlock]:
     from bot.specs.grammar import tokens_of
 
     tokens = tokens_of(path, text_of(data).replace("\N{NO-BREAK SPACE}", " "))
-    blocks: list[Block] = []
+    blocks: list[MarkdownBlock] = []
     depth = 0
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
@@ -74,15 +74,21 @@ def blocks_of(path: str, data: bytes) -> list[Block]:
             case "list_item_open" | "list_item_close":
                 depth += token.nesting
             case "paragraph_open" if index and tokens[index - 1].type == "list_item_open":
-                blocks.append(Block(Kind.ITEM, line, tokens[index + 1].content, depth, tokens[index - 1].info))
+                blocks.append(
+                    MarkdownBlock(BlockKind.ITEM, line, tokens[index + 1].content, depth, tokens[index - 1].info)
+                )
             case "paragraph_open":
-                blocks.append(Block(Kind.PARAGRAPH, line, tokens[index + 1].content, depth))
+                blocks.append(MarkdownBlock(BlockKind.PARAGRAPH, line, tokens[index + 1].content, depth))
             case "heading_open":
-                blocks.append(Block(Kind.HEADING, line, tokens[index + 1].content, int(token.tag[1])))
+                blocks.append(MarkdownBlock(BlockKind.HEADING, line, tokens[index + 1].content, int(token.tag[1])))
             case "tr_open":
-                blocks.append(Block(Kind.ROW, line, "\t".join(_cells(tokens, index)), depth))
+                blocks.append(MarkdownBlock(BlockKind.ROW, line, "\t".join(_cells(tokens, index)), depth))
             case "fence" | "html_block":
-                blocks.append(Block(Kind.FENCE if token.type == "fence" else Kind.COMMENT, line, token.content, depth))
+                blocks.append(
+                    MarkdownBlock(
+                        BlockKind.FENCE if token.type == "fence" else BlockKind.COMMENT, line, token.content, depth
+                    )
+                )
     return blocks
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bot.model.features import Feature, Phase, Role
+from bot.model.features import DocumentRole, Feature, Phase
 from bot.specs.graph import is_finished
 
 MOVES: Mapping[Phase, tuple[Phase, ...]] = {
@@ -16,7 +16,12 @@ MOVES: Mapping[Phase, tuple[Phase, ...]] = {
     Phase.SYNC: (Phase.ARCHIVED,),
     Phase.ARCHIVED: (),
 }
-_FURTHEST_FIRST = {Role.PLAN: Phase.DESIGN, Role.SPEC: Phase.DESIGN, Role.UIUX: Phase.UIUX, Role.CONTEXT: Phase.SETUP}
+_FURTHEST_FIRST = {
+    DocumentRole.PLAN: Phase.DESIGN,
+    DocumentRole.SPEC: Phase.DESIGN,
+    DocumentRole.UIUX: Phase.UIUX,
+    DocumentRole.CONTEXT: Phase.SETUP,
+}
 
 
 def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool, before: Feature | None = None) -> Phase:

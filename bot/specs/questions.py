@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.features import Passage
-from bot.specs.markdown import Block
+from bot.specs.markdown import MarkdownBlock
 from bot.specs.tasks.boxes import LEADING_BOX
 
 MARKER = "NEEDS CLARIFICATION"
@@ -22,7 +22,7 @@ _SETTLED = re.compile(r"~~|\bRESOLVED\b|(?i:[→(]\W{0,3}resolved)")
 _EXAMPLES = {"specific question", "question", "...", "…", "具体问题"}
 
 
-def open_questions(path: str, blocks: Sequence[Block]) -> Iterator[Passage]:
+def open_questions(path: str, blocks: Sequence[MarkdownBlock]) -> Iterator[Passage]:
     """Spec Kit's templates also talk about the marker, in instructions and checklists; those are no questions."""
     for block in blocks:
         if MARKER not in block.text.upper():

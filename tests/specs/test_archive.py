@@ -115,3 +115,9 @@ def test_a_living_spec_is_deleted_only_when_the_change_retires_it(project):
     project.write({f"{ACTIVE}/.openspec.yaml": "schema: spec-driven\nretire_capabilities: true\n"})
     assert archive(project).exit_code == 0
     assert not (project.path / LIVING).exists()
+
+
+def test_a_delta_past_the_limit_is_refused():
+    huge = "## ADDED Requirements\n" + "".join(map(requirement, range(1_001)))
+    (finding,) = read({}, within(ACTIVE, CHANGE | {"specs/lists/spec.md": huge})).findings
+    assert (finding.rule, "more than 1,000" in finding.message) == ("spec/unreadable", True)

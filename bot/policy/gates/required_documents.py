@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.config.modes import Mode
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.features import Feature, FeatureChange, Role
+from bot.model.features import DocumentRole, Feature, FeatureChange
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION, UNTESTED_REQUIREMENT
 from bot.model.tracing import CaseResults, Delivery
@@ -122,9 +122,9 @@ def _missing(change: Change, workflow: Workflow, settings: Settings) -> Iterator
 
 def _absent(feature: Feature, workflow: Workflow) -> list[str]:
     convention = convention_of(feature)
-    roles = [Role.SPEC, Role.TASKS]
+    roles = [DocumentRole.SPEC, DocumentRole.TASKS]
     if ceremony(workflow) > ceremony(Workflow.STANDARD):
-        roles.insert(0, Role.PROPOSAL if convention.name_of(Role.PROPOSAL) else Role.PLAN)
+        roles.insert(0, DocumentRole.PROPOSAL if convention.name_of(DocumentRole.PROPOSAL) else DocumentRole.PLAN)
     names = (convention.name_of(role) for role in roles if role not in feature.roles)
     return [name for name in names if name]
 

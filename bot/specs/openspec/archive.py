@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import pairwise
 
+from bot.model.errors import FileError
 from bot.model.features import Layout
 from bot.model.files import Blob, text_of
 from bot.specs.folder import Folder, content_of
@@ -24,6 +25,8 @@ from bot.specs.openspec.deltas import (
     spec_lines,
 )
 
+_MOST_REQUIREMENTS = 1_000
+_MOST_CANDIDATES = 100
 _LEVEL_THREE_OR_FOUR = re.compile(r"#{3,4}\s.*")
 _STRAY_HEADING = re.compile(r"###\s++(?!Requirement:)", re.IGNORECASE)
 _PLACEHOLDER = "TBD - created by archiving change {}. Update Purpose after archive."
@@ -46,7 +49,7 @@ class DeltaFile:
     living_path: str
 
     def read(self) -> Deltas:
-        return read_deltas(text_of(content_of(self.blob)))
+        return read_deltas(spec_text(self.blob))
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,6 +58,14 @@ class Applied:
     """The living spec afterwards. None if there is none."""
     faults: list[DeltaFault]
     """With any of these, OpenSpec refuses to archive the change."""
+
+
+def spec_text(blob: Blob) -> str:
+    """Returns the text of a delta or a living spec."""
+    text = text_of(content_of(blob))
+    if text.lower().count("requirement:") > _MOST_REQUIREMENTS:
+        raise FileError(blob.path, 1, f"There are more than {_MOST_REQUIREMENTS:,} requirements here. Split the spec.")
+    return text
 
 
 def delta_files(folder: Folder) -> list[DeltaFile]:
@@ -198,7 +209,7 @@ def _add(deltas: Deltas, stated: dict[str, StatedRequirement]) -> Iterator[Delta
 
 def _missing(operation: str, name: str, line: int, names: Iterable[str]) -> DeltaFault:
     message = f"Requirement {quoted(name)} is {operation}, but the living spec has none of that name."
-    close = get_close_matches(name, list(names), n=1)
+    close = get_close_matches(name, list(names)[:_MOST_CANDIDATES], n=1)
     fix = f"Did you mean {quoted(close[0])}?" if close else "Use the living spec's name, or put a new one under ADDED."
     return DeltaFault(line, message, fix, is_invalid=False)
 

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from bot.model.errors import FileError
-from bot.model.features import Layout, Role
+from bot.model.features import DocumentRole, Layout
 from bot.model.files import Blob
 from bot.model.requirements import Requirement
 from bot.specs.folder import Folder, content_of
-from bot.specs.markdown import Block, Kind, blocks_of, without_comments
+from bot.specs.markdown import BlockKind, MarkdownBlock, blocks_of, without_comments
 from bot.specs.openspec.archive import delta_files
 from bot.specs.references import REQUIREMENT_ID, unadorned
 from bot.specs.tasks.boxes import LEADING_BOX
@@ -40,7 +40,7 @@ def requirements_of(folder: Folder, home: str | None = None) -> list[Requirement
     if layout is Layout.OPENSPEC:
         specs = [(delta.blob, f"{home}/specs/{delta.capability}") for delta in delta_files(folder)]
     else:
-        specs = [(blob, home) for role, blob in folder.documents if role is Role.SPEC]
+        specs = [(blob, home) for role, blob in folder.documents if role is DocumentRole.SPEC]
     by_key: dict[str, Requirement] = {}
     for blob, owner in specs:
         with suppress(FileError):  # The validator reports it.
@@ -70,7 +70,7 @@ class _Part:
     """A requirement or section while its document is being read."""
 
     id: str
-    block: Block
+    block: MarkdownBlock
     words: list[str]
     parent: str = ""
     is_section: bool = False
@@ -78,7 +78,7 @@ class _Part:
     scenarios: list[str] = field(default_factory=list)
 
 
-def _read(path: str, owner: str, layout: Layout, blocks: Sequence[Block]) -> list[Requirement]:
+def _read(path: str, owner: str, layout: Layout, blocks: Sequence[MarkdownBlock]) -> list[Requirement]:
     heading_word = "" if layout is Layout.SPECKIT else _heading_word(blocks)
     reader = _SpecReader(layout, heading_word, numbers_paragraphs=path.endswith("/bugfix.md"))
     for block in blocks:
@@ -103,14 +103,14 @@ class _SpecReader:
         self._layout, self._heading_word, self._numbers_paragraphs = layout, heading_word, numbers_paragraphs
         self.parts: dict[str, _Part] = {}
         self._titles = Counter[str]()
-        self._under_headings = [self._section(_TOP, Block(Kind.HEADING, 1, ""))]
+        self._under_headings = [self._section(_TOP, MarkdownBlock(BlockKind.HEADING, 1, ""))]
         self._item: _Part | None = None
 
-    def take(self, block: Block) -> None:
-        if block.kind is Kind.COMMENT:
+    def take(self, block: MarkdownBlock) -> None:
+        if block.kind is BlockKind.COMMENT:
             return
         text = _words_of(block)
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             self._take_heading(block, text)
             return
         if self._item and not _continues(self._item.block, block):
@@ -123,7 +123,7 @@ class _SpecReader:
         else:
             (self._item or around).words.append(text)
 
-    def _take_heading(self, block: Block, text: str) -> None:
+    def _take_heading(self, block: MarkdownBlock, text: str) -> None:
         self._item = None
         headings = self._under_headings
         while headings and (headings[-1].is_section or headings[-1].block.depth >= block.depth):
@@ -137,9 +137,9 @@ class _SpecReader:
         else:
             headings.append(self._section(text, block))
 
-    def _defined(self, block: Block, text: str) -> tuple[str, str] | None:
+    def _defined(self, block: MarkdownBlock, text: str) -> tuple[str, str] | None:
         """Returns the id that this block defines, and its other words. Only an id's first use defines it."""
-        is_heading = block.kind is Kind.HEADING
+        is_heading = block.kind is BlockKind.HEADING
         id = rest = ""
         if self._layout is Layout.OPENSPEC:
             named = _NAMED.fullmatch(block.text) if is_heading and block.depth == 3 else None
@@ -154,7 +154,7 @@ class _SpecReader:
             id, rest = match["number"], text[match.end() :]
         return (id, rest.lstrip(_SEPARATORS)) if id and id not in self.parts else None
 
-    def _criterion(self, around: _Part, block: Block, text: str) -> tuple[str, str] | None:
+    def _criterion(self, around: _Part, block: MarkdownBlock, text: str) -> tuple[str, str] | None:
         """Kiro's `2.3` is the third numbered item under requirement 2."""
         if around.is_section or self._layout is Layout.OPENSPEC or around.id.startswith("US"):
             return None
@@ -167,11 +167,11 @@ class _SpecReader:
             return None
         return None if id in self.parts else (id, text)
 
-    def _add(self, id: str, text: str, block: Block, parent: str = "") -> _Part:
+    def _add(self, id: str, text: str, block: MarkdownBlock, parent: str = "") -> _Part:
         self.parts[id] = _Part(id, block, [text], parent)
         return self.parts[id]
 
-    def _section(self, title: str, block: Block) -> _Part:
+    def _section(self, title: str, block: MarkdownBlock) -> _Part:
         """The sign keeps a section's id apart from any requirement's."""
         self._titles[title] += 1
         id = f"§ {title}" if self._titles[title] == 1 else f"§ {title} ({self._titles[title]})"
@@ -179,7 +179,7 @@ class _SpecReader:
         return self.parts[id]
 
 
-def _words_of(block: Block) -> str:
+def _words_of(block: MarkdownBlock) -> str:
     if not block.is_prose:
         return block.text
     return unadorned(_without_box(without_comments(block.text))).strip()
@@ -190,22 +190,24 @@ def _without_box(text: str) -> str:
     return text[box.end() :].lstrip() if box else text
 
 
-def _id_opening(block: Block, text: str) -> re.Match[str] | None:
-    is_titled = block.kind is Kind.HEADING or _without_box(block.text).startswith("**")
+def _id_opening(block: MarkdownBlock, text: str) -> re.Match[str] | None:
+    is_titled = block.kind is BlockKind.HEADING or _without_box(block.text).startswith("**")
     return _TITLED_ID.match(text) if is_titled else _PLAIN_ID.match(text)
 
 
-def _continues(opening: Block, block: Block) -> bool:
+def _continues(opening: MarkdownBlock, block: MarkdownBlock) -> bool:
     """Whether a block is a sub-item or a further paragraph of the requirement that starts with `opening`."""
-    if opening.kind is Kind.ROW:
+    if opening.kind is BlockKind.ROW:
         return False
-    is_further_paragraph = opening.kind is Kind.ITEM and block.kind is not Kind.ITEM and block.depth == opening.depth
+    is_further_paragraph = (
+        opening.kind is BlockKind.ITEM and block.kind is not BlockKind.ITEM and block.depth == opening.depth
+    )
     return block.depth > opening.depth or is_further_paragraph
 
 
-def _one_id_each(block: Block) -> Iterator[Block]:
+def _one_id_each(block: MarkdownBlock) -> Iterator[MarkdownBlock]:
     """Splits a paragraph in which each line starts with an id of its own."""
-    if block.kind is not Kind.PARAGRAPH or "\n" not in block.text:
+    if block.kind is not BlockKind.PARAGRAPH or "\n" not in block.text:
         yield block
         return
     lines = block.text.split("\n")
@@ -216,12 +218,12 @@ def _one_id_each(block: Block) -> Iterator[Block]:
         yield replace(block, line=block.line + start, text="\n".join(lines[start:end]))
 
 
-def _heading_word(blocks: Sequence[Block]) -> str:
+def _heading_word(blocks: Sequence[MarkdownBlock]) -> str:
     """Returns the document's word for Kiro's `### Requirement 2`: that of the first one with numbered items."""
     words = []
     word, level = "", 0
     for block in blocks:
-        if block.kind is Kind.HEADING and not (word and block.depth > level):
+        if block.kind is BlockKind.HEADING and not (word and block.depth > level):
             numbered = _NUMBERED_HEADING.match(unadorned(block.text))
             word, level = (numbered["word"].lower() if numbered else ""), block.depth
             if word == "requirement":

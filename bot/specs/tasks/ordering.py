@@ -9,7 +9,7 @@ from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.features import TaskStatus
 from bot.model.limits import TASKS
-from bot.specs.markdown import Block, Kind
+from bot.specs.markdown import BlockKind, MarkdownBlock
 from bot.specs.references import ASIDE, TASK_LIST, declared_dependencies, spans_in, unadorned
 from bot.specs.tasks.ids import Labels
 
@@ -27,7 +27,7 @@ _CLAUSE = re.compile(r"[;:]|\.(?!\w)")
 class Entry:
     """A task while its file is being read."""
 
-    kind: Kind
+    kind: BlockKind
     line: int
     status: TaskStatus
     label: str
@@ -55,7 +55,7 @@ class Entry:
 
 
 def dependencies(
-    path: str, entries: Sequence[Entry], ids: Sequence[str], labels: Labels, notes: Sequence[Block]
+    path: str, entries: Sequence[Entry], ids: Sequence[str], labels: Labels, notes: Sequence[MarkdownBlock]
 ) -> list[tuple[str, ...]]:
     """Returns for each task the ids that it waits for. An id that no task has is kept, to be reported."""
     waits: list[dict[str, None]] = [{} for _ in entries]
@@ -81,7 +81,7 @@ def dependencies(
 
 
 def _claims(
-    entries: Sequence[Entry], labels: Labels, notes: Sequence[Block]
+    entries: Sequence[Entry], labels: Labels, notes: Sequence[MarkdownBlock]
 ) -> Iterator[tuple[Entry, tuple[str, str], bool]]:
     """Yields a task, a span of tasks that it waits for, and whether that is said of this task alone."""
     for entry in entries:
@@ -95,10 +95,10 @@ def _claims(
                 yield from ((entry, span, is_declared) for span in awaited)
 
 
-def _statements(notes: Sequence[Block]) -> Iterator[tuple[list[tuple[str, str]], list[tuple[str, str]]]]:
+def _statements(notes: Sequence[MarkdownBlock]) -> Iterator[tuple[list[tuple[str, str]], list[tuple[str, str]]]]:
     """Reads clauses of nothing but ids and an order, such as `T013 blocks T015`. Looser prose is left alone."""
     for block in notes:
-        if block.kind not in (Kind.ITEM, Kind.PARAGRAPH) or not _MAY_LINK.search(block.text):
+        if block.kind not in (BlockKind.ITEM, BlockKind.PARAGRAPH) or not _MAY_LINK.search(block.text):
             continue
         for line in ASIDE.sub("", unadorned(block.text)).split("\n"):
             for clause in filter(_STATEMENT.fullmatch, map(str.strip, _CLAUSE.split(line))):
@@ -108,7 +108,7 @@ def _statements(notes: Sequence[Block]) -> Iterator[tuple[list[tuple[str, str]],
 
 
 def steps(
-    path: str, entries: Sequence[Entry], labels: Labels, notes: Sequence[Block], *, chained: bool
+    path: str, entries: Sequence[Entry], labels: Labels, notes: Sequence[MarkdownBlock], *, chained: bool
 ) -> Sequence[int | None]:
     """Returns each task's step: by Kiro's waves, or else in the file's order, where parallel neighbours share one."""
     if waves := _waves(path, labels, notes):
@@ -127,9 +127,9 @@ def steps(
     return order
 
 
-def _waves(path: str, labels: Labels, notes: Sequence[Block]) -> dict[int, int]:
+def _waves(path: str, labels: Labels, notes: Sequence[MarkdownBlock]) -> dict[int, int]:
     """Returns the wave of each task that is in one, by the task's position."""
-    block = next((block for block in notes if block.kind is Kind.FENCE and '"waves"' in block.text), None)
+    block = next((block for block in notes if block.kind is BlockKind.FENCE and '"waves"' in block.text), None)
     try:
         graph = read_data(f"{path}.json", block.text.encode()).value if block else None
     except FileError:

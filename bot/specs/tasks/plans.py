@@ -16,7 +16,7 @@ from bot.specs.tasks.ids import refuse_too_many
 
 _TICK = ' ticked="true"'
 """GSD records only that a whole plan is done. Until then, morph notes its progress with this attribute."""
-_TASK = re.compile(r"(?:^|(?<=<tasks>)|(?<=</task>))[ \t]*+<task(?P<attributes>\s[^<>]{0,500})?>", re.MULTILINE)
+_TASK = re.compile(r"(?:^|(?<=\r)|(?<=<tasks>)|(?<=</task>))[ \t]*+<task(?P<attributes>\s[^<>]{0,500})?>", re.MULTILINE)
 _FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(.*?)\n---", re.DOTALL)
 _ATTRIBUTE_NAME = re.compile(r"""\b(?:name|title)=["']([^"']*)""")
 _TAG = re.compile(r"</?[a-z_-]+(?: [^<>\n]{0,200})?>")
@@ -168,7 +168,7 @@ def _summary(plan_id: str, tasks: Iterable[Task]) -> bytes:
 
 
 def _text(data: bytes) -> str:
-    return text_of(data).replace("\r\n", "\n")
+    return text_of(data).replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _plan_id(path: str) -> str:

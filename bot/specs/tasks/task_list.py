@@ -10,7 +10,7 @@ from bot.model.errors import FileError
 from bot.model.features import Layout, Task, TaskStatus
 from bot.model.limits import NESTING
 from bot.specs import references
-from bot.specs.markdown import Block, Kind, without_comments
+from bot.specs.markdown import BlockKind, MarkdownBlock, without_comments
 from bot.specs.tasks.boxes import CELL_BOX, LEADING_BOX, status_of
 from bot.specs.tasks.ids import Labels, refuse_too_many, unique_ids
 from bot.specs.tasks.ordering import Entry, dependencies, steps
@@ -21,7 +21,7 @@ _STORY = re.compile(r"US-?\w+")
 _STAR = re.compile(r"\\?\*(?=\s)")
 
 
-def read_task_list(path: str, blocks: Sequence[Block], layout: Layout) -> tuple[Task, ...]:
+def read_task_list(path: str, blocks: Sequence[MarkdownBlock], layout: Layout) -> tuple[Task, ...]:
     scan = _Scan()
     for block in blocks:
         scan.take(block)
@@ -60,19 +60,19 @@ class _Scan:
     """Sorts blocks into tasks, their details, and notes about the list as a whole."""
 
     entries: list[Entry] = field(default_factory=list)
-    notes: list[Block] = field(default_factory=list)
+    notes: list[MarkdownBlock] = field(default_factory=list)
     section: int = 0
     headings: list[tuple[int, Entry]] = field(default_factory=list)
     items: list[tuple[int, Entry]] = field(default_factory=list)
     """With `headings`, the tasks that the current block is inside, and their depths."""
 
-    def take(self, block: Block) -> None:
-        if block.kind is Kind.HEADING:
+    def take(self, block: MarkdownBlock) -> None:
+        if block.kind is BlockKind.HEADING:
             self.section += 1
             self.items.clear()
-        around = self.headings if block.kind is Kind.HEADING else self.items
+        around = self.headings if block.kind is BlockKind.HEADING else self.items
         # A heading or an item ends the one before it at its own depth. Other blocks continue that one.
-        deepest = block.depth - 1 if block.kind in (Kind.HEADING, Kind.ITEM) else block.depth
+        deepest = block.depth - 1 if block.kind in (BlockKind.HEADING, BlockKind.ITEM) else block.depth
         while around and around[-1][0] > deepest:
             around.pop()
         inside = self.items or self.headings
@@ -80,7 +80,7 @@ class _Scan:
         if entry := _entry(block):
             entry.parent, entry.section = owner, self.section
             self.entries.append(entry)
-            if block.kind is not Kind.ROW:
+            if block.kind is not BlockKind.ROW:
                 around.append((block.depth, entry))
         elif owner and block.is_prose:
             owner.details.append(without_comments(block.text))
@@ -88,19 +88,19 @@ class _Scan:
             self.notes.append(block)
 
 
-def _entry(block: Block) -> Entry | None:
-    if block.kind is Kind.ROW:
+def _entry(block: MarkdownBlock) -> Entry | None:
+    if block.kind is BlockKind.ROW:
         boxes = list(CELL_BOX.finditer(block.text))
         if len(boxes) != 1:
             return None
         cells = f"{block.text[: boxes[0].start()]}\t{block.text[boxes[0].end() :]}".split("\t")
         first, *others = [cell for cell in cells if cell] or [""]
         return _described(block, status_of(boxes[0]), f"{first}{': ' if others else ''}{' · '.join(others)}")
-    box = LEADING_BOX.match(block.text) if block.kind in (Kind.ITEM, Kind.HEADING) else None
+    box = LEADING_BOX.match(block.text) if block.kind in (BlockKind.ITEM, BlockKind.HEADING) else None
     return _described(block, status_of(box), block.text[box.end() :]) if box else None
 
 
-def _described(block: Block, status: TaskStatus, text: str) -> Entry:
+def _described(block: MarkdownBlock, status: TaskStatus, text: str) -> Entry:
     star = _STAR.match(text)
     label, starred, rest = references.split_label(without_comments(text[star.end() if star else 0 :]).strip())
     opening = _TAGS.match(rest)
@@ -121,11 +121,13 @@ def _described(block: Block, status: TaskStatus, text: str) -> Entry:
 
 def _either_form(entries: list[Entry]) -> list[Entry]:
     """Where a file has both lists and tables of boxes, the ones without ids of their own only report on the others."""
-    listed = {entry.label for entry in entries if entry.kind is not Kind.ROW}
-    rows = [entry for entry in entries if entry.kind is Kind.ROW]
+    listed = {entry.label for entry in entries if entry.kind is not BlockKind.ROW}
+    rows = [entry for entry in entries if entry.kind is BlockKind.ROW]
     if not listed or (listed == {""} and any(row.label for row in rows) and not any(row.parent for row in rows)):
         return rows
-    return [entry for entry in entries if entry.kind is not Kind.ROW or (entry.label and entry.label not in listed)]
+    return [
+        entry for entry in entries if entry.kind is not BlockKind.ROW or (entry.label and entry.label not in listed)
+    ]
 
 
 def _nest(path: str, entries: Sequence[Entry]) -> None:
@@ -144,13 +146,13 @@ def _nest(path: str, entries: Sequence[Entry]) -> None:
         latest[entry.label] = entry
 
 
-def _under_headings(blocks: Sequence[Block], entries: Sequence[Entry]) -> dict[str, range]:
+def _under_headings(blocks: Sequence[MarkdownBlock], entries: Sequence[Entry]) -> dict[str, range]:
     """Returns the positions of the tasks under each heading that has an id."""
     lines = [entry.line for entry in entries]
     positions: dict[str, range] = {}
     ends = [len(entries)] * 7  # For each level of heading, where the next one that closes it starts.
     for block in reversed(blocks):
-        if block.kind is Kind.HEADING:
+        if block.kind is BlockKind.HEADING:
             start = bisect_left(lines, block.line)
             if label := references.split_label(block.text)[0]:
                 positions[label] = range(start, ends[block.depth])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from bot.model.errors import FileError
-from bot.model.features import Feature, Layout, Role
+from bot.model.features import DocumentRole, Feature, Layout
 from bot.model.files import Blob
 from bot.model.findings import Finding, Severity
 from bot.model.rules import spec as rules
@@ -12,7 +12,7 @@ from bot.specs.digests import file_digest
 from bot.specs.folder import Folder
 from bot.specs.graph import is_finished
 from bot.specs.layouts import convention_of, is_markdown
-from bot.specs.markdown import Block
+from bot.specs.markdown import MarkdownBlock
 from bot.validators.spec import coverage, openspec, tasks, templates
 
 _CONFLICT = "A merge conflict is unresolved here. Keep one side, and delete the markers."
@@ -21,7 +21,7 @@ _CONFLICT = "A merge conflict is unresolved here. Keep one side, and delete the 
 def check(folder: Folder, feature: Feature, living_specs: Mapping[str, Blob]) -> Iterator[Finding]:
     """`living_specs` holds those of the files that an OpenSpec change's deltas are about which exist."""
     faults = {fault.path: FileError(fault.path, fault.line, fault.text) for fault in feature.unreadable}
-    parsed: dict[str, list[Block]] = {}
+    parsed: dict[str, list[MarkdownBlock]] = {}
     for name, blob in folder.files.items():
         is_document = is_markdown(name) and (blob.path in feature.task_paths or folder.place.convention.role_of(name))
         if is_document and blob.path not in faults:
@@ -48,7 +48,7 @@ def check(folder: Folder, feature: Feature, living_specs: Mapping[str, Blob]) ->
         yield from coverage.check(folder, feature)
 
 
-def refuse_conflicts(path: str, blocks: list[Block]) -> None:
+def refuse_conflicts(path: str, blocks: list[MarkdownBlock]) -> None:
     for block in blocks:
         if "<<<<<<< " in block.text:
             for number, line in block.lines():
@@ -58,7 +58,7 @@ def refuse_conflicts(path: str, blocks: list[Block]) -> None:
 
 def _without_spec(feature: Feature, *, is_over: bool) -> Iterator[Finding]:
     if feature.tasks_path and not feature.is_specified:
-        spec = convention_of(feature).name_of(Role.SPEC)
+        spec = convention_of(feature).name_of(DocumentRole.SPEC)
         message = "These tasks have no spec, plan or proposal."
         fix = f"Write down what they are to achieve in `{feature.path}/{spec}`."
         severity = Severity.WARNING if is_over else None

@@ -5,12 +5,12 @@ from collections import Counter
 from collections.abc import Iterator, Mapping
 
 from bot.model.errors import FileError
-from bot.model.files import Blob, text_of
+from bot.model.files import Blob
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import INVALID_DELTA, UNAPPLIED_DELTA, UNREADABLE, WEAK_REQUIREMENT
-from bot.specs.folder import OPENSPEC_METADATA, Folder, content_of
+from bot.specs.folder import OPENSPEC_METADATA, Folder
 from bot.specs.markdown import quoted
-from bot.specs.openspec.archive import DeltaFault, applied, delta_files
+from bot.specs.openspec.archive import DeltaFault, applied, delta_files, spec_text
 from bot.specs.openspec.deltas import Deltas, folded
 
 _NORMATIVE = re.compile(r"\b(?:SHALL|MUST)\b", re.ASCII)
@@ -25,7 +25,7 @@ def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]
         living = living_specs.get(delta.living_path)
         try:
             if not folder.place.archived and not faults:
-                text = text_of(content_of(living)) if living else None
+                text = spec_text(living) if living else None
                 faults += applied(deltas, text, delta.capability, folder.place.short_name).faults
         except FileError as error:
             yield UNREADABLE.finding(

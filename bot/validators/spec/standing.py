@@ -9,7 +9,16 @@ from bot.model.findings import Finding, digest_of
 from bot.model.rules.spec import ARCHIVE_MISMATCH, INVALID_LIVING_SPEC, UNREADABLE
 from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import blocks_of, quoted
-from bot.specs.openspec.archive import DeltaFile, applied, delta_files, is_bare, prose_in, stated_in, structure_faults
+from bot.specs.openspec.archive import (
+    DeltaFile,
+    applied,
+    delta_files,
+    is_bare,
+    prose_in,
+    spec_text,
+    stated_in,
+    structure_faults,
+)
 from bot.specs.places import StandingPlace
 from bot.validators.spec.feature import refuse_conflicts
 
@@ -94,4 +103,4 @@ def _difference(path: str, old: str | None, expected: str | None, actual: str | 
 
 
 def _text(blob: Blob | None) -> str | None:
-    return text_of(content_of(blob)) if blob else None
+    return spec_text(blob) if blob else None

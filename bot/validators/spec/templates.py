@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import UNFILLED_TEMPLATE
-from bot.specs.markdown import Block, Kind, quoted, without_comments
+from bot.specs.markdown import BlockKind, MarkdownBlock, quoted, without_comments
 from bot.specs.tasks.boxes import BOX
 
 _PLACEHOLDER = re.compile(
@@ -18,7 +18,7 @@ _BLANK = re.compile(rf"(?:{BOX}[ \d.]*+|(?:Requirement|Scenario):|\*\*(?:WHEN|TH
 """What is left of OpenSpec's template lines without the comment that stands for their content."""
 
 
-def check(folder: str, name: str, blocks: Sequence[Block], *, is_over: bool) -> Iterator[Finding]:
+def check(folder: str, name: str, blocks: Sequence[MarkdownBlock], *, is_over: bool) -> Iterator[Finding]:
     left = list(_placeholders(blocks)) or list(_bare_prompt(blocks))
     if not left:
         return
@@ -34,20 +34,20 @@ def check(folder: str, name: str, blocks: Sequence[Block], *, is_over: bool) -> 
     )
 
 
-def _placeholders(blocks: Sequence[Block]) -> Iterator[tuple[int, str, bool]]:
+def _placeholders(blocks: Sequence[MarkdownBlock]) -> Iterator[tuple[int, str, bool]]:
     """Yields each with its line, and whether it stands for a title or a task, which shows that nothing was written."""
     for block in blocks:
         if block.is_prose and "<!--" in block.text and _BLANK.fullmatch(without_comments(block.text)):
             yield block.line, block.text, True
         elif _PLACEHOLDER.search(block.text):
-            is_title = block.kind is Kind.HEADING and block.depth == 1
+            is_title = block.kind is BlockKind.HEADING and block.depth == 1
             yield from (
                 (number, text, is_title) for number, line in block.lines() for text in _PLACEHOLDER.findall(line)
             )
 
 
-def _bare_prompt(blocks: Sequence[Block]) -> Iterator[tuple[int, str, bool]]:
+def _bare_prompt(blocks: Sequence[MarkdownBlock]) -> Iterator[tuple[int, str, bool]]:
     """Finds a skeleton of headings, with comments that say what to write below them and nothing else."""
-    body = [block for block in blocks if block.kind is not Kind.HEADING]
+    body = [block for block in blocks if block.kind is not BlockKind.HEADING]
     if body and len(body) < len(blocks) and not any(without_comments(block.text).strip() for block in body):
         yield body[0].line, body[0].text, True
