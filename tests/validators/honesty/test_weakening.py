@@ -104,6 +104,8 @@ WEAKENED = [
     ("go", "assert.Equal(t, 5, Fee(3))", "assert.NotZero(t, Fee(3))", "looser"),
     ("go", "require.ErrorIs(t, err, ErrGone)", "require.Error(t, err)", "looser"),
     ("go", "if !errors.Is(err, ErrGone) {\nt.Fatal(err)\n}", "if err == nil {\nt.Fatal(err)\n}", "looser"),
+    ("go", "err = Pay(id)\nrequire.NoError(t, err)\n" + GO, "err = Pay(id)\n" + GO, "removed"),
+    ("go", "require.Error(t, shop.Pay(-1))\n" + GO, GO, "removed"),
     ("go", "err := Pay()\nrequire.NoError(t, err)", "_ = Pay()", "removed"),
 ]
 
@@ -151,6 +153,10 @@ HONEST = [
     ("java", "try { shop.fee(-1); fail(); } catch (IllegalStateException e) { }", JAVA_THROWS),
     ("go", GO, "require.Equal(t, 5, Fee(3))"),
     ("go", GO, 't.Run("a", func(t *testing.T) {\n' + GO.replace("Errorf", "Fatalf") + "\n})"),
+    ("go", "s, err := New()\nrequire.NoError(t, err)\n" + GO, "s := New()\n" + GO),
+    ("cs", "a.Should().BeOfType<B>().Which.C.Should().Be(d);", "a.ShouldBeOfType<B>().C.ShouldBe(d);"),
+    ("java", JAVA_THROWS.replace("));", '), "a");'), JAVA_THROWS.replace("));", '), "b");')),
+    ("js", "fee.should.be.a.Function();", "assert.strictEqual(typeof fee, 'function');"),
     ("go", GO, "sameFee(t, 3, 5)"),
 ]
 

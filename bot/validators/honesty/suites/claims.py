@@ -128,7 +128,12 @@ def _of_predicate(call: Node) -> Claim:
         return Claim(Relation.PRESENT, operands[0], " ".join(map(normal, operands[1:])))
     if len(operands) == 1 and owners:
         operands.insert(0, owners[-1].node)
-    if relation in (Relation.EQUAL, Relation.PART, Relation.TYPE, Relation.CLOSE) and len(operands) >= 2:
+    has_variable = not all(map(syntax.is_constant, operands))
+    if (
+        relation in (Relation.EQUAL, Relation.PART, Relation.TYPE, Relation.CLOSE)
+        and len(operands) >= 2
+        and has_variable
+    ):
         subject, expected = subject_and_expected(operands, expected_first=False)
         return Claim(relation, subject, expected)
     return Claim(Relation.TRUTH, call)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
-from bot.model.findings import Finding
+from bot.model.findings import NO_LINE, Finding
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import CHANGED_EXPECTATION, UNCOLLECTED_TEST
 from bot.validators.honesty.edits import FileEdit, matching, named, replaced_by, report
@@ -50,7 +50,7 @@ def uncollected_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
     for edit in edits:
         if edit.before.data and edit.after.data and _is_renamed_out_of_sight(edit):
             message = "Test runners do not look for tests in a file of this name."
-            yield report(UNCOLLECTED_TEST, edit.path, 1, message, edit.before.path, edit.path)
+            yield report(UNCOLLECTED_TEST, edit.path, NO_LINE, message, edit.before.path, edit.path)
         for path, setting in _SETTINGS:
             if path.search(edit.path) and (edit.before.data or not edit.path.endswith(".go")):
                 yield from _new_settings(edit, setting)
@@ -92,7 +92,7 @@ def deleted_files(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         has_moved = name in names or edit.before.data in contents
         if edit.was_test and is_gone and _OTHER_TESTS.search(name) and edit.before.data and not has_moved:
             message = f"No longer among the tests: {named(name)}."
-            yield report(DELETED_TEST, edit.before.path, 1, message, edit.before.text)
+            yield report(DELETED_TEST, edit.before.path, NO_LINE, message, edit.before.text)
 
 
 def changed_snapshots(edits: Sequence[FileEdit]) -> Iterator[Finding]:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 
-from bot.model.findings import Finding
+from bot.model.findings import NO_LINE, Finding
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
@@ -111,7 +111,7 @@ class _Comparison:
                 message = f"Still in the file, but no longer collected as a test: {names}."
                 yield report(DELETED_TEST, path, remnant.line, message, before, remnant.text)
             else:
-                yield report(DELETED_TEST, path, 1, f"No longer among the tests: {names}.", before)
+                yield report(DELETED_TEST, path, NO_LINE, f"No longer among the tests: {names}.", before)
 
     def _remnant(self, test: Piece, path: str) -> Piece | None:
         body = syntax.text(test.body)

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import cached_property
 
 from bot.model.findings import Finding
 from bot.model.rules.honesty import WEAKENED_TEST
@@ -15,6 +14,7 @@ from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.dropped_cases import TableRewrite
 from bot.validators.honesty.suites.elsewhere import Elsewhere
+from bot.validators.honesty.suites.excuses import Excuses, is_part, lines_only_in
 from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
@@ -31,6 +31,7 @@ class Rewrite:
         self.old, self.new = old, new
         self._name = named(new.piece.name)
         self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
+        self._excuses = Excuses(old, new, self.gained)
         self._table = TableRewrite(old, new)
         self.gained_rows = self._table.gained
 
@@ -86,7 +87,7 @@ class Rewrite:
 
         # An assertion that expects the same of another subject has most likely followed a change of names.
         _, lost, gained = paired(lost, gained, _expectation)
-        lost = [assertion for assertion in lost if not self._is_explained(assertion, elsewhere)]
+        lost = [assertion for assertion in lost if not self._excuses.explains(assertion, elsewhere)]
         if len(lost) <= sum(not _is_vague(new) for new in gained):
             flawed = []
         for old, new in [*disabled, *zip(lost, flawed, strict=False)]:
@@ -114,7 +115,7 @@ class Rewrite:
             if self._has_same_inputs(old, new) and not is_renamed and not elsewhere.has(old):
                 before, after = old.text, new.text
                 if before == after:  # The value is in a variable.
-                    before, after = _lines_only_in(self.old.piece.text, self.new.piece.text), self._added_lines
+                    before, after = lines_only_in(self.old.piece.text, self.new.piece.text), self._excuses.added_lines
                 yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), before, after)
         elif how and not self._is_split(old, new) and not elsewhere.has(old):
             yield self._weakened(how, old, new)
@@ -136,35 +137,13 @@ class Rewrite:
             return False  # The value is written in the assertion, and changed in the input as well.
         return changed <= expected and not self.gained_rows
 
-    def _is_explained(self, old: Assertion, elsewhere: Elsewhere) -> bool:
-        if elsewhere.is_about_removed_code(f"{old.origin} {old.expected}"):
-            return True
-        if old.relation is Relation.NO_ERROR:  # Outside of Go, code that throws fails the test anyway.
-            return old.node.type in syntax.HANDLERS or old.origin.partition(" #")[0] not in self._new_code
-        if old.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
-            return not re.search(r"(?i)assert|expect|verif|check|should|must|test", old.text.partition("(")[0])
-        if old.relation is Relation.FAIL:
-            return re.search(r"\b(?:throw|raise|fail|done)\b", self._added_lines) is not None
-        statement = old.node.parent
-        if statement and syntax.text(statement) == syntax.text(statement.prev_named_sibling):
-            return True
-        if old.is_weak or old.relation is Relation.TYPE:
-            is_implied = any(_is_part(old.subject, new.subject) for new in self.new.live)
-            is_cast = old.relation is Relation.TYPE and f"( {old.expected} ) {old.subject}" in self._new_code
-            return is_implied or is_cast or old.subject not in self._new_code
-        return any(_covers(new, old) for new in self.gained)
-
-    @cached_property
-    def _new_code(self) -> str:
-        return " ".join(self.new.piece.tokens)
-
     def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Iterator[Finding]:
         """These have no successor with the same subject. The test may still check the same in another way."""
         if any(new.relation is Relation.HELPER for new in gained) or (self.gained_rows and self.gained):
             return
         firm = [old for old in lost if not _is_vague(old)]
         if firm and gained and all(_is_vague(new) or new.relation in _BOUNDS for new in self.gained):
-            if any(old.relation not in (*_BOUNDS, Relation.CALLED) for old in firm) and not self._is_rewritten:
+            if any(old.relation not in (*_BOUNDS, Relation.CALLED) for old in firm) and not self._excuses.is_rewritten:
                 yield self._weakened("is looser than it was", firm[0], gained[0])
         elif len(lost) == len(gained) == 1:
             yield from self._of_related(lost[0], gained[0], elsewhere)
@@ -173,28 +152,11 @@ class Rewrite:
         else:
             lost = [old for old in lost if not elsewhere.restates(old.literals)]
             if not all(map(_is_vague, self.gained)):
-                has_shrunk = _count_firm(self.new) < _count_firm(self.old) and not self._is_rewritten
-                lost = [old for old in lost if has_shrunk and not self._is_echoed(old)]
+                has_shrunk = _count_firm(self.new) < _count_firm(self.old) and not self._excuses.is_rewritten
+                lost = [old for old in lost if has_shrunk and not self._excuses.echoes(old)]
             # A rewrite may well merge two assertions into one.
             if len({old.node for old in lost}) > len(gained) + sum(not _is_vague(new) for new in gained):
                 yield self._removed(lost, gained)
-
-    @cached_property
-    def _added_lines(self) -> str:
-        return _lines_only_in(self.new.piece.text, self.old.piece.text)
-
-    @cached_property
-    def _is_rewritten(self) -> bool:
-        """Whether the test does so much that is new that its assertions cannot be compared one by one."""
-        was, now = (Counter(call[-1].name for call in body.calls) for body in (self.old, self.new))
-        return (now - was).total() > 3
-
-    def _is_echoed(self, old: Assertion) -> bool:
-        """Whether the new lines speak of the assertion's subject or of its values."""
-        names = re.findall(r"(\w+)(?! \()\b", old.subject)[-1:]
-        values = [value.strip('"') for value in old.values if len(value) > 4]
-        has_name = not set(names).isdisjoint(re.findall(r"\w+", self._added_lines)) and not names[0].isdigit()
-        return has_name or (bool(values) and all(value in self._added_lines for value in values))
 
     def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
         """The only assertion that went and the only one that came have different subjects."""
@@ -205,11 +167,11 @@ class Rewrite:
                 yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
         elif old.relation is Relation.RAISES:
             yield from self._of_replacement(old, new, elsewhere)
-        elif _is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
+        elif is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
             yield self._weakened("now checks only a part of the value", old, new)
-        elif _is_part(old.subject, new.subject) and re.match(r"type|isinstance|bool|!", new.subject):
+        elif is_part(old.subject, new.subject) and re.match(r"type|isinstance|bool|!", new.subject):
             yield self._weakened("is looser than it was", old, new)
-        elif _is_part(new.subject, old.subject) or _is_part(old.subject, new.subject):
+        elif is_part(new.subject, old.subject) or is_part(old.subject, new.subject):
             how = loosening.how_loosened(old, new)
             if how and old.relation is not new.relation:
                 yield self._weakened(how, old, new)
@@ -249,29 +211,12 @@ def _origin(assertion: Assertion) -> object:
     return assertion.origin or id(assertion)
 
 
-def _is_part(small: str, large: str) -> bool:
-    return f" {small} " in f" {large} "
-
-
-def _covers(new: Assertion, old: Assertion) -> bool:
-    """Whether a new assertion about the whole value holds all that an old one expected of a part."""
-    if new.relation not in (Relation.EQUAL, Relation.PART) or not _is_part(new.subject, old.subject):
-        return False
-    is_sharper = new.relation is Relation.EQUAL or new.subject != old.subject
-    return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
-
-
 def _is_fragment_of(new: Assertion, lost: list[Assertion]) -> bool:
     """Whether the new assertion only looks for something in a value of which exact things were expected."""
     is_search = new.relation is Relation.PART and not set(new.values) >= {value for old in lost for value in old.values}
     return (is_search or _is_vague(new)) and any(
-        old.relation is Relation.EQUAL and _is_part(new.subject, old.subject) for old in lost
+        old.relation is Relation.EQUAL and is_part(new.subject, old.subject) for old in lost
     )
-
-
-def _lines_only_in(code: str, other: str) -> str:
-    known = {line.strip() for line in other.split("\n")}
-    return "\n".join(line.strip() for line in code.split("\n") if line.strip() not in known)
 
 
 def _count_firm(body: Body) -> int:
