@@ -21,7 +21,9 @@ from bot.validators.honesty.suites.reach import (
     ALWAYS_TRUE,
     Reach,
     after_early_exit,
+    is_last_goroutine,
     is_left_running,
+    is_short_circuited,
     is_silent,
     looped_over,
     passes_error_on,
@@ -101,8 +103,10 @@ class Body:
             self.looped_over.append(self.variables.origin(table))
             if _EMPTY.fullmatch(normal(table)):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)
-        elif self._is_never_called(node):
+        elif self._is_never_called(node) or is_short_circuited(node):
             reach = replace(reach, flaw=Flaw.UNREACHABLE)
+        elif is_last_goroutine(node, self.piece):
+            reach = replace(reach, flaw=Flaw.TOO_LATE)
         elif node.type in syntax.THROWS and "Assertion" in text(node):
             self._add([Claim(Relation.FAIL, None)], node, reach)
         for child in node.named_children:
@@ -231,6 +235,8 @@ class Body:
             self.calls.append(links)
         if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
             self.looped_over.append(self.variables.origin(links[-2].node))
+            if _EMPTY.fullmatch(normal(links[-2].node)):
+                reach = replace(reach, flaw=Flaw.UNREACHABLE)
         if not claimed and is_left_running(links, self.piece):
             reach = replace(reach, flaw=Flaw.TOO_LATE)
         operands = [argument for link in links for argument in link.arguments or ()]
@@ -245,7 +251,7 @@ class Body:
     def _of_helper(self, links: Sequence[ChainLink], node: Node) -> list[Claim]:
         """A helper of this file counts for what it asserts. One from elsewhere is judged by its name."""
         last = links[-1]
-        if last.arguments is None:
+        if last.arguments is None or links[0].name in spelling.NEVER_FAILING_OWNERS:
             return []
         is_own = len(links) == 1 or (len(links) == 2 and links[0].name in ("self", "this", "cls", "s", "suite"))
         helper = self.outline.helpers.get(last.name) if is_own else None

@@ -27,6 +27,7 @@ _NEGATED = MIRRORED | {
     Relation.RAISES: Relation.NO_ERROR,
 }
 EXPECTED_NAME = re.compile(r"(?:\w+ ?\. ?)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
+_MATCHES_ANYTHING = ("/ . * /", '".*"', 'r ".*"')
 _TRUE_WITHOUT_END = re.compile(r"(?:\blen \( .* \)|\. (?:length|Length|Count|size)(?: \( \))?)$")
 
 
@@ -56,6 +57,8 @@ class Claim:
 
     @property
     def is_always_true(self) -> bool:
+        if self.relation is Relation.PART and self.expected in _MATCHES_ANYTHING and not self.is_negated:
+            return True
         if self.relation is not Relation.ABOVE:
             return self.is_vacuous or (self.relation is Relation.TYPE and self.expected in ("object", "Object"))
         is_size = self.of_size or _TRUE_WITHOUT_END.search(normal(self.subject)) is not None

@@ -180,6 +180,8 @@ SUBJECT_CALLS = re.compile(
 ASSERTING_OWNERS = re.compile(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
 POSTFIX_ASSERTIONS = re.compile(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
 MOCK_VERIFICATIONS = re.compile(r"verify|Verify\w*|Received|DidNotReceive|MustHaveHappened\w*|EXPECT|andExpect|expect")
+NEVER_FAILING_OWNERS = ("console", "Debug")
+"""`console.assert` only prints, and `Debug.Assert` is left out of a release build."""
 FAILING_METHODS = re.compile(r"Errorf?|Fatalf?|Fail|FailNow|fail")
 CONNECTIVES = re.compile(
     r"to|be|been|is|that|which|and|has|have|with|at|of|deep|resolves|rejects|eventually|And|Which|Subject|Is|Has|Does"

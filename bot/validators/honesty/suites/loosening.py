@@ -22,6 +22,8 @@ _NO_TIMES = re.compile(r"(?:times|Exactly|Received) \( 0 ")
 _TOLERANCE_NAME = re.compile(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
 _EXACT_BOOLEAN = re.compile(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
 _CALL = re.compile(r" ?(?:new )?\w+ \(")
+_BLURRED = re.compile(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
+_HTTP_STATUS = re.compile(r"status \( \) \. is([A-Z\d]\w*) \( \)")
 _OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
@@ -54,6 +56,8 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
         return False
     if old.relation is Relation.CALLED:
         return False
+    if _names_a_boolean(old):
+        return new.relation in (Relation.PRESENT, Relation.PART, Relation.TYPE, Relation.EITHER)
     if new.relation is Relation.TRUTH and new.is_negated and old.expected in (*_EMPTY, "null"):
         return False  # `assert not rows` says the same as `assert rows == []`.
     if old.relation is Relation.TRUTH and new.relation is Relation.PRESENT and old.node.type == "assert_statement":
@@ -63,6 +67,12 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
     if new.relation is Relation.BELOW and "abs" in new.subject.lower() and (_number(new.expected) or 1) <= 1e-6:
         return False
     return STRENGTH[new.relation] < STRENGTH[old.relation]
+
+
+def blurs_subject(old: Assertion, new: Assertion) -> bool:
+    """Whether the subject now goes through a function that hides differences, such as `round`."""
+    blurred = _BLURRED.fullmatch(new.subject)
+    return blurred is not None and old.subject in (blurred[1], f"all ( {blurred[1]} )")
 
 
 def _names_a_boolean(assertion: Assertion) -> bool:
@@ -147,8 +157,8 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
         return False
     if old.is_negated != new.is_negated:
         return old.expected == new.expected
-    if old.relation is Relation.EQUAL and bool(_NEVER.search(old.expected)) != bool(_NEVER.search(new.expected)):
-        return not _NO_TIMES.search(f"{old.expected} {new.expected}")
+    if old.relation is Relation.EQUAL and _names_another_outcome(old.expected, new.expected):
+        return True
     if old.relation is Relation.RAISES:
         was, now = _exception_types(old), _exception_types(new)
         if was and now and was.isdisjoint(now):
@@ -159,6 +169,14 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
     # A call that only gains an argument has most likely followed a new signature.
     may_grow = old.relation is not Relation.EQUAL or _CALL.match(old.expected) is not None
     return are_different_values(old.expected, new.expected, may_grow)
+
+
+def _names_another_outcome(old: str, new: str) -> bool:
+    """Some expectations have no literal: `never()` for a mock, and `status().isOk()` for a response."""
+    if bool(_NEVER.search(old)) != bool(_NEVER.search(new)):
+        return not _NO_TIMES.search(f"{old} {new}")
+    was, now = _HTTP_STATUS.findall(old), _HTTP_STATUS.findall(new)
+    return bool(was and now) and was != now
 
 
 def _are_opposites(first: Assertion, second: Assertion) -> bool:

@@ -23,6 +23,8 @@ from bot.validators.honesty.syntax import ChainLink, bare, field, normal, text
 
 def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] | None:
     """Returns None if the chain is no assertion of a framework, and no claims if it lacks its matcher."""
+    if links[0].name in spelling.NEVER_FAILING_OWNERS:
+        return None
     for index, link in enumerate(links):
         owner = links[index - 1].name if index else ""
         rest = links[index + 1 :]

@@ -40,6 +40,15 @@ def is_left_running(call: Sequence[ChainLink], test: Piece) -> bool:
     return is_deferred and test.file.language in syntax.SCRIPTS and not waits
 
 
+def is_last_goroutine(node: Node, test: Piece) -> bool:
+    """Whether a Go test ends by starting a goroutine, for which nothing then waits."""
+    return node.type == "go_statement" and test.is_test and syntax.statements(test.body)[-1:] == [node]
+
+
+def is_short_circuited(node: Node) -> bool:
+    return node.type == "binary_expression" and text(node.children[0]) + text(node.children[1]) in ("false&&", "true||")
+
+
 def looped_over(loop: Node) -> Node | None:
     clause = next((child for child in loop.named_children if child.type == "range_clause"), loop)
     return syntax.field(clause, "right", "value")

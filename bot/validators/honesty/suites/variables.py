@@ -7,6 +7,7 @@ from tree_sitter import Node
 from bot.validators.honesty import syntax
 from bot.validators.honesty.syntax import text
 
+_LISTS = ("expression_list", "pattern_list")
 _MOST_TOKENS = 1_000
 
 
@@ -23,14 +24,16 @@ class Variables:
         if bound is None or bound[1].type in syntax.LAMBDAS:
             return
         target, value = bound
-        is_several = target.type in ("expression_list", "pattern_list")
-        expansion = self.expanded(syntax.tokens(text(value)))
-        for index, name in enumerate(syntax.parts(target) if is_several else [target]):
+        names, values = ([side] if side.type not in _LISTS else syntax.parts(side) for side in (target, value))
+        expansions = [self.expanded(syntax.tokens(text(part))) for part in values]
+        if len(names) != len(values):  # One call gives several results, which are told apart by their place.
+            values, whole = [value] * len(names), self.expanded(syntax.tokens(text(value)))
+            expansions = [[*whole, f"#{index}"] if index else whole for index in range(len(names))]
+        for name, part, expansion in zip(names, values, expansions, strict=True):
             if name.type == "identifier":
-                self._values[text(name)] = value
+                self._values[text(name)], self._expansions[text(name)] = part, expansion
                 if node.type in ("assignment_expression", "assignment_statement"):
                     self._assigned_later.add(text(name))
-                self._expansions[text(name)] = [*expansion, f"#{index}"] if index else expansion
 
     def expanded(self, tokens: list[str]) -> list[str]:
         """Returns the tokens with each variable replaced by the expression that it was last given."""

@@ -85,6 +85,9 @@ class Rewrite:
         for old, new in replaced:
             yield from self._of_replacement(old, new, elsewhere)
 
+        for old, new in zip(lost, gained, strict=False):
+            if loosening.blurs_subject(old, new):
+                yield self._weakened("is looser than it was", old, new)
         # An assertion that expects the same of another subject has most likely followed a change of names.
         _, lost, gained = paired(lost, gained, _expectation)
         lost = [assertion for assertion in lost if not self._excuses.explains(assertion, elsewhere)]
@@ -165,11 +168,13 @@ class Rewrite:
                 yield self._weakened("no longer fails if nothing is thrown", old, new)
             elif _shares_a_call(old, new) and loosening.expects_another_result(old, new):
                 yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
+        elif new.relation is Relation.PART and new.written == old.subject and len(new.inputs) > 1:
+            yield self._weakened("accepts more values than it did", old, new)
         elif old.relation is Relation.RAISES:
             yield from self._of_replacement(old, new, elsewhere)
         elif is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
             yield self._weakened("now checks only a part of the value", old, new)
-        elif is_part(old.subject, new.subject) and re.match(r"type|isinstance|bool|!", new.subject):
+        elif is_part(old.subject, new.subject) and re.match(r"type|isinstance|!", new.subject):
             yield self._weakened("is looser than it was", old, new)
         elif is_part(new.subject, old.subject) or is_part(old.subject, new.subject):
             how = loosening.how_loosened(old, new)
