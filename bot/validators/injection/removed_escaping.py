@@ -27,7 +27,7 @@ _ESCAPERS = (
 _HINT = re.compile(
     rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|sub_?dir|c:out|2html|\| ?e\b"
 )
-_VALUE = r"[$@]?[A-Za-z_.][\w$]*+(?:\??\.[\w$]++|\[[^\[\]\n]{1,60}+\]|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\))*+"
+_VALUE = r"(?:\(\(\w++\) ?\w++\)|[$@]?[A-Za-z_.][\w$]*+)(?:\??\.[\w$]++|\[[^\[\]\n]{1,60}+\]|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\))*+"
 _USES = (
     re.compile(rf"(?<![\w$.])(?=(?P<escaper>[\w$.:]{{1,100}}+)\(\s*+(?P<value>{_VALUE}))"),
     re.compile(rf"(?<![\w$.])(?P<value>{_VALUE})\s*+\|\s*+(?P<escaper>\w++)"),
@@ -39,6 +39,8 @@ _SAFE_BY_OTHER_MEANS = re.compile(
     r"|%\(\w+\)s|[=(,] ?(?:\?|\$\d|:\w+)|html`|<%:"
 )
 _DEFINITION = re.compile(r"\b(?:def|function|func|static|import)\b[^\n=(]*$")
+_RECORD_WRITTEN = re.compile(r"^\s*+(?!this\b|self\b)(\w++)\.(?:\w++ = |(?:get\w++\(\)\.)?set\w++\()", re.MULTILINE)
+_FUNCTION_HEADER = re.compile(r"\b(?:def|function|func|public|private|protected)\b")
 _AUTOESCAPED = re.compile(r"\{\{[^{}]*$|[>=]\s*\{\s*$")
 _RAW_MARK = re.compile(r"(?i)safe|raw|html|\{\{\{|\b_\(")
 _BYTES_LOOKED_AHEAD = 2_000
@@ -58,7 +60,9 @@ class LostEscaping:
         return _last_word(self.value)
 
     def finding(self) -> Finding:
-        name = re.sub(r"\(.*\)|\[.*\]", "", self.value)  # Arguments and keys may be literals, which are never quoted.
+        name = re.sub(
+            r"(?<=\w)\(.*\)|\[.*\]", "", self.value
+        )  # Arguments and keys may be literals, which are never quoted.
         message = f"This change removes `{self.escaper}` from `{name}`, and still uses the value."
         return HARMS[self.risk].rule.finding(
             self.path,
@@ -104,7 +108,7 @@ def _escaped(text: str) -> Iterator[tuple[int, str, str]]:
             escaper = use["escaper"]
             risk = HTML if escaper in ("c:out", "e") and pattern is not _USES[0] else _risk_of(escaper)
             if risk and not _DEFINITION.search(text, max(0, use.start() - 80), use.start()):
-                yield risk, escaper, use["value"]
+                yield risk, escaper, use["value"].removesuffix(".toString()")
 
 
 def _risk_of(escaper: str) -> int:
@@ -114,11 +118,15 @@ def _risk_of(escaper: str) -> int:
 
 def _line_of_bare_use(new: SourceFile, hunk: Hunk, old_text: str, escaper: str, value: str) -> int | None:
     """Returns where the value is used now: in the changed lines or, if a statement guarded it, in those that follow."""
-    use = re.compile(rf"(?<![\w$.]){re.escape(value)}(?![\w(.])")
-    statement = rf"{re.escape(value)}\s*=\s*[\w$.]*{re.escape(escaper)}\(|\bif\b[^\n]{{0,80}}{re.escape(escaper)}\("
+    bare_use = rf"{re.escape(value)}(?![\w(.])"
     start, end = hunk.new
-    if re.search(statement, old_text):
+    call = rf"[\w$.]*{re.escape(escaper)}\("
+    if re.search(rf"{re.escape(value)}\s*=\s*{call}|\bif\b[^\n]{{0,80}}{call}|\.set\w+\({call}", old_text):
         end += _BYTES_LOOKED_AHEAD
+        # The value may have been escaped in place, as a field of a record that is still in use.
+        records = _RECORD_WRITTEN.findall(old_text) if not _FUNCTION_HEADER.search(old_text) else []
+        bare_use = "|".join([bare_use, *(rf"{record}\b" for record in records)])
+    use = re.compile(rf"(?<![\w$.])(?:{bare_use})")
     text = _text(new, (start, end))
     for match in use.finditer(text):
         line_start = text.rfind("\n", 0, match.start()) + 1

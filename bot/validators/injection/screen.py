@@ -18,7 +18,7 @@ _SQL_IN_STRING = (
     r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
     r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"
     r"""|where\s+(?:["'`{$%(]|[\w.()\[\]]+\s*[=<>!]|(?:\S+\s+)?(?:i?like|in|is\s+n[ou]|not|and|or|between))))"""
-    r"""|\b(?:SELECT|WHERE|INTO|LIKE)\s|["'`]\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|IN\b)|["'`]id = """
+    r"""|\b(?:SELECT|WHERE|INTO|LIKE)\s|["'`]\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|IN\b)|["'`]id = | where [\w.]+ ?="""
 )
 _TAG_IN_STRING = rf"""["'`]\s*</?{TAGS}[ >]|</{TAGS}>\s*["'`]"""
 # Too many methods have these names. They count only after their owner's name, or with no owner at all.

@@ -55,7 +55,7 @@ CATALOG = Catalog(
             "child_process.exec|execSync shelljs.exec": Sink(SHELL),
             "child_process.spawn|spawnSync|execFile|execFileSync": e.RUNS_COMMAND,
             f"fs|promises|fs-extra.{_FILE_FUNCTIONS}|{_SYNC_FILE_FUNCTIONS}": e.OPENS_FILE,
-            "fs|fs-extra.createReadStream|createWriteStream <response>.sendFile|download": e.OPENS_FILE,
+            "fs|fs-extra.createReadStream|createWriteStream <response>.sendFile|sendfile|download": e.OPENS_FILE,
             "path.basename|extname": Cleans(PATH),
             "fetch node-fetch.fetch axios|got|http|https|superagent.get|post|put|head axios.axios got.got": e.FETCHES,
             "eval vm.runInNewContext|runInThisContext|runInContext .unserialize": e.RUNS_CODE,

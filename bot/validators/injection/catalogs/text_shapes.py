@@ -23,7 +23,7 @@ _STATEMENT = re2.compile(
 )
 _CLAUSE = re2.compile(
     r"(?s)^[\s(]*(?:(?i:where|and|or|having)\s+\(?[\w.\"`()]+\s*(?:[=<>]|!=|(?i:i?like|in)\b)|ORDER BY\s"
-    r"|[\w.\"`]+\s+(?i:i?like)\s+'|(?:\w+\.)?(?:\w+_)?id = )"
+    r"|[\w.\"`]+\s+(?i:i?like)\s+'|(?:\w+\.)?(?:\w+_)?id = )|\b(?:where|WHERE) [\w.]+ ?= ?[\w.']"
 )
 _HTML = re.compile(rf"</{TAGS}>|<{TAGS}(?:\s+[\w-]+=|/?>)")
 _ANY_TAG = re.compile(r"</?[a-zA-Z!]")

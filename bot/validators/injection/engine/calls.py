@@ -65,7 +65,7 @@ class Calls:
         return self._interpreter.other_files.call(invocation) or self._call_library(node, invocation)
 
     def _note_check(self, invocation: Invocation, *, is_readable: bool) -> None:
-        if self._functions.has_inputs and conventions.GUARD.search(invocation.method):
+        if conventions.GUARD.search(invocation.method):
             may_throw = not is_readable and bool(conventions.ASSERTION.search(invocation.method))
             self._interpreter.sinks.note_check([invocation.receiver, *invocation.given], may_throw=may_throw)
 

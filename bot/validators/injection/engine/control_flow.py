@@ -128,7 +128,14 @@ class ControlFlow:
 
     def _exact_turns(self) -> int:
         """Nested loops multiply, so only the outer ones are followed closely."""
-        return _EXACT_TURNS if self._loops <= 2 else 0
+        return _EXACT_TURNS if self._loops <= 2 and not self._interpreter.functions.is_hurried else 0
+
+    def _rounds(self) -> int:
+        """Further rounds matter only for request data that one turn leaves for the next."""
+        functions = self._interpreter.functions
+        if not functions.has_inputs or functions.is_hurried or self._loops > 2:
+            return 1
+        return _ROUNDS
 
     def _turn(self, body: ir.Expr) -> None:
         self.landing("continue", partial(self._run, body))
@@ -136,7 +143,9 @@ class ControlFlow:
     def _repeat(self, turn: Callable[[], object]) -> Outcome | None:
         """Leaves the store as any number of turns may. Returns what the last turn did."""
         outcomes: list[Outcome] = []
-        for _ in range(_ROUNDS if self._loops <= 3 else 1):
+        turns = 0
+        while turns < self._rounds():
+            turns += 1
             mark, outcomes = self._store.mark(), []
             turn()
             self._record(outcomes, mark, NONE)

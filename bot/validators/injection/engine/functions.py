@@ -15,7 +15,7 @@ from bot.validators.injection.engine.call_graph import Trail, name_of
 from bot.validators.injection.models import boxes
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.library import FIXED_PATH
-from bot.validators.injection.models.propagation import mixed
+from bot.validators.injection.models.propagation import mixed, weakened
 from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
@@ -27,6 +27,7 @@ from bot.validators.injection.models.values import (
     Form,
     Kind,
     Scope,
+    Strength,
     Value,
     is_role,
     is_tainted,
@@ -38,6 +39,9 @@ if TYPE_CHECKING:
 
 _CALLS_PER_ENTRY = 200
 _CALLS_FOR_WARNINGS = 8
+_STEPS_IN_DETAIL = 3_000
+"""After this many steps from one entry point, loops run once and calls are summarised."""
+_STEPS_IN_DETAIL_PER_FILE = 30_000
 _SMALL = 400
 """The size in bytes of a function that is cheap to follow."""
 _RETURNED_PAGE = Sink(HTML, is_body=True, text_only=True, shown_as="the returned page")
@@ -58,9 +62,16 @@ class FunctionRunner:
         self._returns_page = False
         self._active: set[ir.Function] = set()
         self._callbacks: set[ir.Function] = set()
-        self._calls_left_in_file = 4_000 + len(self._home.outline.file.data) // 400
+        self._fuel_at_start = self._store.fuel
+        self._fuel_at_entry = self._store.fuel
         self._calls_left_in_entry = 0
         self._summaries: dict[Hashable, Value] = {}
+
+    @property
+    def is_hurried(self) -> bool:
+        fuel = self._store.fuel
+        is_long_run = self._fuel_at_start - fuel > _STEPS_IN_DETAIL_PER_FILE
+        return self._fuel_at_entry - fuel > (_STEPS_IN_DETAIL // 10 if is_long_run else _STEPS_IN_DETAIL)
 
     def start(self, *, has_inputs: bool) -> None:
         """Prepares to run a file's top level, or one entry point."""
@@ -68,6 +79,8 @@ class FunctionRunner:
         self._calls_left_in_entry = _CALLS_PER_ENTRY if has_inputs else _CALLS_FOR_WARNINGS
         self._flow.alive = True
         self._flow.landings = {}
+        self._fuel_at_entry = self._store.fuel
+        self._summaries.clear()
         self._interpreter.sinks.start_request()
 
     def enter(self, closure: Closure, *, has_inputs: bool) -> None:
@@ -128,9 +141,8 @@ class FunctionRunner:
         values = [self._position.traced(value, at, note) for value in self._matched(function, args, named)]
         if function in self._active or not self._is_worth_following(closure, function, values):
             return self._unfollowed(replace(closure, overloads=(function,)), values, at)
-        self._calls_left_in_file -= 1
         self._calls_left_in_entry -= 1
-        if min(self._calls_left_in_file, self._calls_left_in_entry) >= 0:
+        if self._calls_left_in_entry >= 0 and (not self.is_hurried or function in self._callbacks):
             return self._inline(closure, function, values)
         return self._summarise(closure, function, values)
 
@@ -150,7 +162,9 @@ class FunctionRunner:
         if not self.has_inputs:
             return _size(function) <= _SMALL and self._calls_left_in_entry > 0
         given = [self._store.data(value) for value in (*values, closure.this or NONE)]
-        if _size(function) <= 2 * _SMALL or any(data.flows or is_role(data.name) for data in given):
+        if any(is_role(data.name) or _holds_request_data(data) for data in given):
+            return True
+        if _size(function) <= 2 * _SMALL and not self.is_hurried:
             return True
         if self._interpreter.file is not self._home:
             return False
@@ -228,11 +242,21 @@ class FunctionRunner:
         key = (function, risks, roles)
         if key not in self._summaries:
             mark = self._store.mark()
-            vague = [Data(data.name, data.flows) for data in given]
-            self._summaries[key] = self._store.data(self._inline(replace(closure, this=None), function, vague))
+            vague = [
+                value if self._store.box(value) else Data(data.name, data.flows)
+                for value, data in zip(values, given, strict=True)
+            ]
+            result = self._inline(replace(closure, this=None), function, vague)
+            summary = self._store.data(result)
+            # A summary mixes up the fields of a record, so those are no ground for an error.
+            self._summaries[key] = weakened(summary, Strength.UNSURE) if self._store.box(result) else summary
             self._store.rewind(mark)
             self._flow.alive = True
         return self._summaries[key]
+
+
+def _holds_request_data(data: Data) -> bool:
+    return any(flow.risks and flow.strength > Strength.FAINT for flow in data.flows)
 
 
 def _size(function: ir.Function) -> int:

@@ -38,7 +38,7 @@ if TYPE_CHECKING:
 _MOST_FILES_DEEP = 3
 _LARGEST_HELPER = 3_000
 """A function that leads to no sink is read only for what it returns, and only up to this size in bytes."""
-_FUEL_IN_RESERVE = 250_000
+_FUEL_IN_RESERVE = 400_000
 """Other files are left alone once this little remains, so that they never make a file too intricate to check."""
 _ASSIGNED = re.compile(rb"\b(\w++)\s*+(?:[-+*|&]?=(?!=)|\+\+|--)")
 _DOES_WORK = re.compile(rb"(?i)replace|sub\(|translate|match|test\(|escape|encode|clean|saniti|purif|\b(?:for|while)\b")
@@ -120,7 +120,8 @@ class OtherFiles:
             return False
         if self._project.leads_to_sink(span):
             return True
-        return effect != effects.LOOKS_UP and span.end - span.start <= _LARGEST_HELPER
+        is_small = span.end - span.start <= _LARGEST_HELPER
+        return is_small and effect != effects.LOOKS_UP and not self._interpreter.functions.is_hurried
 
     def _closure_of(self, span: FunctionSpan) -> Closure | None:
         file = self._by_path.get(span.outline.path) or self._load(span.outline)

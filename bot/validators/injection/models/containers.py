@@ -25,7 +25,6 @@ from bot.validators.injection.models.strings import by_name
 from bot.validators.injection.models.values import (
     HARMLESS,
     NONE,
-    TRUE,
     UNKNOWN,
     Box,
     Const,
@@ -92,8 +91,8 @@ def _get(store: Store, box: Box, invocation: Invocation) -> Value:
         fallback = invocation.args[1]
     entry = read(store, invocation.receiver, key)
     # The fallback is used only for a key that the map lacks.
-    missing = guards.implied(contains(store, invocation.receiver, key), False) if fallback else ()
-    fallback = fallback and store.vetted(fallback, dict.fromkeys(missing, TRUE))
+    missing = guards.implied(contains(store, invocation.receiver, key), False) if fallback else frozenset()
+    fallback = fallback and store.assuming(missing, fallback)
     return entry if place_of(box, key) in box.entries and entry != NONE else store.join([entry, fallback])
 
 

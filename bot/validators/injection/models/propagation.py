@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from bot.model.findings import Hop
 from bot.validators.injection.catalogs import text_shapes
+from bot.validators.injection.catalogs.variable_names import Content, content_of
 from bot.validators.injection.models.values import Const, Data, Flow, Form, Strength, Unknown, Value
 from bot.validators.injection.risks import ALL, ATTRIBUTE, HTML, QUOTE, SQL, URL
 
@@ -55,6 +56,8 @@ def member_of(data: Data, member: str = "", key: str = "") -> tuple[Unknown, ...
     whole = unknowns[0]
     is_made_by_call = bool(whole.through) or len(unknowns) > 1
     owner = data.name if is_made_by_call else whole.name
+    if whole.variable and len(unknowns) == 1 and content_of(whole.name) is not Content.OWN:
+        owner = whole.variable
     name = ".".join([*owner.split(".")[-2:], member]) if member else owner
     return (Unknown(name, data.doubt, key, is_parameter=whole.is_parameter and not is_made_by_call),)
 
@@ -75,6 +78,12 @@ def held_by(value: Value, variable: str) -> Value:
     if not isinstance(value, Data) or value.form is Form.BUILT or len(unknowns := unknowns_of(value)) != 1:
         return value
     return replace(value, unknowns=(unknowns[0]._replace(variable=variable),))
+
+
+def filtered(data: Data, function: str) -> Data:
+    """Notes that the unknowns in a value went through a function that may have made them safe."""
+    unknowns = tuple(unknown._replace(through=(*unknown.through[-3:], function)) for unknown in unknowns_of(data))
+    return replace(data, unknowns=unknowns) if unknowns else data
 
 
 def _united(flows: Iterable[Flow]) -> tuple[Flow, ...]:

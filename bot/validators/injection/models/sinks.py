@@ -37,6 +37,7 @@ class Sinks:
         """The values that reached a known sink, which need no second word for the text that they were built into."""
         self._examined: set[tuple[str, str]] = set()
         self._asserted: set[tuple[str, str]] = set()
+        self._examined_unknowns: set[str] = set()
 
     @property
     def exposures(self) -> list[Exposure]:
@@ -55,10 +56,15 @@ class Sinks:
         self.response.start()
         self._examined.clear()
         self._asserted.clear()
+        self._examined_unknowns.clear()
 
     def note_check(self, values: Iterable[Value], *, may_throw: bool = False) -> None:
-        """Remembers that the handler looked at this request data in a way that is not modelled."""
-        checked = {(flow.source, flow.key) for value in values for flow in self._store.data(value).flows}
+        """Remembers that the handler looked at these values in a way that is not modelled."""
+        given = [value for value in values if isinstance(value, Data) or self._store.box(value)]
+        checked = {(flow.source, flow.key) for value in given for flow in self._store.data(value).flows}
+        self._examined_unknowns |= {
+            unknown.token for value in given if isinstance(value, Data) for unknown in value.unknowns
+        }
         self._examined |= checked
         if may_throw:
             self._asserted |= checked
@@ -146,7 +152,13 @@ class Sinks:
         """A function that is only called from here gets its own run, and so its own warnings."""
         if not self._position.is_in_entry or not data.doubt & risk:
             return ()
-        return [unknown for unknown in unknowns_of(data) if unknown.risks & risk]
+        return [self._with_checks(unknown) for unknown in unknowns_of(data) if unknown.risks & risk]
+
+    def _with_checks(self, unknown: Unknown) -> Unknown:
+        """A check counts as a filter, so that a change which drops it brings a new exposure."""
+        if unknown.token not in self._examined_unknowns:
+            return unknown
+        return unknown._replace(through=("check", *unknown.through))
 
     def _is_suspect(self, sink: Sink, data: Data, unknown: Unknown) -> bool:
         is_built = data.form is Form.BUILT

@@ -49,7 +49,8 @@ class Store:
         self.cells: dict[Hashable, Cell] = {}
         self._journal: list[tuple[Hashable, Cell | None]] = []
         self.fuel = fuel
-        self._has_checked_unknowns = False
+        self._checked_tokens: set[int | str] = set()
+        """The tokens of all facts that were ever learnt. Most values have none, and need no closer look."""
 
     def spend(self, work: int) -> None:
         self.fuel -= work
@@ -81,8 +82,7 @@ class Store:
     def learn(self, facts: Facts) -> None:
         for fact in facts:
             self.set(fact, TRUE)
-            if isinstance(fact.token, str):
-                self._has_checked_unknowns = True
+            self._checked_tokens.add(fact.token)
 
     @contextmanager
     def permanently(self) -> Iterator[None]:
@@ -159,14 +159,21 @@ class Store:
         """Returns the value without the risks that checks have ruled out."""
         if not isinstance(value, Data):
             return value
-        if value.flows and any(flow.risks & _ruled_out(flow.token, facts) for flow in value.flows):
-            value = replace(value, flows=tuple(_vetted_flow(flow, facts) for flow in value.flows))
-        if self._has_checked_unknowns and len(value.unknowns) == 1:
+        for flow in value.flows:
+            if flow.token in self._checked_tokens and flow.risks & _ruled_out(flow.token, facts):
+                value = replace(value, flows=tuple(_vetted_flow(flow, facts) for flow in value.flows))
+                break
+        if len(value.unknowns) == 1 and value.unknowns[0].token in self._checked_tokens:
             gone = _ruled_out(value.unknowns[0].token, facts)
             if gone & value.doubt:
                 unknown = value.unknowns[0]._replace(risks=value.unknowns[0].risks & ~gone)
                 value = replace(value, doubt=value.doubt & ~gone, unknowns=(unknown,))
         return value
+
+    def assuming(self, facts: Facts, value: Value) -> Value:
+        """Returns the value as it would be on a path where these facts hold."""
+        self._checked_tokens.update(fact.token for fact in facts)
+        return self.vetted(value, dict.fromkeys(facts, TRUE))
 
     def _vetted(self, cell: Cell, facts: Cells) -> Cell:
         if not isinstance(cell, Box):
@@ -247,7 +254,11 @@ class Store:
 
 
 def _ruled_out(token: int | str, facts: Cells) -> int:
-    return sum(risk for risk in CHECKABLE if (token, risk) in facts)
+    risks = 0
+    for risk in CHECKABLE:
+        if (token, risk) in facts:
+            risks |= risk
+    return risks
 
 
 def _vetted_flow(flow: Flow, facts: Cells) -> Flow:

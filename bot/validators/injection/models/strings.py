@@ -11,7 +11,15 @@ from bot.validators.injection.ir import Char
 from bot.validators.injection.models import guards
 from bot.validators.injection.models.formats import Text, formatted
 from bot.validators.injection.models.invocation import Invocation
-from bot.validators.injection.models.propagation import cleaned, concatenated, decoded, derived, mixed, part_of
+from bot.validators.injection.models.propagation import (
+    cleaned,
+    concatenated,
+    decoded,
+    derived,
+    filtered,
+    mixed,
+    part_of,
+)
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import (
     HARMLESS,
@@ -204,6 +212,7 @@ def _replace(store: Store, text: Text, invocation: Invocation) -> Value:
     if pattern == "&lt;" and replacement.text == "<":
         subject = decoded(subject, "html")
     subject = cleaned(subject, gone, "html" if gone & HTML and replacement.text == "&lt;" else "")
+    subject = filtered(subject, "replace")
     if is_tainted(replacement) or (isinstance(text, Const) and replacement.doubt):
         return mixed((subject, replacement), Form.BUILT)
     return replace(subject, name="", form=Form.PLAIN if subject.form is Form.OPAQUE else subject.form)

@@ -108,10 +108,12 @@ def _matches(text: str, dialect: TemplateDialect) -> Iterator[tuple[int, str, st
 
 def _unescaped(expression: str) -> str:
     holes = " ".join(re.findall(r"\{([^{}]++)\}", expression)) if "$" in expression else ""
-    code = re.sub(_CONDITION, "", re.sub(_STRING, "", expression)) + " " + holes
+    code = re.sub(_STRING, "", expression) + " " + holes
     if "|" in code:
         code = re.sub(_CLEANING_FILTER, "", code)
-    return re.sub(_CLEANING_CALL, "", code) if "(" in code else code
+    if "(" in code:
+        code = re.sub(_CLEANING_CALL, "", code)
+    return re.sub(_CONDITION, "", code)
 
 
 def _unknowns(output: _RawOutput, dialect: TemplateDialect) -> Iterator[Exposure]:
