@@ -1,25 +1,37 @@
 """Times the whole `morph check` process, every validator on, beside bandit, detect-secrets and semgrep.
 
-    python -m benchmarks.check [--source FOLDER] [--bandit PATH] [--detect-secrets PATH] [--semgrep PATH --rules FOLDER]
+    python -m benchmarks.check SOURCE [--bandit PATH] [--detect-secrets PATH] [--semgrep PATH --rules FOLDER]
 
-The code is 250,000 lines of Python from --source, by default this interpreter's standard library. In the small case a
-commit edits 20 of those files, and the peers are handed just those. A peer that is not found is left out. semgrep
-runs with the local rules that it is given and sends nothing.
+SOURCE is a folder of Python web code, such as Django's own, of which up to 250,000 lines are used. In the small case a
+commit adds a request handler to each of 20 of its files, and the peers are handed just those. A peer that is not found
+is left out. semgrep runs with the local rules that it is given and sends nothing. Times are CPU seconds, with those of
+all child processes.
 """
 
 import argparse
 import os
+import resource
 import shutil
+import statistics
 import subprocess
-import sysconfig
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import MORPH, median, table
+from benchmarks.timing import MORPH, once, table
 
 LINES = 250_000
 CHANGED = 20
 LEFT_OUT = {"test", "tests", "idle_test", "site-packages", "vendor", "_vendor"}
+
+HANDLER = b"""
+
+def search_orders(request):
+    name = request.GET.get("name", "").strip()
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT id, total FROM orders WHERE name = %s", [name])
+        rows = cursor.fetchall()
+    return HttpResponse("<p>%d orders for %s</p>" % (len(rows), escape(name)))
+"""
 
 PROJECT = {
     ".morph/config.yml": """\
@@ -66,21 +78,28 @@ def peers(arguments, targets):
         yield "semgrep", [arguments.semgrep, "scan", "--quiet", *offline, *targets]
 
 
+def cpu_seconds(command, **options):
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    once(command, ok=(0, 1), **options)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def compare(case, files, commands, repository, runs):
     environment = {**os.environ, "SEMGREP_SETTINGS_FILE": str(repository.parent / "semgrep.yml")}
-    costs = {name: median(command, runs, ok=(0, 1), cwd=repository, env=environment) for name, command in commands}
+    seconds = {
+        name: statistics.median(cpu_seconds(command, cwd=repository, env=environment) for _ in range(runs))
+        for name, command in commands
+    }
     lines = sum(data.count(b"\n") for data in files.values())
     print(f"{case}: {len(files)} files, {lines:,} lines\n")
-    rows = [
-        (name, f"{cost.seconds:.2f}", f"{cost.seconds / costs['morph'].seconds:.1f}x", f"{cost.megabytes:.0f}")
-        for name, cost in costs.items()
-    ]
-    table(["tool", "seconds", "against morph", "MB"], rows)
+    rows = [(name, f"{cost:.2f}", f"{cost / seconds['morph']:.1f}x") for name, cost in seconds.items()]
+    table(["tool", "CPU seconds", "against morph"], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--source", type=Path, default=Path(sysconfig.get_path("stdlib")))
+    parser.add_argument("source", type=Path)
     for peer in ("bandit", "detect-secrets", "semgrep"):
         parser.add_argument(f"--{peer}", default=shutil.which(peer))
     parser.add_argument("--rules", type=Path)
@@ -89,8 +108,9 @@ def main():
     arguments = parser.parse_args()
 
     files = sources(arguments.source)
-    spread = list(files)[:: max(1, len(files) // CHANGED)][:CHANGED]
-    edited = {name: files[name] + b"\n\ndef added(value):\n    return value\n" for name in spread}
+    modules = [name for name, data in files.items() if b"def " in data]
+    spread = modules[:: max(1, len(modules) // CHANGED)][:CHANGED]
+    edited = {name: files[name] + HANDLER for name in spread}
     with tempfile.TemporaryDirectory() as folder:
         repository = Path(folder) / "project"
         git(folder, "init", "--initial-branch", "main", "project")

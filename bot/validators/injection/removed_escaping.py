@@ -27,7 +27,10 @@ _ESCAPERS = (
 _HINT = re.compile(
     rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|sub_?dir|c:out|2html|\| ?e\b"
 )
-_VALUE = r"(?:\(\(\w++\) ?\w++\)|[$@]?[A-Za-z_.][\w$]*+)(?:\??\.[\w$]++|\[[^\[\]\n]{1,60}+\]|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\))*+"
+_VALUE = (
+    r"(?:\(\(\w++\) ?\w++\)|[$@]?[A-Za-z_.][\w$]*+)"
+    r"(?:\??\.[\w$]++|\[[^\[\]\n]{1,60}+\]|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\))*+"
+)
 _USES = (
     re.compile(rf"(?<![\w$.])(?=(?P<escaper>[\w$.:]{{1,100}}+)\(\s*+(?P<value>{_VALUE}))"),
     re.compile(rf"(?<![\w$.])(?P<value>{_VALUE})\s*+\|\s*+(?P<escaper>\w++)"),

@@ -14,12 +14,15 @@ from bot.validators.injection.support import LanguageSupport
 
 _NOTHING = r"\z."
 _ONLY_A_LITERAL = re.compile(rb"""[(=]\s*+b?(?:"[^"\\\n]*+"|'[^'\\\n]*+')\s*+[);]""")
+_REST_OF_LITERAL = re.compile(rb""".[^"`\n%{$]{0,500}+"\s*+[,)]""")
+_LITERAL_FIRST = re.compile(rb"""\(\s*+(?:ctx, )?(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`(?:[^`$]|\$\d){0,5000}+`)\s*+,""")
 _SQL_IN_STRING = (
     r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
     r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"
     r"""|where\s+(?:["'`{$%(]|[\w.()\[\]]+\s*[=<>!]|(?:\S+\s+)?(?:i?like|in|is\s+n[ou]|not|and|or|between))))"""
     r"""|\b(?:SELECT|WHERE|INTO|LIKE)\s|["'`]\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|IN\b)|["'`]id = | where [\w.]+ ?="""
 )
+_CLAUSE_CALL = r"""[wW]here\(\s*(?:`[^`]*\$\{|f?"[^"\n]*(?:\{|"\s*[+%])|'[^'\n]*'\s*\+|fmt\.)"""
 _TAG_IN_STRING = rf"""["'`]\s*</?{TAGS}[ >]|</{TAGS}>\s*["'`]"""
 # Too many methods have these names. They count only after their owner's name, or with no owner at all.
 _COMMON_NAMES = frozenset(
@@ -40,12 +43,13 @@ class Screen:
         """Returns the offsets of raw HTML, and of visible SQL and markup, where any variable can get a warning."""
         offsets = _offsets(self._raw_html_or_markup, data)
         if sql := _offsets(self._sql, data):
-            offsets += sql + _offsets(self._any_sql_sink, data)
+            offsets += [offset for offset in sql if not _REST_OF_LITERAL.match(data, offset)]
+            offsets += _without_parameterised(_offsets(self._any_sql_sink, data), data)
         return sorted(offsets)
 
     def input_sinks(self, data: bytes) -> list[int]:
         """Returns the offsets of the sinks that matter only if request data reaches them."""
-        return _offsets(self._input_sinks, data)
+        return sorted(_offsets(self._input_sinks, data) + _without_parameterised(_offsets(self._queries, data), data))
 
     @cached_property
     def _inputs(self) -> Any:
@@ -65,12 +69,18 @@ class Screen:
         return _compiled(self._names(lambda sink: sink.risk == SQL))
 
     @cached_property
-    def _input_sinks(self) -> Any:
-        certain = self._names(lambda sink: bool(sink.risk & SYSTEM) or (sink.risk == SQL and sink.certain))
+    def _queries(self) -> Any:
+        certain = self._names(lambda sink: sink.risk == SQL and sink.certain)
         uncertain = _either(path.rpartition(".")[2] for path in self._paths(lambda sink: not sink.certain))
-        database_call = rf"(?:{DATABASE_NAMES})[\w.()]*\.(?:{uncertain})\(|\b(?:execute|query)\(|[wW]here\(\s*[`\"']"
+        return _compiled(
+            rf"{certain}|(?:{DATABASE_NAMES})[\w.()]*\.(?:{uncertain})\(|\b(?:execute|query)\(|{_CLAUSE_CALL}"
+        )
+
+    @cached_property
+    def _input_sinks(self) -> Any:
+        system = self._names(lambda sink: bool(sink.risk & SYSTEM))
         view_data = rf"(?:{self._catalog.view_data or _NOTHING})\([^;]*\+"
-        return _compiled(rf"""{certain}|{database_call}|{self._catalog.outputs}|{view_data}|\.sql["']""")
+        return _compiled(rf"""{system}|{self._catalog.outputs}|{view_data}|\.sql["']""")
 
     def _paths(self, is_wanted: Callable[[Sink], bool]) -> list[str]:
         return [path for path, effect in self._catalog.paths.items() if isinstance(effect, Sink) and is_wanted(effect)]
@@ -112,6 +122,11 @@ def _compiled(pattern: str) -> Any:
     options.encoding = re2.Options.Encoding.LATIN1
     options.never_capture = True
     return re2.compile(pattern.encode(), options)
+
+
+def _without_parameterised(calls: list[int], data: bytes) -> list[int]:
+    """A query whose statement is a plain literal is safe, whatever its other arguments are."""
+    return [offset for offset in calls if not _LITERAL_FIRST.match(data, offset)]
 
 
 def _offsets(pattern: Any, data: bytes) -> list[int]:

@@ -77,9 +77,10 @@ GUARD = re.compile(
 )
 """A function of such a name looks at its argument in order to refuse some values."""
 TRANSLATION = re.compile(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
+LOGGING = re.compile(r"(?i)(?:^|\.)_?(?:log|logger|logging|console)\.\w+$|(?:^|\.)log$")
 NOT_A_SINK = re.compile(
     r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace)\b"
-    r"|exception|assert|json|dedent|strip|parse"
+    r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
 NOT_INPUT = re.compile(
@@ -87,6 +88,10 @@ NOT_INPUT = re.compile(
 )
 """What is got from the request under such a name is the server's own knowledge."""
 _ACTION = re.compile(r"(?i)(?:get|create|update|delete|save|send|serve|dispatch|resolve)\w|\w*(?:download|commit)")
+_RECORD = re.compile(r"(?i)(?:result|response|resp?|data|json|validation|rows|items|list|status|info|obj|ret)s?$")
+_SERVICE_CALL = re.compile(
+    r"(?i)(?:validate|check|add|remove|set|log[io]n|register|search|list|load|sync|import|toggle)"
+)
 _TEXT = re.compile(r"(?i)html|sql|clause|message|greeting|label")
 STORE = re.compile(
     r"(?:(?:\b|_)(?:db|dao|repo|repository|cache|redis|store)|D[Bb]|Dao|DAO|Repo|Repository|Cache|Store)$"
@@ -134,6 +139,11 @@ def passes_on(path: str, *, capitalises_methods: bool) -> bool:
 def is_in_toolbox(path: str) -> bool:
     """Whether its owner is named like a collection of functions on text, rather than like a store or service."""
     return bool(re.search(rf"(?i){_TOOLBOX}\.\w+$", path))
+
+
+def gives_record(path: str, variable: str) -> bool:
+    """Says whether the result of this call, held in this variable, is more likely sent as JSON than as a page."""
+    return fetches(path) or bool(_SERVICE_CALL.match(path.rpartition(".")[2]) or _RECORD.search(variable))
 
 
 def fetches(path: str) -> bool:

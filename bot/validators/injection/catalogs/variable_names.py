@@ -16,21 +16,24 @@ _FREE_TEXT = re.compile(
 _NUMBER = re.compile(
     r"""(?:count|cnt|index|idx|[ijn]|size|length|len|width|height|top|left|number|num|no|total|sum|amount|price|limit
     |offset|page|percent|percentage|progress|year|month|day|hour|minute|second|date|time|datetime|timestamp|at
-    |duration|level|depth|max|min|port|version|enabled|rate|score|interval|ordinal|rank|position)s?""",
+    |duration|level|depth|max|min|port|version|enabled|rate|score|interval|ordinal|pct|ratio|since|ago|created|updated|modified|rank|position)s?""",
     re.VERBOSE,
 )
 _OWN_MARKUP = re.compile(
     r"""(?:id|pk|uuid|guid|class|classes|cls|classname|css|style|styles|icon|svg|colou?r|theme|spinner|loader|loading
     |template|tpl|tmpl|partial|widget|form|field|button|btn|badge|attr|attribute|checked|selected|disabled|active
     |json|csrf|nonce|token|script|status|state|type|mode|locale|lang|prefix|suffix|indent|separator|arrow|row|cell
-    |option|element|el|node|dom|help|static|root|chart|code)s?""",
+    |option|element|el|node|dom|help|static|root|chart|code|stylesheet|html|markup|view|kwarg)s?""",
     re.VERBOSE,
 )
+_FORMS = ("html", "str", "string")
+_PICTURES = re.compile(r"(?i)icon|chart|graph|plot|svg|logo|style|widget|render(?:ed)?_|paginat")
 _MADE_SAFE = re.compile(r"(?i)safe(?<!unsafe)|escaped|sanit|clean|encoded|purif|quoted|highlight")
 _OWN_WORDS = re.compile(
     r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
     r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
     r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
+    r"|\bfield\.(?:name|label|errors)|statusText"
 )
 _SQL_PART = re.compile(
     r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join
@@ -60,11 +63,17 @@ def content_of(name: str) -> Content:
         return Content.OWN if _OWN_WORDS.search(name) else Content.UNCLEAR
     if _MADE_SAFE.search(name.rpartition(".")[2]) or _OWN_WORDS.search(name):
         return Content.OWN
+    if len(words) > 1 and words[-1] in _FORMS:
+        # `comment_html` is a comment, but `rows_html` is markup that the program put together.
+        content = content_of(words[-2])
+        return Content.OWN if content is Content.UNCLEAR and words[-1] == "html" else content
     if _NUMBER.fullmatch(words[-1]) or words[0] in ("is", "has", "num"):
         return Content.NUMBER
     if _OWN_MARKUP.fullmatch(words[-1]) or (words[-1] == "name" and words[0] in ("class", "icon", "tag", "field")):
         return Content.OWN
-    return Content.FREE_TEXT if _FREE_TEXT.fullmatch(words[-1]) else Content.UNCLEAR
+    if _FREE_TEXT.fullmatch(words[-1]):
+        return Content.FREE_TEXT
+    return Content.OWN if _PICTURES.search(name) else Content.UNCLEAR
 
 
 def is_identifier(name: str) -> bool:

@@ -48,7 +48,9 @@ class BuiltText:
         box = self._store.box(invocation.receiver)
         if (box and box.kind is not Kind.OBJECT) or conventions.NOT_A_SINK.search(invocation.path):
             return False
-        if isinstance(conventions.effect_by_name(invocation.path), Cleans):
+        if isinstance(conventions.effect_by_name(invocation.path), Cleans) or conventions.GUARD.search(
+            invocation.method
+        ):
             return False
         effect = self._catalog.find(invocation.path)
         if isinstance(effect, Sink):

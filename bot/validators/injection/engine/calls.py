@@ -11,7 +11,7 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.catalogs import conventions
-from bot.validators.injection.catalogs.effects import REQUEST
+from bot.validators.injection.catalogs.effects import REQUEST, RESPONSE
 from bot.validators.injection.models import boxes, containers, guards
 from bot.validators.injection.models.invocation import Invocation, path_to
 from bot.validators.injection.models.values import (
@@ -73,7 +73,8 @@ class Calls:
         store = self._store
         if isinstance(node.callee, ir.Attr) and containers.is_mutator(node.callee.name.lower()):
             stores_request_data = any(is_tainted(store.data(arg)) for arg in invocation.args)
-            if stores_request_data and not self._library.knows(invocation.path):
+            is_known = self._library.knows(invocation.path) or invocation.path.startswith(RESPONSE)
+            if stores_request_data and not is_known:
                 receiver = self._variables.mutable(node.callee.owner, invocation.receiver, node.at)
                 invocation = replace(invocation, receiver=receiver)
         if store.box(invocation.receiver):

@@ -41,6 +41,7 @@ _LARGEST_HELPER = 3_000
 _FUEL_IN_RESERVE = 400_000
 """Other files are left alone once this little remains, so that they never make a file too intricate to check."""
 _ASSIGNED = re.compile(rb"\b(\w++)\s*+(?:[-+*|&]?=(?!=)|\+\+|--)")
+_READS_REQUEST = re.compile(rb"(?i)param|query|header|cookie|form|body|args|\.GET|\.POST|url|json")
 _DOES_WORK = re.compile(rb"(?i)replace|sub\(|translate|match|test\(|escape|encode|clean|saniti|purif|\b(?:for|while)\b")
 
 
@@ -103,6 +104,8 @@ class OtherFiles:
         box = self._store.box(invocation.receiver)
         if (box and box.kind is not Kind.OBJECT) or is_tainted(invocation.receiver):
             return True
+        if conventions.LOGGING.search(invocation.path):
+            return True
         effect = self._interpreter.catalog.find(invocation.path)
         if isinstance(effect, effects.Sink) and not effect.certain:
             # The project's own `Team.get` is worth reading. Its wrapper `db.query` is as good as a sink.
@@ -120,6 +123,9 @@ class OtherFiles:
             return False
         if self._project.leads_to_sink(span):
             return True
+        is_given_data = any(self._store.data(value).flows for value in invocation.given)
+        if not is_given_data and not _READS_REQUEST.search(span.body):
+            return False
         is_small = span.end - span.start <= _LARGEST_HELPER
         return is_small and effect != effects.LOOKS_UP and not self._interpreter.functions.is_hurried
 

@@ -10,7 +10,7 @@ from tree_sitter import Node
 from bot.model.findings import digest_of
 from bot.validators.injection import ir
 from bot.validators.injection.catalogs import text_shapes
-from bot.validators.injection.catalogs.conventions import fetches
+from bot.validators.injection.catalogs.conventions import fetches, gives_record
 from bot.validators.injection.catalogs.effects import Sink
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite, distinct
 from bot.validators.injection.models import sink_arguments, suspicion
@@ -22,6 +22,7 @@ from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import FALSE, Data, Flow, Form, Kind, Strength, Unknown, Value
 from bot.validators.injection.risks import CODE, HTML, SHELL, SQL, SYSTEM
 
+_MOST_FILES_FOR_AN_ERROR = 3
 _SHOWABLE_NAME = re.compile(r"[\w$.]{1,60}")
 
 
@@ -117,7 +118,7 @@ class Sinks:
             value, *others = *box.entries.values(), FALSE
             self.response.declare([other for other in others if store.box(other)], {})
         data = store.data(value)
-        if sink.text_only and data.form is Form.OPAQUE and fetches(data.name):
+        if sink.text_only and data.form is Form.OPAQUE and _is_record(data):
             return
         is_first_write = not self.response.has_begun
         self.response.begin()
@@ -190,13 +191,24 @@ class Sinks:
         itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
         if risk & SYSTEM and itself_or_whole & self._examined:
             return Alarm.QUIET
-        if flow.strength is Strength.SURE and not itself_or_whole & self._asserted:
+        if flow.strength is Strength.SURE and not itself_or_whole & self._asserted and not _is_long_way(flow):
             return Alarm.ERROR
         return Alarm.WARNING if risk in (HTML, SQL, SHELL, CODE) else Alarm.QUIET
 
     def _site(self, risk: int, sink: str, at: Node) -> SinkSite:
         code = digest_of("".join(ir.text(at).split()))
         return SinkSite(risk, self._position.path, ir.line_of(at), self._position.function, sink, code)
+
+
+def _is_record(data: Data) -> bool:
+    if any(flow.strength is Strength.SURE for flow in data.flows):
+        return fetches(data.name)
+    return gives_record(data.name, data.unknowns[0].variable if data.unknowns else "")
+
+
+def _is_long_way(flow: Flow) -> bool:
+    """Each step to another file rests on a guess at what a name stands for, and the guesses add up."""
+    return len({hop.path for hop in flow.hops}) > _MOST_FILES_FOR_AN_ERROR
 
 
 def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:

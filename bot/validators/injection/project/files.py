@@ -16,7 +16,7 @@ from bot.validators.injection.project.outline import CALLED_NAME, FunctionSpan, 
 from bot.validators.injection.support import SUPPORT
 from bot.validators.injection.templates import outputs
 from bot.validators.minified import is_minified
-from bot.validators.source import SourceFile, source_of
+from bot.validators.source import Language, SourceFile, source_of
 
 _MOST_CALLS_DEEP = 4
 _LEVELS_READ_AHEAD = 3
@@ -120,7 +120,10 @@ class ProjectFiles:
         return [span for name in outline.called_names(start, end) for span in self._functions_named(outline, name)]
 
     def _functions_named(self, outline: Outline, name: bytes) -> list[FunctionSpan]:
-        return [*outline.functions_by_name.get(name, ()), *self._visible_from(outline).get(name, ())]
+        elsewhere = self._visible_from(outline).get(name, [])
+        if outline.language is Language.GO and len({span.outline for span in elsewhere}) > 1:
+            elsewhere = []  # Whole packages are in sight, in which names such as `String` and `Close` abound.
+        return [*outline.functions_by_name.get(name, ()), *elsewhere]
 
     def leads_to_sink(self, span: FunctionSpan, depth: int = _MOST_CALLS_DEEP) -> bool:
         """Says whether the function holds a sink, or names one that does, within a few calls."""

@@ -35,6 +35,7 @@ _CLEANING_FILTER = (
 _CONDITION = r"^[^?]{0,300}\?(?![.?])|\bif\b.{0,300}?(?:\belse\b|$)"
 _NAME = r"(?<![\w.$|])\$?\.?[A-Za-z_][\w$]*+(?:[?!]?\.\w++(?:\(\))?|\[\])*+"
 _NOT_VARIABLES = re.compile(r"(?i)new|and|or|not|null|none|true|false|await|empty|safe\w*|raw\w*|noescape|unescaped?")
+_HELPER_CALL = re.compile(r"""\s*+(?!(?:not|new|empty|await)\b)(\w++) ++(?!(?:if|and|or|eq|ne)\b)["'\w.$]""")
 _BINDING = r"\b(?P<name>\w++)\s*+(?:=(?![=>\"'])|=>|\(\)\s*\{\s*return\b)(?P<value>[^;\n]{0,300}+)"
 _BOUND_PROPERTY = r"\[(?P<source>SupplyParameterFrom\w+|Parameter)\b[^{;]{0,200}?\bstring\??\s+(?P<name>\w+)\s*\{"
 _PAGE_SUFFIXES = (".html", ".htm", ".cshtml", ".razor", ".vue", ".svelte", ".js", ".jsp", ".pug", ".jade")
@@ -96,7 +97,7 @@ def _matches(text: str, dialect: TemplateDialect) -> Iterator[tuple[int, str, st
         for match in re.finditer(pattern, text, re.DOTALL):
             if dialect is not JSP or not is_in_tag_attribute(text, match.start()):
                 yield match.start(), construct, match["value"]
-    if dialect is not JINJA or "autoescape" not in text:
+    if dialect is not JINJA or "autoescape" not in text or _is_plain_mail(text):
         return
     is_off = False
     for match in re.finditer(_AUTOESCAPE_OFF, text):
@@ -106,12 +107,17 @@ def _matches(text: str, dialect: TemplateDialect) -> Iterator[tuple[int, str, st
             yield match.start(), "a block without autoescaping", match["value"]
 
 
+def _is_plain_mail(text: str) -> bool:
+    return "<" not in text and "request." not in text
+
+
 def _unescaped(expression: str) -> str:
     holes = " ".join(re.findall(r"\{([^{}]++)\}", expression)) if "$" in expression else ""
     code = re.sub(_STRING, "", expression) + " " + holes
     if "|" in code:
         code = re.sub(_CLEANING_FILTER, "", code)
     if "(" in code:
+        code = re.sub(r"(?i)\(\w*(?:saniti[sz]e|escape)\w* [^()]{0,200}+\)", "", code)
         code = re.sub(_CLEANING_CALL, "", code)
     return re.sub(_CONDITION, "", code)
 
@@ -120,6 +126,9 @@ def _unknowns(output: _RawOutput, dialect: TemplateDialect) -> Iterator[Exposure
     value, _, filters = output.code.partition("|") if "||" not in output.code else (output.code, "", "")
     through = re.findall(r"(\w++)\((?!\))", value) + re.findall(r"\w+", filters)
     through = [name for name in through if not _NOT_VARIABLES.fullmatch(name)]
+    if helper := _HELPER_CALL.match(output.expression):
+        through.append(helper[1])
+        value = value.replace(helper[1], "", 1)
     keys = re.findall(r"""[\[(]\s*["'](\w++)["']""", output.expression)
     for match in re.finditer(_NAME, value):
         name = match[0].strip("$.")
