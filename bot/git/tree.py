@@ -24,6 +24,9 @@ def read_blobs(git: GitProcess, versions: Collection[Version], limit: int) -> It
     with git.stream("cat-file", "--batch", stdin=names.encode()) as stream:
         for version in versions:
             header = stream.readline().split()
+            if header[1:] == [b"missing"]:
+                yield Blob(version.path, version.blob, 0, None, version.kind, is_missing=True)
+                continue
             if len(header) != 3:
                 raise GitError(f"git could not read {version.path}.")
             size = int(header[2])
@@ -89,6 +92,9 @@ class GitTree:
         unread = [version for version in versions if version.path not in blobs]
         self._prefetch([version.blob for version in unread])
         for blob in read_blobs(self._git, unread, limit):
+            if blob.is_missing:
+                # Settings, specs and the ledger are read this way, and none of them may pass for empty.
+                raise GitError(f"git could not read {blob.path}.")
             blobs[blob.path] = blob
             if blob.data is not None and blob.size <= min(DOCUMENT_BYTES, self._room):
                 self._small[blob.path] = blob

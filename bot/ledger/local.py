@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 
 from bot.git.repo import Repo
+from bot.model.errors import LedgerError
 from bot.model.events import Decided, Event
+from bot.model.files import Blob
 from bot.model.gates import Gate, State
 from bot.model.host import LEDGER_BRANCH
 from bot.model.limits import REPORT_BYTES
@@ -13,6 +15,14 @@ FETCH_ADVICE = f"git fetch origin {LEDGER_BRANCH}:refs/remotes/origin/{LEDGER_BR
 
 def ledger_tip(repo: Repo) -> str | None:
     return repo.find(f"refs/remotes/origin/{LEDGER_BRANCH}") or repo.find(f"refs/heads/{LEDGER_BRANCH}")
+
+
+def content_of(blob: Blob) -> bytes:
+    """Refuses a file that was not read, since taking it for empty could lose a rejection."""
+    if blob.data is None:
+        problem = "is missing from this clone" if blob.is_missing else f"is larger than {REPORT_BYTES:,} bytes"
+        raise LedgerError(f"{blob.path} on the {LEDGER_BRANCH} branch {problem}, so morph cannot read it.")
+    return blob.data
 
 
 def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> Iterator[list[Event]]:
@@ -26,8 +36,9 @@ def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> It
     tree = repo.tree(tip)
     paths = [path for path in tree.files(*folders or (PULLS, AUTHORS)) if path.endswith(".jsonl")]
     for blob in repo.blobs(tree.versions(paths), REPORT_BYTES):
-        if blob.data and (mentioning is None or mentioning.encode() in blob.data):
-            yield decode(blob.path, blob.data)
+        data = content_of(blob)
+        if data and (mentioning is None or mentioning.encode() in data):
+            yield decode(blob.path, data)
 
 
 def author_events(repo: Repo) -> list[Event]:

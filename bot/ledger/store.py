@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from bot.git.mirror import Mirror
 from bot.ledger.format import AUTHORS, PULLS, decode, encode, path_of
+from bot.ledger.local import content_of
 from bot.model.errors import GitError, LedgerError
 from bot.model.events import Event
 from bot.model.host import LEDGER_BRANCH
@@ -51,7 +52,8 @@ class Ledger:
         paths = list(paths)
         if unread := [path for path in paths if path not in self._files]:
             blobs = self._tree.read(unread, REPORT_BYTES) if self.tip else {}
-            self._files |= dict.fromkeys(unread, b"") | {path: blob.data or b"" for path, blob in blobs.items()}
+            contents = {path: content_of(blob) for path, blob in blobs.items()}
+            self._files |= dict.fromkeys(unread, b"") | contents
         return {path: self._files[path] for path in paths}
 
     def events(self, paths: Iterable[str]) -> list[Event]:

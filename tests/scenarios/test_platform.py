@@ -110,3 +110,11 @@ def test_an_admins_repair_of_a_file_far_back_is_no_loss(github):
         github.maintainer.commits({"pulls/0/1.jsonl": repaired, "note": f"{number}"}, branch="morph-ledger")
     github.reviewer.comments(pull, "/morph approve")
     assert (gate(pull), len(github.ledger(Decided))) == ("success", 1)
+
+
+def test_a_ledger_file_past_the_limit_is_not_taken_for_empty(github, monkeypatch):
+    pull = github.author.opens(files=CODE)
+    tip = github.repo.branch("morph-ledger")
+    monkeypatch.setattr("bot.ledger.store.REPORT_BYTES", 10)
+    github.reviewer.comments(pull, "/morph approve")
+    assert (gate(pull), github.repo.branch("morph-ledger")) == ("failure", tip)
