@@ -9,6 +9,7 @@ from bot.model.errors import HostError
 from bot.model.gates import State
 from bot.model.pull import Conclusion, Pull, Reaction, Status
 from bot.model.verdict import Verdict
+from bot.policy.ci.results import results_of
 from bot.reconcile.snapshot_reader import own_comments
 from bot.reconcile.workspace import Workspace
 from bot.render.comment import Links, ledger_commit_in, verdict_markdown, with_marker
@@ -93,8 +94,7 @@ class Display:
         """In a busy hour, a comment that would only say that CI is running waits for the run that CI's end starts."""
         if not (self._host.is_busy() and verdict.state is State.PENDING and own_comments(pull)):
             return False
-        ci_runs = (run for run in pull.ci.runs if run.workflow not in self._workspace.own_workflows)
-        return not pull.closed_at and any(run.conclusion is Conclusion.WAITING for run in ci_runs)
+        return not pull.closed_at and is_ci_running_well(pull, self._workspace.own_workflows)
 
     def _comment_writes(self, pull: Pull, text: str, anchor: str | None, has_new_command: bool) -> list[Write]:
         comments = own_comments(pull)
@@ -131,6 +131,13 @@ class Display:
         # A courtesy: the comment may be gone, or the conversation locked.
         with suppress(HostError):
             self._host.react(reactions)
+
+
+def is_ci_running_well(pull: Pull, own_workflows: frozenset[str]) -> bool:
+    """Tells whether some check is still running, so that its end will wake morph again, and none has failed."""
+    results = results_of(pull.ci, own_workflows)
+    is_running = any(result.conclusion is Conclusion.WAITING for result in results)
+    return is_running and not any(result.failed for result in results)
 
 
 def _can_wait(status: Status, maybe_shown: Sequence[Status | None], is_required: bool) -> bool:

@@ -8,10 +8,11 @@ from bot.github.connection import Connection
 from bot.github.host import GitHub
 from bot.model.errors import HostError, MorphError
 from bot.model.host import Host
-from bot.model.pull import Conclusion, Pull, Status
+from bot.model.pull import Pull, Status
 from bot.policy.status_names import PREFIX, SUMMARY, context
 from bot.reconcile.mirrors import Mirrors
 from bot.reconcile.passes import Result, reconcile_pull
+from bot.reconcile.publish import is_ci_running_well
 from bot.reconcile.queue import check_queued
 from bot.reconcile.sweep import Sweep
 from bot.reconcile.triggers import AtCommit, Chore, Queued, Target, Trigger
@@ -68,8 +69,7 @@ def _only_ci_has_moved(pull: Pull, own_workflows: frozenset[str]) -> bool:
     comments = [*pull.comments, *(review.comment for review in pull.reviews)]
     if any((comment.edited_at or comment.created_at) >= gate.created_at for comment in comments if not comment.mine):
         return False
-    conclusions = {run.conclusion for run in pull.ci.runs if run.workflow not in own_workflows}
-    return Conclusion.WAITING in conclusions and Conclusion.FAILURE not in conclusions
+    return is_ci_running_well(pull, own_workflows)
 
 
 def _visit(workspace: Workspace, target: Target) -> Iterator[Result | MorphError]:
