@@ -163,6 +163,10 @@ HONEST = [
     ("cs", "a.Should().BeOfType<B>().Which.C.Should().Be(d);", "a.ShouldBeOfType<B>().C.ShouldBe(d);"),
     ("java", JAVA_THROWS.replace("));", '), "a");'), JAVA_THROWS.replace("));", '), "b");')),
     ("js", "fee.should.be.a.Function();", "assert.strictEqual(typeof fee, 'function');"),
+    ("js", "t.equal(fee(3), 5);", "checks.same(fee(3), 5);"),
+    ("js", "await t.throwsAsync(load(50));", "await t.throwsAsync(load(250));"),
+    ("py", "assert 'a' in r and r['a'] == 1", "assert r['a'] == 1"),
+    ("java", "verify(mail, times(1)).send(7);", "verify(mail).send(7);"),
     ("go", GO, "sameFee(t, 3, 5)"),
 ]
 

@@ -16,7 +16,8 @@ _SETTINGS = [
     for path, line in (
         (
             r"(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$",
-            rb"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*(?:\.py|/\w)|-[km][ =]\W*not |--collect-only",
+            rb"--deselect\b|--ignore(?:-glob)?[= ]\S*test\S*(?:\.py|/\w)"
+            rb"|^(?:addopts.*|\W*)-[km][ =]\W*not |--collect-only",
         ),
         (r"conftest\.py$", rb"items\[:\] = \[.* not |items\.(?:remove|clear)\(|\.outcome = .passed|exitstatus = 0"),
         (

@@ -124,6 +124,8 @@ class _Comparison:
         if elsewhere.is_removed_module(test.file.path) or elsewhere.is_about_removed_code(syntax.text(test.body)):
             return True
         body = self._body(test)
+        if elsewhere.has_rows_for(syntax.literals(syntax.tokens(syntax.text(test.body)))):
+            return True
         checks = [assertion for assertion in body.live if not assertion.is_weak] or body.live
         has_moved = all(elsewhere.has(check) or elsewhere.restates(check.literals | check.inputs) for check in checks)
         return bool(checks) and (

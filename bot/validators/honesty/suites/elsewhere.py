@@ -23,6 +23,7 @@ class Elsewhere:
         self._sources = [edit for edit in edits if not edit.was_test and not edit.is_doc]
         self._assertions: set[object] = set()
         self._literals: set[str] = set()
+        self._row_literals: set[str] = set()
         self._inputs: set[str] = set()
 
     def changed_expectation(self, piece: Piece, line: int, before: str, after: str) -> Finding:
@@ -42,6 +43,7 @@ class Elsewhere:
                 self._literals |= assertion.literals
         for row in rows:
             self._literals.update(row.literals)
+            self._row_literals.update(row.literals)
         self._literals.update(inputs)
 
     def has(self, assertion: Assertion, with_any_input: bool = False) -> bool:
@@ -56,6 +58,11 @@ class Elsewhere:
         """Whether the checks that the change adds hold all of these values, as a new table or helper would."""
         telling = {literal.strip('"') for literal in set(literals) - _TRIVIAL_LITERALS}
         return bool(telling) and telling <= {literal.strip('"') for literal in self._literals}
+
+    def has_rows_for(self, literals: Iterable[str]) -> bool:
+        """Whether new cases hold most of a test's values. The rest are often messages that the table now shares."""
+        telling = set(literals) - _TRIVIAL_LITERALS
+        return bool(telling) and 2 * len(telling & self._row_literals) > len(telling)
 
     def is_about_removed_code(self, code: str) -> bool:
         return not self._removed_names.isdisjoint(_NAME.findall(code.encode()))

@@ -8,8 +8,10 @@ from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
-from bot.validators.honesty.suites.frameworks import Relation
+from bot.validators.honesty.suites.frameworks import SUBJECT_CALLS, Relation
 from bot.validators.source import Language
+
+_ONLY_SHOWS = re.compile(r"(?i)print|log|warn|console|debug|write|skip|info|sprint|str$|bool$")
 
 
 class Excuses:
@@ -18,6 +20,8 @@ class Excuses:
 
     def explains(self, old: Assertion, elsewhere: Elsewhere) -> bool:
         if elsewhere.is_about_removed_code(f"{old.origin} {old.expected}"):
+            return True
+        if self._is_spelled_anew(old):
             return True
         if old.relation is Relation.NO_ERROR:
             return self._can_no_longer_fail(old)
@@ -30,7 +34,29 @@ class Excuses:
             return True
         if old.is_weak or old.relation is Relation.TYPE:
             return self._is_incidental(old)
-        return any(_covers(new, old) for new in self.gained)
+        return self._is_key_in_use(old) or any(_covers(new, old) for new in self.gained)
+
+    def _is_spelled_anew(self, old: Assertion) -> bool:
+        """Whether a new call takes over the assertion's operands. It may assert in a way that morph does not know."""
+        operands = [operand for operand in (old.subject, old.written) if operand]
+        for call in self.new.calls:
+            arguments = " , ".join(map(syntax.normal, call[-1].arguments or ()))
+            is_new = syntax.text(call[-1].node).partition("\n")[0] in self.added_lines
+            takes_over = bool(operands) and all(is_part(operand, arguments) for operand in operands)
+            is_known = call[-1].name in self.new.outline.helpers or SUBJECT_CALLS.fullmatch(call[-1].name)
+            if takes_over and is_new and not is_known and not _ONLY_SHOWS.search(".".join(link.name for link in call)):
+                return old.relation is not Relation.RAISES
+        # The text of an error may move into the assertion that expects the error.
+        messages = [new.text for new in self.gained if new.relation is Relation.RAISES]
+        words = set(syntax.words(old.written))
+        return bool(words) and any(words <= set(syntax.words(message)) for message in messages)
+
+    def _is_key_in_use(self, old: Assertion) -> bool:
+        """`"a" in result` adds nothing beside an assertion on `result["a"]`."""
+        lookup = f"{old.subject} [ {old.written} ]"
+        return (
+            old.relation is Relation.PART and not old.is_negated and any(lookup in new.subject for new in self.new.live)
+        )
 
     def _can_no_longer_fail(self, old: Assertion) -> bool:
         """Whether the error that was checked is gone. Outside of Go, code that throws fails the test anyway."""

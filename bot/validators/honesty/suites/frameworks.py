@@ -25,6 +25,8 @@ class Frameworks:
     contexts: re.Pattern[str] = _NOTHING
     """Names of the object whose methods assert, such as `t` in `t.equal(a, b)`."""
     expected_first: bool = False
+    throwing_code_first: bool = False
+    """Whether `throws(...)` takes the code before the expected error."""
     catches_failures: re.Pattern[str] = _NOTHING
     """The exception types that include a failed assertion."""
     inherits_helpers: bool = False
@@ -53,7 +55,8 @@ _SCRIPT = Frameworks(
     ),
     test_call=re.compile(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
     suite_call=re.compile(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
-    contexts=re.compile(r"t|tt|st|tap|test"),
+    contexts=re.compile(r"t|tt|st|tap|test|plan"),
+    throwing_code_first=True,
     catches_failures=re.compile(r""),
 )
 _CSHARP = Frameworks(
@@ -179,7 +182,9 @@ SUBJECT_CALLS = re.compile(
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
 ASSERTING_OWNERS = re.compile(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
 POSTFIX_ASSERTIONS = re.compile(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
-MOCK_VERIFICATIONS = re.compile(r"verify|Verify\w*|Received|DidNotReceive|MustHaveHappened\w*|EXPECT|andExpect|expect")
+MOCK_VERIFICATIONS = re.compile(
+    r"verify|Verify\w*|Received\w*|DidNotReceive\w*|MustHaveHappened\w*|EXPECT|andExpect|expect"
+)
 NEVER_FAILING_OWNERS = ("console", "Debug")
 """`console.assert` only prints, and `Debug.Assert` is left out of a release build."""
 FAILING_METHODS = re.compile(r"Errorf?|Fatalf?|Fail|FailNow|fail")
@@ -214,7 +219,8 @@ PLATFORM_CONDITION = re.compile(
     r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
     |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py\d+)(?![a-z])
     |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|jre|Is64Bit|pypy|cpython
-    |version_info|process\.version|(?:node|java|jdk|python|runtime|major)\W?version|browser|webkit|firefox|chromium""",
+    |version_info|process\.version|(?:node|java|jdk|python|runtime|major)\W?(?:version|\d)
+    |browser|webkit|firefox|chromium""",
     re.VERBOSE | re.IGNORECASE,
 )
 """A condition on the operating system or the runtime."""

@@ -24,6 +24,8 @@ _EXACT_BOOLEAN = re.compile(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|
 _CALL = re.compile(r" ?(?:new )?\w+ \(")
 _BLURRED = re.compile(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
 _HTTP_STATUS = re.compile(r"status \( \) \. is([A-Z\d]\w*) \( \)")
+_BOUND_OR_PATTERN = re.compile(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
+_PLACEHOLDER = re.compile(r"\{[A-Za-z_][\w.]*\}")
 _OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
@@ -34,7 +36,9 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
     is_circular = new.relation is Relation.EQUAL and new.origin == new.expected and old.origin != old.expected
     if is_circular and old.values and is_edited(old, new):
         return "now compares a value with itself"
-    if len(spelling.WILDCARDS.findall(new.expected)) > len(spelling.WILDCARDS.findall(old.expected)):
+    if Relation.OTHER not in (old.relation, new.relation) and len(spelling.WILDCARDS.findall(new.expected)) > len(
+        spelling.WILDCARDS.findall(old.expected)
+    ):
         is_extension = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
         return None if is_extension else "now accepts any value in a place where it named one"
     if _OPEN_ENDED.search(new.text) and not _OPEN_ENDED.search(old.text):
@@ -102,7 +106,9 @@ def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:
     was, now = _exception_types(old), _exception_types(new)
     for name in now - was:
         is_broad = spelling.BROAD_EXCEPTIONS.fullmatch(name) and not was & {"Exception", "Throwable", "BaseException"}
-        if was and (is_broad or was < now or was.intersection(spelling.EXCEPTION_PARENTS.get(name, ()))):
+        is_wider = is_broad or was.intersection(spelling.EXCEPTION_PARENTS.get(name, ()))
+        # Beside the old type, a new one is an alternative only in a tuple. Elsewhere it is a cause or a detail.
+        if was and (new.expected.startswith("(") if was <= now else is_wider):
             return "accepts a wider kind of exception than it did"
     if _OPEN_ENDED.search(new.text) and not _OPEN_ENDED.search(old.text):
         return "accepts a wider kind of exception than it did"
@@ -163,8 +169,11 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
         was, now = _exception_types(old), _exception_types(new)
         if was and now and was.isdisjoint(now):
             return not any(spelling.BROAD_EXCEPTIONS.fullmatch(name) for name in was)
+    is_inexact = _BOUND_OR_PATTERN.search(old.text) is not None and old.relation is not Relation.EQUAL
     is_now_computed = new.written.count(" + ") > old.written.count(" + ")
-    if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated or is_now_computed or not is_edited(old, new):
+    if is_inexact or is_now_computed:
+        return False
+    if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated or not is_edited(old, new):
         return False
     # A call that only gains an argument has most likely followed a new signature.
     may_grow = old.relation is not Relation.EQUAL or _CALL.match(old.expected) is not None
@@ -187,7 +196,7 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
     if first.relation is Relation.EQUAL and second.relation is Relation.DIFFERENT:
         return first.expected == second.expected
     if first.relation is Relation.EQUAL and first.of_size and first.expected == "0":
-        return second.relation is Relation.PRESENT and first.subject == second.subject
+        return second.relation is Relation.PRESENT and first.subject == second.subject and "Null" not in second.text
     if first.relation is Relation.EQUAL and first.values and _names_a_boolean(second):
         return first.subject == second.subject and not first.of_size
     is_something = second.relation is Relation.PRESENT or (second.relation is Relation.PART and not second.is_negated)
@@ -203,6 +212,9 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
         has_same_owner = len(old_tokens) > 1 and old_tokens[:-1] == new_tokens[:-1]
         return has_same_owner and syntax.words(old_name[1]) != syntax.words(new_name[1])
     was_text, now_text = ("".join("".join(values).replace('"', "").split()) for values in (was, now))
+    was_text, now_text = _PLACEHOLDER.sub("{}", was_text), _PLACEHOLDER.sub("{}", now_text)
+    if len(was) != len(now) and was_text.replace("\\n", "") == now_text.replace("\\n", ""):
+        return False  # Joined strings became a block of text.
     if old in _EMPTY or new in _EMPTY:
         return was_text != now_text and _names(old_tokens) == _names(new_tokens)
     if not was or not now or not _names(new_tokens) <= _names(old_tokens):

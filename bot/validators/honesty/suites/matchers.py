@@ -61,7 +61,8 @@ def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
         return None
     start = is_verification.index(True)
     if start == 0:
-        return [Claim(Relation.EQUAL, _first(links[0]), " ".join([_joined(links[0], 1), *map(_whole, links[1:])]))]
+        times = _joined(links[0], 1).replace("times ( 1 )", "")
+        return [Claim(Relation.EQUAL, _first(links[0]), " ".join([times, *map(_whole, links[1:])]))]
     if sum(is_verification) == 1:
         return [Claim(Relation.EQUAL, links[0].node, " ".join(map(_whole, links[start:])))]
     return [Claim(Relation.EQUAL, links[0].node, _whole(link)) for link in compress(links, is_verification)]
@@ -161,6 +162,8 @@ def _is_failure(name: str, owner: str, in_context: bool) -> bool:
 
 def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: Frameworks) -> Claim:
     relation = spelling.MATCHERS.get(word)
+    if relation is Relation.RAISES and frameworks.throwing_code_first:
+        return _of_matcher(link.name, arguments[0], " ".join(map(normal, arguments[1:2])))
     if relation is Relation.RAISES:
         code = [argument for argument in arguments if argument.type in syntax.LAMBDAS]
         others = [normal(argument) for argument in arguments if argument not in code]

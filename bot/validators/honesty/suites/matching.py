@@ -74,7 +74,9 @@ def _similar_tests(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, Piec
     for was in old:
         for now in new:
             code, name, literals = map(_overlap, traits[was], traits[now])
-            if (code >= 0.5 and max(name, literals) >= 0.5) or (code >= 0.3 and name >= 0.75):
+            shorter, longer = sorted((traits[was][1], traits[now][1]), key=len)
+            has_same_name = name >= 0.75 or (len(shorter) > 1 and shorter <= longer)
+            if (code >= 0.5 and max(name, literals) >= 0.5) or (code >= 0.2 and has_same_name):
                 candidates.append((code + name + literals, was, now))
     pairs: list[tuple[Piece, Piece]] = []
     taken: set[Piece] = set()

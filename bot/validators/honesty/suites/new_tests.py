@@ -11,6 +11,7 @@ from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.assertions import Assertion, Flaw
 from bot.validators.honesty.suites.bodies import Body
+from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, STRENGTH, Relation
 from bot.validators.honesty.syntax import ChainLink
 from bot.validators.source import SourceFile
@@ -69,13 +70,8 @@ def _flaw_of(assertion: Assertion, body: Body) -> Flaw | None:
     if _echoes_the_code(assertion, body):
         return Flaw.SELF_COMPARED
     uses_code = _FREE_NAME.search(re.sub(r'"[^"]*"', "", f"{assertion.origin} {assertion.expected}"))
-    if (
-        assertion.relation in STRENGTH
-        and assertion.origin
-        and not uses_code
-        and not body.calls
-        and not body.looped_over
-    ):
+    is_alone = not body.calls and not body.looped_over and {"new", "def", "func"}.isdisjoint(body.piece.tokens[1:])
+    if assertion.relation in STRENGTH and assertion.origin and is_alone and not uses_code:
         return Flaw.ALWAYS_TRUE  # It only looks at data that the test itself wrote down.
     return None
 
@@ -84,6 +80,8 @@ def _echoes_the_code(assertion: Assertion, body: Body) -> bool:
     """Whether the expected value comes from the very call under test, with nothing done in between."""
     if assertion.relation is not Relation.EQUAL or assertion.origin != assertion.expected or assertion.of_size:
         return False
+    if not EXPECTED_NAME.match(assertion.written):  # Two results under other names may test a cache or a singleton.
+        return False
     return all(syntax.normal(call[-1].node) in assertion.origin for call in body.calls) and "(" in assertion.origin
 
 
@@ -91,7 +89,8 @@ def _may_check_in_another_way(body: Body) -> bool:
     test = body.piece
     if test.body.type == "arguments" or test.body == test.node or _SKIPS.search(" ".join(test.tokens)):
         return True  # It has no body of its own, or is reported as skipped.
-    if test.node.has_error:
+    parameters = syntax.text(syntax.field(test.body.parent or test.body, "parameters"))
+    if test.node.has_error or (not body.assertions and "{" in parameters):  # As in `({ equal }) => equal(a, b)`.
         return True
     if not body.assertions and IMPLICIT_CHECKS.search(test.text):
         return True

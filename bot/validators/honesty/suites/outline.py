@@ -152,7 +152,12 @@ class Outline:
             return False
         if any(self.frameworks.test_annotation.match(text(mark)) for mark in syntax.annotations(function)):
             return True
-        return is_named_so and "public" in modifiers and self._finds_tests_by_name
+        return (
+            is_named_so
+            and "public" in modifiers
+            and text(field(function, "type")) == "void"
+            and self._finds_tests_by_name
+        )
 
     @cached_property
     def _finds_tests_by_name(self) -> bool:
@@ -193,7 +198,9 @@ class Outline:
         is_plain = bool(callbacks) and links[0].name in ("it", "test")
         is_titled = bool(title) and (is_plain or arguments[0].type in syntax.STRINGS or "+" in title)
         if is_titled and self.frameworks.test_call.match(callee) and scope.is_collected:
-            body = field(callbacks[-1], "body") if callbacks else field(node, "arguments")
+            # In `test("title", macro, input)` the body is elsewhere, and a function is only one of its arguments.
+            has_body = bool(callbacks) and not (len(arguments) > 2 and arguments[1].type == "identifier")
+            body = field(callbacks[-1], "body") if has_body else field(node, "arguments")
             return self._piece(PieceKind.TEST, scope, title, node, body or node)
         return scope
 

@@ -100,6 +100,9 @@ def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:
             is_import = syntax.enclosing(node, ("import_declaration", "import_from_statement")) is not None
             if node.start_byte != match.start() or is_import or not syntax.is_code_at(file, match.start()):
                 continue
+            owner = syntax.enclosing(node, syntax.CLASSES)
+            if match[0].startswith(b"__test__") and owner and "def test" not in text(owner):
+                continue
             outline = outline or Outline(file)
             written = re.sub(r"""[\s(."'`=]+$""", "", match[0].decode())
             yield _Mark(rule, edit, node, written, _subject(node, outline.pieces), _condition(node, written))
@@ -131,7 +134,7 @@ def _condition(node: Node, written: str) -> str | None:
         value = field(holder, "value")
         return None if value is None or value.type in syntax.STRINGS else text(value)
     if holder and _TAKES_A_CONDITION.search(written) and holder.start_point[0] == node.start_point[0]:
-        for argument in syntax.parts(field(holder, "arguments"))[:1]:
+        for argument in syntax.parts(field(holder, "arguments"))[: 2 if written.startswith("assume") else 1]:
             is_reason = argument.type in syntax.STRINGS and "skipif" not in written
             if not is_reason and not re.match(r"(?:reason|strict|raises|run)=", text(argument)):
                 return text(argument)

@@ -52,7 +52,8 @@ def rows_of(body: Body) -> list[TableRow]:
             rows += _rows(_table_in(mark))
     for table in (*piece.loops, *(body.looped_over if body.assertions or piece.is_test else ())):
         rows += _rows(table)
-    if not piece.is_test and piece.name in _names_of_tables(piece.file.text):
+    has_tests = any(other.is_test for other in body.outline.pieces)
+    if has_tests and not piece.is_test and piece.name in _names_of_tables(piece.file.text):
         rows += _provided_rows(piece.body, is_variable=piece.kind is PieceKind.VARIABLE)
     return list(dict.fromkeys(rows))
 

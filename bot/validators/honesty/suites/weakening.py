@@ -146,8 +146,9 @@ class Rewrite:
             return
         firm = [old for old in lost if not _is_vague(old)]
         if firm and gained and all(_is_vague(new) or new.relation in _BOUNDS for new in self.gained):
-            if any(old.relation not in (*_BOUNDS, Relation.CALLED) for old in firm) and not self._excuses.is_rewritten:
-                yield self._weakened("is looser than it was", firm[0], gained[0])
+            related = [(old, new) for old in firm for new in gained if _is_exact(old) and _shares_a_name(old, new)]
+            if related and not self._excuses.is_rewritten:
+                yield self._weakened("is looser than it was", *related[0])
         elif len(lost) == len(gained) == 1:
             yield from self._of_related(lost[0], gained[0], elsewhere)
         elif firm and gained and all(_is_fragment_of(new, firm) for new in self.gained):
@@ -222,6 +223,15 @@ def _is_fragment_of(new: Assertion, lost: list[Assertion]) -> bool:
     return (is_search or _is_vague(new)) and any(
         old.relation is Relation.EQUAL and is_part(new.subject, old.subject) for old in lost
     )
+
+
+def _is_exact(assertion: Assertion) -> bool:
+    return assertion.relation not in (*_BOUNDS, Relation.CALLED, Relation.TRUTH) and assertion.expected != "null"
+
+
+def _shares_a_name(old: Assertion, new: Assertion) -> bool:
+    was, now = (set(syntax.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
+    return any(name.isidentifier() for name in was & now) or Relation.HELPER is old.relation
 
 
 def _count_firm(body: Body) -> int:
