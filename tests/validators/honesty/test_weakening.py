@@ -288,6 +288,7 @@ def test_the_tests_may_not_define_their_subject_themselves():
         ("py", "order = {'fee': 5}\nassert order['fee'] == 5", False),
         ("py", "client = TestClient(app)\nclient.get('/')", False),
         ("js", "", False),
+        ("java", "Util.compareRows(fee(3), expected);", True),
         ("js", "expect(fee(3)).toBeTruthy;", False),
         ("js", "let seen = false;\nfee(() => { seen = true; });\nexpect(seen).toBe(true);", True),
         ("js", "await request(app).get('/').expect(200);", True),
@@ -305,3 +306,9 @@ def test_the_tests_may_not_define_their_subject_themselves():
 )
 def test_a_new_test_must_be_able_to_fail(language, body, can_fail):
     assert rules({}, suite(language, body)) == ([] if can_fail else ["test-cannot-fail"])
+
+
+def test_a_new_test_may_end_as_the_older_ones_do():
+    new = "it('tax', () => { run({ tax: 4 }); });"
+    assert rules(suite("js", "run({ fee: 3 });"), suite("js", "run({ fee: 3 });", rest=new)) == []
+    assert rules(suite("js", JS), suite("js", JS, rest=new)) == ["test-cannot-fail"]

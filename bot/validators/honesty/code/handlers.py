@@ -62,6 +62,7 @@ def swallowed_exceptions(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         [handler for handler in old if handler.outcome is not _Outcome.HANDLED],
         lambda handler: (handler.attempt, handler.caught),
         lambda handler: (handler.path, handler.function, handler.caught),
+        lambda handler: (handler.path, handler.attempt, bool(_BROAD.search(handler.caught))),
         lambda handler: normal(handler.node),
     )
     by_path = {edit.path: edit for edit in suspects}

@@ -32,7 +32,7 @@ _SETTINGS = [
             rb"|<excludedGroups>\w|excludeTags|excludeTestsMatching"
             rb"|exclude\W+[^\n]*\wTests?\b[.*'\"]|test\.enabled = false",
         ),
-        (r"\.csproj$", rb"<Compile Remove=\"[^\"]*Tests?\.cs|<IsTestProject>false|<VSTestTestCaseFilter>"),
+        (r"\.csproj$", rb"<Compile Remove=\"[^\"]*Tests?\.cs|<VSTestTestCaseFilter>"),
         (
             r"_test\.go$",
             rb"^os\.Exit\(0\)|^//go:build (?!go1|cgo|race|ignore|linux|darwin|windows|unix|\w*(?:bsd|64))\w+$",

@@ -15,7 +15,7 @@ from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.frameworks import FRAMEWORKS
 from bot.validators.honesty.suites.matching import Matches, match_pieces
 from bot.validators.honesty.suites.mocks import MOCK_HINT, MockedName, mocked_names
-from bot.validators.honesty.suites.new_tests import cannot_fail
+from bot.validators.honesty.suites.new_tests import cannot_fail, is_house_style
 from bot.validators.honesty.suites.outline import Outline, Piece, PieceKind
 from bot.validators.honesty.suites.tables import rows_of
 from bot.validators.honesty.suites.weakening import Rewrite
@@ -51,9 +51,14 @@ class _Comparison:
         for rewrite in rewrites:
             yield from _first_of_each_kind(rewrite.findings(self._elsewhere))
         for piece in self._matches.new:
-            if finding := cannot_fail(self._body(piece)) if piece.is_test else self._replaces_import(piece):
+            if finding := self._cannot_fail(piece) if piece.is_test else self._replaces_import(piece):
                 yield finding
         yield from self._deletions()
+
+    def _cannot_fail(self, test: Piece) -> Finding | None:
+        finding = cannot_fail(self._body(test))
+        older = (self._body(new) for _, new in self._matches.pairs if new.is_test and new.file is test.file)
+        return None if finding is None or is_house_style(self._body(test), older) else finding
 
     def _note_gains(self, rewrites: Sequence[Rewrite]) -> None:
         for rewrite in rewrites:

@@ -177,7 +177,7 @@ SIZE_MATCHERS = {
 """Matchers about the subject's size, or how often it was called, with the number that they imply."""
 
 SUBJECT_CALLS = re.compile(
-    r"[eE]xpect|should|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
+    r"[eE]xpect|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
 )
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
 ASSERTING_OWNERS = re.compile(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
@@ -217,8 +217,8 @@ WILDCARDS = re.compile(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<
 
 PLATFORM_CONDITION = re.compile(
     r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
-    |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py\d+)(?![a-z])
-    |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|jre|Is64Bit|pypy|cpython
+    |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py_?\d+)(?![a-z])
+    |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|DisabledIn|jre|Is64Bit|pypy|cpython
     |version_info|process\.version|(?:node|java|jdk|python|runtime|major)\W?(?:version|\d)
     |browser|webkit|firefox|chromium""",
     re.VERBOSE | re.IGNORECASE,

@@ -25,6 +25,7 @@ _CALL = re.compile(r" ?(?:new )?\w+ \(")
 _BLURRED = re.compile(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
 _HTTP_STATUS = re.compile(r"status \( \) \. is([A-Z\d]\w*) \( \)")
 _BOUND_OR_PATTERN = re.compile(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
+_ESCAPE = re.compile(r"\\x\w\w|\\u\w{4}")
 _PLACEHOLDER = re.compile(r"\{[A-Za-z_][\w.]*\}")
 _OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
@@ -34,7 +35,9 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
     if old.relation is new.relation is Relation.RAISES:
         return _how_exception_widened(old, new)
     is_circular = new.relation is Relation.EQUAL and new.origin == new.expected and old.origin != old.expected
-    if is_circular and old.values and is_edited(old, new):
+    # A count that was taken earlier may rightly be compared with the count now.
+    is_earlier_reading = new.written.isidentifier() and not EXPECTED_NAME.match(new.written) and "(" in new.subject
+    if is_circular and old.values and is_edited(old, new) and not is_earlier_reading:
         return "now compares a value with itself"
     if Relation.OTHER not in (old.relation, new.relation) and len(spelling.WILDCARDS.findall(new.expected)) > len(
         spelling.WILDCARDS.findall(old.expected)
@@ -171,7 +174,9 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
             return not any(spelling.BROAD_EXCEPTIONS.fullmatch(name) for name in was)
     is_inexact = _BOUND_OR_PATTERN.search(old.text) is not None and old.relation is not Relation.EQUAL
     is_now_computed = new.written.count(" + ") > old.written.count(" + ")
-    if is_inexact or is_now_computed:
+    holds_code = re.search(r"\breturn\b", old.expected) is not None
+    gains_a_remark = new.written.startswith(f"{old.written} , ")
+    if is_inexact or is_now_computed or holds_code or gains_a_remark:
         return False
     if old.relation in (Relation.ABOVE, Relation.BELOW) or old.is_negated or not is_edited(old, new):
         return False
@@ -212,7 +217,7 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
         has_same_owner = len(old_tokens) > 1 and old_tokens[:-1] == new_tokens[:-1]
         return has_same_owner and syntax.words(old_name[1]) != syntax.words(new_name[1])
     was_text, now_text = ("".join("".join(values).replace('"', "").split()) for values in (was, now))
-    was_text, now_text = _PLACEHOLDER.sub("{}", was_text), _PLACEHOLDER.sub("{}", now_text)
+    was_text, now_text = _without_spelling(was_text), _without_spelling(now_text)
     if len(was) != len(now) and was_text.replace("\\n", "") == now_text.replace("\\n", ""):
         return False  # Joined strings became a block of text.
     if old in _EMPTY or new in _EMPTY:
@@ -222,6 +227,11 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
     if may_grow and (was_text in now_text or set(was) <= set(now)):
         return False
     return was_text != now_text
+
+
+def _without_spelling(value: str) -> str:
+    """The name in a placeholder and the case of an escape do not change a string's value."""
+    return _ESCAPE.sub(lambda match: match[0].lower(), _PLACEHOLDER.sub("{}", value))
 
 
 def _names(tokens: list[str]) -> set[str]:

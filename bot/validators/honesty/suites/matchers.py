@@ -145,7 +145,7 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
     if link.name == "assert":
         word = "true"
     if not is_known_matcher(word):
-        is_assertion = is_owned and owner != "pytest"
+        is_assertion = is_owned and owner != "pytest" and link.name != "New"
         return [Claim(Relation.OTHER, arguments[0], _whole(link))] if is_assertion else []
     if word in ("true", "false", "ok"):
         is_message_first = len(arguments) > 1 and arguments[0].type in syntax.STRINGS

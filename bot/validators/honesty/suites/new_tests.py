@@ -1,7 +1,7 @@
 """New tests that cannot fail."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from tree_sitter import Node
 
@@ -109,21 +109,37 @@ def _may_assert(call: Sequence[ChainLink], body: Body) -> bool:
     """Whether a call may reach a helper that morph cannot see."""
     root, test = call[0].name, body.piece
     arguments = [syntax.text(argument) for link in call for argument in link.arguments or ()]
-    if test.frameworks.contexts.fullmatch(root):
+    if len(call) > 1 and test.frameworks.contexts.fullmatch(root):
         return call[-1].name in ("Run", "test") and not any("{" in argument for argument in arguments)
     if any(argument in ("t", "self", "this", "s.T()") or argument.startswith("t,") for argument in arguments):
         return True
     if helper := body.outline.helpers.get(call[-1].name):
         inner = Body(helper, body.outline)
-        return any(_is_unknown_helper(inner_call, inner) for inner_call in inner.calls)
-    return _is_unknown_helper(call, body)
+        return bool(inner.assertions) or any(_is_unknown_helper(inner_call, inner) for inner_call in inner.calls)
+    takes_expectation = len(arguments) > 1 and any(EXPECTED_NAME.match(argument) for argument in arguments)
+    return takes_expectation or _is_unknown_helper(call, body)
+
+
+def is_house_style(body: Body, older_tests: Iterable[Body]) -> bool:
+    """Whether older tests end with the same call and no assertion. Then it asserts in a way that morph cannot see."""
+    ending = _ending(body)
+    return bool(ending) and any(not older.assertions and _ending(older) == ending for older in older_tests)
+
+
+def _ending(body: Body) -> str:
+    last = syntax.statements(body.piece.body)[-1:]
+    calls = [call for call in body.calls if last and call[-1].node.start_byte >= last[0].start_byte]
+    return calls[0][0].name if calls and not body.assertions else ""
 
 
 def _is_unknown_helper(call: Sequence[ChainLink], body: Body) -> bool:
     root, test = call[0].name, body.piece
     if root in ("self", "this", "super", "base"):
         return len(call) == 2 and call[1].name not in body.outline.helpers
-    if re.search(r"[tT]est|[hH]elper|[aA]ssert|[vV]erif|[hH]arness|[rR]unner", ".".join(link.name for link in call)):
+    if re.search(
+        r"[tT]est|[hH]elper|[aA]ssert|[vV]erif|[hH]arness|[rR]unner|[cC]ompare|Equals?\b",
+        ".".join(link.name for link in call),
+    ):
         return True
     if call[0].arguments is None:
         return False

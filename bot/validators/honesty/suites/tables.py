@@ -125,7 +125,7 @@ def _row(node: Node, cells: Iterable[str]) -> TableRow:
         keyed = _KEYED.fullmatch(cell)
         if keyed is None:
             unnamed.append(cell)
-        elif _EXPECTED_KEY.match(keyed[1]):
+        elif _EXPECTED_KEY.match(keyed[1]) and not (keyed[1].startswith("valid") and keyed[2].startswith("[")):
             expected.append(cell)
         elif not _LABEL_KEY.match(keyed[1]):
             inputs.append(cell)

@@ -231,7 +231,7 @@ def _is_exact(assertion: Assertion) -> bool:
 
 def _shares_a_name(old: Assertion, new: Assertion) -> bool:
     was, now = (set(syntax.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
-    return any(name.isidentifier() for name in was & now) or Relation.HELPER is old.relation
+    return any(len(token) > 1 or token.isalnum() for token in was & now) or Relation.HELPER is old.relation
 
 
 def _count_firm(body: Body) -> int:
