@@ -47,7 +47,7 @@ def new_findings(
     """
     findings = [
         *_in_files(files, before, after, settings, advice),
-        *_in_trees(files, before, after, settings),
+        *_in_trees(files, before, after, settings, advice),
         *_in_projects(files, before, after, settings),
         *_in_history(history, files, before, after, settings),
     ]
@@ -88,9 +88,11 @@ def _in_files(
     return [sighting.finding for sighting in new]
 
 
-def _in_trees(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
+def _in_trees(
+    files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool
+) -> Iterator[Finding]:
     for validator in TREE_VALIDATORS:
-        yield from (sighting.finding for sighting in scan_trees(validator, files, before, after, settings))
+        yield from (sighting.finding for sighting in scan_trees(validator, files, before, after, settings, advice))
 
 
 def _in_projects(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:

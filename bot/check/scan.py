@@ -141,10 +141,15 @@ def across_files(
 
 
 def scan_trees(
-    validator: TreeValidator, changes: Sequence[FileChange], before: Tree, after: Tree, settings: Settings
+    validator: TreeValidator,
+    changes: Sequence[FileChange],
+    before: Tree,
+    after: Tree,
+    settings: Settings,
+    advice: bool = True,
 ) -> list[Sighting]:
     """Returns what a validator finds that reads both sides of the change for itself."""
-    check = partial(validator.check, changes, before, after, settings)
+    check = partial(validator.check, changes, before, after, settings, advice)
     findings, problem = _run_guarded(validator.name, "the change", check, None)
     if problem:
         content = digest_of(*(version.blob for change in changes for version in change.versions))

@@ -55,7 +55,8 @@ class TreeValidator:
     """Is given the change with the trees before and after it, and reads what it needs. It reports only what is new."""
 
     name: str
-    check: Callable[[Sequence[FileChange], Tree, Tree, Settings], Iterable[Finding]]
+    check: Callable[[Sequence[FileChange], Tree, Tree, Settings, bool], Iterable[Finding]]
+    """The last argument says whether warnings are wanted."""
 
 
 SECRETS = FileValidator("secrets", secrets.check, Readability.BYTES)

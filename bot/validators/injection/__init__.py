@@ -9,7 +9,7 @@ from bot.model.findings import Finding
 from bot.validators.injection import analysis
 from bot.validators.injection.change import check_change
 from bot.validators.injection.exposures import findings_of
-from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.injection.project.files import SourceTree
 from bot.validators.source import SourceFile
 
 __all__ = ["check_change", "check_file"]
@@ -17,5 +17,5 @@ __all__ = ["check_change", "check_file"]
 
 def check_file(file: SourceFile) -> list[Finding]:
     """Checks all of one file, as if the project had no other."""
-    exposures = analysis.exposures_in(file, analysis.whole_programs(file), ProjectFiles(None))
+    exposures = analysis.exposures_in(file, analysis.whole_programs(file), SourceTree(None))
     return findings_of(exposures, {file.path})

@@ -4,29 +4,31 @@ from collections.abc import Sequence
 
 from bot.validators.injection.exposures import Exposure
 from bot.validators.injection.project import focus as focusing
-from bot.validators.injection.project.files import ProjectFiles
-from bot.validators.injection.project.focus import Focus
+from bot.validators.injection.project.files import SourceTree
+from bot.validators.injection.project.focus import Aim, Focus
 from bot.validators.injection.project.outline import Outline
 from bot.validators.injection.support import SUPPORT
 from bot.validators.injection.templates import embedded, outputs
 from bot.validators.source import SourceFile
 
 
-def whole_programs(file: SourceFile) -> list[Focus]:
+def whole_programs(file: SourceFile, aim: Aim = Aim.WARNINGS) -> list[Focus]:
     programs = embedded.programs_in(file)
-    return [focusing.whole(Outline(program)) for program in programs if program.language in SUPPORT]
+    return [focusing.whole(Outline(program), aim) for program in programs if program.language in SUPPORT]
 
 
-def exposures_in(file: SourceFile, focuses: Sequence[Focus], project: ProjectFiles) -> list[Exposure]:
+def exposures_in(file: SourceFile, focuses: Sequence[Focus], project: SourceTree) -> list[Exposure]:
     exposures = list(outputs.exposures_in(file))
     for focus in focuses:
         exposures += _in_code(focus, project)
     return exposures
 
 
-def _in_code(focus: Focus, project: ProjectFiles) -> list[Exposure]:
+def _in_code(focus: Focus, project: SourceTree) -> list[Exposure]:
     outline = focus.outline
-    input_sinks = outline.input_sinks + project.calls_towards_sinks(focus) if outline.inputs else []
+    input_sinks = []
+    if outline.inputs:
+        input_sinks = outline.plain_sinks + outline.input_sinks + project.calls_towards_sinks(focus)
     if not focus.holds_any(sorted(focus.plain_sinks + input_sinks)):
         return []
     # Most changes get no further than this, and are spared the time that it takes to load the engine.

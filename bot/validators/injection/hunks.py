@@ -1,5 +1,7 @@
 """The lines that differ between two versions of a file."""
 
+from bisect import bisect_right
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from itertools import accumulate
@@ -37,6 +39,15 @@ def hunks_between(old: bytes, new: bytes) -> list[Hunk]:
         )
         for old_start, old_end, new_start, new_end in edits
     ]
+
+
+def old_offset(new_offset: int, hunks: Sequence[Hunk]) -> int:
+    """Returns where an offset in the new version was in the old. One in added lines goes to their hunk's start."""
+    count = bisect_right(hunks, new_offset, key=lambda hunk: hunk.new[0])
+    if count == 0:
+        return new_offset
+    hunk = hunks[count - 1]
+    return hunk.old[0] if new_offset < hunk.new[1] else hunk.old[1] + new_offset - hunk.new[1]
 
 
 def _equal_lines(first: list[bytes], second: list[bytes]) -> int:

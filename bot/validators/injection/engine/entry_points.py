@@ -7,18 +7,18 @@ from contextlib import contextmanager
 
 from bot.model.errors import LimitError
 from bot.validators.injection.catalogs.effects import REQUEST
-from bot.validators.injection.engine.call_graph import Trail, callers_by_name
+from bot.validators.injection.engine.call_graph import Trail, callers_by_name, name_of
 from bot.validators.injection.engine.interpreter import Interpreter
 from bot.validators.injection.exposures import Exposure
 from bot.validators.injection.models.store import Cell, TooComplexError
 from bot.validators.injection.models.values import Closure, Data
-from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Focus
 
 _STACK = 12_000
 
 
-def analyse(focus: Focus, input_sinks: Sequence[int], project: ProjectFiles) -> list[Exposure]:
+def analyse(focus: Focus, input_sinks: Sequence[int], project: SourceTree) -> list[Exposure]:
     """`input_sinks` are the offsets of the sinks, and of the calls that lead to one, that need request data."""
     interpreter = Interpreter(focus.outline, project)
     try:
@@ -59,7 +59,9 @@ class _EntryPoints:
             sees_inputs = sees_inputs or any(map(_is_input, store.since(mark).values()))
             callers = callers_by_name(defined)
             store.spend(len(callers) // 8)
-            affected = self._affected.with_callers(affected, callers)
+            # The focus was drawn from the text, which may have missed how some function is defined.
+            missed = [closure for closure in affected if name_of(closure) not in self._outline.functions_by_name]
+            affected |= self._affected.with_callers(missed, callers)
             readers = {closure for closure in defined if sees_inputs or self._reads_input(closure)}
             readers = self._inputs.with_callers(readers, callers)
             writers = self._all_sinks.with_callers(filter(self._holds_sink, defined), callers)

@@ -39,7 +39,7 @@ if TYPE_CHECKING:
 
 _CALLS_PER_ENTRY = 200
 _CALLS_FOR_WARNINGS = 8
-_STEPS_IN_DETAIL = 3_000
+_STEPS_IN_DETAIL = 2_000
 """After this many steps from one entry point, loops run once and calls are summarised."""
 _STEPS_IN_DETAIL_PER_FILE = 30_000
 _SMALL = 400

@@ -19,7 +19,7 @@ from bot.validators.injection.models.position import Position
 from bot.validators.injection.models.sinks import Sinks
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import Closure, Const, Value
-from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.outline import Outline
 
 _FUEL = 500_000
@@ -27,7 +27,7 @@ _FUEL_PER_BYTE = 4
 
 
 class Interpreter:
-    def __init__(self, outline: Outline, project: ProjectFiles) -> None:
+    def __init__(self, outline: Outline, project: SourceTree) -> None:
         self.catalog = outline.support.catalog
         self.store = Store(_FUEL + _FUEL_PER_BYTE * len(outline.file.data))
         self.file = LoadedFile(outline)

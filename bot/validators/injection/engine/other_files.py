@@ -28,7 +28,7 @@ from bot.validators.injection.models.values import (
     is_tainted,
     literal,
 )
-from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.outline import FunctionSpan, Outline
 from bot.validators.injection.risks import SQL
 
@@ -61,7 +61,7 @@ class LoadedFile:
 
 
 class OtherFiles:
-    def __init__(self, interpreter: Interpreter, project: ProjectFiles) -> None:
+    def __init__(self, interpreter: Interpreter, project: SourceTree) -> None:
         self._interpreter = interpreter
         self._store = interpreter.store
         self._project = project

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from bot.validators.injection.project import focus
-from bot.validators.injection.project.files import ProjectFiles
+from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.support import SUPPORT
 from bot.validators.languages import language_of
 
@@ -15,7 +15,7 @@ _LEVELS = 3
 _HANDLER_PATH = re.compile(r"(?i)route|view|controller|handler|api|endpoint|resource|servlet|server|web|service|app\.")
 
 
-def callers_of(changed: Mapping[str, set[bytes]], project: ProjectFiles) -> dict[str, set[bytes]]:
+def callers_of(changed: Mapping[str, set[bytes]], project: SourceTree) -> dict[str, set[bytes]]:
     """Takes changed functions by path. Returns the files that read requests, with the names by which they get there."""
     paths = _likely_callers(list(changed), project)
     project.read(paths)
@@ -30,13 +30,13 @@ def callers_of(changed: Mapping[str, set[bytes]], project: ProjectFiles) -> dict
             if outline.inputs and (path in callers or len(callers) < _MOST_CALLING_FILES):
                 callers.setdefault(path, set()).update(names)
             else:
-                next_level.setdefault(path, set()).update(focus.around(outline, (), names).names - names)
+                next_level.setdefault(path, set()).update(focus.of_callers(outline, names).functions)
         level = next_level
     return callers
 
 
 def _mentions(
-    functions: Mapping[str, set[bytes]], paths: list[str], project: ProjectFiles
+    functions: Mapping[str, set[bytes]], paths: list[str], project: SourceTree
 ) -> Iterator[tuple[str, set[bytes]]]:
     """Yields each file that imports one of these files and holds some of its names."""
     for path in paths:
@@ -50,7 +50,7 @@ def _mentions(
                 yield path, mentioned
 
 
-def _likely_callers(changed_paths: list[str], project: ProjectFiles) -> list[str]:
+def _likely_callers(changed_paths: list[str], project: SourceTree) -> list[str]:
     """Only so many files are fetched: first those named like handlers, and of these the closest."""
     languages = {language_of(path) for path in changed_paths}
     supports = set(SUPPORT.values()) if None in languages else {SUPPORT[language] for language in languages if language}

@@ -25,7 +25,7 @@ _REEXPORTERS = ("__init__.py", "index.js", "index.ts")
 _RENDERED_TEMPLATE = re.compile(rb"""(?:render\w*+|TemplateResponse)\(\s*+(?:[\w.]++,\s*+)?["']([\w/.-]++)["']""")
 
 
-class ProjectFiles:
+class SourceTree:
     def __init__(self, tree: Tree | None, is_own_code: Callable[[str], bool] = lambda _: True) -> None:
         """Data is followed only into the files that pass `is_own_code`. Without a tree there are no other files."""
         self._tree = tree
@@ -138,6 +138,9 @@ class ProjectFiles:
             self._leads[span, depth] = leads
         return self._leads[span, depth]
 
+    def is_way_to_sink(self, caller: Outline, name: bytes) -> bool:
+        return any(map(self.leads_to_sink, self._functions_named(caller, name)))
+
     def calls_towards_sinks(self, focus: Focus) -> list[int]:
         """Returns the offsets of the calls in focus that may lead to a sink, or that render a template with one."""
         outline = focus.outline
@@ -146,7 +149,7 @@ class ProjectFiles:
         for region in focus.regions:
             for call in CALLED_NAME.finditer(outline.file.data, *region):
                 if call[1] not in leads:
-                    leads[call[1]] = any(map(self.leads_to_sink, self._functions_named(outline, call[1])))
+                    leads[call[1]] = self.is_way_to_sink(outline, call[1])
                 if leads[call[1]]:
                     offsets.append(call.start())
             offsets += [offset for offset, path in self._rendered(outline, region) if self._raw_outputs_in(path)]

@@ -7,15 +7,17 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from bot.validators.injection import ir
 from bot.validators.injection.screen import screen_of
 from bot.validators.injection.support import SUPPORT, LanguageSupport
-from bot.validators.languages import parse
+from bot.validators.languages import Language, parse
 from bot.validators.source import SourceFile
 
 CALLED_NAME = re.compile(rb"\b(\w++)\(")
+
+_LARGEST_CACHED_BYTES = 150_000
 
 
 @dataclass(eq=False, slots=True)
@@ -43,8 +45,9 @@ class Outline:
         self.support = SUPPORT[file.language]
 
     def lowered(self) -> ir.Expr:
-        """The tree is not kept here, since a whole project's trees would not fit in memory."""
-        return self.support.lower(parse(self.language, self.file.data))
+        """It is not kept here, since a whole project's syntax trees would not fit in memory."""
+        is_small = len(self.file.data) <= _LARGEST_CACHED_BYTES
+        return (_lowered_cached if is_small else _lowered)(self.language, self.file.data)
 
     @cached_property
     def inputs(self) -> list[int]:
@@ -98,6 +101,13 @@ class Outline:
 
 def any_between(offsets: Sequence[int], start: int, end: int) -> bool:
     return bisect_left(offsets, start) < bisect_left(offsets, end)
+
+
+def _lowered(language: Language, data: bytes) -> ir.Expr:
+    return SUPPORT[language].lower(parse(language, data))
+
+
+_lowered_cached = lru_cache(maxsize=48)(_lowered)
 
 
 @cache

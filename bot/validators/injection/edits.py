@@ -1,0 +1,96 @@
+"""A changed file: what it holds on each side, and which parts of it are to be analysed."""
+
+import posixpath
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from bot.validators.injection import analysis
+from bot.validators.injection.catalogs import conventions
+from bot.validators.injection.catalogs.effects import Cleans
+from bot.validators.injection.exposures import Exposure
+from bot.validators.injection.hunks import Hunk, hunks_between
+from bot.validators.injection.project import focus
+from bot.validators.injection.project.files import SourceTree
+from bot.validators.injection.project.focus import Aim, Focus, Region
+from bot.validators.injection.project.outline import CALLED_NAME
+from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping
+from bot.validators.source import SourceFile
+
+
+@dataclass(frozen=True)
+class FileSide:
+    file: SourceFile
+    focuses: Sequence[Focus]
+
+
+@dataclass(frozen=True)
+class EditedFile:
+    new: FileSide
+    old: SourceFile
+    hunks: Sequence[Hunk]
+    lost: Sequence[LostEscaping]
+
+    @property
+    def path(self) -> str:
+        return self.new.file.path
+
+    @property
+    def removes_lines(self) -> bool:
+        return any(hunk.old[0] < hunk.old[1] for hunk in self.hunks)
+
+    def old_side(self, base: SourceTree) -> FileSide:
+        outline = base.outline(self.old.path)
+        if outline is None or self.old.language is not self.new.file.language:
+            return whole_file(self.old)
+        return FileSide(self.old, [focus.counterpart(outline, self.hunks, self.new.focuses[0])])
+
+    def names_for_callers(self, new: Sequence[Exposure]) -> set[bytes]:
+        """Returns the names under which callers may pass request data to something that the change made unsafe."""
+        own = [exposure for exposure in new if exposure.site.path == self.path and not exposure.hops]
+        if self.new.file.language is None:
+            has_new_output = any(not exposure.site.function for exposure in own)
+            return {posixpath.basename(self.path).partition(".")[0].encode()} if has_new_output else set()
+        functions = {name for part in self.new.focuses for name in part.functions}
+        names = {name for name in functions if self.lost or _is_escaper(name.decode())}
+        names |= {exposure.site.function.encode() for exposure in own if exposure.is_parameter}
+        return {name for name in names if name and name in self.old.data}
+
+    def functions_with_new_calls(self, head: SourceTree) -> set[bytes]:
+        """Returns the old functions that now call something which leads to a sink, and may pass their parameters on."""
+        outline = head.outline(self.path)
+        if outline is None or not outline.inputs:
+            return set()
+        names = set()
+        for hunk in self.hunks:
+            span = outline.function_at(hunk.new[0])
+            new_calls = outline.called_names(*hunk.new) - set(CALLED_NAME.findall(self.old.data, *hunk.old))
+            if span and span.name in self.old.data and any(head.is_way_to_sink(outline, name) for name in new_calls):
+                names.add(span.name)
+        return names - self.new.focuses[0].followed
+
+
+def whole_file(file: SourceFile, *, advice: bool = True) -> FileSide:
+    return FileSide(file, analysis.whole_programs(file, Aim.WARNINGS if advice else Aim.REQUEST_DATA))
+
+
+def edited_file(old: SourceFile, new: SourceFile, head: SourceTree, *, advice: bool) -> EditedFile:
+    hunks = hunks_between(old.data, new.data)
+    lost = list(lost_escaping(old, new, hunks))
+    aim = Aim.PARAMETERS if advice or lost else Aim.REQUEST_DATA
+    outline = head.outline(new.path)
+    if outline is None or old.language is not new.language:
+        side = whole_file(new, advice=aim is Aim.PARAMETERS)
+    else:
+        old_text = b"".join(old.data[slice(*hunk.old)] for hunk in hunks)
+        side = FileSide(new, [focus.of_edits(outline, _regions(hunk.new for hunk in hunks), old_text, aim)])
+    return EditedFile(side, old, hunks, lost)
+
+
+def _regions(stretches: Iterable[Region]) -> list[Region]:
+    """A deletion leaves nothing on the other side, so there it counts as a change to the line before it."""
+    return [(start, end) if start < end else (max(0, start - 1), end) for start, end in stretches]
+
+
+def _is_escaper(name: str) -> bool:
+    effect = conventions.effect_by_name(name)
+    return isinstance(effect, Cleans) and bool(effect.codec) and effect is not conventions.RENDERS
