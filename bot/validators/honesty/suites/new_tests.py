@@ -113,9 +113,12 @@ def _may_assert(call: Sequence[ChainLink], body: Body) -> bool:
         return call[-1].name in ("Run", "test") and not any("{" in argument for argument in arguments)
     if any(argument in ("t", "self", "this", "s.T()") or argument.startswith("t,") for argument in arguments):
         return True
-    if helper := body.outline.helpers.get(call[-1].name):
+    helper = body.outline.helpers.get(call[-1].name)
+    if helper and helper is not test:
         inner = Body(helper, body.outline)
-        return bool(inner.assertions) or any(_is_unknown_helper(inner_call, inner) for inner_call in inner.calls)
+        return any(check.flaw is Flaw.SWALLOWED for check in inner.assertions) or any(
+            _is_unknown_helper(inner_call, inner) for inner_call in inner.calls
+        )
     takes_expectation = len(arguments) > 1 and any(EXPECTED_NAME.match(argument) for argument in arguments)
     return takes_expectation or _is_unknown_helper(call, body)
 
