@@ -40,7 +40,7 @@ _LIBRARY_BANNER = re.compile(
 def check_change(
     changes: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool = True
 ) -> list[Finding]:
-    """Without `advice`, which is much faster, there are few warnings and no search for callers."""
+    """Without `advice` it is much faster: it seeks only errors, in edits that touch request data or a sink."""
     return _ChangeAnalysis(changes, before, after, settings, advice).findings()
 
 

@@ -12,7 +12,7 @@ from bot.validators.injection.hunks import Hunk, hunks_between
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Aim, Focus, Region
-from bot.validators.injection.project.outline import CALLED_NAME
+from bot.validators.injection.project.outline import CALLED_NAME, Outline
 from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping
 from bot.validators.source import SourceFile
 
@@ -80,10 +80,17 @@ def edited_file(old: SourceFile, new: SourceFile, head: SourceTree, *, advice: b
     outline = head.outline(new.path)
     if outline is None or old.language is not new.language:
         side = whole_file(new, advice=aim is Aim.PARAMETERS)
+    elif aim is Aim.REQUEST_DATA and not _touches_input_or_sink(outline, hunks):
+        side = FileSide(new, [Focus(outline, [], aim=aim)])
     else:
         old_text = b"".join(old.data[slice(*hunk.old)] for hunk in hunks)
         side = FileSide(new, [focus.of_edits(outline, _regions(hunk.new for hunk in hunks), old_text, aim)])
     return EditedFile(side, old, hunks, lost)
+
+
+def _touches_input_or_sink(outline: Outline, hunks: Sequence[Hunk]) -> bool:
+    lines = Focus(outline, _regions(hunk.new for hunk in hunks))
+    return any(map(lines.holds_any, (outline.inputs, outline.plain_sinks, outline.input_sinks)))
 
 
 def _regions(stretches: Iterable[Region]) -> list[Region]:

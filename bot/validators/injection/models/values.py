@@ -184,4 +184,4 @@ def is_tainted(value: Value) -> bool:
 
 def is_role(name: str) -> bool:
     """Says whether a value of this name plays a part that a catalog knows, such as the request or the response."""
-    return name.startswith("<")
+    return name.startswith("<") and name.endswith(">")
