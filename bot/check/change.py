@@ -43,7 +43,7 @@ def read_change(
     before.remember(file.before for file in files if file.before)
     after.remember(file.after for file in files if file.after)
 
-    specs = read_specs(files, before, after, intent, settings)
+    specs = read_specs(files, before, after, intent, settings, whole_tree=base is None)
     findings = (
         *_config_findings(files, after),
         *configured(specs.findings, settings),

@@ -79,5 +79,5 @@ def decode(path: str, data: bytes) -> list[Event]:
         for event in read_lines(path, data.splitlines(), VERSION, _adapter().validator.validate_json, _REPAIR):
             events.setdefault(event.id, event)
     except FileError as error:
-        raise LedgerError(f"{path}:{error.line} on the {LEDGER_BRANCH} branch: {error.problem}") from None
+        raise LedgerError(f"`{path}:{error.line}` on the {LEDGER_BRANCH} branch: {error.problem}") from None
     return list(events.values())

@@ -9,8 +9,8 @@ from bot.agents.workshop import Answer, Assignment, Ending, Workshop
 from bot.check.change import read_change
 from bot.check.feature_status import standings
 from bot.ledger.local import FETCH_ADVICE
+from bot.model.features import DocumentRole as Document
 from bot.model.features import Feature
-from bot.model.features import Role as Document
 from bot.model.gates import Gate
 from bot.model.people import Level
 from bot.model.runs import Outcome, Role, Run, Status

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from bot.agents.process.processes import Finished
 from bot.agents.workshop import Workshop, tail
-from bot.check.reports import count_files, find_reports
+from bot.check.reports import count_files
+from bot.check.reports.local_files import stamped_reports
 from bot.model.gates import GateResult, State
 from bot.model.reports import CaseCounts
 from bot.policy.gates.tests import pass_rate, tests_result
@@ -27,9 +28,9 @@ def run_tests(shop: Workshop, commit: str) -> Tested:
     if not settings.tests.command:
         return Tested(GateResult(State.SKIPPED, "not run, as `tests.command` is not set"))
     with shop.watcher.working("tests"), shop.worktree(commit) as worktree:
-        stale = _reports(worktree.folder, settings.tests.reports)
+        stale = stamped_reports(worktree.folder, settings.tests.reports)
         finished = shop.processes.run(settings.tests.command, worktree.folder, "", {}, shop.rules.seconds)
-        fresh = _reports(worktree.folder, settings.tests.reports) - stale
+        fresh = stamped_reports(worktree.folder, settings.tests.reports) - stale
         counts = _counts(sorted(path for path, _ in fresh), finished) if settings.tests.reports else None
     log = shop.log("tests", finished)
     if counts:
@@ -43,12 +44,6 @@ def run_tests(shop: Workshop, commit: str) -> Tested:
     output = "\n".join(tail(text, _SHOWN_CHARACTERS).strip() for text in (finished.output, finished.complaints))
     advice = f"The tests fail: {gate.reason}.\n\n{feedback((), counts)}\n\nTheir output ends:\n{output}"
     return Tested(replace(gate, reason=f"{gate.reason} [{log}]"), rate, tail(advice, 10 * _SHOWN_CHARACTERS))
-
-
-def _reports(folder: Path, patterns: tuple[str, ...]) -> set[tuple[Path, int]]:
-    """With the time of each one's last change, so that a report that was already there is never counted."""
-    paths = [path for pattern in patterns for path in find_reports(folder, pattern, hidden=True)]
-    return {(path, path.stat().st_ctime_ns) for path in paths}
 
 
 def _counts(reports: list[Path], finished: Finished) -> CaseCounts:
