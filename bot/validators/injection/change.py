@@ -15,7 +15,7 @@ from bot.model.limits import PROJECT_BYTES
 from bot.model.rules.security import NOT_CHECKED
 from bot.validators import suppressions
 from bot.validators.injection import analysis
-from bot.validators.injection.comparison import unmatched, with_loss
+from bot.validators.injection.comparison import unmatched
 from bot.validators.injection.edits import EditedFile, FileSide, edited_file, whole_file
 from bot.validators.injection.exposures import Alarm, Exposure, distinct, findings_of
 from bot.validators.injection.project.callers import callers_of
@@ -65,7 +65,8 @@ class _ChangeAnalysis:
         new = self._less_base(new, edited)
         if self._advice:
             new += self._through_callers(new, edited)
-        new = [with_loss(exposure, lost) for exposure in distinct(new) if self._is_worth_telling(exposure)]
+        by_path = {file.path: file for file in edited}
+        new = [_reconsidered(exposure, by_path) for exposure in distinct(new) if self._is_worth_telling(exposure)]
         findings = findings_of(new, self._paths)
         explained = {(finding.rule, finding.path) for finding in findings if finding.is_error}
         notices = [escaping.finding() for escaping in lost]
@@ -177,11 +178,15 @@ class _ChangeAnalysis:
 
 
 def _may_matter(exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
-    """A quiet exposure matters only if a caller or a lost escaper can make more of it."""
     if exposure.alarm is not Alarm.QUIET:
         return True
     file = edited.get(exposure.site.path)
-    return file is not None and (exposure.is_parameter or bool(file.lost) or file.new.file.language is None)
+    return file is not None and file.may_matter(exposure)
+
+
+def _reconsidered(exposure: Exposure, edited: Mapping[str, EditedFile]) -> Exposure:
+    file = edited.get(exposure.site.path)
+    return file.reconsidered(exposure) if file else exposure
 
 
 def _calling_sides(callers: Mapping[str, set[bytes]], tree: SourceTree) -> list[FileSide]:

@@ -1,13 +1,9 @@
 """Sets the exposures of a change's head against those of its base."""
 
-import re
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Hashable, Mapping
 
-from bot.validators.injection.exposures import Alarm, Exposure, distinct
-from bot.validators.injection.removed_escaping import LostEscaping
-from bot.validators.injection.risks import HTML, SQL
+from bot.validators.injection.exposures import Exposure, distinct
 
 Standing = Callable[[Exposure], Hashable]
 
@@ -50,15 +46,3 @@ def _take_partner(exposure: Exposure, partners: list[Exposure]) -> bool:
             del partners[position]
             return True
     return False
-
-
-def with_loss(exposure: Exposure, lost: Sequence[LostEscaping]) -> Exposure:
-    """A value that newly reaches a sink because the change took its escaper away deserves to block."""
-    site = exposure.site
-    if exposure.alarm is Alarm.ERROR or site.risk not in (HTML, SQL) or exposure.filters - {"check"}:
-        return exposure
-    words = re.findall(r"\w+", f"{exposure.name} {exposure.identity}")
-    for escaping in lost:
-        if (escaping.risk, escaping.path) == (site.risk, site.path) and escaping.last_word in words:
-            return replace(exposure, alarm=Alarm.ERROR, lost_escaping=escaping.escaper)
-    return exposure

@@ -1,19 +1,22 @@
 """A changed file: what it holds on each side, and which parts of it are to be analysed."""
 
 import posixpath
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bot.validators.injection import analysis
 from bot.validators.injection.catalogs import conventions
 from bot.validators.injection.catalogs.effects import Cleans
-from bot.validators.injection.exposures import Exposure
+from bot.validators.injection.exposures import Alarm, Exposure
 from bot.validators.injection.hunks import Hunk, hunks_between
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Aim, Focus, Region
 from bot.validators.injection.project.outline import CALLED_NAME, Outline
-from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping
+from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping, words_once_bound, words_once_safe
+from bot.validators.injection.risks import HTML, SQL
 from bot.validators.source import SourceFile
 
 
@@ -37,6 +40,35 @@ class EditedFile:
     @property
     def removes_lines(self) -> bool:
         return any(hunk.old[0] < hunk.old[1] for hunk in self.hunks)
+
+    @cached_property
+    def _once_safe(self) -> set[str]:
+        return words_once_safe(self.old, self.new.file, self.hunks)
+
+    @cached_property
+    def _once_bound(self) -> set[str]:
+        return words_once_bound(self.old, self.new.file, self.hunks)
+
+    def may_matter(self, exposure: Exposure) -> bool:
+        """Says whether a caller, or what the change took away, can make more of a quiet exposure."""
+        is_in_template = self.new.file.language is None
+        return exposure.is_parameter or is_in_template or self.reconsidered(exposure) is not exposure
+
+    def reconsidered(self, exposure: Exposure) -> Exposure:
+        """A value that newly reaches a sink because the change took its protection away deserves more attention."""
+        risk = exposure.site.risk
+        if exposure.alarm is Alarm.ERROR or risk not in (HTML, SQL):
+            return exposure
+        words = {*re.findall(r"\w+", exposure.name)[-1:], *re.findall(r"\w+", exposure.identity)}
+        if exposure.filters <= {"check"}:
+            for escaping in self.lost:
+                if escaping.risk == risk and escaping.last_word in words:
+                    return replace(exposure, alarm=Alarm.ERROR, lost_protection=f"`{escaping.escaper}`")
+            if exposure.is_sql_value and words & self._once_bound:
+                return replace(exposure, alarm=Alarm.ERROR, lost_protection="query parameter")
+        if exposure.alarm is Alarm.QUIET and risk == HTML and words & self._once_safe:
+            return replace(exposure, alarm=Alarm.WARNING)
+        return exposure
 
     def old_side(self, base: SourceTree) -> FileSide:
         outline = base.outline(self.old.path)

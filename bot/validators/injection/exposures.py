@@ -44,8 +44,10 @@ class Exposure:
     filters: frozenset[str] = frozenset()
     """The unknown functions that the value went through, any of which may have made it safe."""
     is_parameter: bool = False
-    lost_escaping: str = ""
-    """The escaper that the change took away from this value."""
+    is_sql_value: bool = False
+    """Whether it is suspect, and stands where a query parameter could."""
+    lost_protection: str = ""
+    """What the change took away from this value, such as an escaper."""
 
 
 def distinct(exposures: Iterable[Exposure]) -> list[Exposure]:
@@ -78,8 +80,8 @@ def _finding(site: SinkSite, exposures: list[Exposure], changed_paths: Collectio
     from_requests = [exposure for exposure in exposures if exposure.hops]
     if not from_requests:
         message = f"{harm.suspicion} {_names(exposures)} reaches {site.sink}."
-        if escaper := exposures[0].lost_escaping:
-            message += f" This change removes its `{escaper}`."
+        if protection := exposures[0].lost_protection:
+            message += f" This change removes its {protection}."
         return harm.rule.finding(site.path, site.line, message, fingerprint=fingerprint, severity=severity)
 
     shortest = min(from_requests, key=lambda exposure: len(exposure.hops))

@@ -11,21 +11,25 @@ from dataclasses import dataclass
 
 from bot.model.findings import Finding, Severity, digest_of
 from bot.validators.injection.hunks import Hunk
-from bot.validators.injection.risks import HARMS, HTML, PATH, SHELL, SQL
+from bot.validators.injection.risks import HARMS, HOST, HTML, PATH, SHELL, SQL
 from bot.validators.source import SourceFile
 
 _ESCAPERS = (
+    (HTML, r"saniti[sz]e_?(?:url|href|link)|is_?safe_?(?:href|link)"),
+    (HOST, r"ssrf|is_?(?:private|internal|local|blocked)_?(?:url|host|ip|addr)"),
     (0, r"unescape|unsafe|decode|regex|\bre\.|css|glob|like|ur[il](?!\w*html)|csv|ldap|markdown|querystring"),
     (SQL, r"sql\w*\.?(?:escape|saniti)|(?:escape|saniti[sz]e)_?(?:sql|string$|id|literal|order|sort)"
      r"|quote_?(?:ident|literal|name)"),
     (SHELL, r"(?:shlex|pipes)\.quote|shell_?(?:escape|quote)|escape_?shell"),
-    (PATH, r"secure_?(?:filename|join)|safe_?(?:join|path)|saniti[sz]e_?(?:file|path|dir)|is_?sub_?(?:dir|path)"),
+    (PATH, r"secure_?(?:filename|join)|safe_?(?:join|path)|saniti[sz]e_?(?:file|path|dir)|is_?sub_?(?:dir|path)"
+     r"|traversal|is_?(?:safe|valid)_?(?:file_?)?path|filepath\.islocal"),
     (HTML, r"escape|(?:^|\.)esc$|saniti[sz]e|purify|xss|html_?encode"
      r"|encode_?(?:for_?)?(?:html|js|javascript)|encode\.for"
      r"|(?:bleach|nh3|jsoup)\.clean|clean_?html|strip_?(?:tags|html)|replace_?entities|htmlspecialchars|^str2html$"),
 )  # fmt: skip
 _HINT = re.compile(
-    rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|sub_?dir|c:out|2html|\| ?e\b"
+    rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|sub_?(?:dir|path)"
+    rb"|ssrf|traversal|is_?(?:priv|intern|local|block|valid)|c:out|2html|\| ?e\b"
 )
 _VALUE = (
     r"(?:\(\(\w++\) ?\w++\)|[$@]?[A-Za-z_.][\w$]*+)"
@@ -37,9 +41,10 @@ _USES = (
     re.compile(r"(?<![\w$.])(?P<value>[\w$.]{1,100}?)\.(?P<escaper>\w++)\(\)"),
     re.compile(r"""<(?P<escaper>c:out)\s++value=["']\$\{\s*+(?P<value>[^{}]{1,100}?)\s*+\}(?![^>]{0,50}escapeXml)"""),
 )
+_PLACEHOLDER = r"%\(\w+\)s|(?:[=<>(,]|\b(?i:like|in)) ?(?:\?|\$\d|[:@]\w+|#\{)"
 _SAFE_BY_OTHER_MEANS = re.compile(
     r"textContent|innerText|\.text\(|createTextNode|v-text|format_html|th:text|\btext:|\.val\(|setAttribute\(|\.attr\("
-    r"|%\(\w+\)s|[=(,] ?(?:\?|\$\d|:\w+)|html`|<%:"
+    rf"|html`|<%:|{_PLACEHOLDER}"
 )
 _DEFINITION = re.compile(r"\b(?:def|function|func|static|import)\b[^\n=(]*$")
 _RECORD_WRITTEN = re.compile(r"^\s*+(?!this\b|self\b)(\w++)\.(?:\w++ = |(?:get\w++\(\)\.)?set\w++\()", re.MULTILINE)
@@ -95,6 +100,27 @@ def lost_escaping(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> It
                 yield LostEscaping(risk, new.path, line, escaper.rpartition(".")[2], value)
 
 
+def words_once_safe(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
+    """Returns the words of the removed lines that wrote values safely, as `textContent` does."""
+    if new.language is None:
+        return {word for hunk in hunks for word in re.findall(r"\w+", _text(old, hunk.old))}
+    return _words_where_rarer(_SAFE_BY_OTHER_MEANS, old, new, hunks)
+
+
+def words_once_bound(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
+    """Returns the words of the removed lines that passed values as query parameters."""
+    return _words_where_rarer(re.compile(_PLACEHOLDER), old, new, hunks)
+
+
+def _words_where_rarer(pattern: re.Pattern[str], old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
+    words: set[str] = set()
+    for hunk in hunks:
+        old_text = _text(old, hunk.old)
+        if old_text and len(pattern.findall(old_text)) > len(pattern.findall(_text(new, hunk.new))):
+            words.update(re.findall(r"\w+", old_text))
+    return words
+
+
 def _text(file: SourceFile, region: tuple[int, int]) -> str:
     start, end = region
     return file.data[start : min(end, start + _LONGEST_HUNK)].decode(errors="replace")
@@ -137,7 +163,7 @@ def _line_of_bare_use(new: SourceFile, hunk: Hunk, old_text: str, escaper: str, 
             text[line_start : match.start()][-200:],
             text[match.end() : match.end() + 200].partition("\n")[0],
         )
-        if _AUTOESCAPED.search(before) and not _RAW_MARK.search(before + after):
+        if "js" not in escaper and _AUTOESCAPED.search(before) and not _RAW_MARK.search(before + after):
             continue
         return new.data.count(b"\n", 0, start) + text.count("\n", 0, match.start()) + 1
     return None

@@ -204,6 +204,8 @@ def test_a_removed_filter_does_not_hide_behind_an_old_warning():
         ("a.js", "box.innerHTML = escapeHtml(user.name);", "box.innerHTML = user.name;", "error"),
         ("a.jsp", '<td><c:out value="${role.name}"/></td>', "<td>${role.name}</td>", "error"),
         ("a.cs", "note.Body = WebUtility.HtmlEncode(note.Body);\nSave(note);", "Save(note);", "warning"),
+        ("a.js", "box.textContent = row.status;", "box.innerHTML = row.status;", "warning"),
+        ("a.html", "<p>{{ row.status }}</p>", "<p>{{ row.status|safe }}</p>", "warning"),
         ("a.js", "box.innerHTML = escapeHtml(user.name);", "box.textContent = user.name;", None),
         ("a.js", "flash(escapeHtml(user.name));", "flash(_.escape(user.name));", None),
         ("a.js", "flash(escapeHtml(user.name));", "flash('Saved');", None),
@@ -213,6 +215,12 @@ def test_a_removed_filter_does_not_hide_behind_an_old_warning():
 )
 def test_a_value_that_loses_its_escaping(path, before, after, expected):
     assert brought({path: before}, {path: after}) == ([f"{expected} xss {path}:1"] if expected else [])
+
+
+def test_a_query_parameter_that_moves_into_the_statement_blocks():
+    before = 'func Find(name string) { db.Query("SELECT a FROM b WHERE name = ?", name) }'
+    after = 'func Find(name string) { db.Query("SELECT a FROM b WHERE name = \'" + name + "\'") }'
+    assert brought({"a.go": before}, {"a.go": after}) == ["error sql-injection a.go:1"]
 
 
 def test_a_failure_in_one_file_leaves_the_others_checked(monkeypatch, caplog):

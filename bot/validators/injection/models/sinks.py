@@ -220,4 +220,5 @@ def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:
         f"{unknown.name.rpartition('.')[2]}[{unknown.key}]",
         filters=frozenset(unknown.through),
         is_parameter=unknown.is_parameter,
+        is_sql_value=is_suspect and site.risk == SQL and text_shapes.expects_sql_value(unknown.before),
     )
