@@ -235,6 +235,3 @@ class FeatureChange:
             if gate := side.covers(path):
                 return gate
         return None
-
-
-Role = DocumentRole
