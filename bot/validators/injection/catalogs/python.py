@@ -24,8 +24,8 @@ _OPENS = Sink(PATH, (0, "path", "file", "path_or_file"))
 CATALOG = Catalog(
     inputs=r"\breq(?:uest)?\.(?:[A-Z]{3}|args|form|values|json|get_|cookies|headers|files|query|path|url|body|data|match"
     r"|view_args|params|matchdict|post|text|read|stream|referrer|user_agent|host|build_|full_path|base_url|environ|rel_url|authorization)"
-    r"|[=.] ?\w+\((?:self\.)?request[,)]|(?:flask|quart) import [^\n]*\brequest\b|\bself\.get_\w*(?:argument|cookie)|"
-    + _HANDLER,
+    r"|(?:[=.]|return|await) ?\w+\((?:self\.)?request[,)]|(?:flask|quart) import [^\n]*\brequest\b"
+    r"|\bself\.get_(?:(?:query_|body_)?argument|cookie)|" + _HANDLER,
     outputs=r"\b(?:Response|HttpResponse(?:BadRequest|NotFound|Forbidden)?|make_response|app\.response_class|set_data)\("
     r"|HTMLResponse|\bself\.(?:write|finish)\(|" + _HANDLER,
     paths=expand(

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from tree_sitter import Node
 
 from bot.validators.injection import ir
-from bot.validators.injection.catalogs.effects import Sink
+from bot.validators.injection.catalogs.effects import REQUEST, Sink
 from bot.validators.injection.engine.call_graph import Trail, name_of
 from bot.validators.injection.models import boxes
 from bot.validators.injection.models.invocation import Invocation
@@ -62,6 +62,7 @@ class FunctionRunner:
         self._returns_page = False
         self._active: set[ir.Function] = set()
         self._callbacks: set[ir.Function] = set()
+        self._return_nothing_of_request: set[ir.Function] = set()
         self._fuel_at_start = self._store.fuel
         self._fuel_at_entry = self._store.fuel
         self._calls_left_in_entry = 0
@@ -143,8 +144,27 @@ class FunctionRunner:
             return self._unfollowed(replace(closure, overloads=(function,)), values, at)
         self._calls_left_in_entry -= 1
         if self._calls_left_in_entry >= 0 and (not self.is_hurried or function in self._callbacks):
-            return self._inline(closure, function, values)
+            is_shared = self._is_given_only_the_request(closure, function, values)
+            return (self._follow_once if is_shared else self._inline)(closure, function, values)
         return self._summarise(closure, function, values)
+
+    def _is_given_only_the_request(self, closure: Closure, function: ir.Function, values: Sequence[Value]) -> bool:
+        if _size(function) <= 2 * _SMALL or function in self._callbacks or function.name == ir.CONSTRUCTOR:
+            return False
+        given = [self._store.data(value) for value in (*values, closure.this or NONE)]
+        roles = {data.name for data in given if is_role(data.name)}
+        return roles == {REQUEST} and not any(data.flows for data in given)
+
+    def _follow_once(self, closure: Closure, function: ir.Function, values: Sequence[Value]) -> Value:
+        """Many views hand their request to one large function. Unless it hands back request data, one run shows all."""
+        if function in self._return_nothing_of_request:
+            return Data(function.name, form=Form.OPAQUE)
+        result = self._inline(closure, function, values)
+        if self._flow.alive and not any(
+            self._store.data(value).flows for value in (result, closure.this or NONE, *values)
+        ):
+            self._return_nothing_of_request.add(function)
+        return result
 
     def _unfollowed(self, closure: Closure, values: Sequence[Value], at: Node) -> Value:
         given = [self._store.data(value) for value in values]
