@@ -47,7 +47,7 @@ jobs:
         || (github.event.workflow_run && format('run-{0}-{1}-{2}', github.event.workflow_run.head_sha,
         github.event.workflow_run.head_repository.id, github.event.workflow_run.head_branch))
         || format('{0}-{1}', github.event_name, github.event.sha || github.event.check_suite.head_sha || github.sha) }}
-    runs-on: ubuntu-latest
+    runs-on: ubuntu-slim
     timeout-minutes: 15
     permissions:
       actions: read # CI's runs and artifacts; `merge.dispatch` and `/morph implement` need `write`

@@ -1,5 +1,4 @@
 import tempfile
-import textwrap
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import cast
@@ -16,7 +15,7 @@ from bot.reconcile.mirrors import open_copies
 from bot.reconcile.passes import reconcile_pull
 from bot.reconcile.workspace import Workspace
 from bot.render.data import verdict_json
-from bot.render.terminal import verdict_text
+from bot.render.escape import plain
 
 
 @click.command()
@@ -28,9 +27,9 @@ from bot.render.terminal import verdict_text
 @format_option()
 @repo_option
 def demo(out: Path | None, output: str, repo: Path) -> None:
-    """Take a feature from proposal to a merge on trust, in a temporary repository.
+    """Watch a hollow change be held and a proved one merge, in a temporary repository.
 
-    The people and GitHub are scripted; the engine, git and the ledger are real. Needs no network, and leaves your
+    The people, CI and GitHub are scripted; the engine, git and the ledger are real. Needs no network, and leaves your
     own repository alone.
     """
     out = out or Path(tempfile.mkdtemp(prefix="morph-demo-"), "dashboard.html")
@@ -52,6 +51,7 @@ def demo(out: Path | None, output: str, repo: Path) -> None:
 
 
 def _print(number: int, scene: Scene) -> None:
-    click.secho(f"{number}. {scene.caption}\n", bold=True)
-    if scene.verdict:
-        click.echo(textwrap.indent(verdict_text(scene.verdict), "   │ ", lambda _: True) + "\n")
+    click.secho(f"{number}. {scene.caption}", bold=True)
+    for line in scene.answer:
+        click.echo(f"   │ {plain(line)}")
+    click.echo()

@@ -17,6 +17,8 @@ from bot.model.errors import HostError
 class Overview:
     default_branch: str
     private: bool
+    in_organization: bool
+    allows_forks: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,23 +33,35 @@ class BranchRule:
     """Those that the rule allows. Empty if it allows any."""
 
 
-Rule = BranchRule
-
-
 @dataclass(frozen=True, slots=True)
 class StoredRuleset:
     id: int
     active: bool
 
 
+class _OwnerPayload(payloads.Payload):
+    type: str
+
+
+class _RepositoryPayload(payloads.RepositoryPayload):
+    owner: _OwnerPayload
+    allow_forking: bool = False
+
+
 class Admin:
     def __init__(self, connection: Connection) -> None:
+        self.connection = connection
         self._client = Client(connection)
         self._repo = f"/repos/{connection.repository}"
 
     def repository(self) -> Overview:
-        repository = parse(payloads.RepositoryPayload, self._client.rest("GET", self._repo))
-        return Overview(repository.default_branch, repository.private)
+        repository = parse(_RepositoryPayload, self._client.rest("GET", self._repo))
+        return Overview(
+            repository.default_branch,
+            repository.private,
+            repository.owner.type == "Organization",
+            repository.allow_forking,
+        )
 
     def file(self, path: str) -> bytes | None:
         """Returns a file of the default branch, or None if there is no file at this path."""

@@ -1,7 +1,8 @@
-"""Adds morph's files to a repository, and overwrites nothing."""
+"""Adds morph's files to a repository, and overwrites nothing unless the user has said so."""
 
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
 from bot.config.settings import CONFIG_PATH
@@ -9,9 +10,20 @@ from bot.git.repo import Repo
 from bot.model.errors import UsageError
 from bot.model.proof import PROVE_WORKFLOW
 from bot.onboarding.location import action_location, origin_of
-from bot.onboarding.setup import Setup, read_setup
+from bot.onboarding.setup import Setup
 from bot.onboarding.templates import Template, configuration, extra_workflow, workflows_for
 from bot.onboarding.workflow_files import DECIDER_PATH, SIGNAL_PATH
+
+
+@dataclass(frozen=True)
+class InstallRequest:
+    action: str
+    template: Template
+    extras: Collection[str] = ()
+    replace_decider: bool = False
+    """The user has agreed to have morph's existing workflow replaced."""
+    reads_teams: bool = False
+    """The App has been given the permission to read an organization's members."""
 
 
 @dataclass(frozen=True)
@@ -28,51 +40,85 @@ class Installation:
         return self.found.workflows.decider.path if self.found.workflows.decider else DECIDER_PATH
 
 
-def install(repo: Repo, action: str | None, template: Template, extras: Collection[str]) -> Installation:
-    setup = read_setup(repo)
+def action_for(repo: Repo, setup: Setup, given: str | None) -> str:
+    """Returns the copy of morph that the workflows are to use. Whatever would stop the install is raised here."""
     if setup.config_error:
         raise setup.config_error
-    workflows = setup.workflows
-    in_use = workflows.call.uses if workflows.call and action is None else None
-    action = in_use or action_location(action, origin_of(repo))
-    files = _files(setup, action, template, extras)
+    if given is None and setup.workflows.call:
+        return setup.workflows.call.uses
+    return action_location(given, origin_of(repo))
+
+
+def replaceable_decider(repo: Repo, setup: Setup) -> str | None:
+    """Returns the path of morph's workflow if it does not act as an App, and is a file that can be written."""
+    decider = setup.workflows.decider
+    call = setup.workflows.call
+    if not decider or (call and call.own_token) or (repo.root / decider.path).is_symlink():
+        return None
+    return decider.path
+
+
+def install(repo: Repo, setup: Setup, request: InstallRequest) -> Installation:
+    files = _files(setup, request)
+    decider = setup.workflows.decider
+    if decider and not decider.needs_signal and not request.replace_decider:
+        files.pop(SIGNAL_PATH, None)
 
     # morph's workflows are known by name, so a renamed file must not get a twin.
-    renamed = {DECIDER_PATH: workflows.decider, SIGNAL_PATH: workflows.signal}
-    kept = {}
-    for path in files:
-        if existing := renamed.get(path):
-            kept[path] = existing.path
+    known_by_name = {DECIDER_PATH: decider, SIGNAL_PATH: setup.workflows.signal}
+    kept = []
+    new = {}
+    for path, text in files.items():
+        if existing := known_by_name.get(path):
+            kept.append(existing.path)
         elif (repo.root / path).exists() or (repo.root / path).is_symlink():
-            kept[path] = path
-    new = [path for path in files if path not in kept]
+            kept.append(path)
+        else:
+            new[path] = text
     for path in new:
         _check_folders(repo.root, path)
-    for path in new:
+
+    warnings = []
+    if decider and request.replace_decider:
+        _check_folders(repo.root, decider.path)
+        warnings += _set_aside(repo, decider.path)
+        kept.remove(decider.path)
+        new[decider.path] = files[DECIDER_PATH]
+    else:
+        warnings += _warnings(setup, request.template)
+    for path, text in new.items():
         (repo.root / path).parent.mkdir(parents=True, exist_ok=True)
         with (repo.root / path).open("xb") as target:
-            target.write(files[path].encode())
-    warnings = (*ignore_warnings(repo, new), *_warnings(setup, template))
-    if "prove" in extras:
-        warnings += tuple(_prove_warnings(setup))
-    return Installation(setup, action, tuple(new), tuple(kept.values()), warnings)
+            target.write(text.encode())
+    if "prove" in request.extras:
+        warnings += _prove_warnings(setup)
+    return Installation(setup, request.action, tuple(new), tuple(kept), (*ignore_warnings(repo, new), *warnings))
 
 
-def _files(setup: Setup, action: str, template: Template, extras: Collection[str]) -> dict[str, str]:
+def _set_aside(repo: Repo, path: str) -> list[str]:
+    """Removes a file. Unless git has it as it stands, it is kept under another name, and the result says so."""
+    if not repo.run("status", "--porcelain", "--ignored", "--", path):
+        (repo.root / path).unlink()
+        return []
+    names = (f"{path}.old{number or ''}" for number in count())
+    copy = next(name for name in names if not (repo.root / name).exists())
+    (repo.root / path).rename(repo.root / copy)
+    return [f"{path} was not committed, so the old one is kept as {copy}."]
+
+
+def _files(setup: Setup, request: InstallRequest) -> dict[str, str]:
     workflows, settings, branch = setup.workflows, setup.settings, setup.default_branch
     dispatches = bool(
-        settings.merge.dispatch or workflows.by_file(settings.implement_workflow) or "implement" in extras
+        settings.merge.dispatch or workflows.by_file(settings.implement_workflow) or "implement" in request.extras
     )
     wakers = [file.name for file in workflows.ci(branch)]
-    if "prove" in extras:
+    if "prove" in request.extras:
         wakers.append(PROVE_WORKFLOW)
-    files = workflows_for(template, action, wakers, dispatches)
-    if workflows.decider and not workflows.decider.needs_signal:
-        files.pop(SIGNAL_PATH, None)
-    for name in extras:
-        files |= extra_workflow(name, action)
+    files = workflows_for(request.template, request.action, wakers, dispatches, request.reads_teams)
+    for name in request.extras:
+        files |= extra_workflow(name, request.action)
     deployments = [file.file for file in workflows.deployments(branch)]
-    return {**files, CONFIG_PATH: configuration(bool(setup.features), deployments)}
+    return {**files, CONFIG_PATH: configuration(deployments, setup.has_codeowners)}
 
 
 def _check_folders(root: Path, path: str) -> None:

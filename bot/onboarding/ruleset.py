@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from bot.github.admin import Admin
 from bot.model.host import LEDGER_BRANCH
 from bot.onboarding.workflow_files import Workflows, read_workflow
 from bot.policy.status_names import PREFIX, SUMMARY
-
-if TYPE_CHECKING:
-    from bot.github.admin import Admin
 
 GATE_STATUS = f"{PREFIX}{SUMMARY}"
 _ADMINS = {"actor_type": "RepositoryRole", "actor_id": 5, "bypass_mode": "always"}
@@ -59,7 +57,7 @@ def _body(name: str, ref: str, rules: Iterable[object], *bypass: object) -> dict
     }
 
 
-def apply_rulesets(admin: "Admin", decider_path: str, app_id: int | None) -> Iterator[tuple[str, str]]:
+def apply_rulesets(admin: Admin, decider_path: str, app_id: int | None) -> Iterator[tuple[str, str]]:
     """Each ruleset's name, with what became of it. One that exists keeps its rules."""
     live = _is_live(admin, decider_path, as_app=app_id is not None)
     existing = admin.rulesets()
@@ -79,7 +77,7 @@ def apply_rulesets(admin: "Admin", decider_path: str, app_id: int | None) -> Ite
             yield ruleset.name, f"still {waits}"
 
 
-def _is_live(admin: "Admin", decider_path: str, as_app: bool) -> bool:
+def _is_live(admin: Admin, decider_path: str, as_app: bool) -> bool:
     data = admin.file(decider_path)
     call = Workflows((read_workflow(decider_path, data),)).call if data else None
     return call is not None and (call.own_token or not as_app)

@@ -4,19 +4,19 @@ import os
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from bot.check.features import read_features
+from bot.config.codeowners import load_codeowners_strictly
 from bot.config.load import load_settings
 from bot.config.settings import Settings
 from bot.git.repo import Repo
+from bot.github.admin import Admin
+from bot.github.connection import Connection
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Layout
+from bot.model.files import Tree
 from bot.onboarding.location import PUBLIC_HOST, default_branch, origin_of
 from bot.onboarding.workflow_files import Workflows, read_workflows
-
-if TYPE_CHECKING:
-    from bot.github.admin import Admin
 
 
 @dataclass(frozen=True)
@@ -27,6 +27,8 @@ class Setup:
     settings: Settings
     """The defaults, if there is a `config_error`."""
     config_error: FileError | None
+    has_codeowners: bool = False
+    """It has a CODEOWNERS file that is fit to name the approvers."""
 
 
 def read_setup(repo: Repo, branch: str | None = None) -> Setup:
@@ -38,10 +40,20 @@ def read_setup(repo: Repo, branch: str | None = None) -> Setup:
         except FileError as mistake:
             settings, error = Settings(), mistake
         features = Counter(feature.layout for feature in read_features(tree, settings))
-        return Setup(branch or default_branch(repo), read_workflows(tree), features, settings, error)
+        return Setup(
+            branch or default_branch(repo), read_workflows(tree), features, settings, error, _has_codeowners(tree)
+        )
 
 
-def connect(repo: Repo) -> "Admin":
+def _has_codeowners(tree: Tree) -> bool:
+    try:
+        load_codeowners_strictly(tree)
+    except FileError:
+        return False
+    return True
+
+
+def connect(repo: Repo) -> Admin:
     """Raises a UsageError that says what is missing. The token goes to no server but github.com unless one is named."""
     if not (token := os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
         raise UsageError("There is no token. Set GITHUB_TOKEN, for example to the output of `gh auth token`.")
@@ -51,7 +63,4 @@ def connect(repo: Repo) -> "Admin":
     server_is_named = os.environ.get("GITHUB_API_URL") or os.environ.get("GITHUB_SERVER_URL")
     if origin and origin.host != PUBLIC_HOST and not server_is_named:
         raise UsageError(f"`origin` is on {origin.host}. If that is your GitHub, set GITHUB_SERVER_URL to its address.")
-    from bot.github.admin import Admin
-    from bot.github.connection import Connection
-
     return Admin(Connection.from_environment({**os.environ, "GITHUB_TOKEN": token, "GITHUB_REPOSITORY": name}))

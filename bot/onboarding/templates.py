@@ -19,7 +19,9 @@ class Template(StrEnum):
     HARDENED = "hardened"
 
 
-def workflows_for(template: Template, action: str, ci: Sequence[str], dispatches: bool) -> dict[str, str]:
+def workflows_for(
+    template: Template, action: str, ci: Sequence[str], dispatches: bool, reads_teams: bool = False
+) -> dict[str, str]:
     """By path. `ci` names the workflows that should wake morph; `dispatches` lets it start others."""
     text = from_template("morph.yml" if template is Template.DEFAULT else f"morph-{template}.yml", action)
     signal = {} if template is Template.PRIVATE else {SIGNAL_PATH: from_template("morph-signal.yml", action)}
@@ -29,6 +31,8 @@ def workflows_for(template: Template, action: str, ci: Sequence[str], dispatches
         text = re.sub(r"(?m)(?<=^    workflows: ).*", lambda _: f"[{listed}]", text)
     if dispatches:
         text = re.sub("actions: read #.*", "actions: write # CI's runs and artifacts, and starting workflows", text)
+    if reads_teams:
+        text = text.replace("# permission-members:", "permission-members:")
     return {DECIDER_PATH: text, **signal}
 
 
@@ -46,20 +50,27 @@ def as_listed(workflow_name: str) -> str:
     return json.dumps(literal(workflow_name), ensure_ascii=False)
 
 
-def configuration(has_features: bool, deployments: Sequence[str]) -> str:
-    """All comments, so the defaults hold, and improve with morph, until a team changes one."""
+def configuration(deployments: Sequence[str], has_codeowners: bool) -> str:
+    """Nearly all of it is comments, so the defaults hold, and improve with morph, until a team changes one."""
+    approvers = "approvals:\n  approvers: [CODEOWNERS]"
+    if not has_codeowners:
+        approvers = "# approvals:\n#   approvers: [CODEOWNERS]"
     return f"""\
 # morph's configuration, read from the default branch. Every key is optional.
 
 # How many tests must pass, and how high reviewers must score: mvp, standard or enterprise.
 # mode: standard
 
-# The size from which code needs a spec: fast-track, standard, full-morph or never.
-# require_spec_from: {"full-morph" if has_features else "never"}
+# The size from which code fails without a spec: fast-track, standard, full-morph or never. By default, a large change
+# without one only needs a person's approval.
+# require_spec_from: full-morph
 
 # Who approves, if not everyone with write access.
-# approvals:
-#   approvers: [CODEOWNERS]
+{approvers}
+
+# Checks that never count. Any other check that fails turns morph/gate red.
+# ci:
+#   optional: []
 
 # The CI artifacts that hold JUnit XML or TRX reports. Naming one turns the tests gate on.
 # tests:

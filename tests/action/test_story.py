@@ -2,6 +2,7 @@
 
 import compileall
 import json
+import os
 import re
 import subprocess
 import sys
@@ -10,9 +11,13 @@ from py_compile import PycInvalidationMode
 import pytest
 import yaml
 
+from bot.reconcile.job import run_job
 from tests.action.act import ACTION, act, copy_action, program
 from tests.credentials import github_token
+from tests.onboarding.browser import sit_at_a_terminal
 from tests.standin import StandIn
+from tests.standin.rest.apps import apps_of
+from tests.standin.rest.environments import environments_of
 
 WORKFLOWS = ".github/workflows"
 CI = "name: CI\non: pull_request\njobs: {test: {runs-on: ubuntu-latest, steps: [{run: make test}]}}\n"
@@ -60,7 +65,10 @@ class Runner:
         """Gives the token only the permissions that the workflow asks for."""
         self.project.write({f"{WORKFLOWS}/ci.yml": CI, ".morph/config.yml": config})
         written = self.project.json("init", "--action", ACTION, *options)["written"]
-        files = {path: (self.project.path / path).read_text() for path in [*written, ".morph/config.yml"]}
+        files = {
+            path: (self.project.path / path).read_text()
+            for path in [*written, ".morph/config.yml", f"{WORKFLOWS}/ci.yml"]
+        }
         self.github.maintainer.commits(files)
         self.job = yaml.safe_load(files[f"{WORKFLOWS}/morph.yml"])["jobs"]["reconcile"]
         self.github.permissions["actions"] = self.job.get("permissions", {})
@@ -78,7 +86,7 @@ class Runner:
         """Runs the workflows for the latest event about a pull request, as GitHub would."""
         event = next(event for event in reversed(self.github.events) if event.pull)
         if event.name.startswith("pull_request"):
-            assert "Job succeeded" in self.run(event, "morph-signal.yml")
+            assert "Job succeeded" not in self.run(event, "morph-signal.yml"), "the signal needs no runner"
             event = event.relayed()
         return self.run(event)
 
@@ -95,6 +103,7 @@ def test_from_a_proposal_to_a_merge_on_trust(github, runner):
     proposal = github.author.opens(files=FEATURE, title="Propose paging")
     runner.hear()
     assert (proposal.status("morph/design"), proposal.status("morph/gate")) == ("pending", "pending")
+    github.ci.reports(proposal)
     command = github.reviewer.comments(proposal, "/morph approve")
     runner.hear()
     assert (proposal.status("morph/gate"), bool(command.reacted), proposal.merged) == ("success", True, False)
@@ -103,7 +112,10 @@ def test_from_a_proposal_to_a_merge_on_trust(github, runner):
 
     code = github.reviewer.opens(files={"paging.py": "ROWS = 20\n"}, title="Feature: paging")
     runner.hear()
-    assert (code.status("morph/gate"), code.merged) == ("success", False)
+    assert (code.status("morph/gate"), code.merged) == ("pending", False)
+    github.ci.reports(code, conclusion="failure")
+    runner.hear()
+    assert (code.description("morph/gate"), code.merged) == ("CI: test failed", False)
     github.ci.reports(code)
     runner.hear()
     assert code.merged
@@ -118,13 +130,13 @@ def test_a_forks_pull_request_is_approved_by_review_and_checked_again_in_the_que
     pull = github.outsider.opens(files={"notes.py": "TEXT = 'hello'\n"})
     runner.hear()
     assert pull.status("morph/gate") == "pending"
+    github.ci.reports(pull)
     github.reviewer.reviews(pull)
     runner.hear()
     assert pull.status("morph/gate") == "success"
 
     github.reviewer.merges(pull)
     queued = next(event for event in github.events if event.name == "merge_group")
-    assert "Job succeeded" in runner.run(queued, "morph-signal.yml")
     relayed, group = queued.relayed(), queued.subject
     branch = group["head_ref"].removeprefix("refs/heads/")
     relayed.extra = {
@@ -144,25 +156,73 @@ def test_the_one_file_template_blocks_a_leaked_key_without_showing_it(github, ru
     assert key not in log + pull.comment
 
 
-def test_the_hardened_template_works_with_the_apps_token_alone(github, runner, tmp_path):
-    runner.set_up("", "--app-id", "700")
-    mint = runner.job["steps"][0]
-    github.permissions["app"] = {name.removeprefix("permission-"): level for name, level in mint["with"].items()}
-    # GitHub's action cannot be fetched here, and the stand-in signs nobody in: this one hands over the App's token.
-    steps = [{"run": "true", "shell": "bash"}]
-    stub = {"outputs": {"token": {"value": "app"}}, "runs": {"using": "composite", "steps": steps}}
-    (tmp_path / "mint").mkdir()
-    (tmp_path / "mint/action.yml").write_text(json.dumps(stub))
+def local_action(folder, definition):
+    folder.mkdir()
+    (folder / "action.yml").write_text(json.dumps(definition))
+    return folder
 
+
+def composite(script, **outputs):
+    steps = [{"run": script, "shell": "bash"}]
+    return {
+        "outputs": {name: {"value": value} for name, value in outputs.items()},
+        "runs": {"using": "composite", "steps": steps},
+    }
+
+
+def test_the_hardened_template_works_with_what_the_apps_set_up_stored(github, runner, tmp_path, monkeypatch):
+    """With MORPH_APP_TOKEN_ACTION set to a checkout of GitHub's action, that mints the token. Else a stub does."""
+    github.maintainer.commits({"README.md": "Hello"})
+    with monkeypatch.context() as patch:
+        for name, value in github.environment("maintainer").items():
+            patch.setenv(name, value)
+        sit_at_a_terminal(patch)
+        runner.project.write({f"{WORKFLOWS}/ci.yml": CI})
+        assert runner.project.morph("init", "--action", ACTION, "--apply").exit_code == 0
+    runner.project.commit(CHECKOUT)
+    mint = yaml.safe_load((runner.project.path / WORKFLOWS / "morph.yml").read_text())["jobs"]["reconcile"]["steps"][0]
+    granted = apps_of(github)[0].manifest["default_permissions"]
+    wanted = {name.removeprefix("permission-"): level for name, level in mint["with"].items() if "permission-" in name}
+    assert all(granted[name.replace("-", "_")] in (level, "write") for name, level in wanted.items())
+    github.permissions["app"] = wanted
+
+    minter = os.environ.get("MORPH_APP_TOKEN_ACTION") or local_action(tmp_path / "mint", composite("true", token="app"))
+    stored = environments_of(github)["morph"]
+    options = [f"--local-repository={mint['uses']}={minter}"]
+    options += [f"--secret={name}={value}" for name, value in stored["secrets"].items()]
+    options += [f"--var={name}={value}" for name, value in stored["variables"].items()]
     pull = github.author.opens()
-    runner.run(github.events[-1].relayed(), "morph.yml", f"--local-repository={mint['uses']}={tmp_path / 'mint'}")
+    github.requests.clear()
+    runner.run(github.events[-1].relayed(), "morph.yml", *options)
     assert pull.status("morph/gate") == "pending"
-    assert {request.token for request in github.writes} == {"app"}
+    assert {request.token for request in github.writes if "/repos/" in request.path} == {"app"}
+
+
+def test_the_weekly_template_publishes_the_dashboard_and_learns(github, runner, tmp_path):
+    runner.set_up("", "--add", "weekly")
+    pull = github.author.opens(files=FEATURE)
+    run_job(github.environment(), pull.number, dry_run=False)
+    runner.project.git("fetch", "--quiet", github.repo.path, "morph-ledger:refs/remotes/origin/morph-ledger")
+    jobs = yaml.safe_load((runner.project.path / WORKFLOWS / "morph-weekly.yml").read_text())["jobs"]
+    checkout, _, _, upload = jobs["dashboard"]["steps"]
+    copy_project = composite(f'cp -a "{runner.project.path}/." "$GITHUB_WORKSPACE"')
+    keep_page = composite(f'cp "$RUNNER_TEMP/morph-dashboard.html" "{tmp_path}"')
+    log = runner.run(
+        github.event("schedule"),
+        "morph-weekly.yml",
+        "--no-skip-checkout",
+        "--concurrent-jobs=1",
+        f"--local-repository={checkout['uses']}={local_action(tmp_path / 'checkout', copy_project)}",
+        f"--local-repository={upload['uses']}={local_action(tmp_path / 'upload', keep_page)}",
+    )
+    assert log.count("Job succeeded") == 2
+    assert f"/pull/{pull.number}" in (tmp_path / "morph-dashboard.html").read_text()
 
 
 def test_inputs_and_outputs(github, runner):
     runner.set_up("")
     pull = github.author.opens()
+    github.ci.reports(pull)
     steps = [
         {"uses": ACTION, "with": {"install-only": True, "token": "none"}},
         {"run": "mkdir bot && touch bot/__init__.py && morph --version"},

@@ -13,6 +13,7 @@ APP = ("--app-id", "700")
 @pytest.fixture
 def github(monkeypatch):
     with StandIn() as github:
+        github.private = False
         github.maintainer.commits({"README.md": "Hello"})
         for name, value in github.environment("maintainer").items():
             monkeypatch.setenv(name, value)

@@ -39,6 +39,8 @@ def answer_storage(github, request):
 def _route(github, request):
     if request.git:
         return github.answer_git(request)
+    if response := rest.apps.answer(github, request):
+        return response
     if not request.user and (request.token or request.write or request.graphql):
         return Response(401, {"message": "Bad credentials" if request.token else "Requires authentication"})
     if request.body is None:

@@ -3,17 +3,14 @@
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
+from bot.github.admin import Admin, BranchRule, Overview
 from bot.model.errors import HostError
 from bot.model.host import LEDGER_BRANCH
 from bot.onboarding.doctor.checks import Check, Health, Result, checks, error, warning
 from bot.onboarding.ruleset import GATE_STATUS
 from bot.onboarding.setup import Setup
 from bot.onboarding.workflow_files import DECIDER_PATH
-
-if TYPE_CHECKING:
-    from bot.github.admin import Admin, BranchRule, Overview
 
 _ACTIONS_APP = 15368
 _APPLY = "Run `morph init --apply` with an admin's token."
@@ -30,15 +27,15 @@ _PATTERNS = frozenset(
 @dataclass(frozen=True)
 class _Site:
     setup: Setup
-    admin: "Admin"
-    repository: "Overview"
+    admin: Admin
+    repository: Overview
 
     @cached_property
-    def branch_rules(self) -> list["BranchRule"]:
+    def branch_rules(self) -> list[BranchRule]:
         return self.admin.rules(self.repository.default_branch)
 
     @cached_property
-    def ledger_rules(self) -> list["BranchRule"]:
+    def ledger_rules(self) -> list[BranchRule]:
         return self.admin.rules(LEDGER_BRANCH)
 
     @property
@@ -186,7 +183,7 @@ def unchecked_settings(setup: Setup, reason: str) -> list[Check]:
     return [_unchecked(subject, claim, reason) for subject, (_, claim) in _subjects(setup).items()]
 
 
-def check_settings(setup: Setup, admin: "Admin", repository: "Overview") -> list[Check]:
+def check_settings(setup: Setup, admin: Admin, repository: Overview) -> list[Check]:
     site, found = _Site(setup, admin, repository), []
     for subject, (examine, claim) in _subjects(setup).items():
         problems: list[Result] = []

@@ -1,0 +1,1 @@
+"""Sets up the GitHub App that morph acts as."""
