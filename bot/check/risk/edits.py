@@ -45,7 +45,7 @@ def text_edit(path: str, kind: EditKind, old: bytes, new: bytes) -> FileEdit:
 
 
 def _lines(text: bytes) -> list[bytes]:
-    return [line.rstrip() for line in text.splitlines() if line.strip()]
+    return list(filter(None, map(bytes.rstrip, text.splitlines())))
 
 
 def _neighbours(lines: list[bytes]) -> Counter[tuple[bytes, bytes]]:
