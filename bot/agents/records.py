@@ -16,14 +16,14 @@ from typing import Any
 
 from bot.git.repo import Repo
 from bot.ledger.json_lines import read_lines
-from bot.model.runs import Bundle, Candidate, Checkpoint, Intervention, Run, Status, Turn
+from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, Run, RunStatus
 
 VERSION = 1
 JOURNAL, ALIVE = "journal.jsonl", "alive"
 
-Entry = Turn | Checkpoint | Intervention | Bundle | Candidate
+Entry = AgentTurn | Checkpoint | Intervention | Bundle | Candidate
 _LISTS = {
-    Turn: "turns",
+    AgentTurn: "turns",
     Checkpoint: "checkpoints",
     Intervention: "interventions",
     Bundle: "bundles",
@@ -47,8 +47,8 @@ def read_runs(repo: Repo, feature: str | None = None) -> list[Run]:
         alive = is_alive(journal.parent)
         data = journal.read_bytes()
         if (feature is None or json.dumps(feature).encode() in data) and (run := decode(str(journal), data)):
-            died = run.status is Status.RUNNING and not alive
-            runs.append(replace(run, status=Status.INTERRUPTED, reason="Its process died.") if died else run)
+            died = run.status is RunStatus.RUNNING and not alive
+            runs.append(replace(run, status=RunStatus.INTERRUPTED, reason="Its process died.") if died else run)
     return sorted((run for run in runs if feature in (None, run.feature)), key=lambda run: (run.started, run.id))
 
 

@@ -24,7 +24,7 @@ from bot.model.change import Intent
 from bot.model.errors import MorphError, UsageError
 from bot.model.features import Task
 from bot.model.people import Level
-from bot.model.runs import Intervention, Run, Status, Strategy, Thread
+from bot.model.runs import Intervention, Run, RunStatus, Strategy, Thread
 from bot.model.wording import listed
 from bot.specs.graph import open_work, work
 
@@ -63,7 +63,7 @@ def run_feature(repo: Repo, order: Order, watcher: Watcher) -> Run:
         feature = start.catch_up(repo, branch, feature, origin)
         if paths := start.left_out(repo, feature):
             watcher.note(f"The run reads what is committed, so not your changes to {listed(paths)}.")
-        run = Run(held.id, feature.name, order.thread or Thread.BASE, Status.RUNNING, now(), now(), branch.name)
+        run = Run(held.id, feature.name, order.thread or Thread.BASE, RunStatus.RUNNING, now(), now(), branch.name)
         journal = Journal(held.records, run, watcher.recorded)
         bundles = [bundle for each in earlier for bundle in each.bundles]
         since = start.beginning(repo, branch, origin)
@@ -72,13 +72,15 @@ def run_feature(repo: Repo, order: Order, watcher: Watcher) -> Run:
         try:
             ending = design.prepare(shop, trust, earlier) or _implement(shop, order, level, earlier)
         except Unanswered as error:
-            ending = Ending(Status.FAILED, f"{error}\nThe work is on {branch.name}. The same command asks again.")
+            ending = Ending(RunStatus.FAILED, f"{error}\nThe work is on {branch.name}. The same command asks again.")
         except (Interrupted, MorphError, OSError) as error:
             if not held.processes.told_to_stop:
-                journal.record(status=Status.FAILED, reason=str(error))
+                journal.record(status=RunStatus.FAILED, reason=str(error))
                 raise
-            ending = Ending(Status.INTERRUPTED, STOPPED)
-        asked = Intervention(now(), ending.reason.partition("\n")[0]) if ending.status is not Status.COMPLETED else None
+            ending = Ending(RunStatus.INTERRUPTED, STOPPED)
+        asked = (
+            Intervention(now(), ending.reason.partition("\n")[0]) if ending.status is not RunStatus.COMPLETED else None
+        )
         aside = f"\n{branch.home} is checked out, so it was left alone: `git merge {branch.name}` takes the work."
         journal.record(asked, status=ending.status, reason=ending.reason + aside * (branch.name != branch.home))
         return journal.run
@@ -89,9 +91,9 @@ def _implement(shop: Workshop, order: Order, level: Level, earlier: Sequence[Run
     request = "" if order.thread else opening_words(shop.repo.tree(tip), shop.feature)
     thread, workers = choose_thread(shop.feature, todo, request, level, order.thread, order.workers)
     shop.journal.record(thread=thread, workers=workers)
-    accepted = any(run.status is Status.COMPLETED and run.commit == tip for run in earlier)
+    accepted = any(run.status is RunStatus.COMPLETED and run.commit == tip for run in earlier)
     if not todo and (accepted or tip == shop.since):
-        return Ending(Status.COMPLETED, "Every task was already done.")
+        return Ending(RunStatus.COMPLETED, "Every task was already done.")
 
     shop.advance(tip, shop.feature)
     checkpoints = Checkpoints(shop)
@@ -101,7 +103,9 @@ def _implement(shop: Workshop, order: Order, level: Level, earlier: Sequence[Run
     finally:
         checkpoints.close()
     if open_work(shop.feature.tasks) and order.tasks:
-        return Ending(Status.COMPLETED, f"These tasks are done, on {shop.branch.name}. The loop waits for the others.")
+        return Ending(
+            RunStatus.COMPLETED, f"These tasks are done, on {shop.branch.name}. The loop waits for the others."
+        )
     return judge(shop, checkpoints, _done_on_branch(shop))
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from bot.agents.commits.landing import Draft, Landing, Setback
+from bot.agents.commits.landing import Committer, Draft, Setback
 from bot.agents.schedule import shares
 from bot.agents.team.roles import load_team
 from bot.check.feature_status import standings
@@ -15,7 +15,7 @@ from bot.model.features import Feature
 from bot.model.files import Tree
 from bot.model.host import LEDGER_BRANCH
 from bot.model.pull import Pull
-from bot.model.runs import Outcome
+from bot.model.runs import TurnOutcome
 from bot.model.wording import listed
 from bot.specs.graph import open_work
 
@@ -54,7 +54,7 @@ def gather(repo: Repo, name: str, start: str, bundles: Sequence[Path]) -> tuple[
     to the same bounds, merged, ticked and validated here, and never checked out.
     """
     tip = start = repo.resolve(start)
-    landing = Landing(repo, load_settings(repo.tree("HEAD")), find_feature(repo.tree(start), name))
+    landing = Committer(repo, load_settings(repo.tree("HEAD")), find_feature(repo.tree(start), name))
     tasks, problems = open_work(landing.feature.tasks), []
     for bundle in bundles:
         try:
@@ -77,5 +77,5 @@ def _drafts(repo: Repo, start: str, bundle: Path) -> list[Draft]:
     commits = repo.commits("--reverse", "--topo-order", *heads, f"^{start}")
     parents = [start, *(commit.sha for commit in commits)]
     if any(commit.parents != (parent,) for commit, parent in zip(commits, parents, strict=False)):
-        raise Setback(Outcome.OUT_OF_BOUNDS, f"It is not one line of commits from {start[:7]}.")
+        raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"It is not one line of commits from {start[:7]}.")
     return [Draft(commit.parents[0], f"{commit.sha}^{{tree}}") for commit in commits]

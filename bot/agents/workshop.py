@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from bot.agents.commits.branch import Branch
-from bot.agents.commits.landing import Draft, Landing, Setback
+from bot.agents.commits.landing import Committer, Draft, Setback
 from bot.agents.context import choose_context
 from bot.agents.process.processes import Finished, Processes
 from bot.agents.records import Entry, Journal, now
@@ -24,7 +24,7 @@ from bot.git.worktrees import Head, Worktree, heads, move_branch
 from bot.model.errors import GitError, UsageError
 from bot.model.features import Feature, Task
 from bot.model.files import Tree
-from bot.model.runs import Bundle, Outcome, Role, Run, Status, Turn
+from bot.model.runs import AgentTurn, Bundle, Role, Run, RunStatus, TurnOutcome
 from bot.model.wording import listed
 from bot.render.escape import shortened
 
@@ -35,7 +35,7 @@ _NOT_FOUND = 127
 
 @dataclass(frozen=True, slots=True)
 class Ending:
-    status: Status
+    status: RunStatus
     reason: str
 
 
@@ -66,7 +66,7 @@ class Rules:
 @dataclass(frozen=True)
 class Assignment:
     role: Role
-    player: roles.Role
+    player: roles.Member
     tasks: Sequence[Task] = ()
     squad: roles.Squad | None = None
     feedback: str = ""
@@ -82,16 +82,16 @@ class Assignment:
 class Answer:
     """What a turn left. Whoever judges it amends the turn before it is recorded."""
 
-    turn: Turn
+    turn: AgentTurn
     text: str
     draft: Draft | None
     """None if the role does not edit, or the files are of no use."""
 
-    def mark(self, outcome: Outcome, detail: str = "") -> None:
+    def mark(self, outcome: TurnOutcome, detail: str = "") -> None:
         self.turn = replace(self.turn, outcome=outcome, detail=detail)
 
     def files(self) -> Draft:
-        if self.turn.outcome is not Outcome.DONE or not self.draft:
+        if self.turn.outcome is not TurnOutcome.DONE or not self.draft:
             raise Setback(self.turn.outcome, self.turn.detail)
         return self.draft
 
@@ -120,8 +120,8 @@ class Workshop:
         self._worktrees, self._logs = count(1), count(1)
 
     @property
-    def landing(self) -> Landing:
-        return Landing(self.repo, self.rules.settings, self.feature)
+    def committer(self) -> Committer:
+        return Committer(self.repo, self.rules.settings, self.feature)
 
     def advance(self, commit: str, feature: Feature) -> None:
         self.branch.advance(commit)
@@ -185,14 +185,14 @@ class Workshop:
             finally:
                 strayed = self._bring_back(worktree, start, before)
             if assignment.edits and strayed:
-                answer.mark(Outcome.OUT_OF_BOUNDS, "The agent left the commit that it was given to work on.")
-            elif assignment.edits and answer.turn.outcome is not Outcome.CRASHED:
+                answer.mark(TurnOutcome.OUT_OF_BOUNDS, "The agent left the commit that it was given to work on.")
+            elif assignment.edits and answer.turn.outcome is not TurnOutcome.CRASHED:
                 try:
                     answer.draft = Draft(start, worktree.snapshot(start))
                 except GitError as error:
                     if self.processes.told_to_stop:
                         raise
-                    answer.mark(Outcome.CRASHED, str(error))
+                    answer.mark(TurnOutcome.CRASHED, str(error))
         return answer
 
     def _run_agent(self, assignment: Assignment, folder: Path, seconds: float) -> Answer:
@@ -206,10 +206,12 @@ class Workshop:
         _require_found(command, folder, finished)
         reply, log = read_reply(finished.output), self.log(assignment.role, finished, prompt)
         squad = assignment.squad.name if assignment.squad else None
-        turn = Turn(assignment.role, name, started, ended, Outcome.DONE, squad, ids, reply.usage, log=log)
+        turn = AgentTurn(assignment.role, name, started, ended, TurnOutcome.DONE, squad, ids, reply.usage, log=log)
         answer = Answer(turn, tail(reply.text, _LOGGED_CHARACTERS), None)
         if finished.problem or reply.error:
-            answer.mark(Outcome.TIMED_OUT if finished.timed_out else Outcome.CRASHED, _failure(finished, reply.error))
+            answer.mark(
+                TurnOutcome.TIMED_OUT if finished.timed_out else TurnOutcome.CRASHED, _failure(finished, reply.error)
+            )
         return answer
 
     def _bring_back(self, worktree: Worktree, start: str, before: Mapping[str, Head]) -> bool:

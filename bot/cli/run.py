@@ -8,7 +8,7 @@ import click
 
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.model.errors import UsageError
-from bot.model.runs import Status, Strategy, Thread
+from bot.model.runs import RunStatus, Strategy, Thread
 
 
 @click.command()
@@ -57,7 +57,7 @@ def run(
         publisher = Publisher(repository)
     with watcher() as watching:
         result = run_feature(repository, order, watching)
-    went_well = result.status in (Status.COMPLETED, Status.WAITING)
+    went_well = result.status in (RunStatus.COMPLETED, RunStatus.WAITING)
     if output == "text":
         click.echo(summary(result, str(runs_folder(repository) / result.id)))
     pull = publisher.publish(result) if publisher and went_well else None

@@ -9,7 +9,7 @@ from bot.agents.records import read_runs
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
-from bot.model.runs import Status
+from bot.model.runs import RunStatus
 from bot.render.escape import plain
 from bot.render.runs import run_json, runs_table
 
@@ -48,7 +48,7 @@ def kill(name: str, repo: Path, output: str) -> None:
     if output == "json":
         echo_json(run_json(run))
     else:
-        ended = "has stopped" if named[-1].status is Status.RUNNING else f"was not running: it is {run.status}"
+        ended = "has stopped" if named[-1].status is RunStatus.RUNNING else f"was not running: it is {run.status}"
         click.echo(plain(f"Run {run.id} of {run.feature} {ended}."))
 
 

@@ -25,7 +25,7 @@ class Strategy(StrEnum):
     MANUAL_SELECT = "manual-select"
 
 
-class Status(StrEnum):
+class RunStatus(StrEnum):
     RUNNING = "running"
     WAITING = "waiting"
     """For a person's approval or choice."""
@@ -42,7 +42,7 @@ class Role(StrEnum):
     OWNER = "owner"
 
 
-class Outcome(StrEnum):
+class TurnOutcome(StrEnum):
     """How an agent's turn ended."""
 
     DONE = "done"
@@ -76,14 +76,14 @@ class Usage:
 
 
 @dataclass(frozen=True, slots=True)
-class Turn:
+class AgentTurn:
     """One start of an agent's program."""
 
     role: Role
     agent: str
     started: datetime
     ended: datetime
-    outcome: Outcome
+    outcome: TurnOutcome
     squad: str | None = None
     tasks: tuple[str, ...] = ()
     usage: Usage = field(default_factory=Usage)
@@ -156,7 +156,7 @@ class Run:
     id: str
     feature: str
     thread: Thread
-    status: Status
+    status: RunStatus
     started: datetime
     updated: datetime
     """The last time that anything was recorded: the end, unless it is running."""
@@ -170,7 +170,7 @@ class Run:
     iterations: int = 0
     reason: str = ""
     """Why it has this status, and what comes next."""
-    turns: tuple[Turn, ...] = ()
+    turns: tuple[AgentTurn, ...] = ()
     checkpoints: tuple[Checkpoint, ...] = ()
     interventions: tuple[Intervention, ...] = ()
     bundles: tuple[Bundle, ...] = ()
@@ -183,3 +183,6 @@ class Run:
     @property
     def busy_seconds(self) -> float:
         return sum(turn.seconds for turn in self.turns)
+
+
+Outcome, Status, Turn = TurnOutcome, RunStatus, AgentTurn

@@ -4,18 +4,18 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
-from bot.model.runs import Bundle, Candidate, Checkpoint, Intervention, Outcome, Run, Turn
+from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, Run, TurnOutcome
 from bot.model.wording import counted, listed
 from bot.render.escape import markdown, plain, plain_lines, shortened
 
 
-def entry_line(entry: Turn | Checkpoint | Intervention | Bundle | Candidate) -> str | None:
+def entry_line(entry: AgentTurn | Checkpoint | Intervention | Bundle | Candidate) -> str | None:
     """None for what the summary says better."""
     match entry:
-        case Turn():
+        case AgentTurn():
             who = " ".join(filter(None, (entry.role, listed(entry.tasks) if entry.squad else "")))
             detail = f": {shortened(entry.detail, 300)}" if entry.detail else ""
-            log = "" if entry.outcome is Outcome.DONE else f" [{entry.log}]"
+            log = "" if entry.outcome is TurnOutcome.DONE else f" [{entry.log}]"
             return plain(f"{who}: {entry.outcome} in {duration(entry.seconds)}{detail}{log}")
         case Checkpoint():
             result = "passed" if entry.passed else "failed"

@@ -17,7 +17,7 @@ ONE_TRY = {".morph/config.yml": "max_iterations: 1\n"}
 
 
 def test_an_approved_feature_is_implemented_reviewed_and_accepted(crew):
-    crew.has(4).follows(T1="$WORK; echo 'OwnerDecision: pages are numbered from one'")
+    crew.has(4).follows(T1="$WORK; echo 'Decision: pages are numbered from one'")
     run = crew.run()
     assert (run["exit"], run["status"], run["thread"], run["done"]) == (0, "completed", "base", 4)
     assert crew.asked() == crew.ticked() == ["T1", "T2", "T3", "T4"]

@@ -19,7 +19,7 @@ from bot.model.features import Feature, Task
 from bot.model.files import FileChange
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.runs import Outcome
+from bot.model.runs import TurnOutcome
 from bot.model.wording import listed
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.render.escape import shortened
@@ -38,7 +38,7 @@ class Setback(Exception):
     """Why a turn's work was not taken. With a draft, the next try goes on from it."""
 
     def __init__(
-        self, outcome: Outcome, reason: str, findings: Sequence[Finding] = (), draft: Draft | None = None
+        self, outcome: TurnOutcome, reason: str, findings: Sequence[Finding] = (), draft: Draft | None = None
     ) -> None:
         super().__init__(reason)
         self.outcome, self.reason, self.findings, self.draft = outcome, reason, findings, draft
@@ -60,7 +60,7 @@ class Work:
 
     def require_change(self) -> None:
         if not self.paths:
-            raise Setback(Outcome.NO_CHANGE, "The agent changed no file.")
+            raise Setback(TurnOutcome.NO_CHANGE, "The agent changed no file.")
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,11 +80,11 @@ class Proposal:
     def require_pass(self) -> None:
         if not self.passes:
             places = (f"{found.rule} at {found.path}:{found.line}" for found in self.findings if found.is_error)
-            raise Setback(Outcome.REJECTED, f"The validators found {listed(places)}.", self.findings, self.draft)
+            raise Setback(TurnOutcome.REJECTED, f"The validators found {listed(places)}.", self.findings, self.draft)
 
 
 @dataclass(frozen=True)
-class Landing:
+class Committer:
     repo: Repo
     settings: Settings
     feature: Feature
@@ -95,11 +95,11 @@ class Landing:
         before, after = self.repo.tree(draft.start), self.repo.tree(draft.tree)
         features, _ = changed_features(files, before, after, Intent(), self.settings)
         if edited := [each.feature.name for each in features if each.design_differs or each.tasks_differ]:
-            raise Setback(Outcome.OUT_OF_BOUNDS, f"The agent changed the spec or the tasks of {listed(edited)}.")
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"The agent changed the spec or the tasks of {listed(edited)}.")
         folders = tuple(f"{side.path}/" for each in features for side in each.sides)
         paths = [file.path for file in files if not file.path.startswith(folders)]
         if barred := [path for path in paths if self._is_barred(path, tasks)]:
-            raise Setback(Outcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, which it may not.")
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, which it may not.")
         if len(paths) < len(files):
             entries = writing.entries_changed(self.repo, draft.start, draft.tree)
             draft = Draft(draft.start, writing.edited(self.repo, draft.start, {path: entries[path] for path in paths}))
@@ -112,10 +112,10 @@ class Landing:
             path for path in paths if not path.startswith(f"{self.feature.path}/") or kinds.is_protected(path)
         ]:
             raise Setback(
-                Outcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, outside the feature's documents."
+                TurnOutcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, outside the feature's documents."
             )
         if not any(self.repo.tree(draft.tree).files(self.feature.path)):
-            raise Setback(Outcome.OUT_OF_BOUNDS, "The agent deleted the feature.")
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, "The agent deleted the feature.")
         return Work(draft, tuple(paths))
 
     def propose(self, work: Work, onto: str, done: Collection[str], subject: str) -> Proposal:
@@ -132,7 +132,7 @@ class Landing:
         try:
             return self.repo.changed(draft.start, draft.tree)
         except LimitError as error:
-            raise Setback(Outcome.OUT_OF_BOUNDS, str(error)) from None
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, str(error)) from None
 
     def _is_barred(self, path: str, tasks: Sequence[Task]) -> bool:
         """An approved task can call for a protected file, such as a workflow, by naming it. morph's own it cannot."""
@@ -147,7 +147,9 @@ class Landing:
         sides = (writing.commit(self.repo, tree, "", draft.start) for tree in (f"{onto}^{{tree}}", draft.tree))
         result = writing.merged(self.repo, *sides)
         if result.conflicts:
-            raise Setback(Outcome.CONFLICT, f"The work conflicts with another agent's in {listed(result.conflicts)}.")
+            raise Setback(
+                TurnOutcome.CONFLICT, f"The work conflicts with another agent's in {listed(result.conflicts)}."
+            )
         return result.tree
 
     def _ticked(self, tree: str, done: Collection[str]) -> str:

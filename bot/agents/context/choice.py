@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import PurePosixPath
 
-from bot.agents.context.library import STANDARDS, Kind, Stage, Standard, read_primes, read_standards
-from bot.agents.context.ranking import Match, Work, ranked, work_of
+from bot.agents.context.library import STANDARDS, Standard, WorkKind, WorkStage, read_primes, read_standards
+from bot.agents.context.ranking import Match, Topic, ranked, work_of
 from bot.agents.domains import Domain, terms_of
 from bot.agents.request import opening_words
 from bot.agents.team.roles import Squad, load_team
@@ -26,9 +26,9 @@ _GAP = len("\n\n")
 _POINTER = f"`{STANDARDS}/` has more standards than those below. Read any other whose name bears on the work."
 _BACKGROUND = ("proposal.md", "spec.md", "requirements.md", "bugfix.md")
 _KIND_WORDS = {
-    Kind.BUG: "bug bugfix fix fixes hotfix crash regression broken defect",
-    Kind.REFACTOR: "refactor restructure simplify rename cleanup deduplicate reorganize",
-    Kind.DESIGN: "redesign mockup wireframe prototype restyle uiux",
+    WorkKind.BUG: "bug bugfix fix fixes hotfix crash regression broken defect",
+    WorkKind.REFACTOR: "refactor restructure simplify rename cleanup deduplicate reorganize",
+    WorkKind.DESIGN: "redesign mockup wireframe prototype restyle uiux",
 }
 _BLOCK = re.compile(r"(?:```(?s:.*?)(?:```|\Z)|[^\n]|\n(?!\n|[-*] |\d+\. ))++\n*")
 
@@ -53,7 +53,7 @@ class Chosen:
 
 @dataclass(frozen=True, slots=True)
 class Context:
-    kind: Kind
+    kind: WorkKind
     domains: tuple[Domain, ...]
     squads: tuple[Squad, ...]
     standards: tuple[Chosen, ...]
@@ -83,7 +83,7 @@ def choose_context(
     titles = [text.lstrip().partition("\n")[0][:200] for text in documents.values()]
     headline = " ".join((feature.name if feature else "", request, *titles))
     work = work_of(tasks, "" if tasks else headline, " ".join((headline, *documents.values())))
-    kind = Kind.BUG if "bugfix.md" in documents else _kind(headline, tasks, work)
+    kind = WorkKind.BUG if "bugfix.md" in documents else _kind(headline, tasks, work)
     squads = {squad.name: squad for squad in map(team.squad_for, tasks or [Task("", " ".join(work.domains[:1]))])}
     opening = [primes[kind], *map(_introduction, squads.values())]
     # Words can miss a standard that the agent would know by its name.
@@ -93,7 +93,7 @@ def choose_context(
             f"The {kind} prime and the roles take {tokens_in(_joined(opening)):,} tokens, and the budget is "
             f"{budget:,}. Raise the budget, or shorten them."
         )
-    stage = Stage.IMPLEMENT if tasks else Stage.DESIGN
+    stage = WorkStage.IMPLEMENT if tasks else WorkStage.DESIGN
     # Each of a few tasks gets its own best standard, even if the others' words would outvote it.
     parts = [work_of([task], "", "") for task in tasks] if 1 < len(tasks) <= MOST else []
     shortlist = _shortlist([each for each in standards if each.stage in (None, stage)], work, parts)
@@ -108,7 +108,7 @@ def _documents(tree: Tree, feature: Feature | None) -> dict[str, str]:
     return {PurePosixPath(path).name: text_of(blob.data or b"") for path, blob in blobs.items()}
 
 
-def _kind(headline: str, tasks: Sequence[Task], work: Work) -> Kind:
+def _kind(headline: str, tasks: Sequence[Task], work: Topic) -> WorkKind:
     """What the feature calls itself, or what most of these tasks do. One fix among ten tasks makes no bug."""
     for texts in ([headline], [task.description for task in tasks]):
         said = [set(terms_of(text)) for text in texts]
@@ -116,7 +116,7 @@ def _kind(headline: str, tasks: Sequence[Task], work: Work) -> Kind:
             signs = terms_of(words)
             if 2 * sum(not terms.isdisjoint(signs) for terms in said) > len(said):
                 return kind
-    return Kind.INFRA if work.domains[:1] == (Domain.INFRASTRUCTURE,) else Kind.FEATURE
+    return WorkKind.INFRA if work.domains[:1] == (Domain.INFRASTRUCTURE,) else WorkKind.FEATURE
 
 
 def _introduction(squad: Squad) -> str:
@@ -124,7 +124,7 @@ def _introduction(squad: Squad) -> str:
     return "\n".join(filter(None, (f"## The {squad.name} squad", squad.mission, *roles)))
 
 
-def _shortlist(standards: Sequence[Standard], work: Work, parts: Sequence[Work]) -> list[Match]:
+def _shortlist(standards: Sequence[Standard], work: Topic, parts: Sequence[Topic]) -> list[Match]:
     """Five in all, but pinned standards never crowd out the three that fit the work best."""
     first = list(islice(ranked(standards, work), sum(each.always or each.learned for each in standards) + MOST))
     pinned, others = [each for each in first if each.pinned], [each for each in first if not each.pinned]
@@ -140,7 +140,7 @@ def _distinct(matches: Sequence[Match]) -> list[Match]:
     return list({match.standard: match for match in matches}.values())
 
 
-def _fitted(matches: Sequence[Match], work: Work, room: int) -> Iterator[Chosen]:
+def _fitted(matches: Sequence[Match], work: Topic, room: int) -> Iterator[Chosen]:
     """The better a standard, the sooner it goes in whole. Some room is kept for each of the first three."""
     sizes = [_size(_whole(match.standard)) + _GAP for match in matches]
     for place, match in enumerate(matches):

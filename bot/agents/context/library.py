@@ -30,7 +30,7 @@ _KEYS = {"domain": "domains", "tags": "keywords"} | {
 }
 
 
-class Kind(StrEnum):
+class WorkKind(StrEnum):
     FEATURE = "feature"
     BUG = "bug"
     REFACTOR = "refactor"
@@ -38,7 +38,7 @@ class Kind(StrEnum):
     INFRA = "infra"
 
 
-class Stage(StrEnum):
+class WorkStage(StrEnum):
     DESIGN = "design"
     """There are no tasks yet."""
     IMPLEMENT = "implement"
@@ -49,7 +49,7 @@ class FrontMatter(Section):
     paths: Globs = ()
     keywords: ListOf[str] = ()
     always: bool = False
-    stage: Choice[Stage] | None = None
+    stage: Choice[WorkStage] | None = None
 
 
 _STARTER_MATTER = {
@@ -78,7 +78,7 @@ class Standard:
     """Empty for one that holds everywhere."""
     paths: Globs
     always: bool
-    stage: Stage | None
+    stage: WorkStage | None
 
     @property
     def learned(self) -> bool:
@@ -97,10 +97,10 @@ def read_standards(tree: Tree) -> list[Standard]:
     return own
 
 
-def read_primes(tree: Tree) -> dict[Kind, str]:
+def read_primes(tree: Tree) -> dict[WorkKind, str]:
     own = {PurePosixPath(path).stem.lower(): text for path, text in _documents(tree, PRIMES).items()}
     primes = _starters("primes") | own
-    return {kind: primes[kind] for kind in Kind}
+    return {kind: primes[kind] for kind in WorkKind}
 
 
 def _starters(folder: str) -> dict[str, str]:

@@ -21,7 +21,7 @@ _NEIGHBOURS = frozenset((Domain.BACKEND, Domain.DATA))
 
 
 @dataclass(frozen=True, slots=True)
-class Work:
+class Topic:
     weights: Mapping[str, float]
     files: tuple[str, ...]
     domains: tuple[Domain, ...]
@@ -38,7 +38,7 @@ class Match:
     """It is given whatever its score."""
 
 
-def work_of(tasks: Sequence[Task], request: str, background: str) -> Work:
+def work_of(tasks: Sequence[Task], request: str, background: str) -> Topic:
     """`background` is the feature's documents, which say less about this step than its tasks do."""
     files = tuple(dict.fromkeys(path for task in tasks for path in task.files))
     words = "\n".join((request, *(task.description for task in tasks)))
@@ -52,10 +52,10 @@ def work_of(tasks: Sequence[Task], request: str, background: str) -> Work:
     weights |= {term: 1 + math.log(count) / 2 for term, count in counts.items()}
     votes = domains_of_work(words, files) or domains_of_work(background, ())
     domains = tuple(domain for domain, count in votes.most_common() if count >= max(votes.values()) / 6)
-    return Work(weights, files, domains, LANGUAGES & (counts.keys() | in_paths))
+    return Topic(weights, files, domains, LANGUAGES & (counts.keys() | in_paths))
 
 
-def ranked(standards: Sequence[Standard], work: Work) -> Iterator[Match]:
+def ranked(standards: Sequence[Standard], work: Topic) -> Iterator[Match]:
     """The pinned, then the best. A word counts for less once a standard covers it, so that each task gets its own."""
     mentions = Counter(term for each in standards for term in work.weights.keys() & {*each.terms, *each.subject})
     worth = {term: work.weights[term] * math.log(1 + len(standards) / count) for term, count in mentions.items()}
@@ -88,7 +88,7 @@ def _fit(standard: Standard, terms: Mapping[str, float], usual_length: float) ->
     return {term: share + outlined * (term in standard.outline) for term, share in fit.items() if share}
 
 
-def _match(standard: Standard, work: Work, held: str | None, gains: Mapping[str, float]) -> Match:
+def _match(standard: Standard, work: Topic, held: str | None, gains: Mapping[str, float]) -> Match:
     score = sum(gains.values())
     shared = [domain for domain in work.domains if domain in standard.domains]
     if standard.always:

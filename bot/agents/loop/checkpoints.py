@@ -10,7 +10,7 @@ from bot.agents.team.answers import read_notes
 from bot.agents.workshop import Workshop
 from bot.model.features import Task
 from bot.model.findings import Finding
-from bot.model.runs import Bundle, Checkpoint, Outcome
+from bot.model.runs import Bundle, Checkpoint, TurnOutcome
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.render.escape import shortened
@@ -36,7 +36,7 @@ class Checkpoints:
         shop, ids = self._shop, tuple(task.id for task in done)
         decisions = tuple(shortened(note, 300) for note in read_notes(answer))
         with shop.branch.lock:
-            proposal = shop.landing.propose(work, shop.branch.tip, ids, subject)
+            proposal = shop.committer.propose(work, shop.branch.tip, ids, subject)
             proposal.require_pass()
             shop.advance(proposal.commit, proposal.feature)
             self._landed.append(_Landed(ids, work.paths, proposal.findings, decisions, retry))
@@ -44,7 +44,7 @@ class Checkpoints:
                 self.close()
 
     def fail(self, tasks: Sequence[Task], setback: Setback, retry: int) -> None:
-        if setback.outcome is Outcome.REJECTED:
+        if setback.outcome is TurnOutcome.REJECTED:
             ids, reason = tuple(task.id for task in tasks), checkpoint_result(setback.findings).reason
             self._shop.journal.record(Checkpoint(now(), ids, False, retry, fired(setback.findings), reason))
 

@@ -13,7 +13,7 @@ from bot.model.features import DocumentRole as Document
 from bot.model.features import Feature
 from bot.model.gates import Gate
 from bot.model.people import Level
-from bot.model.runs import Outcome, Role, Run, Status
+from bot.model.runs import Role, Run, RunStatus, TurnOutcome
 from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.gates.inputs import GateInputs
@@ -27,7 +27,7 @@ def prepare(shop: Workshop, trust: Trust, earlier: Sequence[Run]) -> Ending | No
     """None once there are tasks, and both gates pass. No task is written for a design that may still change."""
     if not shop.feature.tasks:
         turns = (turn for run in earlier for turn in run.turns)
-        designed = any(turn.role is Role.DESIGNER and turn.outcome is Outcome.DONE for turn in turns)
+        designed = any(turn.role is Role.DESIGNER and turn.outcome is TurnOutcome.DONE for turn in turns)
         settled = Document.SPEC in shop.feature.roles and (
             designed or Gate.DESIGN not in _waiting(shop, Trust(trust.person, Level.LOW))
         )
@@ -47,15 +47,15 @@ def _paths(feature: Feature, documents: Sequence[Document]) -> list[str]:
 
 def _write(shop: Workshop, missing: Sequence[str], required: Document) -> Ending | None:
     def take(answer: Answer, _: int) -> None:
-        work = shop.landing.design(answer.files())
-        proposal = shop.landing.propose(work, shop.branch.tip, (), f"Write the {required}")
+        work = shop.committer.design(answer.files())
+        proposal = shop.committer.propose(work, shop.branch.tip, (), f"Write the {required}")
         proposal.require_pass()
         written = proposal.feature
         if any(task.done for task in written.tasks):
-            raise Setback(Outcome.OUT_OF_BOUNDS, "The agent marked tasks as done.", draft=work.draft)
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, "The agent marked tasks as done.", draft=work.draft)
         if not (written.tasks if required is Document.TASKS else required in written.roles):
             raise Setback(
-                Outcome.NO_CHANGE, f"The agent wrote no {required} in {listed(missing, 'or')}.", draft=work.draft
+                TurnOutcome.NO_CHANGE, f"The agent wrote no {required} in {listed(missing, 'or')}.", draft=work.draft
             )
         shop.advance(proposal.commit, written)
 
@@ -64,7 +64,9 @@ def _write(shop: Workshop, missing: Sequence[str], required: Document) -> Ending
     if not setback:
         return None
     way_out = "Run the same command to try again, or write it yourself."
-    return Ending(Status.FAILED, f"The designer has no retry left for {listed(missing)}. {setback.reason}\n{way_out}")
+    return Ending(
+        RunStatus.FAILED, f"The designer has no retry left for {listed(missing)}. {setback.reason}\n{way_out}"
+    )
 
 
 def _waiting(shop: Workshop, trust: Trust) -> dict[Gate, str]:
@@ -94,4 +96,4 @@ def _ask_for(shop: Workshop, waiting: dict[Gate, str]) -> Ending:
         f"`/morph approve`, and run `{FETCH_ADVICE}`.",
         "Then run the same command again.",
     ]
-    return Ending(Status.WAITING, "\n".join(lines))
+    return Ending(RunStatus.WAITING, "\n".join(lines))

@@ -7,7 +7,7 @@ from dataclasses import replace
 from bot.agents.commits.landing import Setback
 from bot.agents.loop.checkpoints import Checkpoints
 from bot.agents.workshop import Answer, Assignment, Workshop
-from bot.model.runs import Outcome
+from bot.model.runs import TurnOutcome
 from bot.policy.loop import Attempted, Loop, Validated, step
 from bot.render.feedback import feedback
 
@@ -27,7 +27,7 @@ def attempt(
                 return None
             except Setback as setback:
                 checkpoints.fail(assignment.tasks, setback, retry)
-                if setback.outcome is Outcome.CONFLICT:
+                if setback.outcome is TurnOutcome.CONFLICT:
                     # No fault of the agent's. Nothing else lands until the redo has, so it cannot conflict again.
                     turns.enter_context(shop.branch.lock)
                 elif (loop := step(loop, Validated(passed=False))).stop:
@@ -37,6 +37,6 @@ def attempt(
 
 
 def advice(setback: Setback) -> str:
-    dropped = "" if setback.outcome is Outcome.NO_CHANGE else " Its work was thrown away."
+    dropped = "" if setback.outcome is TurnOutcome.NO_CHANGE else " Its work was thrown away."
     files = " Its files are still in this folder." if setback.draft else dropped
     return f"{setback.reason}{files}\n\n{feedback(setback.findings)}".strip()

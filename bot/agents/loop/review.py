@@ -8,11 +8,11 @@ from bot.agents.loop.checkpoints import Checkpoints, fired
 from bot.agents.loop.retry import attempt
 from bot.agents.loop.run_tests import run_tests
 from bot.agents.records import now
-from bot.agents.team.answers import Review, read_decision, read_review
+from bot.agents.team.answers import AgentReview, read_decision, read_review
 from bot.agents.workshop import Answer, Assignment, Ending, Workshop, tail
 from bot.check.change import read_change
 from bot.model.features import Task
-from bot.model.runs import Checkpoint, Outcome, Role, Status
+from bot.model.runs import Checkpoint, Role, RunStatus, TurnOutcome
 from bot.model.wording import counted, decimal, listed
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.gates.consensus import consensus_result
@@ -46,9 +46,9 @@ def judge(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task]) -> En
                 Stop.ITERATIONS: f"The work is not accepted after {counted(loop.cap, 'iteration')}",
             }[loop.stop]
             way_out = f"A person decides. The work is on {shop.branch.name}; the same command starts the loop again."
-            return Ending(Status.FAILED, "\n".join([f"{why}.", *results, way_out]))
+            return Ending(RunStatus.FAILED, "\n".join([f"{why}.", *results, way_out]))
         if not loop.sent_back:
-            return Ending(Status.COMPLETED, "\n".join([*results, f"The work is on {shop.branch.name}."]))
+            return Ending(RunStatus.COMPLETED, "\n".join([*results, f"The work is on {shop.branch.name}."]))
         if ending := _rework(shop, checkpoints, tasks, advice):
             return ending
 
@@ -86,10 +86,10 @@ def _iteration(shop: Workshop, tasks: Sequence[Task], loop: Loop) -> tuple[list[
 
 def review(
     shop: Workshop, commit: str, tasks: Sequence[Task], diff: str, results: str, workers: int
-) -> list[tuple[str, Review]]:
+) -> list[tuple[str, AgentReview]]:
     """Each reviewer's name and review."""
 
-    def one(assignment: Assignment) -> tuple[str, Review]:
+    def one(assignment: Assignment) -> tuple[str, AgentReview]:
         found, _ = _ask(shop, assignment, commit, read_review, lambda each: decimal(each.score))
         return assignment.player.name, replace(found, feedback=shortened(found.feedback, 8_000))
 
@@ -115,12 +115,12 @@ def _ask(
 ) -> tuple[Meaning, str]:
     for _ in range(_ASKS):
         with shop.turn(assignment, commit) as answer:
-            if answer.turn.outcome is Outcome.DONE:
+            if answer.turn.outcome is TurnOutcome.DONE:
                 if (meaning := read(answer.text)) is not None:
-                    answer.mark(Outcome.DONE, in_brief(meaning))
+                    answer.mark(TurnOutcome.DONE, in_brief(meaning))
                     return meaning, answer.text[-8_000:]
                 wanted = "score from 0 to 1" if assignment.role is Role.REVIEWER else listed(OwnerDecision, "or")
-                answer.mark(Outcome.UNREADABLE, f"The answer holds no single {wanted}.")
+                answer.mark(TurnOutcome.UNREADABLE, f"The answer holds no single {wanted}.")
         assignment = replace(assignment, feedback=_ASK_AGAIN)
     raise Unanswered(f"{assignment.player.name} was asked twice and gave no answer. {answer.turn.detail}")
 
@@ -129,14 +129,14 @@ def _rework(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], adv
     """An agent may stand by its work. It is then judged again, and that costs an iteration like any other."""
 
     def take(answer: Answer, retry: int) -> None:
-        work = shop.landing.implementation(answer.files(), tasks)
+        work = shop.committer.implementation(answer.files(), tasks)
         if work.paths:
             checkpoints.land(work, (), "Answer the feedback", answer.text, retry)
             checkpoints.close()
         else:
-            answer.mark(Outcome.NO_CHANGE, "The agent changed no file.")
+            answer.mark(TurnOutcome.NO_CHANGE, "The agent changed no file.")
 
     setback = attempt(shop, checkpoints, shop.implementing(tasks, advice), take)
     if not setback:
         return None
-    return Ending(Status.FAILED, f"The feedback is not answered, and no retry is left. {setback.reason}")
+    return Ending(RunStatus.FAILED, f"The feedback is not answered, and no retry is left. {setback.reason}")

@@ -11,22 +11,22 @@ from bot.policy.loop import OwnerDecision
 
 _READ_CHARACTERS = 100_000
 _MOST_OBJECTS = 200
-_DECISION_NOTE = re.compile(r"^[-* \t]{0,8}OwnerDecision:[* \t]{0,8}(\S.*)", re.MULTILINE)
+_DECISION_NOTE = re.compile(r"^[-* \t]{0,8}Decision:[* \t]{0,8}(\S.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)
-class Review:
+class AgentReview:
     score: Fraction
     feedback: str
 
 
-def read_review(text: str) -> Review | None:
+def read_review(text: str) -> AgentReview | None:
     """The JSON may sit among prose or in a code fence. Two different scores are none."""
     reviews = [found for found in _objects_in(text[-_READ_CHARACTERS:]) if "score" in found]
     scores = [review["score"] for review in reviews]
     if any(type(score) not in (int, float) or not 0 <= score <= 1 for score in scores) or len(set(scores)) != 1:
         return None
-    return Review(Fraction(str(scores[0])), str(reviews[-1].get("feedback") or ""))
+    return AgentReview(Fraction(str(scores[0])), str(reviews[-1].get("feedback") or ""))
 
 
 def read_decision(text: str) -> OwnerDecision | None:

@@ -39,7 +39,7 @@ class Agent(Section):
     model: str | None = None
 
 
-class Role(Section):
+class Member(Section):
     shorthand = "name"
 
     name: Name
@@ -51,8 +51,8 @@ class Role(Section):
 
 class Squad(Section):
     mission: str = ""
-    leader: Role = Role(name="lead")
-    members: ListOf[Role] = ()
+    leader: Member = Member(name="lead")
+    members: ListOf[Member] = ()
     agent: str | None = None
     """The agent for those of its roles that name none."""
     paths: Globs = ()
@@ -61,10 +61,10 @@ class Squad(Section):
     """Its key under `squads`."""
 
     @property
-    def roles(self) -> tuple[Role, ...]:
+    def roles(self) -> tuple[Member, ...]:
         return (self.leader, *self.members)
 
-    def role_for(self, task: Task) -> Role:
+    def role_for(self, task: Task) -> Member:
         """The member that the task asks for, or else the leader."""
         role = next((role for role in self.roles if role.name == task.agent), self.leader)
         return role.with_changes(agent=role.agent or self.agent)
@@ -76,37 +76,39 @@ _SQUADS = {
         Squad(
             name="backend",
             mission="Build services and data access that are correct, safe with untrusted input, and tested.",
-            leader=Role(name="backend-lead", focus="Keeps to the contracts and the layers that the code already has."),
+            leader=Member(
+                name="backend-lead", focus="Keeps to the contracts and the layers that the code already has."
+            ),
             members=(
-                Role(name="api-developer", focus="Endpoints, validation and errors."),
-                Role(name="data-engineer", focus="Schemas, queries and migrations."),
+                Member(name="api-developer", focus="Endpoints, validation and errors."),
+                Member(name="data-engineer", focus="Schemas, queries and migrations."),
             ),
         ),
         Squad(
             name="frontend",
             mission="Build interfaces that anyone can use, from the project's own components and design tokens.",
-            leader=Role(name="frontend-lead", focus="Keeps state simple and components small."),
+            leader=Member(name="frontend-lead", focus="Keeps state simple and components small."),
             members=(
-                Role(name="ui-developer", focus="Layout, styling, and the loading, empty and error states."),
-                Role(name="accessibility-engineer", focus="Keyboard use, labels and contrast."),
+                Member(name="ui-developer", focus="Layout, styling, and the loading, empty and error states."),
+                Member(name="accessibility-engineer", focus="Keyboard use, labels and contrast."),
             ),
         ),
         Squad(
             name="infrastructure",
             mission="Make builds and deployments repeatable, least-privileged and easy to roll back.",
-            leader=Role(name="infrastructure-lead", focus="Keeps every resource in code and every secret out of it."),
+            leader=Member(name="infrastructure-lead", focus="Keeps every resource in code and every secret out of it."),
             members=(
-                Role(name="release-engineer", focus="Pipelines and images."),
-                Role(name="reliability-engineer", focus="Health checks, limits and alerts."),
+                Member(name="release-engineer", focus="Pipelines and images."),
+                Member(name="reliability-engineer", focus="Health checks, limits and alerts."),
             ),
         ),
     )
 }
 _REVIEWERS = (
-    Role(
+    Member(
         name="code-reviewer", focus="Whether the change does what the spec says, plainly, with tests that could fail."
     ),
-    Role(name="security-reviewer", focus="Untrusted input, permissions, secrets and new dependencies."),
+    Member(name="security-reviewer", focus="Untrusted input, permissions, secrets and new dependencies."),
 )
 
 
@@ -118,11 +120,11 @@ class Team(Section):
     """The agent for a run that names none. By default the first under `agents`."""
     squads: Mapping[Name, Squad] = Field(default_factory=lambda: dict(_SQUADS))
     """Added to the three built in. One with a built-in name changes only the keys that it sets."""
-    designer: Role = Role(
+    designer: Member = Member(
         name="designer", focus="Turns a request into a proposal, a spec and small tasks that name their files."
     )
-    reviewers: ListOf[Role] = _REVIEWERS
-    owner: Role = Role(name="product-owner", focus="Whether the work meets the spec, and stays within it.")
+    reviewers: ListOf[Member] = _REVIEWERS
+    owner: Member = Member(name="product-owner", focus="Whether the work meets the spec, and stays within it.")
     fusion: ListOf[str] = ()
     """The agents that a fusion thread's candidates use. By default the run's agent, three times."""
 
@@ -168,7 +170,7 @@ def _completed(name: str, squad: Squad, document: Document) -> Squad:
     if "name" in written:
         raise document.error(("squads", name, "name"), "repeats the squad's key. Remove it.")
     changes = {key: getattr(squad, key) for key, value in written.items() if value is not None}
-    defaults = _SQUADS.get(name) or Squad(name=name, leader=Role(name=f"{name}-lead"))
+    defaults = _SQUADS.get(name) or Squad(name=name, leader=Member(name=f"{name}-lead"))
     return defaults.with_changes(**changes)
 
 

@@ -16,7 +16,7 @@ from bot.git import writing
 from bot.git.worktrees import move_branch
 from bot.model.errors import UsageError
 from bot.model.features import Task
-from bot.model.runs import Candidate, Run, Status, Strategy
+from bot.model.runs import Candidate, Run, RunStatus, Strategy
 from bot.model.wording import listed
 from bot.policy.gates.consensus import consensus_of
 from bot.policy.loop import Attempted, Loop, Validated, step
@@ -42,7 +42,7 @@ def fuse(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], strateg
         if entries:
             if (loop := step(loop, Validated(passed=False))).stop:
                 _record(shop, entries, None)
-                return Ending(Status.FAILED, f"No candidate passed, and no retry is left. {entries[-1].text}")
+                return Ending(RunStatus.FAILED, f"No candidate passed, and no retry is left. {entries[-1].text}")
             assignment = replace(assignment, feedback=entries[-1].text)
         loop = step(loop, Attempted())
         entries += _round(shop, checkpoints, assignment, len(entries) + 1, loop.iteration - 1)
@@ -65,13 +65,15 @@ def fuse(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], strateg
 
 def standing_offer(earlier: Sequence[Run], tip: str) -> Run | None:
     """The run whose candidates for this commit still wait for a person's choice."""
-    waiting = (run for run in reversed(earlier) if run.status is Status.WAITING and run.candidates)
+    waiting = (run for run in reversed(earlier) if run.status is RunStatus.WAITING and run.candidates)
     return next((run for run in waiting if run.commit == tip), None)
 
 
 def choose_one(run: Run) -> Ending:
     offers = [f"{each.name}: {each.score:.2f}, on {each.branch}" for each in run.candidates if each.branch]
-    return Ending(Status.WAITING, "\n".join(["Compare the candidates, then run again with `--select NAME`.", *offers]))
+    return Ending(
+        RunStatus.WAITING, "\n".join(["Compare the candidates, then run again with `--select NAME`.", *offers])
+    )
 
 
 def select(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], offer: Run | None, name: str) -> None:
@@ -83,7 +85,7 @@ def select(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], offer
         raise UsageError(f"No candidate is named {name!r}. Use {listed(offered, 'or', most=20)}.")
     commit = shop.repo.resolve(f"refs/heads/{offered[name].branch}")
     try:
-        work = shop.landing.implementation(Draft(offer.commit, f"{commit}^{{tree}}"), todo)
+        work = shop.committer.implementation(Draft(offer.commit, f"{commit}^{{tree}}"), todo)
         checkpoints.land(work, work.marked(todo), _subject(name, todo))
     except Setback as setback:
         raise UsageError(f"Candidate {name} cannot be taken. {setback.reason}") from None
@@ -117,10 +119,10 @@ def _candidate(
     agent = assignment.player.agent or shop.rules.agent
     try:
         with shop.turn(assignment, start, files) as answer:
-            work = shop.landing.implementation(answer.files(), tasks)
+            work = shop.committer.implementation(answer.files(), tasks)
             work.require_change()
             done = delivered(work.claims(tasks), work.paths)
-            proposal = shop.landing.propose(work, start, [task.id for task in done], _subject(name, tasks))
+            proposal = shop.committer.propose(work, start, [task.id for task in done], _subject(name, tasks))
             proposal.require_pass()
     except Setback as setback:
         checkpoints.fail(tasks, setback, retry)

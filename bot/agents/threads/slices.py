@@ -10,7 +10,7 @@ from bot.agents.loop.retry import advice
 from bot.agents.stop_check import unfinished
 from bot.agents.workshop import Answer, Ending, Workshop
 from bot.model.features import Task
-from bot.model.runs import Outcome, Status
+from bot.model.runs import RunStatus, TurnOutcome
 from bot.model.wording import counted, listed
 
 TOTAL_SECONDS = 4 * 3600
@@ -26,7 +26,7 @@ def work_in_slices(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task
             spent = f"{RETRIES} retries" if retries > RETRIES else counted(TOTAL_SECONDS // 3600, "hour")
             left = listed(task.id for task in todo)
             way_out = f"Run the same command to go on, or tick what is done on {shop.branch.name}."
-            return Ending(Status.FAILED, f"After {spent}, {left} still open. {way_out}\n{feedback}")
+            return Ending(RunStatus.FAILED, f"After {spent}, {left} still open. {way_out}\n{feedback}")
         assignment = shop.implementing(todo, feedback, minutes=max(1, round(seconds / 60)))
         start, files = (draft.start, draft.tree) if draft else (shop.branch.tip, None)
         try:
@@ -38,21 +38,21 @@ def work_in_slices(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task
             feedback = f"{advice(setback)}\n\n{unfinished((), todo, (), _changed(shop))}"
         else:
             todo = [task for task in todo if task not in done]
-            retries += not done and answer.turn.outcome is Outcome.DONE
+            retries += not done and answer.turn.outcome is TurnOutcome.DONE
             feedback, draft = unfinished((), todo, (), _changed(shop)), None
     return None
 
 
 def _take(shop: Workshop, checkpoints: Checkpoints, answer: Answer, todo: Sequence[Task], retry: int) -> list[Task]:
     """An agent that marks no task claims them all by exiting, and none if it was stopped."""
-    stopped = answer.turn.outcome is Outcome.TIMED_OUT
-    work = shop.landing.implementation(answer.draft if stopped and answer.draft else answer.files(), todo)
+    stopped = answer.turn.outcome is TurnOutcome.TIMED_OUT
+    work = shop.committer.implementation(answer.draft if stopped and answer.draft else answer.files(), todo)
     claimed = work.marked(todo) if stopped else work.claims(todo)
     changed = {*work.paths, *_changed(shop)}
     # What earlier tasks wrote is no sign that these are done, unless an earlier slice left work for them.
     done = delivered(claimed, changed) if work.paths or _left_work(shop) else []
     if stopped and not (work.paths or done):
-        raise Setback(Outcome.TIMED_OUT, answer.turn.detail)
+        raise Setback(TurnOutcome.TIMED_OUT, answer.turn.detail)
     checkpoints.land(work, done, f"Work on {listed(task.id for task in done or todo)}", answer.text, retry)
     checkpoints.close()
     return done

@@ -9,7 +9,7 @@ from bot.agents.loop.retry import attempt
 from bot.agents.schedule import Schedule
 from bot.agents.workshop import Answer, Ending, Workshop
 from bot.model.features import Task
-from bot.model.runs import Status
+from bot.model.runs import RunStatus
 
 
 def work_through(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], workers: int) -> Ending | None:
@@ -28,12 +28,12 @@ def work_through(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task],
                 schedule.finish(task, done=not setback)
                 failures += [f"{task.id} is not done, and has no retry left. {setback.reason}"] if setback else []
     way_out = f"Run the same command to try again, or do the task and tick it on {shop.branch.name}."
-    return Ending(Status.FAILED, "\n".join([*failures, way_out])) if failures else None
+    return Ending(RunStatus.FAILED, "\n".join([*failures, way_out])) if failures else None
 
 
 def _do(shop: Workshop, checkpoints: Checkpoints, task: Task) -> Setback | None:
     def take(answer: Answer, retry: int) -> None:
-        work = shop.landing.implementation(answer.files(), [task])
+        work = shop.committer.implementation(answer.files(), [task])
         work.require_change()
         checkpoints.land(work, [task], f"{task.id}: {task.description}", answer.text, retry)
 

@@ -2,7 +2,7 @@ from fractions import Fraction
 
 import pytest
 
-from bot.agents.team.answers import Review, read_decision, read_review
+from bot.agents.team.answers import AgentReview, read_decision, read_review
 
 
 @pytest.mark.parametrize(
@@ -14,7 +14,7 @@ from bot.agents.team.answers import Review, read_decision, read_review
     ],
 )
 def test_a_review_is_read_exactly(text):
-    assert read_review(text) == Review(Fraction(9, 10), "Fine")
+    assert read_review(text) == AgentReview(Fraction(9, 10), "Fine")
 
 
 @pytest.mark.parametrize(
