@@ -25,6 +25,7 @@ from bot.check.hollow_work import hollow_work
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
+from bot.model.errors import GitError
 from bot.model.rules import RULES
 from bot.validators.source import language_of
 
@@ -129,7 +130,11 @@ def replay_histories(options):
         repo, totals = Repo.open(clone), Counter()
         for base, head in changes_that_touch_tests(repo, options.changes):
             started = cpu_seconds()
-            findings = findings_of(repo, base, head)
+            try:
+                findings = findings_of(repo, base, head)
+            except GitError as error:  # A partial clone may lack a large file.
+                print(f"Left out {head} of {clone}: {error}")
+                continue
             totals.update(changes=1, flagged=int(bool(findings)), analysis=cpu_seconds() - started)
             if options.checkwash:
                 totals.update(compare_commands(options, clone, base, head))
