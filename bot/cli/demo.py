@@ -11,7 +11,7 @@ from bot.git.repo import Repo
 from bot.model.host import Host
 from bot.onboarding.demo.stage import Stage
 from bot.onboarding.demo.story import Scene, story
-from bot.reconcile.mirrors import open_copies
+from bot.reconcile.mirrors import open_mirrors
 from bot.reconcile.passes import reconcile_pull
 from bot.reconcile.workspace import Workspace
 from bot.render.data import verdict_json
@@ -36,7 +36,7 @@ def demo(out: Path | None, output: str, repo: Path) -> None:
     scenes = []
     with tempfile.TemporaryDirectory(prefix="morph-") as folder:
         stage = Stage(Path(folder, "shop"), start=datetime.now(UTC).replace(microsecond=0) - timedelta(days=8))
-        with open_copies(stage.remote) as copies:
+        with open_mirrors(stage.remote) as copies:
             workspace = Workspace(cast(Host, stage), copies)
             for scene in story(stage, lambda number: reconcile_pull(workspace, number)[0].verdict):
                 scenes.append(scene)

@@ -9,10 +9,10 @@ from bot.config.settings import CONFIG_PATH
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
 from bot.model.proof import PROVE_WORKFLOW
+from bot.onboarding.installed_workflows import DECIDER_PATH, SIGNAL_PATH, needs_signal
 from bot.onboarding.location import action_location, origin_of
 from bot.onboarding.setup import Setup
 from bot.onboarding.templates import Template, configuration, extra_workflow, workflows_for
-from bot.onboarding.workflow_files import DECIDER_PATH, SIGNAL_PATH
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ def replaceable_decider(repo: Repo, setup: Setup) -> str | None:
 def install(repo: Repo, setup: Setup, request: InstallRequest) -> Installation:
     files = _files(setup, request)
     decider = setup.workflows.decider
-    if decider and not decider.needs_signal and not request.replace_decider:
+    if decider and not needs_signal(decider) and not request.replace_decider:
         files.pop(SIGNAL_PATH, None)
 
     # morph's workflows are known by name, so a renamed file must not get a twin.
@@ -117,7 +117,7 @@ def _files(setup: Setup, request: InstallRequest) -> dict[str, str]:
     files = workflows_for(request.template, request.action, wakers, dispatches, request.reads_teams)
     for name in request.extras:
         files |= extra_workflow(name, request.action)
-    deployments = [file.file for file in workflows.deployments(branch)]
+    deployments = [file.file_name for file in workflows.deployments(branch)]
     return {**files, CONFIG_PATH: configuration(deployments, setup.has_codeowners)}
 
 
@@ -141,7 +141,7 @@ def _warnings(setup: Setup, template: Template) -> Iterator[str]:
             yield f"{decider.path} is not the {template} template. To replace it, delete it and run this again."
     elif not hardened:
         for file in workflows.deployments(setup.default_branch):
-            if file.file not in setup.settings.merge.dispatch:
+            if file.file_name not in setup.settings.merge.dispatch:
                 yield f"{file.path} will not run when morph merges. `morph doctor` gives the fix."
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from bot.github.admin import Admin
 from bot.model.host import LEDGER_BRANCH
-from bot.onboarding.workflow_files import Workflows, read_workflow
+from bot.onboarding.installed_workflows import Workflows
+from bot.policy.ci.workflow_files import read_workflow
 from bot.policy.status_names import PREFIX, SUMMARY
 
 GATE_STATUS = f"{PREFIX}{SUMMARY}"

@@ -15,8 +15,8 @@ from bot.github.connection import Connection
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Layout
 from bot.model.files import Tree
+from bot.onboarding.installed_workflows import Workflows, read_workflows
 from bot.onboarding.location import PUBLIC_HOST, default_branch, origin_of
-from bot.onboarding.workflow_files import Workflows, read_workflows
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 from enum import StrEnum
 from pathlib import Path
 
-from bot.onboarding.workflow_files import DECIDER_PATH, FOLDER, SIGNAL, SIGNAL_PATH, literal
+from bot.onboarding.installed_workflows import DECIDER_PATH, SIGNAL, SIGNAL_PATH, literal
+from bot.policy.ci.workflow_files import WORKFLOWS_FOLDER
 
 _PACKAGED = Path(__file__).with_name("templates")
 TEMPLATES = _PACKAGED if _PACKAGED.is_dir() else Path(__file__).parents[2] / "workflows-templates"
@@ -37,7 +38,7 @@ def workflows_for(
 
 
 def extra_workflow(name: str, action: str) -> dict[str, str]:
-    return {f"{FOLDER}/morph-{name}.yml": from_template(f"morph-{name}.yml", action)}
+    return {f"{WORKFLOWS_FOLDER}/morph-{name}.yml": from_template(f"morph-{name}.yml", action)}
 
 
 def from_template(file: str, action: str) -> str:

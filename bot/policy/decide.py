@@ -155,6 +155,9 @@ def _with_turn(verdict: Verdict, plan: MergePlan, snapshot: Snapshot) -> Verdict
         return replace(verdict, summary=replace(summary, party=Party.NOBODY, logins=()))
     if verdict.state is State.SUCCESS:
         summary = replace(summary, way_out=plan.next_step, party=plan.party)
+    elif pull.draft and verdict.state is State.PENDING and summary.party is Party.REVIEWER:
+        way_out = f"The author marks it ready for review. {summary.way_out}"
+        summary = replace(summary, way_out=way_out, party=Party.AUTHOR)
     if summary.party is Party.AUTHOR:
         summary = replace(summary, logins=((pull.requested_by or pull.author).login,))
     asked = (*(person.login for person in pull.requested_reviewers), *pull.requested_teams)

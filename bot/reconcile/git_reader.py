@@ -27,7 +27,7 @@ from bot.model.rules.config import BROKEN_CONFIG
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy.approvals.groups import asks_owners
-from bot.policy.ci.workflow_files import WORKFLOWS_FOLDER, WorkflowFile, is_workflow_path, parse_workflow
+from bot.policy.ci.workflow_files import WORKFLOWS_FOLDER, WorkflowFile, is_workflow_path, runnable_workflow
 from bot.policy.snapshot import WorkflowFiles
 from bot.reconcile.mirrors import head_ref
 
@@ -150,7 +150,7 @@ class CodeReader:
     def _workflows(self, versions: Sequence[Version]) -> tuple[WorkflowFile, ...]:
         unread = [version for version in versions if version not in self._workflow_of_version]
         for version, blob in zip(unread, self._mirror.blobs(unread, DOCUMENT_BYTES), strict=True):
-            self._workflow_of_version[version] = parse_workflow(version.path, blob.data or b"")
+            self._workflow_of_version[version] = runnable_workflow(version.path, blob.data or b"")
         workflows = [self._workflow_of_version[version] for version in versions]
         return tuple(workflow for workflow in workflows if workflow)
 

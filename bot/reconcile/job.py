@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 from bot.git.mirror import Remote
 from bot.github.connection import Connection
 from bot.model.errors import MorphError, UsageError
-from bot.reconcile.mirrors import open_copies
+from bot.reconcile.mirrors import open_mirrors
 from bot.reconcile.triggers import Trigger, read_trigger
 
 if TYPE_CHECKING:
@@ -29,7 +29,7 @@ def run_job(
         trigger = read_trigger(environment.get("GITHUB_EVENT_NAME", ""), _payload(environment))
     if not trigger.subjects:
         return []
-    with open_copies(Remote(connection.git_url, connection.token)) as mirrors:
+    with open_mirrors(Remote(connection.git_url, connection.token)) as mirrors:
         if isinstance(trigger.subjects[0], int):
             mirrors.head_start(trigger.subjects[0])
         # Loading the rest of morph takes as long as fetching a pull request, so git starts first.

@@ -44,6 +44,6 @@ class Mirrors:
 
 
 @contextmanager
-def open_copies(remote: Remote) -> Iterator[Mirrors]:
+def open_mirrors(remote: Remote) -> Iterator[Mirrors]:
     with ExitStack() as cleanup, ThreadPoolExecutor(max_workers=8) as threads:
         yield Mirrors(remote, threads, cleanup)

@@ -141,6 +141,7 @@ def test_classic_protection_can_require_the_gate(project, github):
 
 
 def test_the_one_file_template_in_a_public_repository(project, github):
+    github.private = True
     set_up(project, github, "--template", "private")
     assert problems(project) == []
     github.private = False

@@ -69,7 +69,7 @@ def test_unattended_merges_add_up_over_a_day(github):
     github.trusts("maximum")
     pulls = [github.author.opens(files={f"docs/{name}.md": lines(390, name)}) for name in "abc"]
     assert [pull.merged for pull in pulls] == [True, True, False]
-    assert "the daily limit is 800" in pulls[2].comment
+    assert "the daily limit of 800" in pulls[2].comment
 
 
 @pytest.mark.parametrize(

@@ -5,9 +5,18 @@ from collections.abc import Iterator
 
 from bot.config.settings import CONFIG_PATH, GateApprovers
 from bot.onboarding.doctor.checks import Check, Result, checks, error, fine, warning
+from bot.onboarding.installed_workflows import (
+    DECIDER,
+    DECIDER_PATH,
+    SIGNAL,
+    SIGNAL_PATH,
+    ActionCall,
+    needs_signal,
+    wakes_after,
+)
 from bot.onboarding.setup import Setup
 from bot.onboarding.templates import NO_COMMIT, as_listed
-from bot.onboarding.workflow_files import DECIDER, DECIDER_PATH, SIGNAL, SIGNAL_PATH, ActionCall, WorkflowFile
+from bot.policy.ci.workflow_files import WorkflowFile
 
 _OLDEST_GIT = (2, 38)
 _PERMISSIONS = {
@@ -89,12 +98,12 @@ def _triggers(decider: WorkflowFile) -> Iterator[Result]:
 
 def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
     listener, event = (
-        (setup.workflows.signal, "pull_request") if decider.needs_signal else (decider, "pull_request_target")
+        (setup.workflows.signal, "pull_request") if needs_signal(decider) else (decider, "pull_request_target")
     )
     if not listener:
         yield error(f"No workflow is named `{SIGNAL}`, so a push does not wake morph.", "Run `morph init`.")
         return
-    if listener is not decider and not decider.wakes_after(listener):
+    if listener is not decider and not wakes_after(decider, listener):
         yield error(f"`{SIGNAL}` does not wake morph.", _add_to_workflow_run(decider, listener))
     types = listener.filter(event, "types") or ("opened", "synchronize", "reopened")
     if unheard := [name for name in _PULL_REQUEST_TYPES if event not in listener.triggers or name not in types]:
@@ -102,7 +111,7 @@ def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
             f"morph does not hear these pull request events: {', '.join(unheard)}.",
             f"Add them to `on.{event}.types` in {listener.path}.",
         )
-    if filters := sorted(listener.triggers.get(event, {}).keys() & {"paths", "paths-ignore"}):
+    if filters := [key for key in ("paths", "paths-ignore") if listener.filter(event, key)]:
         yield error("Some pull requests would get no verdict.", f"Remove `{filters[0]}` from {listener.path}.")
     if "pull_request_review" not in listener.triggers:
         yield error("A review does not wake morph.", f"Add `pull_request_review` under `on:` in {listener.path}.")
@@ -138,7 +147,7 @@ def _teams(setup: Setup) -> list[str]:
 def _ci(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
     ci = setup.workflows.ci(setup.default_branch)
     for file in ci:
-        if not decider.wakes_after(file):
+        if not wakes_after(decider, file):
             yield error(
                 f"{file.path} does not wake morph when it ends, so merges wait for the next sweep.",
                 _add_to_workflow_run(decider, file),
@@ -162,11 +171,11 @@ def _deployments(setup: Setup, call: ActionCall) -> Iterator[Result]:
         elif "workflow_dispatch" not in file.triggers:
             yield error(f"morph cannot start {name}.", f"Add `workflow_dispatch:` under `on:` in {file.path}.")
     for file in setup.workflows.deployments(setup.default_branch):
-        if call.own_token and file.file in dispatched:
+        if call.own_token and file.file_name in dispatched:
             yield warning(f"{file.path} would run twice after a merge.", "Remove it from `merge.dispatch`.")
-        elif not call.own_token and file.file not in dispatched:
+        elif not call.own_token and file.file_name not in dispatched:
             trigger = "" if "workflow_dispatch" in file.triggers else " and give it a `workflow_dispatch:` trigger"
             yield warning(
                 f"{file.path} will not run when morph merges: what GITHUB_TOKEN does starts no workflow.",
-                f"Add {file.file} to `merge.dispatch` in {CONFIG_PATH}{trigger}, or use the hardened template.",
+                f"Add {file.file_name} to `merge.dispatch` in {CONFIG_PATH}{trigger}, or use the hardened template.",
             )

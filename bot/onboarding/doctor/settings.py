@@ -8,9 +8,9 @@ from bot.github.admin import Admin, BranchRule, Overview
 from bot.model.errors import HostError
 from bot.model.host import LEDGER_BRANCH
 from bot.onboarding.doctor.checks import Check, Health, Result, checks, error, warning
+from bot.onboarding.installed_workflows import DECIDER_PATH, needs_signal
 from bot.onboarding.ruleset import GATE_STATUS
 from bot.onboarding.setup import Setup
-from bot.onboarding.workflow_files import DECIDER_PATH
 
 _ACTIONS_APP = 15368
 _APPLY = "Run `morph init --apply` with an admin's token."
@@ -57,7 +57,7 @@ def _installed(site: _Site) -> Iterator[Result]:
             yield error(
                 f"GitHub does not run {path}: it is {state.replace('_', ', ')}.", "Enable it in the Actions tab."
             )
-    if decider and not decider.needs_signal and not site.repository.private:
+    if decider and not needs_signal(decider) and not site.repository.private:
         yield warning(
             "Public repositories block `pull_request_target` unless an Actions policy allows it.",
             f"Delete {decider.path} and run `morph init`, which writes the pair of workflows that needs none.",
@@ -130,7 +130,7 @@ def _merging(site: _Site) -> Iterator[Result]:
     yield from _merge_rules(site)
     workflows, reviews_itself = site.setup.workflows, site.setup.settings.approvals.review
     if any(rule.kind == "merge_queue" for rule in site.branch_rules):
-        listener = workflows.signal if workflows.decider and workflows.decider.needs_signal else workflows.decider
+        listener = workflows.signal if workflows.decider and needs_signal(workflows.decider) else workflows.decider
         if listener and not any(file and "merge_group" in file.triggers for file in (listener, workflows.decider)):
             yield error(
                 f"The merge queue would wait for {GATE_STATUS} until it times out.",

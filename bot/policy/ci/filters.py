@@ -13,12 +13,12 @@ _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
 def passes_filter(name: str, only: Sequence[str] | None, ignored: Sequence[str] | None) -> bool:
     """Returns whether a branch or a path gets past a pair such as `paths` and `paths-ignore`. None is no filter."""
-    if only is not None and not _is_selected(name, only):
+    if only is not None and not is_selected(name, only):
         return False
-    return ignored is None or not _is_selected(name, ignored)
+    return ignored is None or not is_selected(name, ignored)
 
 
-def _is_selected(name: str, patterns: Sequence[str]) -> bool:
+def is_selected(name: str, patterns: Sequence[str]) -> bool:
     """The last pattern that matches decides, and one that starts with `!` takes the name out again."""
     for pattern in reversed(patterns):
         if _compiled(pattern.removeprefix("!")).fullmatch(name.encode(errors="replace")):

@@ -20,30 +20,38 @@ _MOST_FILTERED_PATHS = 300
 
 @dataclass(frozen=True, slots=True)
 class WorkflowTrigger:
-    """One event under `on`. A filter that is not there is None."""
+    """One event under `on`."""
 
-    types: tuple[str, ...] = _USUAL_TYPES
-    branches: tuple[str, ...] | None = None
-    branches_ignore: tuple[str, ...] | None = None
-    paths: tuple[str, ...] | None = None
-    paths_ignore: tuple[str, ...] | None = None
-    only_tags: bool = False
+    filters: Mapping[str, tuple[str, ...]]
+    """Such as `types`, `branches` and `paths-ignore`."""
+
+    @property
+    def types(self) -> tuple[str, ...]:
+        """The kinds of activity on a pull request that fire it."""
+        return self.filters.get("types") or _USUAL_TYPES
 
     @property
     def filters_paths(self) -> bool:
-        return self.paths is not None or self.paths_ignore is not None
+        return "paths" in self.filters or "paths-ignore" in self.filters
 
     @property
     def fires_on_every_head(self) -> bool:
         return "opened" in self.types and "synchronize" in self.types
 
+    @property
+    def takes_only_tags(self) -> bool:
+        filtered = {key.removesuffix("-ignore") for key in self.filters}
+        return "tags" in filtered and "branches" not in filtered
+
     def takes_branch(self, branch: str) -> bool:
-        return not self.only_tags and passes_filter(branch, self.branches, self.branches_ignore)
+        if self.takes_only_tags:
+            return False
+        return passes_filter(branch, self.filters.get("branches"), self.filters.get("branches-ignore"))
 
     def takes_any_path(self, paths: Sequence[str]) -> bool:
         if not self.filters_paths:
             return True
-        return any(passes_filter(path, self.paths, self.paths_ignore) for path in paths)
+        return any(passes_filter(path, self.filters.get("paths"), self.filters.get("paths-ignore")) for path in paths)
 
     def surely_takes_paths(self, paths: Sequence[str]) -> bool:
         if self.filters_paths and len(paths) > _MOST_FILTERED_PATHS:
@@ -53,12 +61,27 @@ class WorkflowTrigger:
 
 @dataclass(frozen=True, slots=True)
 class WorkflowJob:
-    name: str
-    """A pattern, in lower case, for the name of its check. An expression stands as `*`."""
+    id: str
+    definition: Mapping[str, Any]
+    """As it is written. A job without permissions of its own has the workflow's."""
     depends_on_draft: bool
     """Its condition, or that of a job that it needs, asks whether the pull request is a draft."""
-    uploads: tuple[str, ...]
-    """Patterns for the names of its artifacts."""
+
+    @property
+    def name(self) -> str:
+        """A pattern, in lower case, for the name of its check. An expression stands as `*`."""
+        return _as_pattern(self.definition.get("name") or self.id)
+
+    @property
+    def steps(self) -> list[Mapping[str, Any]]:
+        steps = self.definition.get("steps")
+        return [as_mapping(step) for step in steps] if isinstance(steps, list) else []
+
+    @property
+    def uploads(self) -> list[str]:
+        """Patterns for the names of its artifacts."""
+        uploading = [step for step in self.steps if str(step.get("uses")).startswith("actions/upload-artifact")]
+        return [_as_pattern(as_mapping(step.get("with")).get("name") or "artifact") for step in uploading]
 
     def is_named(self, check: str) -> bool:
         """A check's name may add a matrix's values or a called workflow's job, or start with the workflow's name."""
@@ -78,6 +101,14 @@ class WorkflowFile:
     triggers: Mapping[str, WorkflowTrigger]
     jobs: tuple[WorkflowJob, ...]
 
+    @property
+    def file_name(self) -> str:
+        return self.path.rpartition("/")[2]
+
+    def filter(self, event: str, key: str) -> tuple[str, ...]:
+        """Returns what an event's filter lists, or nothing if the event or the filter is not there."""
+        return self.triggers[event].filters.get(key, ()) if event in self.triggers else ()
+
     def owns(self, check: str) -> bool:
         """Returns whether a status or check is named after this workflow or one of its jobs."""
         named_jobs = [job for job in self.jobs if job.name.strip("* ")]
@@ -89,58 +120,44 @@ def is_workflow_path(path: str) -> bool:
     return folder == WORKFLOWS_FOLDER and name.endswith((".yml", ".yaml"))
 
 
-def parse_workflow(path: str, data: bytes) -> WorkflowFile | None:
-    """Returns None for a file that is no valid workflow, and so will not run."""
-    try:
-        document = _mapping(read_data(path, data).value)
-    except FileError:
-        return None
-    jobs = _mapping(document.get("jobs"))
-    if not jobs:
-        return None
+def read_workflow(path: str, data: bytes) -> WorkflowFile:
+    """Raises `FileError` if it is not YAML. Parts that have the wrong shape are passed over."""
+    document = as_mapping(read_data(path, data).value)
+    events = document.get("on")
+    if not isinstance(events, dict):
+        events = dict.fromkeys(as_strings(events))
+    jobs = as_mapping(document.get("jobs"))
     about_drafts = _jobs_about_drafts(jobs)
+    inherited = {"permissions": document.get("permissions")}
     return WorkflowFile(
         path=path,
         name=str(document.get("name") or path),
-        triggers=_triggers(document.get("on")),
-        jobs=tuple(_job(job_id, _mapping(job), job_id in about_drafts) for job_id, job in jobs.items()),
+        triggers={event: _trigger(as_mapping(filters)) for event, filters in events.items()},
+        jobs=tuple(
+            WorkflowJob(key, {**inherited, **as_mapping(job)}, key in about_drafts) for key, job in jobs.items()
+        ),
     )
 
 
-def _triggers(events: Any) -> dict[str, WorkflowTrigger]:
-    if isinstance(events, dict):
-        return {event: _trigger(_mapping(filters)) for event, filters in events.items()}
-    return dict.fromkeys(_strings(events) or (), WorkflowTrigger())
+def runnable_workflow(path: str, data: bytes) -> WorkflowFile | None:
+    """Returns None for a file that is no valid workflow, and so will not run."""
+    try:
+        workflow = read_workflow(path, data)
+    except FileError:
+        return None
+    return workflow if workflow.jobs else None
 
 
 def _trigger(filters: Mapping[str, Any]) -> WorkflowTrigger:
-    filters_tags = "tags" in filters or "tags-ignore" in filters
-    filters_branches = "branches" in filters or "branches-ignore" in filters
-    return WorkflowTrigger(
-        types=_strings(filters.get("types")) or _USUAL_TYPES,
-        branches=_strings(filters.get("branches")),
-        branches_ignore=_strings(filters.get("branches-ignore")),
-        paths=_strings(filters.get("paths")),
-        paths_ignore=_strings(filters.get("paths-ignore")),
-        only_tags=filters_tags and not filters_branches,
-    )
-
-
-def _job(job_id: str, job: Mapping[str, Any], depends_on_draft: bool) -> WorkflowJob:
-    steps = job.get("steps")
-    uploads = []
-    for step in map(_mapping, steps if isinstance(steps, list) else ()):
-        if str(step.get("uses")).startswith("actions/upload-artifact"):
-            uploads.append(_as_pattern(_mapping(step.get("with")).get("name") or "artifact"))
-    return WorkflowJob(_as_pattern(job.get("name") or job_id), depends_on_draft, tuple(uploads))
+    return WorkflowTrigger({key: as_strings(value) for key, value in filters.items() if value is not None})
 
 
 def _jobs_about_drafts(jobs: Mapping[str, Any]) -> set[str]:
     needed_by: dict[str, list[str]] = {}
     for job_id, job in jobs.items():
-        for needed in _strings(_mapping(job).get("needs")) or ():
+        for needed in as_strings(as_mapping(job).get("needs")):
             needed_by.setdefault(needed, []).append(job_id)
-    to_visit = [job_id for job_id, job in jobs.items() if "draft" in str(_mapping(job).get("if"))]
+    to_visit = [job_id for job_id, job in jobs.items() if "draft" in str(as_mapping(job).get("if"))]
     reached = set()
     while to_visit:
         job_id = to_visit.pop()
@@ -153,12 +170,11 @@ def _as_pattern(name: object) -> str:
     return _EXPRESSION.sub("*", str(name).lower().replace("[", "[[]"))
 
 
-def _mapping(value: Any) -> Mapping[str, Any]:
+def as_mapping(value: Any) -> Mapping[str, Any]:
     return value if isinstance(value, dict) else {}
 
 
-def _strings(value: Any) -> tuple[str, ...] | None:
+def as_strings(value: Any) -> tuple[str, ...]:
     """Wherever a workflow takes a list, it also takes a single value."""
-    if value is None:
-        return None
-    return tuple(str(item) for item in value) if isinstance(value, list) else (str(value),)
+    items = value if isinstance(value, list) else [value]
+    return tuple(str(item) for item in items if isinstance(item, str | int | float))

@@ -23,5 +23,5 @@ def over_daily_cap(inputs: GateInputs, merges: Iterable[MergedUnattended], now: 
     cap = inputs.settings.merge.daily_lines
     if not lines or landed + lines <= cap:
         return None
-    reason = f"its author has landed {counted(landed, 'line')} unattended in 24 hours, and the daily limit is {cap:,}"
+    reason = f"with its {counted(lines, 'line')}, its author would pass the daily limit of {cap:,} unattended"
     return NeedsPerson(reason, inputs.scope.deciding_gates, kind="daily limit", passes_with_time=True)

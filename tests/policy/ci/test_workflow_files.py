@@ -1,7 +1,7 @@
 import pytest
 
 from bot.policy.ci.filters import passes_filter
-from bot.policy.ci.workflow_files import parse_workflow
+from bot.policy.ci.workflow_files import runnable_workflow
 
 
 @pytest.mark.parametrize(
@@ -23,13 +23,13 @@ def test_filters_match_as_github_documents(patterns, taken, left_out):
 
 @pytest.mark.parametrize("events", ["pull_request", "[push, pull_request]", "\n  pull_request:\n  push:"])
 def test_every_spelling_of_the_events_is_read(events):
-    workflow = parse_workflow("ci.yml", f"on: {events}\njobs:\n  test: {{}}\n".encode())
+    workflow = runnable_workflow("ci.yml", f"on: {events}\njobs:\n  test: {{}}\n".encode())
     assert workflow.triggers["pull_request"].fires_on_every_head
 
 
 @pytest.mark.parametrize("text", ["", "- a list", "on: push", "on: [push\njobs: {a: {}}", "jobs: 3"])
 def test_a_file_that_github_would_not_run_is_no_workflow(text):
-    assert parse_workflow("ci.yml", text.encode()) is None
+    assert runnable_workflow("ci.yml", text.encode()) is None
 
 
 def test_a_job_is_known_by_its_checks_names_and_inherits_a_condition_on_drafts():
@@ -39,7 +39,7 @@ def test_a_job_is_known_by_its_checks_names_and_inherits_a_condition_on_drafts()
           test: {needs: plan, name: 'Test on ${{ matrix.os }}'}
           lint: {}
     """
-    plan, test, lint = parse_workflow("ci.yml", text.encode()).jobs
+    plan, test, lint = runnable_workflow("ci.yml", text.encode()).jobs
     assert [job.depends_on_draft for job in (plan, test, lint)] == [True, True, False]
     assert (test.is_named("Test on linux"), lint.is_named("lint (3.12)"), lint.is_named("linter")) == (
         True,

@@ -2,7 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.onboarding.workflow_files import Workflows, literal, matches, read_workflow
+from bot.onboarding.installed_workflows import Workflows, is_ci, literal, runs_on_push_to
+from bot.policy.ci.filters import is_selected
+from bot.policy.ci.workflow_files import read_workflow
 
 
 def workflow(text, file="ci.yml"):
@@ -10,7 +12,7 @@ def workflow(text, file="ci.yml"):
 
 
 @pytest.mark.parametrize(
-    ("on", "is_ci", "runs_on_main"),
+    ("on", "counts_as_ci", "runs_on_main"),
     [
         ("pull_request", True, False),
         ("[push, pull_request]", True, True),
@@ -26,9 +28,9 @@ def workflow(text, file="ci.yml"):
         ("{schedule: [{cron: '0 0 * * *'}], workflow_call: null}", False, False),
     ],
 )
-def test_what_a_trigger_means(on, is_ci, runs_on_main):
+def test_what_a_trigger_means(on, counts_as_ci, runs_on_main):
     file = workflow(f"on: {on}\n")
-    assert (file.is_ci("main"), file.runs_on_push_to("main")) == (is_ci, runs_on_main)
+    assert (is_ci(file, "main"), runs_on_push_to(file, "main")) == (counts_as_ci, runs_on_main)
 
 
 @pytest.mark.parametrize(
@@ -44,13 +46,13 @@ def test_what_a_trigger_means(on, is_ci, runs_on_main):
     ],
 )
 def test_filter_patterns(pattern, name, fits):
-    assert matches([pattern], name) is fits
+    assert is_selected(name, [pattern]) is fits
 
 
 @given(st.text("ab!*?+[]\\. é", min_size=1))
 def test_an_escaped_name_matches_only_itself(name):
-    assert matches([literal(name)], name)
-    assert not matches([literal(name)], name + "a")
+    assert is_selected(name, [literal(name)])
+    assert not is_selected(name + "a", [literal(name)])
 
 
 def test_a_workflow_without_a_name_is_known_by_its_path():
@@ -78,5 +80,5 @@ def test_deployments_are_told_from_a_repeat_of_ci():
         workflow("on: {pull_request: {types: [closed]}}", "release.yml"),
         workflow("on: {push: {tags: ['v*']}}", "publish.yml"),
     )
-    found = [file.file for file in Workflows(files).deployments("main")]
+    found = [file.file_name for file in Workflows(files).deployments("main")]
     assert found == ["site.yml", "build.yml", "image.yml", "all.yml", "release.yml"]
