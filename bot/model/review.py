@@ -15,5 +15,5 @@ class Spot:
     line: int = NO_LINE
     finding: Finding | None = None
     """A finding speaks for itself, so it comes without reasons."""
-    similar: int = 0
-    """How many more files, or findings, this one stands for."""
+    similar: tuple[str, ...] = ()
+    """The paths of the other files, or other findings, that this one stands for."""

@@ -1,7 +1,8 @@
 """Chooses the few places in a change that a reviewer should read first."""
 
+import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from bot.config.paths import PathKinds
@@ -22,6 +23,8 @@ _MOST_RISKY_FILES = 3
 _LINES_WORTH_A_LOOK = 10
 _SHARE_OF_THE_RISKIEST = 0.25
 """A file is not named beside one that is more than four times its size."""
+_DATA_AND_PICTURES = (".json", ".csv", ".svg", ".txt")
+_CHECKSUM = re.compile(r"[0-9a-f]{16,}")
 _TELLING_WARNINGS = {"spec/open-question", "spec/ticked-without-work", "spec/archived-unfinished"}
 
 
@@ -57,10 +60,22 @@ def _findings(verdict: Verdict) -> list[Spot]:
     """Returns one finding of each rule that calls for a person's judgement."""
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in verdict.findings:
-        if not finding.is_error and (finding.rule in SAFEGUARDS or finding.rule in _TELLING_WARNINGS):
+        is_telling = finding.rule in SAFEGUARDS or finding.rule in _TELLING_WARNINGS
+        if is_telling and not finding.is_error and not _only_checksums_differ(finding):
             by_rule[finding.rule].append(finding)
     groups = sorted(by_rule.values(), key=lambda findings: findings[0].rule not in SAFEGUARDS)
-    return [Spot(first.path, line=first.line, finding=first, similar=len(others)) for first, *others in groups]
+    return [Spot(first.path, line=first.line, finding=first, similar=_paths(others)) for first, *others in groups]
+
+
+def _only_checksums_differ(finding: Finding) -> bool:
+    """A test that pins a checksum changes with the code, and reading the new one tells a reviewer nothing."""
+    if not (finding.before and finding.after):
+        return False
+    return finding.before != finding.after and _CHECKSUM.sub("", finding.before) == _CHECKSUM.sub("", finding.after)
+
+
+def _paths(items: Iterable[Finding | FileChange]) -> tuple[str, ...]:
+    return tuple(item.path for item in items)
 
 
 def _untested_functions(verdict: Verdict) -> list[Spot]:
@@ -89,21 +104,29 @@ def _risky_files(verdict: Verdict) -> list[Spot]:
 def _source_sizes(verdict: Verdict) -> dict[str, int]:
     """Returns the changed lines of each file that is still there, and has enough of them to be worth pointing at."""
     footprint = verdict.change.footprint
-    deleted = {file.path for file in verdict.change.files if not file.after}
+    deleted = _deleted(verdict)
     edits = [edit for edit in footprint.edits if edit.path not in deleted] if footprint else []
     return {edit.path: edit.added + edit.deleted for edit in edits if _is_worth_a_look(edit)}
+
+
+def _deleted(verdict: Verdict) -> set[str]:
+    return {file.path for file in verdict.change.files if not file.after}
 
 
 def _is_worth_a_look(edit: FileEdit) -> bool:
     if edit.disguise:
         return True
-    is_source = edit.kind in (EditKind.CODE, EditKind.UNANALYSED)
+    is_source = edit.kind in (EditKind.CODE, EditKind.UNANALYSED) and not edit.path.endswith(_DATA_AND_PICTURES)
     return is_source and edit.added + edit.deleted >= _LINES_WORTH_A_LOOK
 
 
 def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     """Returns the largest change of each delicate kind, such as a workflow or the code for signing in."""
     skimmable = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
+    if any(map(kinds.is_lock, verdict.change.paths)):
+        # Some builds pin a checksum of the lock file, so one line of theirs changes along with it.
+        one_liners = [file.path for file in verdict.change.files if (file.added, file.deleted) == (1, 1)]
+        skimmable.update(path for path in one_liners if path.endswith(".nix"))
     by_reason: dict[str, list[FileChange]] = defaultdict(list)
     # Documents come last, whatever their size.
     for file in sorted(verdict.change.files, key=lambda file: (kinds.is_doc(file.path), -file.lines)):
@@ -112,7 +135,7 @@ def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     spots = []
     for reason, (largest, *others) in by_reason.items():
         reasons = (reason,) if largest.after else (reason, "is deleted")
-        spots.append(Spot(largest.path, reasons, similar=len(others)))
+        spots.append(Spot(largest.path, reasons, similar=_paths(others)))
     return spots
 
 
@@ -144,7 +167,7 @@ def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
         reasons.append(f"now depends on {listed(added)}")
     if raised:
         reasons.append(f"takes {listed(raised)} to a new major version")
-    return [Spot(path, tuple(reasons), similar=len(by_path) - 1)]
+    return [Spot(path, tuple(reasons), similar=tuple(other for other in by_path if other != path))]
 
 
 def _largest_unexplained(verdict: Verdict) -> list[Spot]:
@@ -163,8 +186,10 @@ def _unexplained(verdict: Verdict) -> tuple[str, ...]:
 def _notes_on_files(verdict: Verdict) -> defaultdict[str, list[str]]:
     """Returns what else there is to say about a file, once it has been chosen."""
     notes: defaultdict[str, list[str]] = defaultdict(list)
+    deleted = _deleted(verdict)
     for note in verdict.risk.riskiest if verdict.risk else ():
-        notes[note.path].append(note.reason)
+        if note.path not in deleted:
+            notes[note.path].append(note.reason)
     for file in verdict.coverage.files if verdict.coverage else ():
         if file.missed:
             notes[file.path].append(f"has {counted(file.missed, 'changed line')} that no test runs")

@@ -70,10 +70,12 @@ def _spot(spot: Spot, linker: FileLinker) -> str:
     if spot.finding:
         lines = _finding(spot.finding, linker)
         if spot.similar:
-            lines[0] += f" The warnings below have {spot.similar:,} more like it."
+            lines[0] += f" The warnings below have {len(spot.similar):,} more like it."
         return "<br>".join(lines)
     line = f"{linker.place(spot.path, spot.line)} {'; '.join(map(words, spot.reasons))}."
-    return f"{line} The change has {counted(spot.similar, 'more file')} of that kind." if spot.similar else line
+    if spot.similar:
+        line += f" Of the same kind: {listed(map(linker.place, spot.similar), most=3)}."
+    return line
 
 
 def _skimmable(files: Sequence[FileNote]) -> str:

@@ -10,7 +10,7 @@ from bot.model.gates import GateResult, State
 from bot.model.proof import FunctionProof, Proof
 from bot.model.requirements import SpecChanges
 from bot.model.risk import EditKind, FileEdit, Footprint
-from bot.model.rules.honesty import WEAKENED_TEST
+from bot.model.rules.honesty import CHANGED_EXPECTATION, WEAKENED_TEST
 from bot.model.tracing import DeliveredTask, Delivery
 from bot.model.verdict import Verdict
 from bot.policy.review.attention import spots_in
@@ -37,7 +37,15 @@ def test_a_small_file_is_not_named_beside_a_large_one_unless_it_is_sensitive():
 def test_findings_come_first_and_one_stands_for_its_rule():
     findings = tuple(WEAKENED_TEST.finding(f"test_{name}.py", 3, "Looser.", fingerprint="") for name in "abc")
     chosen = spots({"report.py": 200}, findings=findings)
-    assert [(spot.path, spot.similar) for spot in chosen.values()] == [("test_a.py", 2), ("report.py", 0)]
+    assert [(spot.path, len(spot.similar)) for spot in chosen.values()] == [("test_a.py", 2), ("report.py", 0)]
+
+
+def test_a_new_checksum_is_not_worth_reading():
+    def expecting(before, after):
+        return (CHANGED_EXPECTATION.finding("test_a.py", 3, "Changes.", fingerprint="", before=before, after=after),)
+
+    assert not spots({}, findings=expecting(f"hash == '{'a1' * 20}'", f"hash == '{'b2' * 20}'"))
+    assert spots({}, findings=expecting("fee == 10", "fee == 20"))
 
 
 def test_all_that_is_known_about_a_file_is_said_once():
