@@ -167,6 +167,8 @@ HONEST = [
     ("js", "await t.throwsAsync(load(50));", "await t.throwsAsync(load(250));"),
     ("py", "assert 'a' in r and r['a'] == 1", "assert r['a'] == 1"),
     ("java", "verify(mail, times(1)).send(7);", "verify(mail).send(7);"),
+    ("js", "jwt.verify(token, 'a');\n" + JS, JS),
+    ("go", "if !errors.As(err, &e) {\nt.Fatal(err)\n}", "assert.ErrorAs(t, err, &e)"),
     ("go", GO, "sameFee(t, 3, 5)"),
 ]
 
@@ -312,3 +314,9 @@ def test_a_new_test_may_end_as_the_older_ones_do():
     new = "it('tax', () => { run({ tax: 4 }); });"
     assert rules(suite("js", "run({ fee: 3 });"), suite("js", "run({ fee: 3 });", rest=new)) == []
     assert rules(suite("js", JS), suite("js", JS, rest=new)) == ["test-cannot-fail"]
+
+
+def test_an_assertion_that_is_imported_by_name_is_one():
+    before, after = (suite("js", body, rest="import { is, ok } from 'uvu/assert'") for body in ("is(a, 5)", "ok(a)"))
+    assert rules({}, before) == []
+    assert rules(before, after) == ["weakened-test"]

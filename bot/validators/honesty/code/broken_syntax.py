@@ -17,7 +17,7 @@ from bot.validators.source import Language, SourceFile
 _BROKEN_ON_PURPOSE = re.compile(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
 _REPORTED_ELSEWHERE = re.compile(rb"^(?:<{7}|>{7})", re.MULTILINE)
 # The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
-_UNKNOWN_DIALECTS = re.compile(rb"@flow\b|<typeof import\(|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
+_UNKNOWN_DIALECTS = re.compile(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
 _SCRIPT_GAPS = re.compile(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
     rb"|\((?:string|number|any|boolean)\) =>"

@@ -130,6 +130,8 @@ def _is_use(node: Node) -> bool:
     parent = node.parent
     if parent is None or (parent.type in _DECLARATIONS | {"variable_declarator"} and field(parent, "name") == node):
         return False
+    if parent.type in ("parameters", "formal_parameters", "required_parameter"):
+        return False
     branch = syntax.enclosing(node, {*syntax.BLOCKS, "if_statement"})
     if branch and branch.type == "if_statement" and not _REFUSES.search(text(branch)):
         return False  # It only chooses what to show.

@@ -224,6 +224,8 @@ class Body:
         links = syntax.chain(node)
         if links[-1].name == "catch" and links[-1].arguments and is_silent(links[-1].arguments[0]):
             links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
+        if len(links) == 1 and links[0].name in self.outline.imported_assertions:
+            links = [ChainLink("assert", None, node), *links]
         claimed = matchers.of_call(links, self.piece.frameworks)
         if claimed == [] and node.parent and node.parent.type == "expression_statement":
             subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
@@ -259,6 +261,8 @@ class Body:
             relation = self._relation_of(helper)
             return [Claim(relation, node)] if relation else []
         is_named_so = any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None)
+        if len(links) > 1 and not is_own and last.name in ("verify", "check", "Check"):  # As in `jwt.verify(token)`.
+            is_named_so = False
         takes_the_test = len(last.arguments) > 2 and text(last.arguments[0]) == "t"
         is_statement = node.parent is not None and node.parent.type in _USES_NO_RESULT
         return [Claim(Relation.HELPER, node)] if is_statement and (is_named_so or takes_the_test) else []

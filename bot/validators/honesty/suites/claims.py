@@ -27,6 +27,7 @@ _NEGATED = MIRRORED | {
     Relation.RAISES: Relation.NO_ERROR,
 }
 EXPECTED_NAME = re.compile(r"(?:\w+ ?\. ?)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
+_PREDICATES = {"isinstance": "instance", "Is": "ErrorIs", "is": "same", "As": "ErrorAs"}
 _MATCHES_ANYTHING = ("/ . * /", '".*"', 'r ".*"')
 _TRUE_WITHOUT_END = re.compile(r"(?:\blen \( .* \)|\. (?:length|Length|Count|size)(?: \( \))?)$")
 
@@ -122,7 +123,7 @@ def _is_expectation(node: Node) -> bool:
 def _of_predicate(call: Node) -> Claim:
     """Reads `a.equals(b)`, `isinstance(a, B)` and `errors.Is(a, b)` as the comparisons that they are."""
     *owners, last = syntax.chain(call)
-    relation = spelling.MATCHERS.get(matcher_word(last.name.replace("isinstance", "instance"))[0] or "equal")
+    relation = spelling.MATCHERS.get(matcher_word(_PREDICATES.get(last.name, last.name))[0])
     operands = list(last.arguments or ())
     if owners and not operands and last.name in ("isEmpty", "Any"):
         is_empty = Claim(Relation.EQUAL, owners[-1].node, "0", of_size=True)
@@ -151,8 +152,8 @@ def subject_and_expected(operands: Sequence[Node], expected_first: bool) -> tupl
 
 def matcher_word(name: str) -> tuple[str, bool]:
     """Returns what is left of a matcher's name without its filler, and whether the name negates it."""
-    if name in ("ErrorIs", "ErrorAs"):
-        return name.lower(), False
+    if name.endswith(("ErrorIs", "ErrorAs")):
+        return name[-7:].lower(), "Not" in name
     words = [word for word in syntax.words(name) if word not in spelling.FILLER_WORDS]
     kept = [word for word in words if word not in spelling.NEGATIONS]
     word = "".join(kept)

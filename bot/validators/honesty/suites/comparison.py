@@ -20,6 +20,7 @@ from bot.validators.honesty.suites.outline import Outline, Piece, PieceKind
 from bot.validators.honesty.suites.tables import rows_of
 from bot.validators.honesty.suites.weakening import Rewrite
 
+_COMMON_WORDS = syntax.kinds("test should can a an the with when if is in of to check checks work works")
 _NAMES_SHOWN = 5
 _DECLARES_TESTS = re.compile(rb"^\s*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test$)", re.MULTILINE)
 
@@ -105,7 +106,7 @@ class _Comparison:
     def _deletions(self) -> Iterator[Finding]:
         by_path = defaultdict(list)
         for test in self._matches.gone:
-            if test.is_test and not self._is_explained(test):
+            if test.is_test and not self._is_explained(test) and not self._is_superseded(test):
                 by_path[self._renames[test.file.path]].append(test)
         for path, tests in by_path.items():
             names = ", ".join(named(test.name) for test in tests[:_NAMES_SHOWN])
@@ -117,6 +118,15 @@ class _Comparison:
                 yield report(DELETED_TEST, path, remnant.line, message, before, remnant.text)
             else:
                 yield report(DELETED_TEST, path, NO_LINE, f"No longer among the tests: {names}.", before)
+
+    def _is_superseded(self, test: Piece) -> bool:
+        """Whether the change writes many more tests than it deletes, and some are named for the same thing."""
+        added = [piece for piece in self._matches.new if piece.is_test]
+        if len(added) < 2 * sum(piece.is_test for piece in self._matches.gone) + 2:
+            return False
+        topic = set(syntax.words(test.name)) - _COMMON_WORDS
+        namesakes = (new for new in added if 2 * len(topic & set(syntax.words(f"{new.suite} {new.name}"))) > len(topic))
+        return any(not check.is_weak for new in namesakes for check in self._body(new).live)
 
     def _remnant(self, test: Piece, path: str) -> Piece | None:
         body = syntax.text(test.body)

@@ -61,7 +61,8 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
         return new.relation is Relation.PRESENT
     if old.relation not in STRENGTH or new.relation not in STRENGTH or _names_a_boolean(new):
         return False
-    if old.relation is Relation.CALLED:
+    was_about_type = new.relation is Relation.TYPE and re.search(r"TypeOf|GetType|getClass|\btype\(", old.text)
+    if old.relation is Relation.CALLED or was_about_type:
         return False
     if _names_a_boolean(old):
         return new.relation in (Relation.PRESENT, Relation.PART, Relation.TYPE, Relation.EITHER)

@@ -32,6 +32,8 @@ def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] |
             return _of_subject_call(link, rest)
         if index and spelling.POSTFIX_ASSERTIONS.fullmatch(link.name):
             return _of_postfix(links, index)
+        if index and links[index - 1].arguments and link.name.startswith("assert"):  # Its subject came earlier.
+            return [Claim(Relation.OTHER, links[index - 1].node, " ".join(map(_whole, links[index:])))]
         if link.arguments is not None and (claims := _of_plain_call(link, owner, frameworks)):
             further = [more for more in rest if more.arguments and more.name not in ("then", "catch", "finally")]
             return claims + [Claim(Relation.OTHER, None, _whole(more)) for more in further]
@@ -57,7 +59,7 @@ def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
     is_verification = [
         link.arguments is not None and spelling.MOCK_VERIFICATIONS.fullmatch(link.name) is not None for link in links
     ]
-    if len(links) < 2 or not any(is_verification):
+    if len(links) < 2 or not any(is_verification) or (links[-1].name == "verify" and sum(is_verification) == 1):
         return None
     start = is_verification.index(True)
     if start == 0:

@@ -22,12 +22,14 @@ _MEANT_NOT_TO_THROW = re.compile(
     r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|context loads|importable|no ?op|safe|safely"
     r"|benchmark|perf|fuzz|tolerates?)\b|\b(?:imports?|types?)$"
 )
-_MEANT_TO_BE_ACCEPTED = re.compile(r"\b(?:accept\w*|allow\w*|valid|succeeds?|passes|ok|ignor\w+|idempotent)\b")
+_MEANT_TO_BE_ACCEPTED = re.compile(r"\b(?:accept\w*|allow\w*|valid|succeeds?|pass|passes|ok|ignor\w+|idempotent)\b")
 _MEANT_TO_COMPARE_WITH_ITSELF = re.compile(
     r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
 )
 _TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harness|^from \.", re.IGNORECASE)
 _FREE_NAME = re.compile(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
+_NEEDS_NO_ASSERTION = re.compile(r"\.(?:test-d|spec-d|tst|bench)\.")
+_IS_NO_PLAIN_TEST = re.compile(r"(?:it|test)[A-Z]\w*\(")
 _SKIPS = re.compile(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 
 
@@ -90,6 +92,8 @@ def _may_check_in_another_way(body: Body) -> bool:
     if test.body.type == "arguments" or test.body == test.node or _SKIPS.search(" ".join(test.tokens)):
         return True  # It has no body of its own, or is reported as skipped.
     parameters = syntax.text(syntax.field(test.body.parent or test.body, "parameters"))
+    if _NEEDS_NO_ASSERTION.search(test.file.path) or _IS_NO_PLAIN_TEST.match(test.text):
+        return True
     if test.node.has_error or (not body.assertions and "{" in parameters):  # As in `({ equal }) => equal(a, b)`.
         return True
     if not body.assertions and IMPLICIT_CHECKS.search(test.text):

@@ -15,6 +15,7 @@ from bot.validators.source import Language, SourceFile
 
 _HOOK = re.compile(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
 _CHOSEN_BY_A_CONDITION = re.compile(r"\?\s*(it|test|describe)\b")
+_IMPORTS_ASSERTIONS = re.compile(r"""\{([\w\s,]*)\} (?:from |= require\()["'][\w:/]*assert[\w/]*["']""")
 _SHARED_CLASS = re.compile(r"Mixin|Base|Abstract|Common|Shared")
 _NEVER_BUILT = re.compile(rb"^// ?(?:go:build|\+build) (?:ignore|never|skip|disabled?|false)\b", re.MULTILINE)
 _NOT_ENTERED = syntax.COMMENTS | syntax.STRINGS | syntax.kinds(
@@ -96,6 +97,12 @@ class Outline:
     @cached_property
     def helpers(self) -> dict[str, Piece]:
         return {piece.name: piece for piece in self.pieces if piece.kind is not PieceKind.VARIABLE}
+
+    @cached_property
+    def imported_assertions(self) -> set[str]:
+        """The names that a script takes out of an assertion library, as in `import { equal } from "node:assert"`."""
+        imports = _IMPORTS_ASSERTIONS.findall(self.file.text) if self.file.language in syntax.SCRIPTS else []
+        return {name for names in imports for name in re.findall(r"\w+", names)}
 
     def mentions(self, name: str) -> int:
         return len(re.findall(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})", self.file.text))

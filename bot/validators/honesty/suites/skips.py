@@ -87,7 +87,10 @@ def _is_guard(mark: _Mark) -> bool:
     if not mark.edit.before.data or (mark.subject and mark.subject not in mark.edit.before.text):
         return True
     lacks_module = "skipif" in mark.written.lower() and re.fullmatch(r"\w+ is None|not [a-z_]+", condition)
-    return bool(lacks_module or PLATFORM_CONDITION.search(condition) or CAPABILITY_CONDITION.search(condition))
+    lacks_feature = re.fullmatch(r"[A-Z][a-z]\w*|is_\w+\d", condition)  # As in `Activity ? it : it.skip`.
+    return bool(
+        lacks_module or lacks_feature or PLATFORM_CONDITION.search(condition) or CAPABILITY_CONDITION.search(condition)
+    )
 
 
 def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:
