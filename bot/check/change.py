@@ -23,6 +23,7 @@ from bot.model.rules.config import BROKEN_CONFIG
 from bot.model.rules.security import NOT_CHECKED
 from bot.policy.gates.scope import GateScope
 from bot.policy.trust.revert_messages import reverted_commits
+from bot.validators.packages import dependency_changes
 from bot.validators.source import SourceFile
 
 
@@ -109,7 +110,6 @@ def _dependencies(files: list[FileChange], before: Tree, after: Tree, settings: 
     ]
     if not paths:
         return Dependencies()
-    from bot.validators.packages import dependency_changes
 
     def sources(tree: Tree) -> dict[str, SourceFile]:
         blobs = tree.read(paths, 10 * SOURCE_BYTES).values()

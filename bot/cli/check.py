@@ -8,6 +8,10 @@ from bot.config.modes import Mode
 from bot.git.repo import Repo
 from bot.model.gates import State
 from bot.model.verdict import Verdict
+from bot.render.comment import SUMMARY_BYTES, verdict_markdown
+from bot.render.data import verdict_json
+from bot.render.sarif import sarif as sarif_log
+from bot.render.terminal import verdict_text
 
 
 @click.command()
@@ -59,18 +63,10 @@ def check(
 def _print(verdict: Verdict, output: str) -> None:
     match output:
         case "json":
-            from bot.render.data import verdict_json
-
             echo_json(verdict_json(verdict))
         case "sarif":
-            from bot.render.sarif import sarif
-
-            echo_json(sarif(verdict.findings))
+            echo_json(sarif_log(verdict.findings))
         case "markdown":
-            from bot.render.comment import SUMMARY_BYTES, verdict_markdown
-
             click.echo(verdict_markdown(verdict, room=SUMMARY_BYTES))
         case _:
-            from bot.render.terminal import verdict_text
-
             click.echo(verdict_text(verdict))

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from bot.git.repo import Repo
+from bot.ledger.format import AUTHORS, PULLS, decode
 from bot.model.errors import LedgerError
 from bot.model.events import Decided, Event
 from bot.model.files import Blob
@@ -31,8 +32,6 @@ def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> It
     if not tip:
         return
     # Imported only now, to spare pydantic where there is no ledger.
-    from bot.ledger.format import AUTHORS, PULLS, decode
-
     tree = repo.tree(tip)
     paths = [path for path in tree.files(*folders or (PULLS, AUTHORS)) if path.endswith(".jsonl")]
     for blob in repo.blobs(tree.versions(paths), REPORT_BYTES):
