@@ -29,7 +29,7 @@ log = logging.getLogger(__name__)
 
 _FILES_AT_ONCE = 400
 _NO_REQUESTS = re.compile(
-    r"(?i)(?:^|/)(?:migrations?|migrate|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|demos?|benchmarks?)/"
+    r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|demos?|benchmarks?)/"
     r"|^(?:scripts?|tools|bin)/|management/commands/"
 )
 _LIBRARY_BANNER = re.compile(

@@ -1,12 +1,12 @@
 """What the analysis finds: single values that reach a sink. A finding tells of all those at one sink."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 from bot.model.findings import Finding, Hop, Severity, digest_of
-from bot.validators.injection.risks import HARMS
+from bot.validators.injection.risks import HARMS, PATH
 
 _NAMES_SHOWN = 3
 
@@ -66,11 +66,24 @@ def findings_of(exposures: Iterable[Exposure], changed_paths: Collection[str]) -
         if exposure.alarm is not Alarm.QUIET:
             by_site[exposure.site].append(exposure)
     findings = []
+    told = set()
     for site, at_site in by_site.items():
         alarm = max(exposure.alarm for exposure in at_site)
         loudest = [exposure for exposure in at_site if exposure.alarm is alarm]
-        findings.append(_finding(site, loudest, changed_paths))
+        story = _story(site, loudest)
+        if story not in told:
+            findings.append(_finding(site, loudest, changed_paths))
+        told.add(story)
     return sorted(findings, key=lambda finding: (finding.path, finding.line))
+
+
+def _story(site: SinkSite, exposures: list[Exposure]) -> Hashable:
+    """Data that comes from another file, or names a file, is fixed once however often a function then uses it."""
+    origins = frozenset((exposure.identity, *exposure.hops[:1]) for exposure in exposures)
+    is_fixed_once = all(
+        exposure.hops and (exposure.hops[0].path != site.path or site.risk == PATH) for exposure in exposures
+    )
+    return (site.risk, site.path, site.function, exposures[0].alarm, origins) if is_fixed_once else site
 
 
 def _finding(site: SinkSite, exposures: list[Exposure], changed_paths: Collection[str]) -> Finding:

@@ -49,6 +49,12 @@ def test_callers_in_the_same_file_count_however_long_the_function_is():
     assert brought({"a.py": before}, {"a.py": after}) == ["error sql-injection a.py:202"]
 
 
+def test_data_that_another_file_uses_many_times_is_one_finding():
+    twice = UNSAFE.replace("    return ", "    ") + UNSAFE.partition("\n")[2]
+    base = {"shop/views.py": VIEW, "shop/orders.py": SAFE}
+    assert brought(base, base | {"shop/orders.py": twice}) == ["error sql-injection shop/orders.py:2"]
+
+
 def test_a_function_that_no_request_reaches_gets_a_warning():
     assert brought({"shop/orders.py": SAFE}, {"shop/orders.py": UNSAFE}) == ["warning sql-injection shop/orders.py:2"]
 

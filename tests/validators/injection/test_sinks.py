@@ -54,6 +54,8 @@ HANDLERS = {
         ("py", 'return redirect("/orders?name=" + q)', None),
         ("py", 'db.first_row(f"SELECT * FROM orders WHERE name = \'{q}\'")', "error sql-injection"),
         ("py", 'log.info(f"SELECT * FROM orders WHERE name = \'{q}\'")', None),
+        ("py", 'db.execute("SELECT a FROM b WHERE at > %s" % times.YMD_to_timestamp(q))', None),
+        ("py", 'return "<p>" + request.host', None),
         ("py", 'ask(f"Select a file from {q}")', None),
         ("js", "res.send(`<a title=\"${q.replace(/[<>]/g, '')}\">`);", "error xss"),
         ("js", "res.attachment('a.txt'); res.send(q);", None),

@@ -33,6 +33,7 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
     (r"(?:escape|encode|saniti[sz]e|quote)\w*(?:sql|literal|ident|id$|name$)|sql.*(?:escape|saniti[sz]e)", Cleans(SQL)),
     (r"(?:conn|connection|pool|db|client|sequelize|converters)\.(?:escape|quote)\w*$|\.enquote", Cleans(SQL)),
     (r"readfile\w*$|\bfiles?\.read\w+$|^open$|\b(?:fs|os)\.(?:open|createreadstream)$", LOOKS_UP),
+    (r"(?:date|time|format)\w*\.parse$|parse_?(?:date|time)\w*$", Cleans(ALL)),
     (r"placeholder\w*$", Cleans(SQL)),
     (r"(?:shlex|shell)\w*\.?(?:escape|quote)|escapeshell", Cleans(SHELL)),
     (r"\b(?:re|regexp?|glob)\.(?:escape|quote)", Cleans(0)),
@@ -57,7 +58,7 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
     ),
     (r"\.to(?:rss|atom|xml|csv|m3u8?|ical)$|\.xmlcontent$", EXPORTS),
     (r"^(?!.*(?:string|text|char|json|type\b))\w+\.valueof$", Cleans(ALL)),
-    (r"(?:json|jsonstring|response|redirect|todict|asdict|dump|serialize|sendfile|error)$", SERIALIZES),
+    (r"(?:json|jsonstring|response|redirect\w*|todict|asdict|dump|serialize|sendfile|error)$", SERIALIZES),
     (r"\b(?:find|fetch|query|lookup|get|load|read|list|search)\w*by(?!te)\w*$|or404$|objects\.\w+$", LOOKS_UP),
     (rf"^(?!\w*{_TOOLBOX}\.).*\b(?:find|fetch|query|lookup)(?!\w*(?:param|string|value|header|cookie))\w*$", LOOKS_UP),
 )
@@ -79,7 +80,7 @@ GUARD = re.compile(
 TRANSLATION = re.compile(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
 LOGGING = re.compile(r"(?i)(?:^|\.)_?(?:log|logger|logging|console)\.\w+$|(?:^|\.)log$")
 NOT_A_SINK = re.compile(
-    r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace)\b"
+    r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace|val)\b"
     r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
@@ -90,7 +91,7 @@ NOT_INPUT = re.compile(
 _ACTION = re.compile(r"(?i)(?:get|create|update|delete|save|send|serve|dispatch|resolve)\w|\w*(?:download|commit)")
 _RECORD = re.compile(r"(?i)(?:result|response|resp?|data|json|validation|rows|items|list|status|info|obj|ret)s?$")
 _SERVICE_CALL = re.compile(
-    r"(?i)(?:validate|check|add|remove|set|log[io]n|register|search|list|load|sync|import|toggle)"
+    r"(?i)(?:validate|check|add|remove|set|log[io]n|register|search|list|load|sync|import|toggle|post$)"
 )
 _TEXT = re.compile(r"(?i)html|sql|clause|message|greeting|label")
 STORE = re.compile(
@@ -102,6 +103,9 @@ _KEEPS_INPUT = re.compile(
     r"|trim|strip|lower|upper|replace|concat|format|normali[sz]e|combine|^resolve$|^abs$|^clean$|^from$|^sorted$|revers"
     r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
     r"|^orelse|compress|escapejava$)"
+)
+_NO_TEXT = re.compile(
+    r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
 )
 _SCHEMA = re.compile(r"(?i)schema|validator|serializer")
 _TEXT_MODULES = frozenset(
@@ -122,7 +126,7 @@ def plain(name: str) -> str:
 @lru_cache(maxsize=4096)
 def keeps_input(name: str) -> bool:
     """Whether a function of this name, or a constructor, is likely to give back the data that it was given."""
-    return bool(_KEEPS_INPUT.search(name)) or (name[:1].isupper() and not _VERB.match(name))
+    return bool(_KEEPS_INPUT.search(name)) or (name[:1].isupper() and "_" not in name and not _VERB.match(name))
 
 
 def passes_on(path: str, *, capitalises_methods: bool) -> bool:
@@ -134,6 +138,11 @@ def passes_on(path: str, *, capitalises_methods: bool) -> bool:
     if capitalises_methods and owner and not name.startswith("New"):
         name = name[:1].lower() + name[1:]  # The capital does not make it a constructor.
     return is_standard or keeps_input(name) or bool(TRANSLATION.search(path))
+
+
+def gives_no_text(name: str) -> bool:
+    """Says whether a function is named for a truth value, a number or a time."""
+    return bool(_NO_TEXT.search(name))
 
 
 def is_in_toolbox(path: str) -> bool:

@@ -95,6 +95,8 @@ Effect = Is | Source | Sink | Cleans | Decodes | As | Makes | Does
 TEXT, STRUCTURE = Source(), Source(structured=True)
 OWN_ADDRESS = Source(risks=ALL & ~URL & ~PATH)
 """The address that was asked for, which the framework has already matched against its routes."""
+HOST_HEADER = Source(risks=SQL | SHELL | CODE)
+"""Nobody can make another person's browser send a host's name that holds markup."""
 BROWSER_TEXT = Source(risks=MARKUP | SQL | CODE)
 ESCAPES_HTML = Cleans(MARKUP, "html")
 OPENS_FILE, FETCHES, RUNS_CODE, REDIRECTS = Sink(PATH), Sink(HOST), Sink(CODE), Sink(REDIRECT)
@@ -118,6 +120,8 @@ class Route(NamedTuple):
     """The declared types of parameters that are filled from the request."""
     returns_html: str | None = None
     """The marks under which a returned string is a page."""
+    whole_path: str = ""
+    """If its parameters are parts of the path, the mention that lets the parameter `NAME` hold slashes."""
 
 
 @dataclass(frozen=True)

@@ -50,7 +50,8 @@ CATALOG = Catalog(
             "<request>.getQueryString|getRequestURI|getRequestURL|getPathInfo|getPathTranslated|getServletPath": Source(
                 risks=ALL & ~URL
             ),
-            "<request>.getInputStream|getReader|getPart|getParts|getFile|getRequestedSessionId|getServerName": e.TEXT,
+            "<request>.getInputStream|getReader|getPart|getParts|getFile|getRequestedSessionId": e.TEXT,
+            "<request>.getServerName": e.HOST_HEADER,
             "<request>.getSession|getServletContext": e.SHARED_OBJECT,
             ".executeQuery|executeLargeUpdate|prepareStatement|prepareCall|nativeSQL": Sink(SQL),
             ".createNativeQuery|createSQLQuery|createSelectionQuery|createMutationQuery|sqlRestriction": Sink(SQL),

@@ -36,7 +36,8 @@ CATALOG = Catalog(
             "<request>.params|matchdict|json_body": e.STRUCTURE,
             "<request>.data|get_data|stream|body|read|text|query_string|user_agent|authorization": e.TEXT,
             "<request>.path|full_path|url|base_url|path_info|get_full_path|build_absolute_uri|rel_url": e.OWN_ADDRESS,
-            "<request>.host|host_url|url_root|referrer": e.OWN_ADDRESS,
+            "<request>.host|host_url|url_root": e.HOST_HEADER,
+            "<request>.referrer": e.OWN_ADDRESS,
             "<request>.origin|content_type|mimetype|access_route|input_stream": e.TEXT,
             "self.get_argument|get_arguments|get_query_argument|get_body_argument|get_cookie": e.TEXT,
             ".execute|executemany|executescript|exec|raw|query|scalar|scalars"
@@ -111,7 +112,11 @@ CATALOG = Catalog(
         routes=(
             Route(r"@[\w.]+\.(?:get|post|put|patch|delete|api_route)\(", "fastapi", "str|", "HTMLResponse"),
             Route(
-                rf"@(?!router\.)[\w.]+\.(?:route|get|post|put|patch|delete)\(|{e.REGISTERED}|MethodView", "", "str|", ""
+                rf"@(?!router\.)[\w.]+\.(?:route|get|post|put|patch|delete)\(|{e.REGISTERED}|MethodView",
+                "",
+                "str|",
+                "",
+                "<path:NAME>",
             ),
             Route(r"@[\w.]*expose\b", "cherrypy", "str|"),
         ),

@@ -33,7 +33,7 @@ _OWN_WORDS = re.compile(
     r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
     r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
     r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
-    r"|\bfield\.(?:name|label|errors)|statusText"
+    r"|\bfield\.(?:name|label|errors)|statusText|(?:absolute|relative|next|prev|home|login)\w*(?:link|url)$"
 )
 _SQL_PART = re.compile(
     r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join

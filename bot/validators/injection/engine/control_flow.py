@@ -9,8 +9,20 @@ from typing import TYPE_CHECKING
 
 from bot.validators.injection import ir
 from bot.validators.injection.models import boxes, guards
+from bot.validators.injection.models.propagation import weakened
 from bot.validators.injection.models.store import Outcome
-from bot.validators.injection.models.values import FALSE, NONE, TRUE, UNKNOWN, Scope, Value, is_tainted, truth
+from bot.validators.injection.models.values import (
+    FALSE,
+    NONE,
+    TRUE,
+    UNKNOWN,
+    Data,
+    Scope,
+    Strength,
+    Value,
+    is_tainted,
+    truth,
+)
 
 if TYPE_CHECKING:
     from bot.validators.injection.engine.interpreter import Interpreter
@@ -217,7 +229,7 @@ class ControlFlow:
             interrupted = self._store.history(mark) + thrown.arrivals
             for target, handler in node.handlers:
                 error = self._meet(interrupted, mark)
-                error = error if is_tainted(error) else UNKNOWN
+                error = _caught(error)
                 self._interpreter.variables.bind(target, error, ir.Assign(target, ir.NOTHING, node.at, "function"))
                 self._record(outcomes, mark, self._run(handler))
             self._meet(outcomes, mark)
@@ -227,3 +239,11 @@ class ControlFlow:
         self._run(node.cleanup)
         self.alive = self.alive and was_alive
         return NONE
+
+
+def _caught(thrown: Value) -> Value:
+    """Types of exceptions are not modelled, so a handler may well never catch what another file throws."""
+    if not isinstance(thrown, Data) or not is_tainted(thrown):
+        return UNKNOWN
+    paths = {hop.path for flow in thrown.flows for hop in flow.hops}
+    return weakened(thrown, Strength.UNSURE) if len(paths) > 1 else thrown

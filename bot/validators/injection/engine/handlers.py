@@ -56,7 +56,10 @@ class RequestHandlers:
             return Data(name, unknowns=(Unknown(param.name, is_parameter=True),))
         if _says(self._routing.constrained, param.marks) or _says(self._routing.converted, function.marks, param.name):
             return HARMLESS
-        risks = ALL & ~PATH & ~URL if _says(self._routing.segment, function.marks, param.name) else ALL
+        is_segment = _says(self._routing.segment, function.marks, param.name)
+        if route and route.whole_path:
+            is_segment = not _says(route.whole_path, function.marks, param.name)
+        risks = ALL & ~PATH & ~URL if is_segment else ALL
         source = f"the parameter `{param.name}`" if param.name else "a parameter"
         origin = self._position.hop(function.at, f"{source} is request data")
         return Data("", request_data(source, origin, risks=risks), doubt=0)

@@ -23,6 +23,7 @@ from bot.validators.injection.models.values import FALSE, Data, Flow, Form, Kind
 from bot.validators.injection.risks import CODE, HTML, SHELL, SQL, SYSTEM
 
 _MOST_FILES_FOR_AN_ERROR = 3
+_MOST_STEPS_FOR_AN_ERROR = 8
 _SHOWABLE_NAME = re.compile(r"[\w$.]{1,60}")
 
 
@@ -208,7 +209,8 @@ def _is_record(data: Data) -> bool:
 
 def _is_long_way(flow: Flow) -> bool:
     """Each step to another file rests on a guess at what a name stands for, and the guesses add up."""
-    return len({hop.path for hop in flow.hops}) > _MOST_FILES_FOR_AN_ERROR
+    files = len({hop.path for hop in flow.hops})
+    return files > _MOST_FILES_FOR_AN_ERROR or (files > 1 and len(flow.hops) > _MOST_STEPS_FOR_AN_ERROR)
 
 
 def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:

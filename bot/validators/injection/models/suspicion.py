@@ -16,7 +16,9 @@ def is_suspect_in_html(unknown: Unknown, *, needs_free_text: bool) -> bool:
         return True
     if not unknown.name and not unknown.variable and not unknown.key:
         return False  # There would be nothing to tell the reader.
-    is_servers_own_page = not unknown.before and not unknown.through and _last_name(unknown) in _SERVER_REPLIES
+    is_servers_own_page = (
+        not unknown.before and set(unknown.through) <= {"check", "replace"} and _last_name(unknown) in _SERVER_REPLIES
+    )
     return not needs_free_text and not is_servers_own_page
 
 

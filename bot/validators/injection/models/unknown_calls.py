@@ -104,7 +104,7 @@ def _handed_over(store: Store, value: Value, invocation: Invocation, position: P
         is_whole = True
     if not data.flows:
         return data
-    if conventions.STORE.search(invocation.path.rpartition(".")[0]):
+    if conventions.STORE.search(invocation.path.rpartition(".")[0]) or conventions.gives_no_text(invocation.name):
         return faded(data)
 
     is_read = passes_on or (is_whole and any(map(literal, invocation.args[1:])))

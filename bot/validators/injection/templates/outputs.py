@@ -26,13 +26,14 @@ _AUTOESCAPE_OFF = (
 )
 _CLEANING_CALL = (
     r"(?i)[\w.$:]{0,60}(?:encode(?:\.for)?|(?<!un)escape|saniti[sz]e|purify|serialize|stringify|dumps|parseint|number"
-    rf"|\.parse|:length|\.containsKey)\w*+\({ARGUMENTS}\)"
+    rf"|\.parse|:length|\.containsKey|entities)\w*+ ?\({ARGUMENTS}\)"
 )
 _CLEANING_FILTER = (
     r"(?i)[^~+]{0,500}\|\s*(?:e|escape\w*|force_?escape|to_?json|json\w*|int|float|length|urlencode|striptags"
     r"|bleach|clean\w*|saniti[sz]e\w*|qt\w+)\b"
 )
 _CONDITION = r"^[^?]{0,300}\?(?![.?])|\bif\b.{0,300}?(?:\belse\b|$)"
+_COMPARISON = r"(?<![\w.])[\w.]{1,100}+(?:\[\]|\(\))? *+[!=]==? *+[\w.]*+"
 _NAME = r"(?<![\w.$|])\$?\.?[A-Za-z_][\w$]*+(?:[?!]?\.\w++(?:\(\))?|\[\])*+"
 _NOT_VARIABLES = re.compile(r"(?i)new|and|or|not|null|none|true|false|await|empty|safe\w*|raw\w*|noescape|unescaped?")
 _HELPER_CALL = re.compile(r"""\s*+(?!(?:not|new|empty|await)\b)(\w++) ++(?!(?:if|and|or|eq|ne)\b)["'\w.$]""")
@@ -119,7 +120,7 @@ def _unescaped(expression: str) -> str:
     if "(" in code:
         code = re.sub(r"(?i)\(\w*(?:saniti[sz]e|escape)\w* [^()]{0,200}+\)", "", code)
         code = re.sub(_CLEANING_CALL, "", code)
-    return re.sub(_CONDITION, "", code)
+    return re.sub(_COMPARISON, "", re.sub(_CONDITION, "", code))
 
 
 def _unknowns(output: _RawOutput, dialect: TemplateDialect) -> Iterator[Exposure]:
