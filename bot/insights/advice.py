@@ -9,7 +9,7 @@ from bot.insights.lessons import CASES_FOR_A_STANDARD
 from bot.insights.project import ProjectStats
 from bot.insights.threads import LOW_EFFICIENCY, ThreadStats
 from bot.model.gates import Gate
-from bot.model.runs import Outcome
+from bot.model.runs import TurnOutcome
 from bot.model.turns import Party
 from bot.model.wording import counted, listed, percent
 
@@ -29,13 +29,13 @@ _FOR_SLOW_TURNS = {
     Party.CI: ("for CI", "Find the checks that are slow or never report: morph's comment names them."),
 }
 _FOR_FAILED_TURNS = {
-    Outcome.CRASHED: "Read their logs under `.git/morph/`: a missing login or model usually shows in the first lines.",
-    Outcome.TIMED_OUT: "Split the tasks, so that each fits in one turn.",
-    Outcome.UNREADABLE: "Give this role a stronger model in `.morph/agents.yml`.",
-    Outcome.NO_CHANGE: "Check that the agent may write files, and name in each task the files that it changes.",
-    Outcome.OUT_OF_BOUNDS: "Settle the spec before the run, and keep changes to morph's own files out of tasks.",
-    Outcome.REJECTED: "Run `morph learn`, so that agents are told of the rules that they break.",
-    Outcome.CONFLICT: "List each task's files, so that tasks which share one do not run side by side.",
+    TurnOutcome.CRASHED: "Read their logs under `.git/morph/`: a missing login or model usually shows in the first lines.",
+    TurnOutcome.TIMED_OUT: "Split the tasks, so that each fits in one turn.",
+    TurnOutcome.UNREADABLE: "Give this role a stronger model in `.morph/agents.yml`.",
+    TurnOutcome.NO_CHANGE: "Check that the agent may write files, and name in each task the files that it changes.",
+    TurnOutcome.OUT_OF_BOUNDS: "Settle the spec before the run, and keep changes to morph's own files out of tasks.",
+    TurnOutcome.REJECTED: "Run `morph learn`, so that agents are told of the rules that they break.",
+    TurnOutcome.CONFLICT: "List each task's files, so that tasks which share one do not run side by side.",
 }
 
 
@@ -136,7 +136,7 @@ def _for_failed_turns(threads: ThreadStats) -> Iterator[Recommendation]:
             failed = role.passed.of - role.passed.count
             yield Recommendation(
                 f"{failed:,} of {role.passed.of:,} {role.role} turns failed, most often as `{commonest}`.",
-                _FOR_FAILED_TURNS.get(commonest, _FOR_FAILED_TURNS[Outcome.CRASHED]),
+                _FOR_FAILED_TURNS.get(commonest, _FOR_FAILED_TURNS[TurnOutcome.CRASHED]),
             )
 
 

@@ -5,7 +5,7 @@ from enum import StrEnum
 
 from bot.config.settings import Settings
 from bot.model.rules import RULES
-from bot.model.runs import Outcome
+from bot.model.runs import TurnOutcome
 
 MEMORY = ".morph/memory/patterns-learned.md"
 LEARNED = ".morph/standards/learned/"
@@ -96,20 +96,20 @@ BUSY_WORKERS = Lesson(
     stage="design",
 )
 FROM_OUTCOMES = {
-    Outcome.OUT_OF_BOUNDS: Lesson(
+    TurnOutcome.OUT_OF_BOUNDS: Lesson(
         LessonKind.AVOID,
         "out-of-bounds",
         "Agents edit the spec or morph's configuration",
         "Leave the feature's documents and `.morph/` as they are. If the spec is wrong, say so in your answer.",
     ),
-    Outcome.CONFLICT: Lesson(
+    TurnOutcome.CONFLICT: Lesson(
         LessonKind.OPTIMIZATION,
         "conflicting-tasks",
         "Tasks that run side by side conflict",
         "Name every file that a task will change, shared ones such as routes and indexes included.",
         stage="design",
     ),
-    Outcome.TIMED_OUT: Lesson(
+    TurnOutcome.TIMED_OUT: Lesson(
         LessonKind.OPTIMIZATION,
         "oversized-tasks",
         "Agents run out of time on a task",

@@ -13,7 +13,7 @@ from bot.insights.threads import LOW_EFFICIENCY, efficiency_of
 from bot.model.events import Reverted
 from bot.model.features import Feature
 from bot.model.gates import Gate
-from bot.model.runs import Outcome, Role, Run, Status
+from bot.model.runs import Role, Run, RunStatus, TurnOutcome
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.specs.graph import is_finished
 
@@ -108,19 +108,19 @@ def _lessons_in_run(run: Run, settings: Settings) -> Iterator[Lesson]:
     for turn in run.turns:
         if turn.role is Role.IMPLEMENTER and turn.outcome in lessons.FROM_OUTCOMES:
             yield lessons.FROM_OUTCOMES[turn.outcome]
-    if run.status is Status.FAILED:
+    if run.status is RunStatus.FAILED:
         yield lessons.FAILED_RUNS
     efficiency = efficiency_of([run])
     if efficiency is None:
         return
     if efficiency < LOW_EFFICIENCY:
         yield lessons.IDLE_WORKERS
-    elif efficiency >= _HIGH_EFFICIENCY and run.status is Status.COMPLETED:
+    elif efficiency >= _HIGH_EFFICIENCY and run.status is RunStatus.COMPLETED:
         yield lessons.BUSY_WORKERS
 
 
 def _was_finished(feature: FeatureHistory) -> bool:
-    ran_to_the_end = any(run.status is Status.COMPLETED and run.done >= run.total > 0 for run in feature.runs)
+    ran_to_the_end = any(run.status is RunStatus.COMPLETED and run.done >= run.total > 0 for run in feature.runs)
     return ran_to_the_end or feature.completed is not None
 
 
@@ -138,7 +138,11 @@ def _went_smoothly(feature: FeatureHistory, reverted: set[int]) -> bool:
 def _had_a_failure(run: Run) -> bool:
     """A turn that fails never reaches a checkpoint, so the checkpoints alone would hide it."""
     turns = [turn for turn in run.turns if turn.role is Role.IMPLEMENTER]
-    return run.status is Status.FAILED or run.iterations > 1 or any(turn.outcome is not Outcome.DONE for turn in turns)
+    return (
+        run.status is RunStatus.FAILED
+        or run.iterations > 1
+        or any(turn.outcome is not TurnOutcome.DONE for turn in turns)
+    )
 
 
 def _successes(feature: FeatureHistory) -> list[Lesson]:

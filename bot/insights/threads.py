@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.insights.figures import Share, known, mean, total
-from bot.model.runs import Outcome, Role, Run, Status, Thread, Turn
+from bot.model.runs import AgentTurn, Role, Run, RunStatus, Thread, TurnOutcome
 
 LOW_EFFICIENCY = 0.5
 
@@ -38,7 +38,7 @@ class RunFigures:
     id: str
     feature: str
     thread: Thread
-    status: Status
+    status: RunStatus
     started: datetime
     workers: int
     done: int
@@ -51,7 +51,7 @@ class RoleFigures:
     role: Role
     passed: Share
     """Turns that ended well."""
-    failures: Mapping[Outcome, int]
+    failures: Mapping[TurnOutcome, int]
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +99,7 @@ def metrics_of(runs: Sequence[Run]) -> Metrics:
         calls.update(tools)
     return Metrics(
         runs=len(runs),
-        completed=sum(run.status is Status.COMPLETED for run in runs),
+        completed=sum(run.status is RunStatus.COMPLETED for run in runs),
         seconds=sum(run.seconds for run in runs),
         mean_seconds=mean([run.seconds for run in runs]),
         turns=len(usages),
@@ -121,13 +121,15 @@ def efficiency_of(runs: Sequence[Run]) -> float | None:
         run
         for run in runs
         if run.workers > 1
-        and run.status is not Status.RUNNING
+        and run.status is not RunStatus.RUNNING
         and any(turn.role is Role.IMPLEMENTER for turn in run.turns)
     ]
     capacity = sum(run.seconds * run.workers for run in measured)
     return sum(run.busy_seconds for run in measured) / capacity if capacity else None
 
 
-def _role(role: Role, turns: Sequence[Turn]) -> RoleFigures:
-    failures = Counter(turn.outcome for turn in turns if turn.outcome is not Outcome.DONE)
-    return RoleFigures(role, Share.among(turn.outcome is Outcome.DONE for turn in turns), dict(failures.most_common()))
+def _role(role: Role, turns: Sequence[AgentTurn]) -> RoleFigures:
+    failures = Counter(turn.outcome for turn in turns if turn.outcome is not TurnOutcome.DONE)
+    return RoleFigures(
+        role, Share.among(turn.outcome is TurnOutcome.DONE for turn in turns), dict(failures.most_common())
+    )

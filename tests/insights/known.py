@@ -3,7 +3,7 @@
 from datetime import UTC, datetime, timedelta
 
 from bot.model.gates import Gate
-from bot.model.runs import Bundle, Checkpoint, Intervention, Outcome, Role, Run, Status, Thread, Turn, Usage
+from bot.model.runs import AgentTurn, Bundle, Checkpoint, Intervention, Role, Run, RunStatus, Thread, TurnOutcome, Usage
 from tests.insights.story import Story, commit_ledger, feature_files, record_run
 
 MONDAY = datetime(2026, 3, 2, 9, tzinfo=UTC)
@@ -14,8 +14,8 @@ def day(number):
     return MONDAY + timedelta(days=number)
 
 
-def turn(role, seconds, outcome=Outcome.DONE, **usage):
-    return Turn(role, "claude", day(1), day(1) + timedelta(seconds=seconds), outcome, usage=Usage(**usage))
+def turn(role, seconds, outcome=TurnOutcome.DONE, **usage):
+    return AgentTurn(role, "claude", day(1), day(1) + timedelta(seconds=seconds), outcome, usage=Usage(**usage))
 
 
 def write_history(project, title="Add paging", task="Stream the rows"):
@@ -34,19 +34,19 @@ def write_history(project, title="Add paging", task="Stream the rows"):
 
     turns = (
         turn(Role.IMPLEMENTER, 100, input_tokens=900, output_tokens=100, cost=0.25, tools={"Read": 3, "Edit": 1}),
-        turn(Role.IMPLEMENTER, 50, Outcome.CRASHED),
+        turn(Role.IMPLEMENTER, 50, TurnOutcome.CRASHED),
         turn(Role.REVIEWER, 30, input_tokens=3000, cost=0.5, tools={"Read": 2, "mcp__docs__search": 1}),
     )
     checkpoints = (Checkpoint(day(1), ("T1",), False), Checkpoint(day(1), ("T1",), True, retry=1))
     parallel = Run(
-        *("paging-1", "paging", Thread.PARALLEL, Status.COMPLETED, day(1), day(1) + timedelta(seconds=150)),
+        *("paging-1", "paging", Thread.PARALLEL, RunStatus.COMPLETED, day(1), day(1) + timedelta(seconds=150)),
         workers=3,
         turns=turns,
         checkpoints=checkpoints,
         bundles=(Bundle(day(1), "a" * 40, ("T1",), decisions=("Cursors, not offsets",)),),
     )
     waiting = Run(
-        *("export-1", "export", Thread.BASE, Status.WAITING, day(4), day(4) + timedelta(seconds=50)),
+        *("export-1", "export", Thread.BASE, RunStatus.WAITING, day(4), day(4) + timedelta(seconds=50)),
         turns=(turn(Role.DESIGNER, 50),),
         interventions=(Intervention(day(4), "The design needs approval"),),
     )

@@ -5,7 +5,7 @@ import pytest
 
 from bot.insights.lessons import LEARNED, MEMORY
 from bot.model.gates import Gate
-from bot.model.runs import Checkpoint, Outcome, Role, Run, Status, Thread
+from bot.model.runs import Checkpoint, Role, Run, RunStatus, Thread, TurnOutcome
 from tests.insights.known import SQL, day, turn
 from tests.insights.story import Story, commit_ledger, feature_files, record_run
 
@@ -58,7 +58,7 @@ def test_it_finds_the_rule_that_the_statistics_send_it_after(project, feature):
 
 def test_a_feature_whose_runs_failed_did_not_pass_at_the_first_try(project):
     passed = (Checkpoint(day(1), ("T1",), True),)
-    for name, status in (("first", Status.FAILED), ("second", Status.COMPLETED)):
+    for name, status in (("first", RunStatus.FAILED), ("second", RunStatus.COMPLETED)):
         record_run(
             project, Run(name, "paging", Thread.BASE, status, day(1), day(2), total=1, done=1, checkpoints=passed)
         )
@@ -74,10 +74,10 @@ def test_a_waived_finding_makes_no_third_case(project):
 
 def test_runs_teach_too(project):
     for name in ("one", "two", "three"):
-        turns = (turn(Role.IMPLEMENTER, 10, Outcome.CONFLICT),)
+        turns = (turn(Role.IMPLEMENTER, 10, TurnOutcome.CONFLICT),)
         checkpoints = (Checkpoint(day(1), ("T1",), False, rules={"custom/no-print": 1}),)
         done = {"workers": 3, "total": 1, "done": 1, "turns": turns, "checkpoints": checkpoints}
-        record_run(project, Run(name, name, Thread.PARALLEL, Status.COMPLETED, day(1), day(2), **done))
+        record_run(project, Run(name, name, Thread.PARALLEL, RunStatus.COMPLETED, day(1), day(2), **done))
     rule = "patterns: [{name: no-print, pattern: print, message: Do not print, fix: Log it., paths: [src/]}]"
     project.write({".morph/config.yml": rule} | feature_files("next", ("Greet", "pending", "src/greet.py")))
     kinds = {pattern["name"]: pattern["kind"] for pattern in project.json("learn")["patterns"]}
