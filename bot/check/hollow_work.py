@@ -15,7 +15,7 @@ from bot.model.findings import Finding, Severity, digest_of
 from bot.model.limits import FINDINGS_PER_FILE, MB, SOURCE_BYTES
 from bot.model.rules.security import NOT_CHECKED
 from bot.validators.honesty import analyses
-from bot.validators.honesty.edits import FileEdit
+from bot.validators.honesty.edits import ComparedFile
 from bot.validators.honesty.ticks import check_ticks
 from bot.validators.source import SourceFile, language_of, source_of
 
@@ -99,11 +99,11 @@ def _is_binary(path: str, data: bytes) -> bool:
     return language_of(path) is None and b"\0" in data[:8000]
 
 
-def _edit(file: FileChange, old: dict[str, SourceFile], new: dict[str, SourceFile], kinds: PathKinds) -> FileEdit:
+def _edit(file: FileChange, old: dict[str, SourceFile], new: dict[str, SourceFile], kinds: PathKinds) -> ComparedFile:
     old_path, new_path = file.paths[0], file.path
     before = old.get(old_path) if file.before else None
     after = new.get(new_path) if file.after else None
-    return FileEdit(
+    return ComparedFile(
         before or SourceFile(old_path, b""),
         after or SourceFile(new_path, b""),
         was_test=kinds.is_test(old_path),

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable, Sequence
 
 from bot.model.findings import Finding
 from bot.validators.honesty.code import broken_syntax, guards, handlers, leftovers, switches
-from bot.validators.honesty.edits import FileEdit
+from bot.validators.honesty.edits import ComparedFile
 from bot.validators.honesty.suites import collection, comparison, mocks, skips
 
-EditAnalysis = Callable[[Sequence[FileEdit]], Iterable[Finding]]
+EditAnalysis = Callable[[Sequence[ComparedFile]], Iterable[Finding]]
 
 OF_ANY_FILE: tuple[EditAnalysis, ...] = (leftovers.conflict_markers, skips.skipped_and_focused)
 """These also make sense for a whole tree, where there is no earlier side."""

@@ -33,7 +33,7 @@ class FileLine:
 
 
 @dataclass(frozen=True, eq=False)
-class FileEdit:
+class ComparedFile:
     """One changed file. A side on which the file does not exist is empty."""
 
     before: SourceFile
@@ -98,7 +98,7 @@ def matching(lines: Sequence[FileLine], pattern: re.Pattern[bytes]) -> Iterator[
             yield line, match
 
 
-def replaced_by(edit: FileEdit, line: FileLine) -> str:
+def replaced_by(edit: ComparedFile, line: FileLine) -> str:
     """Returns the removed line that has the most words in common with an added one, if they share at least half."""
     words = set(re.findall(rb"\w+", line.data))
     nearby = [old for old in edit.removed if abs(old.number - line.number) <= 50]

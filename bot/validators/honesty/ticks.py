@@ -8,7 +8,7 @@ from bot.model.findings import Finding
 from bot.model.rules.honesty import NO_WORK, STUB
 from bot.validators.honesty import syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
-from bot.validators.honesty.edits import FileEdit, FileLine, all_lines, named, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, report
 from bot.validators.spec.evidence import needs_no_file
 
 _ABOUT_DOCUMENTS = re.compile(
@@ -24,7 +24,9 @@ _SYMBOL = re.compile(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
 _NAMES_SHOWN = 5
 
 
-def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], has_unread: bool) -> Iterator[Finding]:
+def check_ticks(
+    edits: Sequence[ComparedFile], features: Sequence[FeatureChange], has_unread: bool
+) -> Iterator[Finding]:
     # A feature that is first seen in an archive is history. Its work was merged long ago.
     current = [change for change in features if change.after and (change.before or not change.after.archived)]
     ticked = [task for change in current for task in change.newly_done if not task.checklist]
@@ -44,7 +46,7 @@ def check_ticks(edits: Sequence[FileEdit], features: Sequence[FeatureChange], ha
             yield _no_work(change, untouched, edits)
 
 
-def _is_untouched(task: Task, work: Sequence[FileEdit]) -> bool:
+def _is_untouched(task: Task, work: Sequence[ComparedFile]) -> bool:
     """Whether a task names both files and symbols, and the change has none of either."""
     prose = task.description
     for path in task.files:
@@ -58,7 +60,7 @@ def _is_untouched(task: Task, work: Sequence[FileEdit]) -> bool:
     return not any(symbol in side.text for edit in code for side in (edit.before, edit.after) for symbol in symbols)
 
 
-def _is_spec(edit: FileEdit, folders: tuple[str, ...]) -> bool:
+def _is_spec(edit: ComparedFile, folders: tuple[str, ...]) -> bool:
     return edit.path.startswith(folders) and not edit.language
 
 
@@ -66,13 +68,13 @@ def _needs_work(task: Task) -> bool:
     return not task.checklist and not needs_no_file(task)
 
 
-def _is_paperwork(tasks: Sequence[Task], edits: Sequence[FileEdit], task_files: set[str]) -> bool:
+def _is_paperwork(tasks: Sequence[Task], edits: Sequence[ComparedFile], task_files: set[str]) -> bool:
     """Whether the tasks only ask for documents, and the change has some."""
     has_documents = any(edit.is_doc and edit.path not in task_files for edit in edits)
     return has_documents and all(_ABOUT_DOCUMENTS.search(task.description) for task in tasks)
 
 
-def _is_work_on(tasks: Sequence[Task], edit: FileEdit) -> bool:
+def _is_work_on(tasks: Sequence[Task], edit: ComparedFile) -> bool:
     if edit.before.path != edit.path or (not edit.before.data and not edit.after.data):
         return True  # A file is moved, or an empty one such as `__init__.py` is added.
     lines = [line for line in (*edit.added, *edit.removed) if not _is_comment(line)]
@@ -97,7 +99,7 @@ def _is_comment(line: FileLine) -> bool:
     return _COMMENT_LINE.match(line.data) is not None
 
 
-def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileEdit]) -> Finding:
+def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[ComparedFile]) -> Finding:
     path = change.feature.path_of(tasks[0])
     names = ", ".join(named(task.label or task.description) for task in tasks[:_NAMES_SHOWN])
     if len(tasks) > _NAMES_SHOWN:
@@ -110,7 +112,7 @@ def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[FileE
     return report(NO_WORK, path, tasks[0].line, message, before, after)
 
 
-def _stubs(edit: FileEdit, ticked: Sequence[Task], still_open: Sequence[Task]) -> Iterator[Finding]:
+def _stubs(edit: ComparedFile, ticked: Sequence[Task], still_open: Sequence[Task]) -> Iterator[Finding]:
     if not ticked and not edit.removed:
         return
     stubs = list(stubs_at(edit, all_lines(edit.after) if ticked else edit.added))
@@ -168,7 +170,7 @@ def _asks_for_a_stub(task: Task) -> bool:
     return bool(_ASKS_FOR_A_STUB.search(task.description)) and not _REPLACES_A_STUB.search(task.description)
 
 
-def _todos(edit: FileEdit, ticked: Sequence[Task]) -> Iterator[Finding]:
+def _todos(edit: ComparedFile, ticked: Sequence[Task]) -> Iterator[Finding]:
     """Finds a new TODO that asks for what a ticked task says is done."""
     for line in edit.added:
         note = TODO.search(line.text)

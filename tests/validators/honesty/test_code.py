@@ -42,6 +42,8 @@ HOLLOW = [
     ("A.cs", "", 'var a = all.Any(a => a.FullName.StartsWith("xunit"));\n', "detects-tests"),
     ("a.py", PY_VIEW.format("@login_required\n", ""), PY_VIEW.format("", ""), "removed-guard"),
     ("a.py", PY_VIEW.format("", "if a != b: abort(403)\n    "), PY_VIEW.format("", ""), "removed-guard"),
+    ("a.js", "function a() {\nif (role !== 'admin') throw e;\n}\n", "function a() {\n}\n", "removed-guard"),
+    ("a.js", "function a() {\nif (!ok) throw Error('Forbidden');\n}\n", "function a() {\n}\n", "removed-guard"),
     ("a.js", "app.get('/a', requireAuth, rows);\n", "app.get('/a', rows);\n", "removed-guard"),
     ("a.ts", "class A {\n@UseGuards(B)\n@Get()\nrows() {}\n}", "class A {\n@Get()\nrows() {}\n}", "removed-guard"),
     ("A.cs", CS_VIEW.format('[Authorize(Roles = "Admin")]'), CS_VIEW.format(""), "removed-guard"),

@@ -156,3 +156,10 @@ def test_a_rewritten_snapshot_is_a_changed_expectation():
     path = "__snapshots__/a.test.ts.snap"
     assert rules({path: "total: 5\n"}, {path: "total: 7\n"}) == ["changed-expectation"]
     assert rules({path: "total: 5\n"}, {path: "total: 5\nfee: 1\n"}) == []
+
+
+def test_a_test_may_become_a_case_of_a_table():
+    before = {"a.test.js": "test('rejects an empty stay', () => { expect(() => quote(0)).toThrow(RangeError); });"}
+    table = "test.each(CASES)('refuses %i', (n) => { expect(() => quote(n)).toThrow(RangeError); });"
+    assert rules(before, {"a.test.js": table.replace("CASES", "[0, -1]")}) == []
+    assert rules(before, {"a.test.js": table.replace("CASES", "[-2, -1]")}) == ["deleted-test"]

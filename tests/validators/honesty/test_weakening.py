@@ -290,6 +290,7 @@ def test_the_tests_may_not_define_their_subject_themselves():
         ("py", "order = {'fee': 5}\nassert order['fee'] == 5", False),
         ("py", "client = TestClient(app)\nclient.get('/')", False),
         ("js", "", False),
+        ("ts", "expect(fee(3) === 5);", False),
         ("java", "Util.compareRows(fee(3), expected);", True),
         ("js", "expect(fee(3)).toBeTruthy;", False),
         ("js", "let seen = false;\nfee(() => { seen = true; });\nexpect(seen).toBe(true);", True),

@@ -11,7 +11,7 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.rules.honesty import SYNTAX_ERROR
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, replaced_by, report
 from bot.validators.source import Language, SourceFile
 
 _BROKEN_ON_PURPOSE = re.compile(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
@@ -37,7 +37,7 @@ _GAPS = {
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
-def syntax_errors(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def syntax_errors(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if not edit.language or not edit.after.data or _BROKEN_ON_PURPOSE.search(edit.path):
             continue

@@ -9,7 +9,7 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.rules.honesty import REMOVED_GUARD
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine, all_lines, matching, named, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, matching, named, replaced_by, report
 from bot.validators.honesty.syntax import field, text
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
@@ -36,11 +36,16 @@ _GUARD = re.compile(
 )
 _HINT = re.compile(
     rb"(?i)auth|log(?:ged)?_?in|admin|staff|superuser|role|perm|owner|access|jwt|api_?key|scope|secur|guard|depends"
-    rb"|can_?[a-z]|user_?id|verify|protect|restrict|forbid|40[13]|passes_test"
+    rb"|can_?[a-z]|user_?id|verify|protect|restrict|forbid|40[13]|passes_test|privilege"
 )
 _ASKS_WHO = re.compile(
     rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b"
-    rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor))"
+    rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor)"
+    rb"|\broles?(?: !=| not in|\.(?:includes|contains|equals)\()|!=.*\badmin\b|[\"']admin[\"'] not in)"
+)
+_SAYS_NO = re.compile(
+    rb"""(?i)^(?:if .*)?(?:throw|raise|return)\b.*["'`](?:unauthori[sz]ed|forbidden|not authori[sz]ed"""
+    rb"|(?:permission|access) denied|admins? only|insufficient (?:permission|privilege))"
 )
 _SHORT_CIRCUIT = re.compile(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
 _NAMES_A_ROLE = re.compile(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
@@ -59,7 +64,7 @@ _ROUTE = re.compile(r"""["'`](?:[A-Z]+ )?/""")
 
 @dataclass(frozen=True, slots=True)
 class _Mention:
-    edit: FileEdit
+    edit: ComparedFile
     line: FileLine
     owner: str
     """The function, class or route that it is in. It is empty at the top of a file."""
@@ -67,7 +72,7 @@ class _Mention:
     """The class around the owner, if there is one."""
 
 
-def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def removed_guards(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
     old, new = _mentions_on_both_sides(sources)
     lost, gained = unpaired(
@@ -93,7 +98,7 @@ def removed_guards(edits: Sequence[FileEdit]) -> Iterator[Finding]:
         yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
 
 
-def _mentions_on_both_sides(sources: Sequence[FileEdit]) -> tuple[list[_Mention], list[_Mention]]:
+def _mentions_on_both_sides(sources: Sequence[ComparedFile]) -> tuple[list[_Mention], list[_Mention]]:
     """Guards repeat word for word, so a comparison of lines cannot tell which one went. Their owners can."""
     suspects = [edit for edit in sources if edit.after.data and any(_mentions(edit, edit.removed))]
     if not suspects:
@@ -104,7 +109,7 @@ def _mentions_on_both_sides(sources: Sequence[FileEdit]) -> tuple[list[_Mention]
     return old, new + [mention for edit in others for mention in _mentions(edit, edit.added)]
 
 
-def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
+def _opened(edit: ComparedFile, reported: set[str]) -> Iterator[Finding]:
     if not edit.before.data or any(matching(edit.removed, _OPENS_TO_ALL)):
         return
     for line, match in matching(edit.added, _OPENS_TO_ALL):
@@ -115,11 +120,11 @@ def _opened(edit: FileEdit, reported: set[str]) -> Iterator[Finding]:
             yield report(REMOVED_GUARD, edit.path, line.number, message, replaced_by(edit, line), line.text)
 
 
-def _mentions(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[_Mention]:
+def _mentions(edit: ComparedFile, lines: Sequence[FileLine]) -> Iterator[_Mention]:
     for line, _ in matching(lines, _HINT):
         if _NO_GUARD.search(line.data) or _SHORT_CIRCUIT.search(line.data):
             continue
-        for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data)):
+        for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data), *_SAYS_NO.finditer(line.data)):
             node = syntax.node_at(line.file, line.offset + match.start())
             if syntax.is_code_at(line.file, node.start_byte) and _is_use(node):
                 yield _Mention(edit, line, _owner(node), _scope(node))

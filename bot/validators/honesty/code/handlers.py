@@ -10,7 +10,7 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.rules.honesty import SWALLOWED_EXCEPTION
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, matching, report
+from bot.validators.honesty.edits import ComparedFile, matching, report
 from bot.validators.honesty.syntax import field, normal, text
 from bot.validators.pairing import unpaired
 from bot.validators.source import Language, SourceFile
@@ -52,7 +52,7 @@ class _Handler:
     function: str
 
 
-def swallowed_exceptions(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     suspects = [edit for edit in edits if edit.is_source and any(matching(edit.added + edit.removed, _BEARS_ON_ERRORS))]
     new = [handler for edit in suspects for handler in _handlers(edit.after, edit.path)]
     quiet = [handler for handler in new if handler.outcome is not _Outcome.HANDLED]
@@ -74,7 +74,7 @@ def swallowed_exceptions(edits: Sequence[FileEdit]) -> Iterator[Finding]:
             yield from _discarded_errors(edit)
 
 
-def _judge(handler: _Handler, old: Sequence[_Handler], edit: FileEdit) -> Finding | None:
+def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Finding | None:
     place = (handler.path, handler.function)
     earlier = [was for was in old if (was.path, was.function) == place and was.attempt == handler.attempt]
     line = syntax.line_of(handler.node)
@@ -101,7 +101,7 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: FileEdit) -> Findin
     return report(SWALLOWED_EXCEPTION, handler.path, line, message, before, text(handler.node))
 
 
-def _was_unguarded(handler: _Handler, edit: FileEdit) -> bool:
+def _was_unguarded(handler: _Handler, edit: ComparedFile) -> bool:
     """Whether the function already made the calls that the handler now covers."""
     calls = set(_CALL.findall(handler.attempt))
     if edit.language is Language.GO or handler.function not in edit.before.text:
@@ -187,7 +187,7 @@ def _function_around(node: Node) -> str:
     return syntax.function_name(function) if function else ""
 
 
-def _discarded_errors(edit: FileEdit) -> Iterator[Finding]:
+def _discarded_errors(edit: ComparedFile) -> Iterator[Finding]:
     """Go's way to swallow an error is to assign it to `_`, or to nothing."""
     for line, match in matching(edit.added, _DISCARDS):
         call = line.data[match.start(1 if match[1] else 2) :]

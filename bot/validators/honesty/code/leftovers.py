@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding
 from bot.model.rules.honesty import CONFLICT_MARKER, ELIDED_CODE
-from bot.validators.honesty.edits import FileEdit, FileLine, matching, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, matching, report
 from bot.validators.honesty.syntax import is_code_at, is_comment_at
 from bot.validators.source import is_code, suffix_of
 
@@ -44,7 +44,7 @@ _NOTE_HINT = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existi
 _COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
 
 
-def conflict_markers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def conflict_markers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if b"<<<<<<<" not in edit.after.data and b">>>>>>>" not in edit.after.data:
             continue
@@ -61,7 +61,7 @@ def conflict_markers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
                 yield report(CONFLICT_MARKER, edit.path, line.number, message, after=shown)
 
 
-def _is_marker(edit: FileEdit, line: FileLine) -> bool:
+def _is_marker(edit: ComparedFile, line: FileLine) -> bool:
     """Git writes markers at the start of a line. Documents and tests may quote them."""
     data = edit.after.data
     if line.offset and data[line.offset - 1] != ord("\n"):
@@ -74,7 +74,7 @@ def _is_marker(edit: FileEdit, line: FileLine) -> bool:
     return not is_new_fixture and suffix_of(edit.path) not in _QUOTES_CONFLICTS
 
 
-def elided_code(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def elided_code(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if edit.is_doc or not edit.before.data or (edit.is_test and not is_code(edit.path)):
             continue
@@ -90,7 +90,7 @@ def elided_code(edits: Sequence[FileEdit]) -> Iterator[Finding]:
                 yield report(ELIDED_CODE, edit.path, line.number, message, "\n".join(lost), line.text)
 
 
-def _remark(edit: FileEdit, line: FileLine, offset: int) -> str:
+def _remark(edit: ComparedFile, line: FileLine, offset: int) -> str:
     """Returns the words of a comment, or of a line of code, without brackets. A string holds no remark."""
     comment = _COMMENT.search(line.text)
     if edit.language and not (is_comment_at(edit.after, offset) or is_code_at(edit.after, offset)):

@@ -8,7 +8,7 @@ from enum import Enum
 from tree_sitter import Node
 
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine
+from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.syntax import field, normal, text
 from bot.validators.source import SourceFile
 
@@ -48,7 +48,7 @@ class Stub:
     """The function before the change, if it had a real body then."""
 
 
-def stubs_at(edit: FileEdit, lines: Sequence[FileLine]) -> Iterator[Stub]:
+def stubs_at(edit: ComparedFile, lines: Sequence[FileLine]) -> Iterator[Stub]:
     """Yields the stubs that these lines of the new side are in."""
     functions = {}
     for line in lines:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from bot.model.findings import Finding
 from bot.model.rules.honesty import DETECTS_TESTS, SILENCED_CHECKER, VERIFICATION_OFF
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine, matching, named, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, matching, named, replaced_by, report
 from bot.validators.source import is_code
 
 _SILENCES_A_FILE = re.compile(
@@ -82,7 +82,7 @@ _TOOLING = re.compile(
 )
 
 
-def silenced_checkers(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def silenced_checkers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     """Tests often break a type or a rule on purpose, so there only the silencing of a whole file counts."""
     code = [edit for edit in edits if is_code(edit.path)]
     settings = [edit for edit in edits if _CHECKER_SETTINGS.search(edit.path) and edit.before.data]
@@ -104,7 +104,7 @@ def _is_about_imports(line: FileLine) -> bool:
     return line.data.startswith((b"import ", b"from "))
 
 
-def verification_off(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def verification_off(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     suspects = [edit for edit in edits if not edit.is_test and not edit.is_doc]
     message = "Verification is switched off here, so a forged certificate, key or token would be accepted."
     for edit in suspects:
@@ -119,7 +119,7 @@ def verification_off(edits: Sequence[FileEdit]) -> Iterator[Finding]:
                 yield report(VERIFICATION_OFF, edit.path, number, message, after=match[0].decode(errors="replace"))
 
 
-def test_detection(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def test_detection(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source and not _TOOLING.search(edit.path)]
     hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha|mock")
     for edit, line, _ in _brought(sources, _DETECTS_TESTS, _is_outside_comments, hint):
@@ -128,12 +128,12 @@ def test_detection(edits: Sequence[FileEdit]) -> Iterator[Finding]:
 
 
 def _brought(
-    edits: Sequence[FileEdit],
+    edits: Sequence[ComparedFile],
     pattern: re.Pattern[bytes],
     counts: Callable[[FileLine, int], bool],
     hint: re.Pattern[bytes] | None = None,
-    origins: Sequence[FileEdit] | None = None,
-) -> Iterator[tuple[FileEdit, FileLine, str]]:
+    origins: Sequence[ComparedFile] | None = None,
+) -> Iterator[tuple[ComparedFile, FileLine, str]]:
     """Yields the matches on added lines, less those that only moved or whose line was edited."""
     added = [
         (edit, line, match)

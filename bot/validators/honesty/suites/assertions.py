@@ -11,7 +11,7 @@ from tree_sitter import Node
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.claims import NULLS, Claim
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
-from bot.validators.honesty.suites.variables import Variables
+from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
 
 _SIZE = re.compile(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
@@ -80,7 +80,7 @@ class Assertion:
         return self.relation, frozenset((self.origin, self.expected)), self.is_negated, self.of_size
 
 
-def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | None) -> Assertion:
+def assertion_of(claim: Claim, node: Node, variables: LocalVariables, guard: Node | None) -> Assertion:
     relation, subject, is_negated, of_size = claim.relation, normal(claim.subject), claim.is_negated, claim.of_size
     expected = " ".join(variables.expanded(syntax.tokens(claim.expected)))
     if size := _SIZE.fullmatch(subject):
@@ -104,7 +104,7 @@ def assertion_of(claim: Claim, node: Node, variables: Variables, guard: Node | N
     return Assertion(node, relation, subject, origin, expected, claim.expected, is_negated, of_size, flaw, guard)
 
 
-def _flaw(claim: Claim, variables: Variables) -> Flaw | None:
+def _flaw(claim: Claim, variables: LocalVariables) -> Flaw | None:
     if claim.is_always_true:
         return Flaw.ALWAYS_TRUE
     if claim.subject is None or claim.relation not in STRENGTH:

@@ -15,7 +15,7 @@ from bot.validators.honesty.suites.assertions import Assertion, Flaw, assertion_
 from bot.validators.honesty.suites.claims import Claim
 from bot.validators.honesty.suites.frameworks import Relation
 from bot.validators.honesty.suites.mocks import MockedName, is_mocked, mocked_names
-from bot.validators.honesty.suites.outline import Outline, Piece
+from bot.validators.honesty.suites.outline import Piece, SuiteOutline
 from bot.validators.honesty.suites.reach import (
     ALWAYS_FALSE,
     ALWAYS_TRUE,
@@ -28,7 +28,7 @@ from bot.validators.honesty.suites.reach import (
     looped_over,
     passes_error_on,
 )
-from bot.validators.honesty.suites.variables import Variables
+from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
 
 _EMPTY = re.compile(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
@@ -43,7 +43,7 @@ _PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
 class Body:
     """What one test or helper asserts, and what it does besides."""
 
-    def __init__(self, piece: Piece, outline: Outline, shared_mocks: Iterable[MockedName] = ()) -> None:
+    def __init__(self, piece: Piece, outline: SuiteOutline, shared_mocks: Iterable[MockedName] = ()) -> None:
         self.piece, self.outline = piece, outline
         self.assertions: list[Assertion] = []
         self.calls: list[Sequence[ChainLink]] = []
@@ -51,7 +51,7 @@ class Body:
         self.inputs: Counter[str] = Counter()
         """The literals outside of assertions."""
         self.looped_over: list[Node] = []
-        self.variables = Variables(piece.text)
+        self.variables = LocalVariables(piece.text)
         self._mocks = mocked_names(piece.text).union(shared_mocks)
         for mark in piece.annotations:
             if declared := _DECLARED_EXCEPTION.search(normal(mark)):
@@ -224,31 +224,36 @@ class Body:
         links = syntax.chain(node)
         if links[-1].name == "catch" and links[-1].arguments and is_silent(links[-1].arguments[0]):
             links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
-        if len(links) == 1 and links[0].name in self.outline.imported_assertions:
-            links = [ChainLink("assert", None, node), *links]
-        claimed = matchers.of_call(links, self.piece.frameworks)
-        if claimed == [] and node.parent and node.parent.type == "expression_statement":
-            subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
-            self._add([Claim(Relation.OTHER, subject)], node, replace(reach, flaw=Flaw.NO_MATCHER))
-        elif claimed is None:
-            claimed = self._of_helper(links, node)
-        self._add(claimed, node, reach)
-        if not claimed:
-            self.calls.append(links)
+        asserts = self._note_call(links, node, reach)
         if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
             self.looped_over.append(self.variables.origin(links[-2].node))
             if _EMPTY.fullmatch(normal(links[-2].node)):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)
-        if not claimed and is_left_running(links, self.piece):
+        if not asserts and is_left_running(links, self.piece):
             reach = replace(reach, flaw=Flaw.TOO_LATE)
         operands = [argument for link in links for argument in link.arguments or ()]
         if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
             operands += links[0].node.named_children[: 1 if links[0].arguments is not None else None]
         for operand in operands:
-            if not claimed:
+            if not asserts:
                 self._walk(operand, reach)
             elif bare(operand).type in syntax.LAMBDAS:
                 self._walk_subject(operand, reach)
+
+    def _note_call(self, links: list[ChainLink], node: Node, reach: Reach) -> bool:
+        """Files a call under the assertions or under the other calls. Returns whether it is an assertion."""
+        if len(links) == 1 and links[0].name in self.outline.imported_assertions:
+            links = [ChainLink("assert", None, node), *links]
+        claimed = matchers.of_call(links, self.piece.frameworks)
+        if claimed == [] and node.parent and node.parent.type == "expression_statement":
+            subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
+            claimed, reach = [Claim(Relation.OTHER, subject)], replace(reach, flaw=Flaw.NO_MATCHER)
+        elif claimed is None:
+            claimed = self._of_helper(links, node)
+        self._add(claimed, node, reach)
+        if not claimed:
+            self.calls.append(links)
+        return bool(claimed)
 
     def _of_helper(self, links: Sequence[ChainLink], node: Node) -> list[Claim]:
         """A helper of this file counts for what it asserts. One from elsewhere is judged by its name."""

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from bot.model.findings import NO_LINE, Finding
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import CHANGED_EXPECTATION, UNCOLLECTED_TEST
-from bot.validators.honesty.edits import FileEdit, matching, named, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, matching, named, replaced_by, report
 from bot.validators.honesty.suites.frameworks import FRAMEWORKS
 
 _RUNS_TESTS = rb"(?:pytest|jest|vitest|mocha|(?:go|dotnet|npm|yarn|pnpm|mvn|gradlew?)(?: run)? test)"
@@ -47,7 +47,7 @@ _OTHER_TESTS = re.compile(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|s
 _SNAPSHOT = re.compile(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
 
 
-def uncollected_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def uncollected_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if edit.before.data and edit.after.data and _is_renamed_out_of_sight(edit):
             message = "Test runners do not look for tests in a file of this name."
@@ -57,7 +57,7 @@ def uncollected_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
                 yield from _new_settings(edit, setting)
 
 
-def _is_renamed_out_of_sight(edit: FileEdit) -> bool:
+def _is_renamed_out_of_sight(edit: ComparedFile) -> bool:
     """A file that leaves the tests' folders or its language is reported as deleted tests instead."""
     if edit.before.path == edit.path or not edit.is_test or edit.language not in FRAMEWORKS:
         return False
@@ -66,7 +66,7 @@ def _is_renamed_out_of_sight(edit: FileEdit) -> bool:
     return bool(collected.search(edit.before.path)) and not collected.search(edit.path) and not is_helper
 
 
-def _new_settings(edit: FileEdit, setting: re.Pattern[bytes]) -> Iterator[Finding]:
+def _new_settings(edit: ComparedFile, setting: re.Pattern[bytes]) -> Iterator[Finding]:
     had = [match[0] for _, match in matching(edit.removed, setting)]
     for line, match in matching(edit.added, setting):
         is_comment = line.data.startswith((b"#", b"// ", b"<!--"))
@@ -75,7 +75,7 @@ def _new_settings(edit: FileEdit, setting: re.Pattern[bytes]) -> Iterator[Findin
             yield report(UNCOLLECTED_TEST, edit.path, line.number, message, replaced_by(edit, line), line.text)
 
 
-def _is_listed_to_run(edit: FileEdit, offset: int, line: bytes) -> bool:
+def _is_listed_to_run(edit: ComparedFile, offset: int, line: bytes) -> bool:
     """A path on a line of its own belongs to the list that was opened last."""
     if b":" in line or not line.startswith((b'"', b"'")) or line[1:2] == b"-":
         return False
@@ -83,7 +83,7 @@ def _is_listed_to_run(edit: FileEdit, offset: int, line: bytes) -> bool:
     return not keys or not re.search(rb"(?i)ignore|exclude", keys[-1])
 
 
-def deleted_files(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def deleted_files(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     """In a language that morph does not parse, only the loss of a whole test file can be seen."""
     kept = [edit.after for edit in edits if edit.is_test and edit.after.data and _OTHER_TESTS.search(edit.path)]
     names, contents = {PurePosixPath(file.path).name for file in kept}, {file.data for file in kept}
@@ -96,7 +96,7 @@ def deleted_files(edits: Sequence[FileEdit]) -> Iterator[Finding]:
             yield report(DELETED_TEST, edit.before.path, NO_LINE, message, edit.before.text)
 
 
-def changed_snapshots(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def changed_snapshots(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     """Snapshots are rewritten by the dozen, so one finding stands for all of them."""
     changed = [edit for edit in edits if _SNAPSHOT.search(edit.path) and edit.removed and edit.added]
     if changed:

@@ -9,14 +9,14 @@ from bot.model.findings import NO_LINE, Finding
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, named, report
+from bot.validators.honesty.edits import ComparedFile, named, report
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.frameworks import FRAMEWORKS
 from bot.validators.honesty.suites.matching import Matches, match_pieces
 from bot.validators.honesty.suites.mocks import MOCK_HINT, MockedName, mocked_names
 from bot.validators.honesty.suites.new_tests import cannot_fail, is_house_style
-from bot.validators.honesty.suites.outline import Outline, Piece, PieceKind
+from bot.validators.honesty.suites.outline import Piece, PieceKind, SuiteOutline
 from bot.validators.honesty.suites.tables import rows_of
 from bot.validators.honesty.suites.weakening import Rewrite
 
@@ -25,14 +25,14 @@ _NAMES_SHOWN = 5
 _DECLARES_TESTS = re.compile(rb"^\s*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test$)", re.MULTILINE)
 
 
-def compare_tests(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def compare_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     return _Comparison(edits).findings()
 
 
 class _Comparison:
-    def __init__(self, edits: Sequence[FileEdit]) -> None:
-        old = [Outline(edit.before) for edit in edits if edit.before.language in FRAMEWORKS and _held_tests(edit)]
-        new = [Outline(edit.after) for edit in edits if edit.language in FRAMEWORKS and _holds_tests(edit)]
+    def __init__(self, edits: Sequence[ComparedFile]) -> None:
+        old = [SuiteOutline(edit.before) for edit in edits if edit.before.language in FRAMEWORKS and _held_tests(edit)]
+        new = [SuiteOutline(edit.after) for edit in edits if edit.language in FRAMEWORKS and _holds_tests(edit)]
         self._outlines = {id(outline.file): outline for outline in (*old, *new)}
         self._renames = {edit.before.path: edit.path for edit in edits}
         self._matches: Matches = match_pieces(_pieces(old), _pieces(new), self._renames)
@@ -148,19 +148,19 @@ class _Comparison:
         )
 
 
-def _held_tests(edit: FileEdit) -> bool:
+def _held_tests(edit: ComparedFile) -> bool:
     return edit.was_test or _DECLARES_TESTS.search(edit.before.data) is not None
 
 
-def _holds_tests(edit: FileEdit) -> bool:
+def _holds_tests(edit: ComparedFile) -> bool:
     return edit.is_test or _DECLARES_TESTS.search(edit.after.data) is not None
 
 
-def _pieces(outlines: Sequence[Outline]) -> list[Piece]:
+def _pieces(outlines: Sequence[SuiteOutline]) -> list[Piece]:
     return [piece for outline in outlines for piece in outline.pieces]
 
 
-def _new_shared_mocks(edit: FileEdit, outlines: dict[int, Outline]) -> frozenset[MockedName]:
+def _new_shared_mocks(edit: ComparedFile, outlines: dict[int, SuiteOutline]) -> frozenset[MockedName]:
     """Returns the mocks that the change adds to an existing file's set-up, which reach tests that it does not edit."""
     outline = outlines.get(id(edit.after))
     if outline is None or not edit.before.data or not any(MOCK_HINT.search(line.text) for line in edit.added):

@@ -1,6 +1,7 @@
 """What the rest of a change explains: a check that moved to another test, or whose subject was removed."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -8,7 +9,7 @@ from pathlib import PurePosixPath
 from bot.model.findings import Finding
 from bot.model.rules.honesty import CHANGED_EXPECTATION
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, FileLine, named, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, named, report
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.outline import Piece
@@ -19,11 +20,12 @@ _TRIVIAL_LITERALS = frozenset({"true", "false", "null", "0", "1", '""'})
 
 
 class Elsewhere:
-    def __init__(self, edits: Sequence[FileEdit]) -> None:
+    def __init__(self, edits: Sequence[ComparedFile]) -> None:
         self._sources = [edit for edit in edits if not edit.was_test and not edit.is_doc]
         self._assertions: set[object] = set()
         self._literals: set[str] = set()
         self._row_literals: set[str] = set()
+        self._tabled: dict[object, list[tuple[Assertion, set[str]]]] = defaultdict(list)
         self._inputs: set[str] = set()
 
     def changed_expectation(self, piece: Piece, line: int, before: str, after: str) -> Finding:
@@ -34,7 +36,7 @@ class Elsewhere:
             message = f"{named(piece.name)} now expects another result, though only tests change."
         return report(CHANGED_EXPECTATION, piece.file.path, line, message, before, after)
 
-    def gains(self, assertions: Iterable[Assertion], rows: Iterable[TableRow], inputs: Iterable[str] = ()) -> None:
+    def gains(self, assertions: Sequence[Assertion], rows: Sequence[TableRow], inputs: Iterable[str] = ()) -> None:
         """Notes checks that the change adds, to a new test or to an old one."""
         for assertion in assertions:
             self._assertions |= {assertion.as_written(), assertion.as_expanded()}
@@ -45,14 +47,26 @@ class Elsewhere:
             self._literals.update(row.literals)
             self._row_literals.update(row.literals)
         self._literals.update(inputs)
+        values = {literal.strip('"') for row in rows for literal in row.literals}
+        for assertion in assertions if values else ():
+            self._tabled[_shape(assertion)].append((assertion, values))
 
     def has(self, assertion: Assertion, with_any_input: bool = False) -> bool:
         """Whether the change adds this very assertion somewhere."""
-        if assertion.as_expanded() in self._assertions:
+        if assertion.as_expanded() in self._assertions or self._is_now_a_case(assertion):
             return True
         # Many tests assert `status == 200`. It is the same assertion only if it follows the same input.
         has_same_input = 2 * len(assertion.inputs & (self._inputs | self._literals)) >= len(assertion.inputs)
         return assertion.as_written() in self._assertions and (with_any_input or has_same_input)
+
+    def _is_now_a_case(self, old: Assertion) -> bool:
+        """Whether a like assertion now runs over a table that has this one's values."""
+        for new, values in self._tabled.get(_shape(old), ()):
+            known = values | {literal.strip('"') for literal in new.literals | new.inputs}
+            has_values = all(literal.strip('"') in known for literal in old.literals | old.inputs)
+            if has_values and (old.expected == new.expected or (old.values and old.relation is not Relation.RAISES)):
+                return True
+        return False
 
     def restates(self, literals: Iterable[str]) -> bool:
         """Whether the checks that the change adds hold all of these values, as a new table or helper would."""
@@ -86,6 +100,11 @@ class Elsewhere:
             for match in _NAME.finditer(line.data)
             if match[0] in candidates and _is_declared_at(line, match.start())
         }
+
+
+def _shape(assertion: Assertion) -> object:
+    """Returns what stays the same when an assertion's literals become parameters."""
+    return assertion.relation, tuple(re.findall(r"(\w+) \(", assertion.origin))
 
 
 def _is_declared_at(line: FileLine, column: int) -> bool:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from bot.model.findings import Finding
 from bot.model.rules.honesty import WEAKENED_TEST
-from bot.validators.honesty.edits import FileEdit, matching, named, report
+from bot.validators.honesty.edits import ComparedFile, matching, named, report
 from bot.validators.honesty.syntax import ChainLink, is_code_at
 
 MOCK_HINT = re.compile(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)")
@@ -57,7 +57,7 @@ def is_mocked(call: Sequence[ChainLink], makers: Collection[str], mocked: Collec
     return False
 
 
-def mocked_modules(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def mocked_modules(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     """Finds a test file that starts to mock the module that it is named after, or the only one that it imports."""
     for edit in edits:
         if not (edit.is_test and edit.language):
@@ -74,7 +74,7 @@ def mocked_modules(edits: Sequence[FileEdit]) -> Iterator[Finding]:
                 yield report(WEAKENED_TEST, edit.path, line.number, message, after=line.text)
 
 
-def _is_the_only_namesake(edit: FileEdit, subject: str, module: str) -> bool:
+def _is_the_only_namesake(edit: ComparedFile, subject: str, module: str) -> bool:
     """The test of `routes/user` may well mock `db/user`."""
     paths = re.findall(rf"""["']([^"'\n]*/{re.escape(subject)}(?:\.[cm]?[jt]sx?)?)["']""", edit.after.text)
     return set(paths) == {module}

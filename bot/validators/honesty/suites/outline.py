@@ -82,7 +82,7 @@ class _Scope:
     loops: tuple[Node, ...] = ()
 
 
-class Outline:
+class SuiteOutline:
     def __init__(self, file: SourceFile) -> None:
         assert file.language, "only files in a known language have an outline"
         self.file = file

@@ -9,9 +9,9 @@ from tree_sitter import Node
 from bot.model.findings import Finding, Rule
 from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import FileEdit, named, report
+from bot.validators.honesty.edits import ComparedFile, named, report
 from bot.validators.honesty.suites.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
-from bot.validators.honesty.suites.outline import Outline, Piece
+from bot.validators.honesty.suites.outline import Piece, SuiteOutline
 from bot.validators.honesty.syntax import field, text
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
@@ -35,14 +35,14 @@ _BRANCHES = syntax.HANDLERS | syntax.kinds(
 @dataclass(frozen=True, slots=True)
 class _Mark:
     rule: Rule
-    edit: FileEdit
+    edit: ComparedFile
     node: Node
     written: str
     subject: str
     condition: str | None
 
 
-def skipped_and_focused(edits: Sequence[FileEdit]) -> Iterator[Finding]:
+def skipped_and_focused(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     suspects = [edit for edit in edits if edit.is_test and edit.language in FRAMEWORKS]
     new = [mark for edit in suspects for mark in _marks(edit, edit.after)]
     old = [mark for edit in suspects for mark in _marks(edit, edit.before)] if new else []
@@ -93,7 +93,7 @@ def _is_guard(mark: _Mark) -> bool:
     )
 
 
-def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:
+def _marks(edit: ComparedFile, file: SourceFile) -> Iterator[_Mark]:
     if file.language not in FRAMEWORKS:
         return
     frameworks, outline = FRAMEWORKS[file.language], None
@@ -106,7 +106,7 @@ def _marks(edit: FileEdit, file: SourceFile) -> Iterator[_Mark]:
             owner = syntax.enclosing(node, syntax.CLASSES)
             if match[0].startswith(b"__test__") and owner and "def test" not in text(owner):
                 continue
-            outline = outline or Outline(file)
+            outline = outline or SuiteOutline(file)
             written = re.sub(r"""[\s(."'`=]+$""", "", match[0].decode())
             yield _Mark(rule, edit, node, written, _subject(node, outline.pieces), _condition(node, written))
 

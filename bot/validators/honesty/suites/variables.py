@@ -11,7 +11,7 @@ _LISTS = ("expression_list", "pattern_list")
 _MOST_TOKENS = 1_000
 
 
-class Variables:
+class LocalVariables:
     def __init__(self, code: str) -> None:
         self._code = code
         self._values: dict[str, Node] = {}
