@@ -58,7 +58,7 @@ _PROTECTED = _named(r"""
     ^\.github(?:/|$) | ^\.morph(?:$|/(?!features/)) | CODEOWNERS$
     | (?:AGENTS?|CLAUDE|GEMINI|QWEN)(?:\.local|\.override)?\.md$ | copilot-instructions\.md$ | [^/]+\.instructions\.md$
     | \.(?:cursorrules|windsurfrules|clinerules|roorules|mcp\.json|aider\.conf\.yml|goosehints)$ | opencode\.jsonc?$
-    | \.(?:agents|claude|codex|cursor|gemini|windsurf|clinerules|roo|junie|amazonq|specify)(?:/|$)
+    | \.(?:agents|claude|codex|cursor|gemini|windsurf|clinerules|roo|junie|amazonq)(?:/|$) | \.specify(?:$|/(?!feature\.json$))
     | \.(?:agent|augment|continue|kilocode|opencode|openhands|qwen|trae)(?:/|$)
     | \.kiro/(?!specs/) | ^openspec/(?:project\.md|config\.ya?ml|schemas/)
 """)

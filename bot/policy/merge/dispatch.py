@@ -70,7 +70,7 @@ def refused_actions(snapshot: Snapshot) -> tuple[str, ...]:
         elif event.error and event.action == "review" and event.subject == snapshot.pull.head:
             refusals.append(f"GitHub refused morph's review: {event.error}")
         elif event.error and event.action == "request":
-            refusals.append(f"morph could not request a review: {event.error}")
+            refusals.append(f"morph could not request a review: {event.error.rstrip('.')}")
     return tuple(refusals)
 
 

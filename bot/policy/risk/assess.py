@@ -47,8 +47,10 @@ def _reasons(edits: Sequence[FileEdit], assurance: Assurance, level: RiskLevel) 
         yield f"`{disguised.path}` {disguised.disguise}"
 
     source = [edit for edit in edits if edit.is_source]
-    if source:
-        yield f"it {_extent(source, 'source line')}"
+    if written := [edit for edit in source if edit.kind is not EditKind.GENERATED]:
+        yield f"it {_extent(written, 'source line')}"
+    elif source:
+        yield f"it {_extent(source, 'generated line')}"
     elif edits and not disguised:
         kinds = {edit.kind for edit in edits}
         yield f"it changes only {listed(words for kind, words in _HARMLESS.items() if kind in kinds)}"
@@ -74,13 +76,17 @@ def _unanalysed(source: Sequence[FileEdit], assurance: Assurance, level: RiskLev
 
 
 def _aggravations(edits: Sequence[FileEdit], assurance: Assurance) -> Iterator[str]:
-    if fixed := next((edit for edit in edits if edit.is_source and edit.recent_fixes), None):
+    if fixed := next((edit for edit in edits if _is_often_fixed(edit)), None):
         yield f"`{fixed.path}` {_fix_history(fixed)}"
     tests = [edit for edit in edits if edit.kind is EditKind.TEST]
     if level_of(sum(points_of(edit, assurance) for edit in tests)) is not RiskLevel.LOW:
         yield f"it rewrites or deletes {counted(sum(edit.deleted for edit in tests), 'line')} of tests"
-    if moved := sum(edit.kind is EditKind.MOVED for edit in edits):
-        yield f"it moves {counted(moved, 'file')}"
+    if moved := [edit for edit in edits if edit.kind is EditKind.MOVED]:
+        yield f"it moves {counted(len(moved), 'file')}"
+
+
+def _is_often_fixed(edit: FileEdit) -> bool:
+    return edit.is_source and edit.kind is not EditKind.GENERATED and edit.recent_fixes > 0
 
 
 def _extent(edits: Sequence[FileEdit], noun: str) -> str:

@@ -92,7 +92,7 @@ def test_each_kind_of_evidence_lowers_the_risk():
     proved = risk_of(tested, proof=Proof(fails_without_change=True))
     covered = risk_of(tested, ChangeCoverage(covered=60))
     assert risk_of(Footprint((LARGE,))).points > risk_of(tested).points > proved.points > covered.points
-    assert (risk_of(tested).level, proved.level, covered.level) == (HIGH, MEDIUM, LOW)
+    assert (risk_of(tested).level, proved.level, covered.level) == (MEDIUM, MEDIUM, LOW)
     assert "send a coverage report in which tests run the changed lines" in risk_of(tested).remedies
     assert covered.remedies == ()
 
