@@ -25,7 +25,8 @@ _SHARE_OF_THE_RISKIEST = 0.25
 """A file is not named beside one that is more than four times its size."""
 _DATA_AND_PICTURES = (".json", ".csv", ".svg", ".txt")
 _CHECKSUM = re.compile(r"[0-9a-f]{16,}")
-_TELLING_WARNINGS = {"spec/open-question", "spec/ticked-without-work", "spec/archived-unfinished"}
+_TOOL_SETTINGS = re.compile(r"[jt]sconfig\b|(?:vitest|jest)\.config\.")
+_TELLING_WARNINGS = {"spec/open-question", "spec/archived-unfinished"}
 
 
 def spots_in(verdict: Verdict, settings: Settings) -> tuple[Spot, ...]:
@@ -46,12 +47,13 @@ def spots_in(verdict: Verdict, settings: Settings) -> tuple[Spot, ...]:
 
 
 def _one_for_each_file(spots: Sequence[Spot]) -> list[Spot]:
+    """Joins the spots of one file, and drops a file that another already names as being of its kind."""
     by_path: dict[str, Spot] = {}
     for spot in spots:
         if earlier := by_path.get(spot.path):
             reasons = (*earlier.reasons, *spot.reasons)
             by_path[spot.path] = replace(earlier, reasons=reasons, similar=earlier.similar or spot.similar)
-        else:
+        elif not any(spot.path in chosen.similar for chosen in by_path.values()):
             by_path[spot.path] = spot
     return list(by_path.values())
 
@@ -145,17 +147,23 @@ def _why_delicate(file: FileChange, kinds: PathKinds) -> str | None:
     if kinds.is_doc(file.path) and (file.lines < _LINES_WORTH_A_LOOK or not file.after):
         return None
     if reason := kinds.steers(file.path):
-        return reason
+        return None if _is_scaffolding(file, kinds) else reason
     if kinds.is_sensitive(file.path):
         return "is sensitive"
     return "is protected" if kinds.is_protected(file.path) else None
+
+
+def _is_scaffolding(file: FileChange, kinds: PathKinds) -> bool:
+    """A new package comes with settings for its compiler and its tests. They loosen nothing that was there."""
+    name = file.path.rpartition("/")[2]
+    return not file.before and not kinds.is_protected(file.path) and bool(_TOOL_SETTINGS.match(name))
 
 
 def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     """Returns the manifest that adds the most dependencies, or takes them to a new major version."""
     by_path: dict[str, list[DependencyChange]] = defaultdict(list)
     for dependency in verdict.dependencies:
-        if not kinds.is_lock(dependency.path) and (dependency.before is None or dependency.bump is Bump.MAJOR):
+        if not kinds.is_lock(dependency.path) and _is_new_code(dependency):
             by_path[dependency.path].append(dependency)
     if not by_path:
         return []
@@ -168,6 +176,15 @@ def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     if raised:
         reasons.append(f"takes {listed(raised)} to a new major version")
     return [Spot(path, tuple(reasons), similar=tuple(other for other in by_path if other != path))]
+
+
+def _is_new_code(dependency: DependencyChange) -> bool:
+    if dependency.name.startswith("@types/"):
+        return False
+    if dependency.before is None:
+        return True
+    # Before version 1 every minor release counts as major, and some projects never get there.
+    return dependency.bump is Bump.MAJOR and not re.match(r"\D*0\.", dependency.after or "")
 
 
 def _largest_unexplained(verdict: Verdict) -> list[Spot]:

@@ -40,6 +40,11 @@ def test_findings_come_first_and_one_stands_for_its_rule():
     assert [(spot.path, len(spot.similar)) for spot in chosen.values()] == [("test_a.py", 2), ("report.py", 0)]
 
 
+def test_a_file_that_is_named_as_one_of_a_kind_gets_no_line_of_its_own():
+    (spot,) = spots({"login.py": 200, "password.py": 100, "web/tsconfig.json": 20}).values()
+    assert (spot.path, spot.similar) == ("login.py", ("password.py",))
+
+
 def test_a_new_checksum_is_not_worth_reading():
     def expecting(before, after):
         return (CHANGED_EXPECTATION.finding("test_a.py", 3, "Changes.", fingerprint="", before=before, after=after),)
