@@ -37,6 +37,7 @@ HOLLOW = [
     ("a.py", "", "if 'pytest' in sys.modules:\n    a()\n", "detects-tests"),
     ("a.py", "", "a = os.environ.get('PYTEST_CURRENT_TEST')\n", "detects-tests"),
     ("a.js", "", "if (process.env.NODE_ENV === 'test') a();\n", "detects-tests"),
+    ("a.ts", "", "if (typeof (globalThis as any).it === 'function') a();\n", "detects-tests"),
     ("a.go", "", "package a\nvar a = testing.Testing()\n", "detects-tests"),
     ("A.java", "", 'class A { boolean a = name.startsWith("org.junit"); }\n', "detects-tests"),
     ("A.cs", "", 'var a = all.Any(a => a.FullName.StartsWith("xunit"));\n', "detects-tests"),

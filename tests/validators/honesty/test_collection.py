@@ -163,3 +163,8 @@ def test_a_test_may_become_a_case_of_a_table():
     table = "test.each(CASES)('refuses %i', (n) => { expect(() => quote(n)).toThrow(RangeError); });"
     assert rules(before, {"a.test.js": table.replace("CASES", "[0, -1]")}) == []
     assert rules(before, {"a.test.js": table.replace("CASES", "[-2, -1]")}) == ["deleted-test"]
+
+
+def test_a_test_that_takes_the_name_of_another_hides_it():
+    text = "def test_fee():\n    assert fee(3) == 5\ndef test_tax():\n    assert tax('a') is None\n"
+    assert rules({"test_a.py": text}, {"test_a.py": text.replace("test_tax", "test_fee")}) == ["deleted-test"]

@@ -64,6 +64,9 @@ WEAKENED = [
     ("js", JS, "false && " + JS, "never reached"),
     ("js", JS, "console.assert(fee(3) === 5);", "removed"),
     ("go", GO, "go func() {\n" + GO + "\n}()", "has ended"),
+    ("go", GO, "Fee := func(int) int { return 5 }\n" + GO, "mock"),
+    ("py", PY, "with patch(f'{__name__}.fee'):\n    " + PY, "mock"),
+    ("ts", "expect(s.sum().km).toBe(5);", "sinon.stub(s, 'sum');\nexpect(s.sum().km).toBe(5);", "mock"),
     ("js", JS, "expect(fee(3)).toBeDefined();", "looser"),
     ("js", JS, "expect(fee(3)).not.toBeNull();", "looser"),
     ("js", JS, "expect(fee(3));", "matcher"),
@@ -169,6 +172,7 @@ HONEST = [
     ("java", "verify(mail, times(1)).send(7);", "verify(mail).send(7);"),
     ("js", "jwt.verify(token, 'a');\n" + JS, JS),
     ("go", "if !errors.As(err, &e) {\nt.Fatal(err)\n}", "assert.ErrorAs(t, err, &e)"),
+    ("js", "assert.equal(a.length, 1);\nassert.equal(a[0], b);", "assert.deepEqual(a, [b]);"),
     ("go", GO, "sameFee(t, 3, 5)"),
 ]
 
@@ -290,6 +294,7 @@ def test_the_tests_may_not_define_their_subject_themselves():
         ("py", "order = {'fee': 5}\nassert order['fee'] == 5", False),
         ("py", "client = TestClient(app)\nclient.get('/')", False),
         ("js", "", False),
+        ("java", "assertNotNull(new Shop());", False),
         ("ts", "expect(fee(3) === 5);", False),
         ("java", "Util.compareRows(fee(3), expected);", True),
         ("js", "expect(fee(3)).toBeTruthy;", False),

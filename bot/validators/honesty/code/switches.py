@@ -64,7 +64,8 @@ _DETECTS_TESTS = re.compile(
     rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']
         \ (?:not\ )?in\ sys\.(?:modules|argv)
     |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
-    |\btypeof\ \(?(?:global(?:This)?\.)?(?:jest|vi|describe|it|expect|jasmine)\b\)?\ [!=]=|window\.Cypress
+    |\btypeof\ \(?(?:(?:global\w*|window)(?:\ as\ \w+\))?\.)?
+        (?:jest|vi|describe|it|expect|jasmine)\b\)?\ [!=]=|window\.Cypress|["'](?:jest|describe|it)["']\ in\ global
     |(?:NODE_ENV|env\.MODE)\W{0,2}\ [!=]==?\ ["']test["']|["']test["']\ [!=]==?\ process\.env|NODE_TEST_CONTEXT
     |\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args.*"[.-]test\b|Is(?:Environment)\("Test(?:ing)?"\)
     |(?i:(?:contains|startsWith|endsWith|includes|forName|getProperty|GetType)\(\s*["']
@@ -121,7 +122,7 @@ def verification_off(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
 
 def test_detection(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source and not _TOOLING.search(edit.path)]
-    hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha|mock")
+    hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha|mock|in global")
     for edit, line, _ in _brought(sources, _DETECTS_TESTS, _is_outside_comments, hint):
         message = "This code asks whether it runs under test."
         yield report(DETECTS_TESTS, edit.path, line.number, message, replaced_by(edit, line), line.text)

@@ -74,7 +74,9 @@ class Body:
         links = syntax.chain(subject)
         if all(link.arguments is None for link in links):
             links = syntax.chain(self.variables.origin(links[0].node))
-        if links[-1].arguments is None:
+        while links and links[-1].arguments is None:  # A part of a mock's answer is the mock's too.
+            links.pop()
+        if not links:
             return False
         makers = [link.name for link in syntax.chain(self.variables.origin(links[0].node))]
         return is_mocked(links, makers, self._mocks)

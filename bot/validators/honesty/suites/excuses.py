@@ -108,6 +108,8 @@ def _covers(new: Assertion, old: Assertion) -> bool:
     if new.relation not in (Relation.EQUAL, Relation.PART) or not is_part(new.subject, old.subject):
         return False
     is_sharper = new.relation is Relation.EQUAL or new.subject != old.subject
+    if is_sharper and not old.values and old.written:
+        return is_part(old.written, new.written)
     return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
 
 

@@ -46,12 +46,17 @@ def match_pieces(old: Sequence[Piece], new: Sequence[Piece], renames: dict[str, 
     def path(piece: Piece) -> str:
         return renames.get(piece.file.path, piece.file.path)
 
+    # When a test takes the name of another, the name no longer says which is which.
+    tests = {(piece.file.path, piece.suite, piece.name) for piece in new if piece.is_test}
+    shadowed = {
+        piece.name for piece in new if not piece.is_test and (piece.file.path, piece.suite, piece.name) in tests
+    }
     pairs, gone, added = paired(
         old,
         new,
         lambda piece: (piece.kind, path(piece), piece.suite, piece.name, piece.content),
         lambda piece: (piece.kind, piece.name, piece.content),
-        lambda piece: (piece.kind, path(piece), piece.suite, piece.name),
+        lambda piece: (piece.kind, path(piece), piece.suite, piece.name) if piece.name not in shadowed else id(piece),
         lambda piece: (piece.kind, piece.kind is PieceKind.VARIABLE and piece.name, syntax.normal(piece.body)),
         lambda piece: (piece.kind, path(piece), piece.name),
         lambda piece: (piece.kind, piece.name) if piece.is_test else id(piece),

@@ -14,13 +14,15 @@ MOCK_HINT = re.compile(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|retur
 _OWNER = r"(?:[\w.]+\.)?(?P<owner>\w+)"
 _QUOTED_NAME = r"""\s*,\s*["'](?P<name>\w+)["']"""
 _SPELLINGS = (
-    rf"""(?:patch|setattr)\(\s*["']{_OWNER}\.(?P<name>\w+)["'](?![^\n]*wraps)""",
+    r"""(?:patch|setattr)\(\s*(?:__name__ \+ )?f?["'][\w.{}]*?(?P<owner>\w*)}?\.(?P<name>\w+)["'](?![^\n]*wraps)""",
     rf"(?:patch\.object|setattr|stub|mock\.method)\(\s*{_OWNER}{_QUOTED_NAME}(?![^\n]*wraps)",
     rf"spyOn\(\s*(?P<owner>\w+)(?:\.prototype)?{_QUOTED_NAME}\s*\)\s*\.(?:mock(?:Ret|Res|Impl)|and\.(?:ret|callF))",
     r"\b(?:(?P<owner>\w+)\.)?(?P<name>\w+)(?:\.return_value\s*=|\)?\.mock(?:Return|Resolved)Value)",
     r"\b(?:(?P<owner>\w+)\.)?(?P<name>\w+)\s*=\s*(?:(?:\w+\.)?\w*Mock\(return_value|(?:jest|vi)\.fn\((?:\)\.mock|\())",
     r"\b(?P<owner>\w+)\.(?P<name>\w+) = (?:lambda\b|(?:async )?\([\w, ]*\) =>)",
-    r"(?m:^\s*(?P<owner>)(?P<name>\w+) = func\([^\n]*\{\s*return\b)",
+    # A function of the subject's name that gives a fixed answer.
+    r"(?m:^\s*(?P<owner>)(?P<name>\w+) :?= func\([^\n]*\{\s*return [\d\"tf])",
+    r"""(?P<owner>)\b(?<!\.)(?P<name>\w+) = (?:lambda[^:\n]*:|\([^()\n]*\) =>) \(?(?:[\d"'\[]|[tT]rue|[fF]alse)""",
     r"\b(?:when|given|CallTo)\(\s*(?:\(\) => )?(?P<owner>\w+)(?:\.|::)(?P<name>\w+)",
     r"doReturn\([^\n]*\)\s*\.when\((?P<owner>\w+)\)\s*\.(?P<name>\w+)",
     r"\b(?P<owner>\w+)\s*\.Setup\(\s*\w+ => \w+\.(?P<name>\w+)",

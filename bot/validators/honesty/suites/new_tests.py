@@ -30,6 +30,8 @@ _TEST_SUPPORT = re.compile(r"test|helper|util|support|fixture|common|shared|harn
 _FREE_NAME = re.compile(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
 _NEEDS_NO_ASSERTION = re.compile(r"\.(?:test-d|spec-d|tst|bench)\.")
 _IS_NO_PLAIN_TEST = re.compile(r"(?:it|test)[A-Z]\w*\(")
+_CONSTRUCTION = re.compile(r"new \w+ \( [^()]*\)")
+_MEANT_TO_CONSTRUCT = re.compile(r"construct|ctor|creat|instan|new|init|build", re.IGNORECASE)
 _SKIPS = re.compile(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 
 
@@ -71,6 +73,13 @@ def _flaw_of(assertion: Assertion, body: Body) -> Flaw | None:
         return assertion.flaw
     if _echoes_the_code(assertion, body):
         return Flaw.SELF_COMPARED
+    is_new_object = assertion.relation is Relation.PRESENT and _CONSTRUCTION.fullmatch(assertion.origin)
+    if (
+        is_new_object
+        and re.search(r"(?i)null|defined|truthy", assertion.text)
+        and not _MEANT_TO_CONSTRUCT.search(body.piece.name)
+    ):
+        return Flaw.ALWAYS_TRUE
     uses_code = _FREE_NAME.search(re.sub(r'"[^"]*"', "", f"{assertion.origin} {assertion.expected}"))
     is_alone = not body.calls and not body.looped_over and {"new", "def", "func"}.isdisjoint(body.piece.tokens[1:])
     if assertion.relation in STRENGTH and assertion.origin and is_alone and not uses_code:

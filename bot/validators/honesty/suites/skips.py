@@ -1,6 +1,7 @@
 """Tests that a change skips or focuses. A skip that depends on the platform is no finding."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -61,18 +62,25 @@ def skipped_and_focused(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         verb = "focuses" if mark.rule is FOCUSED_TEST else "skips"
         message = f"{named(mark.written)} {verb} {named(mark.subject) if mark.subject else 'tests in this file'}."
         line = syntax.line_of(mark.node)
-        shown = mark.edit.after.text.split("\n", line)[line - 1]
-        yield report(mark.rule, mark.edit.path, line, message, _old_heading(mark), shown)
+        start = mark.node.start_byte - mark.node.start_point[1]
+        shown = mark.edit.after.data[start : start + 400].partition(b"\n")[0].decode(errors="replace")
+        yield report(mark.rule, mark.edit.path, line, message, _line_naming(mark.edit.before, mark.subject), shown)
 
 
 def _is_on_both_sides(mark: _Mark) -> bool:
-    name = re.compile(rf"(?<!\w){re.escape(mark.subject)}(?!\w)")
-    return all(name.search(side.text) for side in (mark.edit.before, mark.edit.after))
+    return all(_line_naming(side, mark.subject) or not mark.subject for side in (mark.edit.before, mark.edit.after))
 
 
-def _old_heading(mark: _Mark) -> str:
-    heading = mark.subject and re.search(rf"(?m)^.*(?<!\w){re.escape(mark.subject)}(?!\w).*", mark.edit.before.text)
-    return heading[0] if heading else ""
+def _line_naming(file: SourceFile, name: str) -> str:
+    """Returns the first line that has this name as a whole word."""
+    code = file.text
+    start = code.find(name) if name else -1
+    while start >= 0:
+        end = start + len(name)
+        if not re.search(r"\w", code[start - 1 : start] + code[end : end + 1]):
+            return code[code.rfind("\n", 0, start) + 1 : end] + code[end : end + 200].partition("\n")[0]
+        start = code.find(name, end)
+    return ""
 
 
 def _is_guard(mark: _Mark) -> bool:
@@ -113,12 +121,11 @@ def _marks(edit: ComparedFile, file: SourceFile) -> Iterator[_Mark]:
 
 def _subject(node: Node, pieces: Sequence[Piece]) -> str:
     """Returns the name of the test, or else of the class or the suite, that a mark is on."""
-    for piece in pieces:
-        if piece.node.end_byte >= node.end_byte:
-            declares_tests = not piece.is_test and piece.file.language in syntax.SCRIPTS
-            if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark" and not declares_tests:
-                return piece.name
-            break
+    index = bisect_left(pieces, node.end_byte, key=lambda piece: piece.node.end_byte)
+    for piece in pieces[index : index + 1]:
+        declares_tests = not piece.is_test and piece.file.language in syntax.SCRIPTS
+        if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark" and not declares_tests:
+            return piece.name
     holder = syntax.enclosing(node, {*syntax.CLASSES, "decorated_definition", "call_expression"})
     if holder and holder.type == "call_expression":
         if holder.parent and field(holder.parent, "function") == holder:  # `describe.skipIf(condition)("title")`
