@@ -124,6 +124,6 @@ def _is_exact_revert(repo: Repo, base: str, head: str, commits: Sequence[Commit]
     if len(named) != 1:
         return False
     repo.fetch_history(base)
-    reverted = next((sha for sha in repo.run("rev-list", base).split() if sha.startswith(named[0])), None)
-    parent = reverted and repo.find(f"{reverted}^")
-    return bool(reverted and parent and repo.patch_id(reverted, parent) == repo.patch_id(base, head))
+    matching = [sha for sha in repo.run("rev-list", base).split() if sha.startswith(named[0])]
+    parent = repo.find(f"{matching[0]}^") if matching else None
+    return parent is not None and repo.patch_id(matching[0], parent) == repo.patch_id(base, head)

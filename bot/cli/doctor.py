@@ -7,7 +7,7 @@ import click
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
 from bot.onboarding.doctor import examine
-from bot.onboarding.doctor.checks import Check, Health
+from bot.onboarding.doctor.checks import DoctorCheck, Health
 from bot.render.escape import plain
 
 _COLOURS = {Health.OK: "green", Health.WARNING: "yellow", Health.ERROR: "red", Health.UNCHECKED: "cyan"}
@@ -34,7 +34,7 @@ def doctor(repo: Path, output: str) -> None:
         raise SystemExit(1)
 
 
-def _show(checks: list[Check]) -> None:
+def _show(checks: list[DoctorCheck]) -> None:
     for check, following in zip(checks, [*checks[1:], None], strict=True):
         result = check.result
         label = click.style(f"{result.health:<9}", fg=_COLOURS[result.health])

@@ -144,9 +144,9 @@ class Feature:
     layout: Layout
     path: str
     design_digest: str = ""
-    """Names its files, tasks aside, whatever is ticked in them and wherever the folder is. Empty without such files."""
+    """A hash of its design documents, which ticks and a move of the folder leave alone. Empty if it has none."""
     tasks_digest: str = ""
-    """Names its task definitions, without ticks or statuses. Empty without a task file."""
+    """A hash of its task definitions, without ticks or statuses. Empty if it has no task file."""
     tasks_path: str | None = None
     tasks: tuple[Task, ...] = ()
     archived: bool = False
@@ -207,11 +207,15 @@ class FeatureChange:
 
     @property
     def design_differs(self) -> bool:
-        return (self.before.design_digest if self.before else "") != (self.after.design_digest if self.after else "")
+        before = self.before.design_digest if self.before else ""
+        after = self.after.design_digest if self.after else ""
+        return before != after
 
     @property
     def tasks_differ(self) -> bool:
-        return (self.before.tasks_digest if self.before else "") != (self.after.tasks_digest if self.after else "")
+        before = self.before.tasks_digest if self.before else ""
+        after = self.after.tasks_digest if self.after else ""
+        return before != after
 
     @property
     def newly_done(self) -> tuple[Task, ...]:

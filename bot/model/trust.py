@@ -21,7 +21,7 @@ def gates_approved_at(level: Level) -> tuple[Gate, ...]:
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class PullScore:
     """One pull request behind the figure."""
 
     pull: int
@@ -43,7 +43,7 @@ class Trust:
     by_hand: bool = False
     next_step: str = ""
     """What the next level needs."""
-    outcomes: tuple[Outcome, ...] = ()
+    outcomes: tuple[PullScore, ...] = ()
     approved_designs: int = 0
     """How many of the merged pull requests had a design that a person approved."""
 

@@ -76,12 +76,12 @@ def overlaps(snapshot: Snapshot) -> tuple[Overlap, ...]:
     if snapshot.pull.closed_at:
         return ()
     url = snapshot.pull.repository.url
-    found = [
+    clashing = [
         Overlap(other.pull, f"{url}/pull/{other.pull}", claim.label)
         for other in _claims_of_others(snapshot)
         for claim in clashes(snapshot.change.specs.claims, other.claims)
     ]
-    return tuple(found[:_MOST_OVERLAPS])
+    return tuple(clashing[:_MOST_OVERLAPS])
 
 
 def new_claims(snapshot: Snapshot) -> list[Claimed]:

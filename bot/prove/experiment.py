@@ -15,7 +15,7 @@ from dataclasses import dataclass
 from bot.check.functions import ChangedFunction
 from bot.model.proof import ALREADY_FAILING, DOES_NOT_BUILD, FLAKY, NOT_LOADED, OUT_OF_TIME
 from bot.prove.copies import Overrides, ProjectCopy
-from bot.prove.mutants import Edit, edited, guard, trivial_bodies
+from bot.prove.mutants import BodyEdit, edited, guard, trivial_bodies
 from bot.prove.reach import SourceAreas
 from bot.prove.runner import OutOfTime, SuiteRunner
 
@@ -165,10 +165,10 @@ class Experiment:
         return False
 
 
-def _with_guards(switched_off: Sequence[ChangedFunction], *more: tuple[ChangedFunction, list[Edit]]) -> Overrides:
+def _with_guards(switched_off: Sequence[ChangedFunction], *more: tuple[ChangedFunction, list[BodyEdit]]) -> Overrides:
     guards = [(function, guard(function, trivial_bodies(function)[0], is_on=False)) for function in switched_off]
     sources = {}
-    edits: dict[str, list[Edit]] = defaultdict(list)
+    edits: dict[str, list[BodyEdit]] = defaultdict(list)
     for function, function_edits in (*guards, *more):
         sources[function.path] = function.source
         edits[function.path] += function_edits

@@ -23,7 +23,7 @@ _COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "instanceof")
 
 
 @dataclass(frozen=True, slots=True)
-class Edit:
+class BodyEdit:
     start: int
     end: int
     text: str
@@ -33,7 +33,7 @@ class Edit:
 class _Dialect:
     exits: Callable[[Node], list[str]]
     """Returns the statements that could be a function's whole body, the plainest first."""
-    guard: Callable[[ChangedFunction, int, str], list[Edit]]
+    guard: Callable[[ChangedFunction, int, str], list[BodyEdit]]
 
 
 def trivial_bodies(function: ChangedFunction) -> list[str]:
@@ -43,11 +43,11 @@ def trivial_bodies(function: ChangedFunction) -> list[str]:
     return [body for body in bodies if body.rstrip(";") != own_body] or bodies
 
 
-def guard(function: ChangedFunction, body: str, *, is_on: bool) -> list[Edit]:
+def guard(function: ChangedFunction, body: str, *, is_on: bool) -> list[BodyEdit]:
     return _DIALECTS[function.language].guard(function, int(is_on), body)
 
 
-def edited(source: bytes, edits: Sequence[Edit]) -> bytes:
+def edited(source: bytes, edits: Sequence[BodyEdit]) -> bytes:
     pieces, position = [], 0
     for edit in sorted(edits, key=lambda edit: (edit.start, edit.end)):
         pieces += [source[position : edit.start], edit.text.encode(errors="surrogateescape")]
@@ -55,8 +55,8 @@ def edited(source: bytes, edits: Sequence[Edit]) -> bytes:
     return b"".join([*pieces, source[position:]])
 
 
-def _insert(position: int, text: str) -> Edit:
-    return Edit(position, position, text)
+def _insert(position: int, text: str) -> BodyEdit:
+    return BodyEdit(position, position, text)
 
 
 def _values(type_name: str, table: Mapping[str, tuple[str, ...]], otherwise: tuple[str, ...]) -> tuple[str, ...]:
@@ -110,7 +110,7 @@ def _python_exits(function: Node) -> list[str]:
     return [f"return {value}" for value in values]
 
 
-def _python_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+def _python_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
     start = statements_of(function.node)[0].start_byte
     before = function.source[function.source.rfind(b"\n", 0, start) + 1 : start].decode(errors="replace")
     if not before.strip():
@@ -146,7 +146,7 @@ def _typescript_exits(function: Node) -> list[str]:
     return _script_exits(function, " as never")
 
 
-def _script_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+def _script_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
     first = statements_of(function.node)[0]
     line = f"if ({switch} > 0) {{ {body} }} "
     if first != function.node.child_by_field_name("body"):
@@ -176,7 +176,7 @@ def _go_exits(function: Node) -> list[str]:
     return [f"return {row}".strip() for row in dict.fromkeys(rows)]
 
 
-def _go_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+def _go_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
     return [_insert(statements_of(function.node)[0].start_byte, f"if {switch} > 0 {{ {body} }}; ")]
 
 
@@ -227,7 +227,7 @@ def _csharp_exits(function: Node) -> list[str]:
     return [f"{assignments}return {value}".strip() + ";" for value in values]
 
 
-def _csharp_guard(function: ChangedFunction, switch: int, body: str) -> list[Edit]:
+def _csharp_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
     first = statements_of(function.node)[0]
     # After a constant condition, the compiler would warn of unreachable code.
     line = f'if ("m".Length == {switch}) {{ {body} }} '
@@ -237,7 +237,7 @@ def _csharp_guard(function: ChangedFunction, switch: int, body: str) -> list[Edi
         return [_insert(block.start_byte + 1, line)]
     is_statement = _csharp_result(function.node) == ("void", False) or first.children[-1].type == "throw_expression"
     opening = f"{{ {line}" if is_statement else f"{{ {line}return "
-    return [Edit(first.start_byte, first.start_byte + len("=>"), opening), _insert(function.node.end_byte, " }")]
+    return [BodyEdit(first.start_byte, first.start_byte + len("=>"), opening), _insert(function.node.end_byte, " }")]
 
 
 _DIALECTS = {

@@ -15,12 +15,12 @@ from bot.reconcile.mirrors import open_mirrors
 from bot.reconcile.triggers import Trigger, read_trigger
 
 if TYPE_CHECKING:
-    from bot.reconcile.passes import Result
+    from bot.reconcile.passes import PassResult
 
 
 def run_job(
     environment: Mapping[str, str], number: int | None, dry_run: bool, sleep: Callable[[float], None] = time.sleep
-) -> list[Result | MorphError]:
+) -> list[PassResult | MorphError]:
     """Returns each pull request's last result, then the errors that a sweep went on past."""
     connection = Connection.from_environment(environment)
     if number:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 
 from bot.formats.secrets.masking import masked
-from bot.reconcile.passes import Result
+from bot.reconcile.passes import PassResult
 from bot.render.annotations import annotations
 from bot.render.comment import SUMMARY_BYTES, Links, verdict_markdown
 from bot.render.data import gates_json, verdict_json
@@ -17,7 +17,7 @@ from bot.render.terminal import verdict_text
 _MOST_SUMMARISED = 100
 
 
-def write_outputs(environment: Mapping[str, str], results: Sequence[Result]) -> None:
+def write_outputs(environment: Mapping[str, str], results: Sequence[PassResult]) -> None:
     if not results:
         return
     for variable, text in (("GITHUB_OUTPUT", _outputs), ("GITHUB_STEP_SUMMARY", _summary)):
@@ -26,7 +26,7 @@ def write_outputs(environment: Mapping[str, str], results: Sequence[Result]) -> 
                 file.write(masked(text(results)))
 
 
-def log_lines(results: Sequence[Result]) -> Iterator[str]:
+def log_lines(results: Sequence[PassResult]) -> Iterator[str]:
     for result in results:
         yield f"Pull request {result.pull.number} at {result.pull.head[:7]}\n\n{verdict_text(result.verdict)}\n"
     if len(results) == 1:
@@ -35,7 +35,7 @@ def log_lines(results: Sequence[Result]) -> Iterator[str]:
         yield "No pull request needs anything."
 
 
-def results_json(results: Sequence[Result]) -> list[dict[str, object]]:
+def results_json(results: Sequence[PassResult]) -> list[dict[str, object]]:
     return [
         {"number": result.pull.number, "merged": result.merged, **verdict_json(result.verdict)} for result in results
     ]
@@ -45,7 +45,7 @@ def error_line(error: Exception) -> str:
     return f"morph: {plain(str(error))}"
 
 
-def _outputs(results: Sequence[Result]) -> str:
+def _outputs(results: Sequence[PassResult]) -> str:
     result = next((result for result in results if result.merged), results[0])
     verdict = result.verdict
     values = {
@@ -60,12 +60,12 @@ def _outputs(results: Sequence[Result]) -> str:
     return "".join(f"{name}={value}\n" for name, value in values.items()) + f"feedback<<{end}\n{advice}\n{end}\n"
 
 
-def _summary(results: Sequence[Result]) -> str:
+def _summary(results: Sequence[PassResult]) -> str:
     shown = results[:_MOST_SUMMARISED]
     return "".join(_section(result, SUMMARY_BYTES // len(shown)) for result in shown)
 
 
-def _section(result: Result, room: int) -> str:
+def _section(result: PassResult, room: int) -> str:
     pull = result.pull
     body = verdict_markdown(result.verdict, Links(pull.head, pull.repository.url, pull.url), room)
     return f"## [Pull request {pull.number}]({pull.url})\n\n{body}\n\n"

@@ -37,7 +37,7 @@ _PAUSES_FOR_MERGEABILITY = (0.25, 1.0, 2.0, 4.0, 8.0, 15.0, 20.0)
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class PassResult:
     pull: Pull
     verdict: Verdict
     merged: bool = False
@@ -54,7 +54,7 @@ class _RoundResult:
     go_again: bool
 
 
-def reconcile_pull(workspace: Workspace, number: int) -> list[Result]:
+def reconcile_pull(workspace: Workspace, number: int) -> list[PassResult]:
     """Returns this pull request's result, then those of the pull requests that it affects."""
     result = Pass(workspace, number).run()
     return [result, *(Pass(workspace, other).run() for other in result.affected)]
@@ -75,7 +75,7 @@ class Pass:
         self._affected: set[int] = set()
         workspace.ledger.forget()
 
-    def run(self) -> Result:
+    def run(self) -> PassResult:
         pull = None
         try:
             for _ in range(_MOST_ROUNDS):
@@ -84,7 +84,7 @@ class Pass:
                 if not result.go_again or self._workspace.dry_run:
                     # Once it has closed, the pull requests that shared its statuses get their own back.
                     affected = self._affected.union(pull.twins if pull.closed_at else ())
-                    return Result(pull, result.verdict, self._merged, self._settled, tuple(sorted(affected)))
+                    return PassResult(pull, result.verdict, self._merged, self._settled, tuple(sorted(affected)))
             raise HostError(f"Pull request {self._number} kept changing while morph read it.")
         except Exception as error:
             if pull and not pull.closed_at:

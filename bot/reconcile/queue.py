@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from bot.check.change import change_or_refusal
 from bot.model.gates import Gate, GateResult, State
+from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy.decide import Decision, decide
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.gates.evaluate import summary_of
 from bot.policy.merge.plan import for_queued_commit
 from bot.reconcile.git_reader import UndecidableError
-from bot.reconcile.passes import Result
+from bot.reconcile.passes import PassResult
 from bot.reconcile.publish import Display
 from bot.reconcile.snapshot_reader import SnapshotReader
 from bot.reconcile.triggers import Queued
@@ -19,7 +20,7 @@ from bot.reconcile.workspace import Workspace
 _REQUEUE = "The author updates the branch, and it is queued again."
 
 
-def check_queued(workspace: Workspace, queued: Queued) -> Result:
+def check_queued(workspace: Workspace, queued: Queued) -> PassResult:
     reader = SnapshotReader(workspace)
     pull = reader.pull(queued.number)
     try:
@@ -29,19 +30,24 @@ def check_queued(workspace: Workspace, queued: Queued) -> Result:
     verdict = for_queued_commit(verdict)
     display = Display(workspace)
     display.perform(display.status_writes(pull, queued.head, verdict))
-    return Result(replace(pull, head=queued.head), verdict)
+    return PassResult(replace(pull, head=queued.head), verdict)
 
 
 def _verdict(workspace: Workspace, queued: Queued, decision: Decision) -> Verdict:
-    code, snapshot, own = workspace.code, decision.snapshot, decision.verdict
-    if not (code.have(queued.head) and code.have(queued.base) and code.merge_base(queued.base, queued.head)):
-        raise UndecidableError(State.FAILURE, "The queued commit is gone", _REQUEUE)
-    change = change_or_refusal(code, queued.base, queued.head, snapshot.settings, snapshot.change.intent)
+    mirror = workspace.code
+    snapshot = decision.snapshot
+    of_pull = decision.verdict
+    if not (mirror.have(queued.head) and mirror.have(queued.base) and mirror.merge_base(queued.base, queued.head)):
+        raise UndecidableError(State.FAILURE, "The queued commit is gone", _REQUEUE, Party.AUTHOR)
+
+    change = change_or_refusal(mirror, queued.base, queued.head, snapshot.settings, snapshot.change.intent)
     findings = tuple(finding for finding in change.findings if finding.digest not in decision.inputs.commands.waivers)
-    gates = {**own.gates, Gate.CHECKPOINT: checkpoint_result(findings)}
-    if not code.merges_into(snapshot.pull.head, queued.base, queued.head):
-        gates[Gate.MERGE] = GateResult(
-            State.FAILURE, "The queued commit is not the clean merge of this pull request", _REQUEUE
-        )
+    gates = {**of_pull.gates, Gate.CHECKPOINT: checkpoint_result(findings)}
+    if not mirror.merges_into(snapshot.pull.head, queued.base, queued.head):
+        reason = "The queued commit is not the clean merge of this pull request"
+        gates[Gate.MERGE] = GateResult(State.FAILURE, reason, _REQUEUE, party=Party.AUTHOR)
     summary = summary_of(gates)
-    return replace(own, gates=gates, findings=findings, summary=own.summary if summary.passes else summary)
+    if summary.passes:
+        # A hold or an abort shows only in the pull request's own summary.
+        summary = of_pull.summary
+    return replace(of_pull, gates=gates, findings=findings, summary=summary)

@@ -14,7 +14,7 @@ from bot.model.gates import State
 from bot.model.pull import Glance, Mergeability
 from bot.policy.trust.reverts import new_reverts
 from bot.reconcile.git_reader import RULE_FILES
-from bot.reconcile.passes import Result, reconcile_pull
+from bot.reconcile.passes import PassResult, reconcile_pull
 from bot.reconcile.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -49,7 +49,7 @@ class Sweep:
         self._unsettled: set[int] = set()
         self._closed: set[int] = set()
 
-    def run(self) -> Iterator[Result | MorphError]:
+    def run(self) -> Iterator[PassResult | MorphError]:
         """A pull request that fails is reported, and does not stop the others."""
         self.record_reverts()
         try:
@@ -134,7 +134,7 @@ class Sweep:
             marks[glance.number] = digest_of(*parts)[:16]
         return marks
 
-    def _visit(self, number: int, mark: str) -> Iterator[Result | MorphError]:
+    def _visit(self, number: int, mark: str) -> Iterator[PassResult | MorphError]:
         self._bookmark.marks.pop(number, None)
         try:
             results = reconcile_pull(self._workspace, number)
@@ -152,7 +152,7 @@ class Sweep:
                 self._unsettled.add(number)
             yield from results
 
-    def _may_rest(self, result: Result) -> bool:
+    def _may_rest(self, result: PassResult) -> bool:
         """Tells whether later sweeps may skip this pull request until its mark changes."""
         pull = result.pull
         is_green = result.verdict.state is State.SUCCESS and not pull.closed_at

@@ -11,7 +11,7 @@ from bot.model.host import Host
 from bot.model.pull import Pull, Status
 from bot.policy.status_names import PREFIX, SUMMARY, context
 from bot.reconcile.mirrors import Mirrors
-from bot.reconcile.passes import Result, reconcile_pull
+from bot.reconcile.passes import PassResult, reconcile_pull
 from bot.reconcile.publish import is_ci_running_well
 from bot.reconcile.queue import check_queued
 from bot.reconcile.sweep import Sweep
@@ -29,7 +29,7 @@ def visit(
     workflow: str | None,
     dry_run: bool,
     sleep: Callable[[float], None],
-) -> list[Result | MorphError]:
+) -> list[PassResult | MorphError]:
     host = GitHub(connection, sleep)
     subjects: Sequence[Target | AtCommit] = trigger.subjects
     workspace = None
@@ -72,7 +72,7 @@ def _only_ci_has_moved(pull: Pull, own_workflows: frozenset[str]) -> bool:
     return is_ci_running_well(pull, own_workflows)
 
 
-def _visit(workspace: Workspace, target: Target) -> Iterator[Result | MorphError]:
+def _visit(workspace: Workspace, target: Target) -> Iterator[PassResult | MorphError]:
     match target:
         case int():
             yield from reconcile_pull(workspace, target)

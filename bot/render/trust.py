@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from bot.model.trust import Outcome, Trust
+from bot.model.trust import PullScore, Trust
 from bot.model.wording import percent
 from bot.render.terminal import columns
 
@@ -43,7 +43,7 @@ def trust_detail(trust: Trust) -> str:
     ]
     if not rows:
         return f"{trust_table([trust])}\n\nNo pull request in the last 180 days."
-    return f"{trust_table([trust])}\n\n{columns([('Pull request', 'Closed', 'Score', 'Outcome'), *rows])}"
+    return f"{trust_table([trust])}\n\n{columns([('Pull request', 'Closed', 'Score', 'PullScore'), *rows])}"
 
 
 def _row(trust: Trust) -> tuple[object, ...]:
@@ -54,7 +54,7 @@ def _row(trust: Trust) -> tuple[object, ...]:
     return trust.person.login, trust.level, rate, trust.evidence, next_step
 
 
-def _in_words(outcome: Outcome) -> str:
+def _in_words(outcome: PullScore) -> str:
     if outcome.reverted:
         words = "reverted"
     elif outcome.merged:

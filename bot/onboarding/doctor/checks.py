@@ -13,29 +13,29 @@ class Health(StrEnum):
 
 
 @dataclass(frozen=True, slots=True)
-class Result:
+class Diagnosis:
     health: Health
     message: str
     fix: str = ""
 
 
 @dataclass(frozen=True, slots=True)
-class Check:
+class DoctorCheck:
     subject: str
-    result: Result
+    result: Diagnosis
 
 
-def fine(message: str) -> Result:
-    return Result(Health.OK, message)
+def fine(message: str) -> Diagnosis:
+    return Diagnosis(Health.OK, message)
 
 
-def warning(message: str, fix: str) -> Result:
-    return Result(Health.WARNING, message, fix)
+def warning(message: str, fix: str) -> Diagnosis:
+    return Diagnosis(Health.WARNING, message, fix)
 
 
-def error(message: str, fix: str) -> Result:
-    return Result(Health.ERROR, message, fix)
+def error(message: str, fix: str) -> Diagnosis:
+    return Diagnosis(Health.ERROR, message, fix)
 
 
-def checks(subject: str, problems: Iterable[Result], otherwise: str) -> list[Check]:
-    return [Check(subject, result) for result in list(problems) or [fine(otherwise)]]
+def checks(subject: str, problems: Iterable[Diagnosis], otherwise: str) -> list[DoctorCheck]:
+    return [DoctorCheck(subject, result) for result in list(problems) or [fine(otherwise)]]

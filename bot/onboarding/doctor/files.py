@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.config.settings import CONFIG_PATH, GateApprovers
-from bot.onboarding.doctor.checks import Check, Result, checks, error, fine, warning
+from bot.onboarding.doctor.checks import Diagnosis, DoctorCheck, checks, error, fine, warning
 from bot.onboarding.installed_workflows import (
     DECIDER,
     DECIDER_PATH,
@@ -34,15 +34,15 @@ _EVENTS = {
 }
 
 
-def check_git(version: str) -> Check:
+def check_git(version: str) -> DoctorCheck:
     if tuple(map(int, re.findall(r"\d+", version)[:2])) >= _OLDEST_GIT:
-        return Check("git", fine(f"{version} is recent enough."))
+        return DoctorCheck("git", fine(f"{version} is recent enough."))
     oldest = ".".join(map(str, _OLDEST_GIT))
     message = f"{version} cannot tell a rebase from a change of content."
-    return Check("git", error(message, f"Install git {oldest} or later, here and on self-hosted runners."))
+    return DoctorCheck("git", error(message, f"Install git {oldest} or later, here and on self-hosted runners."))
 
 
-def check_files(setup: Setup) -> list[Check]:
+def check_files(setup: Setup) -> list[DoctorCheck]:
     configuration = checks("configuration", _configuration(setup), "The configuration is valid.")
     decider, call = setup.workflows.decider, setup.workflows.call
     if own := [problem for problem in setup.workflows.unreadable if problem.path in (DECIDER_PATH, SIGNAL_PATH)]:
@@ -65,12 +65,12 @@ def check_files(setup: Setup) -> list[Check]:
     ]
 
 
-def _configuration(setup: Setup) -> Iterator[Result]:
+def _configuration(setup: Setup) -> Iterator[Diagnosis]:
     if setup.config_error:
         yield error(str(setup.config_error), "Until this is corrected, morph/gate fails on every pull request.")
 
 
-def _action(decider: WorkflowFile, call: ActionCall) -> Iterator[Result]:
+def _action(decider: WorkflowFile, call: ActionCall) -> Iterator[Diagnosis]:
     if decider.name != DECIDER:
         yield error(
             f"{decider.path} is not named `{DECIDER}`, so morph can take its own runs for CI.",
@@ -85,7 +85,7 @@ def _action(decider: WorkflowFile, call: ActionCall) -> Iterator[Result]:
         )
 
 
-def _triggers(decider: WorkflowFile) -> Iterator[Result]:
+def _triggers(decider: WorkflowFile) -> Iterator[Diagnosis]:
     for event, (severity, consequence) in _EVENTS.items():
         if event not in decider.triggers:
             yield severity(f"Without the `{event}` trigger, {consequence}.", f"Add it under `on:` in {decider.path}.")
@@ -96,7 +96,7 @@ def _triggers(decider: WorkflowFile) -> Iterator[Result]:
         )
 
 
-def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
+def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Diagnosis]:
     listener, event = (
         (setup.workflows.signal, "pull_request") if needs_signal(decider) else (decider, "pull_request_target")
     )
@@ -117,7 +117,7 @@ def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
         yield error("A review does not wake morph.", f"Add `pull_request_review` under `on:` in {listener.path}.")
 
 
-def _permissions(setup: Setup, decider: WorkflowFile, call: ActionCall) -> Iterator[Result]:
+def _permissions(setup: Setup, decider: WorkflowFile, call: ActionCall) -> Iterator[Diagnosis]:
     def grant(permission: str, level: str) -> str:
         if call.own_token:
             return f"Grant it to the App, and ask for `permission-{permission}: {level}` in {decider.path}."
@@ -144,7 +144,7 @@ def _teams(setup: Setup) -> list[str]:
     return sorted({name for name in approvers if "/" in name})
 
 
-def _ci(setup: Setup, decider: WorkflowFile) -> Iterator[Result]:
+def _ci(setup: Setup, decider: WorkflowFile) -> Iterator[Diagnosis]:
     ci = setup.workflows.ci(setup.default_branch)
     for file in ci:
         if not wakes_after(decider, file):
@@ -163,7 +163,7 @@ def _add_to_workflow_run(decider: WorkflowFile, file: WorkflowFile) -> str:
     return f"Add {as_listed(file.name)} to `on.workflow_run.workflows` in {decider.path}."
 
 
-def _deployments(setup: Setup, call: ActionCall) -> Iterator[Result]:
+def _deployments(setup: Setup, call: ActionCall) -> Iterator[Diagnosis]:
     dispatched = setup.settings.merge.dispatch
     for name in dispatched:
         if not (file := setup.workflows.by_file(name)):

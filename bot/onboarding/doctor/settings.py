@@ -7,7 +7,7 @@ from functools import cached_property
 from bot.github.admin import Admin, BranchRule, Overview
 from bot.model.errors import HostError
 from bot.model.host import LEDGER_BRANCH
-from bot.onboarding.doctor.checks import Check, Health, Result, checks, error, warning
+from bot.onboarding.doctor.checks import Diagnosis, DoctorCheck, Health, checks, error, warning
 from bot.onboarding.installed_workflows import DECIDER_PATH, needs_signal
 from bot.onboarding.ruleset import GATE_STATUS
 from bot.onboarding.setup import Setup
@@ -47,7 +47,7 @@ class _Site:
         return bool(self.setup.workflows.call and self.setup.workflows.call.as_app)
 
 
-def _installed(site: _Site) -> Iterator[Result]:
+def _installed(site: _Site) -> Iterator[Diagnosis]:
     decider, signal = site.setup.workflows.decider, site.setup.workflows.signal
     branch = site.repository.default_branch
     for path in [decider.path if decider else DECIDER_PATH, *([signal.path] if signal else [])]:
@@ -64,7 +64,7 @@ def _installed(site: _Site) -> Iterator[Result]:
         )
 
 
-def _required_status(site: _Site) -> Iterator[Result]:
+def _required_status(site: _Site) -> Iterator[Diagnosis]:
     required = [check for rule in site.branch_rules for check in rule.checks]
     sources = {app for context, app in required if context.lower() == GATE_STATUS}
     if not sources:
@@ -83,7 +83,7 @@ def _required_status(site: _Site) -> Iterator[Result]:
         yield error("morph's job is required, but does not run on most heads.", f"Require {GATE_STATUS} instead.")
 
 
-def _ledger(site: _Site) -> Iterator[Result]:
+def _ledger(site: _Site) -> Iterator[Diagnosis]:
     kinds = {rule.kind for rule in site.ledger_rules}
     if not kinds >= {"deletion", "non_fast_forward"}:
         yield error(f"Anyone with write access can delete or rewrite `{LEDGER_BRANCH}`.", _APPLY)
@@ -95,7 +95,7 @@ def _ledger(site: _Site) -> Iterator[Result]:
         exempt = site.admin.exempts_an_app(ruleset) if ruleset and site.own_token else False
         if exempt is None:
             message = f"Only an admin can see whether {source} lets the App write `{LEDGER_BRANCH}`."
-            yield Result(Health.UNCHECKED, message, "Run this with an admin's token.")
+            yield Diagnosis(Health.UNCHECKED, message, "Run this with an admin's token.")
         elif not exempt:
             yield error(
                 f"The `{kind}` rule of {source} stops morph from writing `{LEDGER_BRANCH}`.",
@@ -109,7 +109,7 @@ def _ledger(site: _Site) -> Iterator[Result]:
             )
 
 
-def _merge_rules(site: _Site) -> Iterator[Result]:
+def _merge_rules(site: _Site) -> Iterator[Diagnosis]:
     method = site.setup.settings.merge.method
     for rule in site.branch_rules:
         if method and rule.merge_methods and method not in rule.merge_methods:
@@ -126,7 +126,7 @@ def _merge_rules(site: _Site) -> Iterator[Result]:
             )
 
 
-def _merging(site: _Site) -> Iterator[Result]:
+def _merging(site: _Site) -> Iterator[Diagnosis]:
     yield from _merge_rules(site)
     workflows, reviews_itself = site.setup.workflows, site.setup.settings.approvals.review
     if any(rule.kind == "merge_queue" for rule in site.branch_rules):
@@ -153,7 +153,7 @@ def _merging(site: _Site) -> Iterator[Result]:
         )
 
 
-def _app_key(site: _Site) -> Iterator[Result]:
+def _app_key(site: _Site) -> Iterator[Diagnosis]:
     call, branch = site.setup.workflows.call, site.repository.default_branch
     name = call.environment if call else None
     if not name or site.admin.environment_branches(name) != [branch]:
@@ -163,7 +163,7 @@ def _app_key(site: _Site) -> Iterator[Result]:
         )
 
 
-def _subjects(setup: Setup) -> Mapping[str, tuple[Callable[[_Site], Iterator[Result]], str]]:
+def _subjects(setup: Setup) -> Mapping[str, tuple[Callable[[_Site], Iterator[Diagnosis]], str]]:
     subjects = {
         "installed": (_installed, "the workflows are on the default branch, and enabled"),
         "required-status": (_required_status, f"the default branch requires {GATE_STATUS}"),
@@ -175,23 +175,26 @@ def _subjects(setup: Setup) -> Mapping[str, tuple[Callable[[_Site], Iterator[Res
     return subjects
 
 
-def _unchecked(subject: str, claim: str, reason: str) -> Check:
-    return Check(subject, Result(Health.UNCHECKED, f"Could not check that {claim}.", reason))
+def _unchecked(subject: str, claim: str, reason: str) -> DoctorCheck:
+    return DoctorCheck(subject, Diagnosis(Health.UNCHECKED, f"Could not check that {claim}.", reason))
 
 
-def unchecked_settings(setup: Setup, reason: str) -> list[Check]:
+def unchecked_settings(setup: Setup, reason: str) -> list[DoctorCheck]:
     return [_unchecked(subject, claim, reason) for subject, (_, claim) in _subjects(setup).items()]
 
 
-def check_settings(setup: Setup, admin: Admin, repository: Overview) -> list[Check]:
+def check_settings(setup: Setup, admin: Admin, repository: Overview) -> list[DoctorCheck]:
     site, found = _Site(setup, admin, repository), []
     for subject, (examine, claim) in _subjects(setup).items():
-        problems: list[Result] = []
+        problems: list[Diagnosis] = []
         try:
             # What was found before GitHub refused still stands: `extend` keeps it.
             problems.extend(examine(site))
         except HostError as refusal:
-            found += [*(Check(subject, problem) for problem in problems), _unchecked(subject, claim, str(refusal))]
+            found += [
+                *(DoctorCheck(subject, problem) for problem in problems),
+                _unchecked(subject, claim, str(refusal)),
+            ]
         else:
             found += checks(subject, problems, f"{claim[0].upper()}{claim[1:]}.")
     return found

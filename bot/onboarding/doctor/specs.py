@@ -8,7 +8,7 @@ from bot.config.codeowners import LOCATIONS
 from bot.config.settings import CONFIG_PATH, GateApprovers, Settings
 from bot.model.files import Tree
 from bot.model.wording import counted, listed
-from bot.onboarding.doctor.checks import Check, Result, fine, warning
+from bot.onboarding.doctor.checks import Diagnosis, DoctorCheck, fine, warning
 from bot.specs.places import FeaturePlace, Listing, Locator, folders_of
 
 _SPEC_NAMES = {"spec.md", "requirements.md", "proposal.md", "prd.md"}
@@ -16,17 +16,19 @@ _TASK_NAMES = {"tasks.md", "task.md", "plan.md", "tasks.json", "design.md"}
 _MOST_SHOWN = 10
 
 
-def check_specs(tree: Tree, settings: Settings) -> list[Check]:
+def check_specs(tree: Tree, settings: Settings) -> list[DoctorCheck]:
     locator, paths = Locator(settings), tree.files()
     listing = locator.listing(paths)
     results = list(_found(listing, paths, locator))
     faults = [fault for feature in features_in(tree, listing) for fault in feature.unreadable]
     results += [warning(f"{fault.path}:{fault.line} cannot be read.", fault.text) for fault in faults[:_MOST_SHOWN]]
     results += _not_read(listing, paths, locator)
-    return [Check("specs", result) for result in results or [fine("No specs were found. morph works without them.")]]
+    return [
+        DoctorCheck("specs", result) for result in results or [fine("No specs were found. morph works without them.")]
+    ]
 
 
-def check_codeowners(tree: Tree, settings: Settings) -> list[Check]:
+def check_codeowners(tree: Tree, settings: Settings) -> list[DoctorCheck]:
     """Teams expect their CODEOWNERS to decide who approves, and morph lets it only when it is told to."""
     named = settings.approvals.approvers
     approvers = (*named.design, *named.tasks, *named.merge) if isinstance(named, GateApprovers) else named
@@ -36,11 +38,13 @@ def check_codeowners(tree: Tree, settings: Settings) -> list[Check]:
     who = "those in `approvals.approvers`" if approvers else "anyone with write access"
     message = f"{path} does not decide who approves: {who} can approve any file."
     return [
-        Check("codeowners", warning(message, f"To use it, set `approvals.approvers: [CODEOWNERS]` in {CONFIG_PATH}."))
+        DoctorCheck(
+            "codeowners", warning(message, f"To use it, set `approvals.approvers: [CODEOWNERS]` in {CONFIG_PATH}.")
+        )
     ]
 
 
-def _found(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator[Result]:
+def _found(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator[Diagnosis]:
     by_root: dict[tuple[str, str], list[FeaturePlace]] = defaultdict(list)
     for place in listing:
         by_root[f"{place.project}{place.convention.root}/", place.convention.name].append(place)
@@ -52,7 +56,7 @@ def _found(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator
         yield fine(f"The design gate also covers {listed(standing)}.")
 
 
-def _not_read(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator[Result]:
+def _not_read(listing: Listing, paths: Sequence[str], locator: Locator) -> Iterator[Diagnosis]:
     """A folder looks like a feature when it has a spec, and a plan or tasks."""
     features = {place.path for place in listing}
     names: dict[str, set[str]] = defaultdict(set)

@@ -55,16 +55,17 @@ def size_of(change: Change, settings: Settings) -> Size:
 
 
 def source_files(change: Change, settings: Settings) -> list[FileChange]:
-    """New code only: what is just moved or deleted, a feature's documents and dependency updates have no size."""
+    """Returns the files with new code. What only moves or goes, specs, and dependency updates have no size."""
     kinds = PathKinds(settings)
     exempt = {*change.dependencies.version_only, *(update.path for update in change.dependencies.changes)}
-    for side in (side for feature in change.features for side in feature.sides):
-        exempt.update(side.blobs)
+    for changed in change.features:
+        for feature in changed.sides:
+            exempt.update(feature.blobs)
     return [file for file in change.files if file.added and file.path not in exempt and kinds.is_source(file.path)]
 
 
 def reaches(size: Size, workflow: Workflow) -> bool:
-    """Whether both the files and the lines are as many as this workflow is for."""
+    """Returns whether both the files and the lines are as many as this workflow is for."""
     threshold = THRESHOLDS.get(workflow, THRESHOLDS[Workflow.FULL_MORPH])
     return size.files >= threshold.files and size.lines >= threshold.lines
 
@@ -72,15 +73,17 @@ def reaches(size: Size, workflow: Workflow) -> bool:
 def by_size(size: Size) -> Workflow:
     if reaches(size, Workflow.FULL_MORPH):
         return Workflow.FULL_MORPH
-    # Half-way there on both counts is near enough. So is much in one file, or a little in very many.
     standard = THRESHOLDS[Workflow.STANDARD]
-    files, lines = size.files / standard.files, size.lines / standard.lines
-    is_small = min(files, lines) < 0.5 and lines < 1 and files < 2
-    return Workflow.FAST_TRACK if is_small else Workflow.STANDARD
+    is_half_way_on_both = 2 * size.files >= standard.files and 2 * size.lines >= standard.lines
+    has_many_lines = size.lines >= standard.lines
+    has_very_many_files = size.files >= 2 * standard.files
+    if is_half_way_on_both or has_many_lines or has_very_many_files:
+        return Workflow.STANDARD
+    return Workflow.FAST_TRACK
 
 
 def ceremony(workflow: Workflow) -> int:
-    """Larger is more. `zero-touch` asks for nothing beyond what the size does, so asking for it raises nothing."""
+    """Ranks the workflows by how much they ask for. `zero-touch` asks for nothing beyond what the size does."""
     return _CEREMONY.get(workflow, 2)
 
 
@@ -88,22 +91,24 @@ def detect(request: str, size: Size | None) -> Detection:
     """Words can raise what the size asks for, and never lower it. Without a size, no code is written yet."""
     request = " ".join(request[:_LONGEST_REQUEST].split())
     for workflow, wording in ((Workflow.LONG_RUNNING, _LONG_RUNNING), (Workflow.FUSION, _FUSION)):
-        if found := wording.search(request):
-            return Detection(workflow, 0.9, (f'the request says "{found[0]}"',))
+        if phrase := wording.search(request):
+            return Detection(workflow, 0.9, (f'the request says "{phrase[0]}"',))
+
     sized = by_size(size or Size())
-    reasons = [f"{counted(size.files, 'source file')} and {counted(size.lines, 'line')}"] if size else []
-    trivial = _TRIVIAL.search(request) if sized is Workflow.FAST_TRACK else None
-    if not trivial and (found := _SENSITIVE.search(request)):
-        reasons.append(f'"{found[0]}" is a sensitive subject')
-        return Detection(Workflow.FULL_MORPH, 0.95 if sized is Workflow.FULL_MORPH else 0.75, tuple(reasons))
-    if trivial:
-        return Detection(Workflow.FAST_TRACK, 0.95, (*reasons, f'"{trivial[0]}" marks a small change'))
-    return Detection(sized, 0.85, tuple(reasons)) if size else _by_words(request)
+    reasons = (f"{counted(size.files, 'source file')} and {counted(size.lines, 'line')}",) if size else ()
+    if sized is Workflow.FAST_TRACK and (phrase := _TRIVIAL.search(request)):
+        return Detection(Workflow.FAST_TRACK, 0.95, (*reasons, f'"{phrase[0]}" marks a small change'))
+    if phrase := _SENSITIVE.search(request):
+        confidence = 0.95 if sized is Workflow.FULL_MORPH else 0.75
+        return Detection(Workflow.FULL_MORPH, confidence, (*reasons, f'"{phrase[0]}" is a sensitive subject'))
+    if size:
+        return Detection(sized, 0.85, reasons)
+    return _by_words(request)
 
 
 def _by_words(request: str) -> Detection:
-    if found := _SWEEPING.search(request):
-        return Detection(Workflow.FULL_MORPH, 0.65, (f'"{found[0]}" suggests a large change',))
-    if found := _SMALL.search(request):
-        return Detection(Workflow.FAST_TRACK, 0.65, (f'"{found[0]}" suggests a small change',))
+    if phrase := _SWEEPING.search(request):
+        return Detection(Workflow.FULL_MORPH, 0.65, (f'"{phrase[0]}" suggests a large change',))
+    if phrase := _SMALL.search(request):
+        return Detection(Workflow.FAST_TRACK, 0.65, (f'"{phrase[0]}" suggests a small change',))
     return Detection(Workflow.STANDARD, 0.5, ("nothing marks the change as small or large",))

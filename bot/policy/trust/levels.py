@@ -10,7 +10,7 @@ from itertools import pairwise
 from bot.config.settings import Settings
 from bot.model.events import Event, Reverted, Scored
 from bot.model.people import Level, Person
-from bot.model.trust import Outcome, Trust
+from bot.model.trust import PullScore, Trust
 from bot.model.wording import counted, listed, percent
 from bot.policy.event_history import every
 from bot.policy.loop import Loop, Stop
@@ -89,7 +89,7 @@ def everyone(events: Iterable[Event], settings: Settings, now: datetime) -> list
     return sorted(trusts, key=lambda trust: (-trust.level.rank, -trust.evidence, trust.person.login))
 
 
-def _outcomes(events: Sequence[Event]) -> tuple[Outcome, ...]:
+def _outcomes(events: Sequence[Event]) -> tuple[PullScore, ...]:
     reverted_pulls = {reverted.pull for reverted in every(Reverted, events)}
     latest_scores = {scored.pull: scored for scored in every(Scored, events)}
     approved_per_day: Counter[date] = Counter()
@@ -101,17 +101,17 @@ def _outcomes(events: Sequence[Event]) -> tuple[Outcome, ...]:
             is_evidence = approved_per_day[scored.at.date()] <= EVIDENCE_A_DAY
         reverted = scored.pull in reverted_pulls
         score = Fraction(0) if reverted else scored.score
-        outcomes.append(Outcome(scored.pull, scored.at, score, scored.merged, is_evidence, reverted))
+        outcomes.append(PullScore(scored.pull, scored.at, score, scored.merged, is_evidence, reverted))
     return tuple(outcomes)
 
 
-def _rate(outcomes: Sequence[Outcome]) -> Fraction | None:
+def _rate(outcomes: Sequence[PullScore]) -> Fraction | None:
     if not outcomes:
         return None
     return sum((outcome.score for outcome in outcomes), Fraction()) / len(outcomes)
 
 
-def _probation(events: Sequence[Scored | Reverted], outcomes: Sequence[Outcome]) -> int:
+def _probation(events: Sequence[Scored | Reverted], outcomes: Sequence[PullScore]) -> int:
     """Returns how many clean merges are still owed after the latest revert."""
     clean = {outcome.pull for outcome in outcomes if outcome.merged and outcome.score == 1}
     owed = 0
