@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from bot.model.files import Blob, Tree
+from bot.model.files import Blob, Tree, read_available
 from bot.model.limits import MB
 
 BATCH_BYTES = 24 * MB
@@ -12,7 +12,7 @@ def batches(tree: Tree, paths: Collection[str], limit: int) -> Iterator[list[Blo
     """Sizes are not known beforehand, so the first call takes each file that fits an equal share of one batch."""
     if not paths:
         return
-    blobs = list(tree.read(paths, min(limit, BATCH_BYTES // len(paths))).values())
+    blobs = list(read_available(tree, paths, min(limit, BATCH_BYTES // len(paths))).values())
     larger = {blob.path: blob for blob in blobs if _was_held_back(blob, limit)}
     blobs = [blob for blob in blobs if blob.path not in larger]
     if sum(blob.size for blob in (*blobs, *larger.values())) <= BATCH_BYTES:

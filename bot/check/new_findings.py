@@ -13,7 +13,7 @@ from bot.check.scan import (
 )
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
-from bot.model.files import Blob, FileChange, FileKind, Tree, Version
+from bot.model.files import Blob, FileChange, FileKind, Tree, Version, read_available
 from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.security import MINIFIED, NOT_CHECKED, SECRET, SUPPRESSION
@@ -115,7 +115,7 @@ def _is_same_in_essence(validator: ProjectValidator, paths: list[str], before: T
     def essence_of(blob: Blob | None) -> list[object]:
         return list(essence(source_of(blob.path, blob.data or b""))) if blob else []
 
-    old, new = before.read(paths, SOURCE_BYTES), after.read(paths, SOURCE_BYTES)
+    old, new = read_available(before, paths, SOURCE_BYTES), read_available(after, paths, SOURCE_BYTES)
     if any(blob.data is None for blob in (*old.values(), *new.values())):
         return False
     try:

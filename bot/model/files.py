@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 from typing import Protocol
 
+from bot.model.errors import GitError
+
 
 class FileKind(StrEnum):
     FILE = "file"
@@ -29,6 +31,15 @@ def text_of(data: bytes) -> str:
     return data.decode("utf-8-sig", errors="replace")
 
 
+class MissingContentError(GitError):
+    """The repository lists a file but does not hold it. Settings or specs must not pass for empty, so a read fails."""
+
+    def __init__(self, blobs: dict[str, Blob]) -> None:
+        path = next(blob.path for blob in blobs.values() if blob.is_missing)
+        super().__init__(f"git could not read {path}.")
+        self.blobs = blobs
+
+
 class Tree(Protocol):
     """The files on one side of a change. A call may start a process or a fetch, so ask for many things at once."""
 
@@ -40,6 +51,14 @@ class Tree(Protocol):
 
     def read(self, paths: Iterable[str], limit: int) -> dict[str, Blob]:
         """Those of the paths that exist. A symbolic link holds its target's name and is never followed."""
+
+
+def read_available(tree: Tree, paths: Iterable[str], limit: int) -> dict[str, Blob]:
+    """Like `Tree.read`, for a caller that deals with each missing file and goes on with the others."""
+    try:
+        return tree.read(paths, limit)
+    except MissingContentError as error:
+        return error.blobs
 
 
 @dataclass(frozen=True, slots=True)

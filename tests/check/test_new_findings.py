@@ -6,7 +6,7 @@ import pytest
 from bot.check import blobs, scan
 from bot.check.new_findings import new_findings
 from bot.config.settings import Pattern, RuleSettings, Settings
-from bot.model.files import Blob, FileChange, Version
+from bot.model.files import Blob, FileChange, MissingContentError, Version
 from bot.model.rules.security import MINIFIED
 from bot.validators.registry import SECRETS, FileValidator
 from tests.credentials import drawn, github_token
@@ -284,7 +284,9 @@ def test_a_file_that_git_cannot_read_is_reported_and_the_others_are_checked():
     class Damaged(Files):
         def read(self, paths, limit):
             blobs = super().read(paths, limit)
-            return blobs | {path: Blob(path, "0", 0, None, is_missing=True) for path in blobs if path == "a.py"}
+            if "a.py" in blobs:
+                raise MissingContentError(blobs | {"a.py": Blob("a.py", "0", 0, None, is_missing=True)})
+            return blobs
 
     after = {"a.py": "", "b.py": SECRET}
     brought = new_findings(changes({}, after), Files({}), Damaged(after), Settings())

@@ -28,6 +28,7 @@ from bot.validators.source import SourceFile, is_code, suffix_of
 log = logging.getLogger(__name__)
 
 _FILES_AT_ONCE = 400
+_ONLY_FOR_LOST_ESCAPING = frozenset({".vm", ".php", ".rb", ".erb", ".kt", ".scala", ".groovy", ".rs", ".vb"})
 _NO_REQUESTS = re.compile(
     r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|demos?|benchmarks?)/"
     r"|^(?:scripts?|tools|bin)/|management/commands/"
@@ -77,7 +78,9 @@ class _ChangeAnalysis:
         return self._kinds.is_generated(path) or self._kinds.is_vendored(path)
 
     def _is_analysed(self, path: str) -> bool:
-        return (is_code(path) or suffix_of(path) in dialects.SUFFIXES) and self._is_own_code(path)
+        return (is_code(path) or suffix_of(path) in dialects.SUFFIXES | _ONLY_FOR_LOST_ESCAPING) and self._is_own_code(
+            path
+        )
 
     def _gets_warnings(self, path: str) -> bool:
         """Code that no request reaches gets errors only, and so does a copy of a library."""
@@ -159,7 +162,8 @@ class _ChangeAnalysis:
         if not exposures:
             return []
         old_paths = {new_path: old_path for old_path, new_path in self._renames.items()}
-        old_callers = {old_paths.get(path, path): names for path, names in callers.items()}
+        involved = {hop.path for exposure in exposures for hop in exposure.hops}
+        old_callers = {old_paths.get(path, path): names for path, names in callers.items() if path in involved}
         return self._less(exposures, _calling_sides(old_callers, self._base))
 
     def _less(self, new: list[Exposure], old_sides: Sequence[FileSide]) -> list[Exposure]:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
 from bot.validators.injection import analysis
 from bot.validators.injection.catalogs import conventions
@@ -81,11 +82,20 @@ class EditedFile:
         own = [exposure for exposure in new if exposure.site.path == self.path and not exposure.hops]
         if self.new.file.language is None:
             has_new_output = any(not exposure.site.function for exposure in own)
-            return {posixpath.basename(self.path).partition(".")[0].encode()} if has_new_output else set()
+            return _template_names(self.path) if has_new_output else set()
         functions = {name for part in self.new.focuses for name in part.functions}
-        names = {name for name in functions if self.lost or _is_escaper(name.decode())}
+        names = {name for name in functions if _is_escaper(name.decode())}
+        names |= self._functions_at([escaping.line for escaping in self.lost])
         names |= {exposure.site.function.encode() for exposure in own if exposure.is_parameter}
         return {name for name in names if name and name in self.old.data}
+
+    def _functions_at(self, lines: Sequence[int]) -> set[bytes]:
+        if not lines or not self.new.focuses:
+            return set()
+        outline = self.new.focuses[0].outline
+        starts = list(accumulate(map(len, outline.file.data.splitlines(keepends=True)), initial=0))
+        spans = [outline.function_at(starts[min(line, len(starts)) - 1]) for line in lines]
+        return {span.name for span in spans if span}
 
     def functions_with_new_calls(self, head: SourceTree) -> set[bytes]:
         """Returns the old functions that now call something which leads to a sink, and may pass their parameters on."""
@@ -123,6 +133,13 @@ def edited_file(old: SourceFile, new: SourceFile, head: SourceTree, *, advice: b
 def _touches_input_or_sink(outline: Outline, hunks: Sequence[Hunk]) -> bool:
     lines = Focus(outline, _regions(hunk.new for hunk in hunks))
     return any(map(lines.holds_any, (outline.inputs, outline.plain_sinks, outline.input_sinks)))
+
+
+def _template_names(path: str) -> set[bytes]:
+    """Returns how a view may spell the template: with its suffix, or without it at the end of a string."""
+    name = posixpath.basename(path).encode()
+    stem = name.rpartition(b".")[0]
+    return {name} if name.endswith(b".html") else {name, stem + b'"', stem + b"'"}
 
 
 def _regions(stretches: Iterable[Region]) -> list[Region]:

@@ -10,44 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.model.findings import Finding, Severity, digest_of
+from bot.validators.injection.catalogs import escapers
 from bot.validators.injection.hunks import Hunk
-from bot.validators.injection.risks import HARMS, HOST, HTML, PATH, SHELL, SQL
+from bot.validators.injection.risks import HARMS, PATH
 from bot.validators.source import SourceFile
 
-_ESCAPERS = (
-    (HTML, r"saniti[sz]e_?(?:url|href|link)|is_?safe_?(?:href|link)"),
-    (HOST, r"ssrf|is_?(?:private|internal|local|blocked)_?(?:url|host|ip|addr)"),
-    (0, r"unescape|unsafe|decode|regex|\bre\.|css|glob|like|ur[il](?!\w*html)|csv|ldap|markdown|querystring"),
-    (SQL, r"sql\w*\.?(?:escape|saniti)|(?:escape|saniti[sz]e)_?(?:sql|string$|id|literal|order|sort)"
-     r"|quote_?(?:ident|literal|name)"),
-    (SHELL, r"(?:shlex|pipes)\.quote|shell_?(?:escape|quote)|escape_?shell"),
-    (PATH, r"secure_?(?:filename|join)|safe_?(?:join|path)|saniti[sz]e_?(?:file|path|dir)|is_?sub_?(?:dir|path)"
-     r"|traversal|is_?(?:safe|valid)_?(?:file_?)?path|filepath\.islocal"),
-    (HTML, r"escape|(?:^|\.)esc$|saniti[sz]e|purify|xss|html_?encode"
-     r"|encode_?(?:for_?)?(?:html|js|javascript)|encode\.for"
-     r"|(?:bleach|nh3|jsoup)\.clean|clean_?html|strip_?(?:tags|html)|replace_?entities|htmlspecialchars|^str2html$"),
-)  # fmt: skip
-_HINT = re.compile(
-    rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|sub_?(?:dir|path)"
-    rb"|ssrf|traversal|is_?(?:priv|intern|local|block|valid)|c:out|2html|\| ?e\b"
-)
-_VALUE = (
-    r"(?:\(\(\w++\) ?\w++\)|[$@]?[A-Za-z_.][\w$]*+)"
-    r"(?:\??\.[\w$]++|\[[^\[\]\n]{1,60}+\]|\((?:[^()\n]|\([^()\n]{0,80}+\)){0,120}+\))*+"
-)
-_USES = (
-    re.compile(rf"(?<![\w$.])(?=(?P<escaper>[\w$.:]{{1,100}}+)\(\s*+(?P<value>{_VALUE}))"),
-    re.compile(rf"(?<![\w$.])(?P<value>{_VALUE})\s*+\|\s*+(?P<escaper>\w++)"),
-    re.compile(r"(?<![\w$.])(?P<value>[\w$.]{1,100}?)\.(?P<escaper>\w++)\(\)"),
-    re.compile(r"""<(?P<escaper>c:out)\s++value=["']\$\{\s*+(?P<value>[^{}]{1,100}?)\s*+\}(?![^>]{0,50}escapeXml)"""),
-)
-_PLACEHOLDER = r"%\(\w+\)s|(?:[=<>(,]|\b(?i:like|in)) ?(?:\?|\$\d|[:@]\w+|#\{)"
-_SAFE_BY_OTHER_MEANS = re.compile(
-    r"textContent|innerText|\.text\(|createTextNode|v-text|format_html|th:text|\btext:|\.val\(|setAttribute\(|\.attr\("
-    rf"|html`|<%:|{_PLACEHOLDER}"
-)
 _DEFINITION = re.compile(r"\b(?:def|function|func|static|import)\b[^\n=(]*$")
-_RECORD_WRITTEN = re.compile(r"^\s*+(?!this\b|self\b)(\w++)\.(?:\w++ = |(?:get\w++\(\)\.)?set\w++\()", re.MULTILINE)
+_RECORD_WRITTEN = re.compile(
+    r"^\s*+(?!this\b|self\b)(\w++)(?:(?:\.\w++|\[[^\]]++\]) = |(?:\.get\w++\(\))?\.set\w++\()", re.MULTILINE
+)
 _FUNCTION_HEADER = re.compile(r"\b(?:def|function|func|public|private|protected)\b")
 _AUTOESCAPED = re.compile(r"\{\{[^{}]*$|[>=]\s*\{\s*$")
 _RAW_MARK = re.compile(r"(?i)safe|raw|html|\{\{\{|\b_\(")
@@ -61,6 +32,7 @@ class LostEscaping:
     path: str
     line: int
     escaper: str
+    """Empty for a check that is written out."""
     value: str
 
     @property
@@ -72,6 +44,8 @@ class LostEscaping:
             r"(?<=\w)\(.*\)|\[.*\]", "", self.value
         )  # Arguments and keys may be literals, which are never quoted.
         message = f"This change removes `{self.escaper}` from `{name}`, and still uses the value."
+        if not self.escaper:
+            message = f"This change removes a check that `{name}` stays inside its folder."
         return HARMS[self.risk].rule.finding(
             self.path,
             self.line,
@@ -83,14 +57,18 @@ class LostEscaping:
 
 
 def lost_escaping(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> Iterator[LostEscaping]:
-    removed = [(hunk, _text(old, hunk.old)) for hunk in hunks if _HINT.search(old.data, *hunk.old)]
+    removed = [(hunk, _text(old, hunk.old)) for hunk in hunks if escapers.HINT.search(old.data, *hunk.old)]
+    if not removed:
+        return
+    yield from _lost_path_checks(old, new, hunks)
+    removed = [(hunk, old_text) for hunk, old_text in removed if any(_escaped(old_text))]
     if not removed:
         return
     # An escaper that only moved, or gave way to another, is not lost.
     still_escaped = Counter(_last_word(value) for hunk in hunks for _, _, value in _escaped(_text(new, hunk.new)))
     for hunk, old_text in removed:
         new_text = _text(new, hunk.new)
-        if len(_SAFE_BY_OTHER_MEANS.findall(new_text)) > len(_SAFE_BY_OTHER_MEANS.findall(old_text)):
+        if _count(escapers.SAFE_OUTPUT, new_text) > _count(escapers.SAFE_OUTPUT, old_text):
             continue
         for risk, escaper, value in _escaped(old_text):
             still_escaped[_last_word(value)] -= 1
@@ -104,21 +82,25 @@ def words_once_safe(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> 
     """Returns the words of the removed lines that wrote values safely, as `textContent` does."""
     if new.language is None:
         return {word for hunk in hunks for word in re.findall(r"\w+", _text(old, hunk.old))}
-    return _words_where_rarer(_SAFE_BY_OTHER_MEANS, old, new, hunks)
+    return _words_where_rarer(escapers.SAFE_OUTPUT, old, new, hunks)
 
 
 def words_once_bound(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
     """Returns the words of the removed lines that passed values as query parameters."""
-    return _words_where_rarer(re.compile(_PLACEHOLDER), old, new, hunks)
+    return _words_where_rarer(escapers.PLACEHOLDER, old, new, hunks)
 
 
-def _words_where_rarer(pattern: re.Pattern[str], old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
+def _words_where_rarer(pattern: str, old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> set[str]:
     words: set[str] = set()
     for hunk in hunks:
         old_text = _text(old, hunk.old)
-        if old_text and len(pattern.findall(old_text)) > len(pattern.findall(_text(new, hunk.new))):
+        if old_text and _count(pattern, old_text) > _count(pattern, _text(new, hunk.new)):
             words.update(re.findall(r"\w+", old_text))
     return words
+
+
+def _count(pattern: str, text: str) -> int:
+    return len(re.findall(pattern, text))
 
 
 def _text(file: SourceFile, region: tuple[int, int]) -> str:
@@ -132,17 +114,35 @@ def _last_word(value: str) -> str:
 
 def _escaped(text: str) -> Iterator[tuple[int, str, str]]:
     """Yields the risk, the escaper and the value of each use of an escaper."""
-    for pattern in _USES:
-        for use in pattern.finditer(text):
-            escaper = use["escaper"]
-            risk = HTML if escaper in ("c:out", "e") and pattern is not _USES[0] else _risk_of(escaper)
-            if risk and not _DEFINITION.search(text, max(0, use.start() - 80), use.start()):
-                yield risk, escaper, use["value"].removesuffix(".toString()")
+    named = [
+        (escapers.risk_of(use["escaper"]), use) for pattern in escapers.NAMED_USES for use in re.finditer(pattern, text)
+    ]
+    idioms = [(risk, use) for risk, pattern in escapers.IDIOMS for use in re.finditer(pattern, text)]
+    for risk, use in named + idioms:
+        if risk and not _DEFINITION.search(text, max(0, use.start() - 80), use.start()):
+            yield risk, use["escaper"], use["value"].removesuffix(".toString()")
 
 
-def _risk_of(escaper: str) -> int:
-    name = ".".join(escaper.lower().split(".")[-2:])
-    return next((risk for risk, pattern in _ESCAPERS if re.search(pattern, name)), 0)
+def _lost_path_checks(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> Iterator[LostEscaping]:
+    """Yields the tests that a path stays inside its folder, which the change drops from a function that remains."""
+    checks = []
+    for hunk in hunks:
+        old_text = _text(old, hunk.old)
+        for check in (
+            re.finditer(escapers.PATH_CHECK, old_text) if re.search(escapers.PATH_CHECK_WORDS, old_text) else ()
+        ):
+            is_in_removed_function = _FUNCTION_HEADER.search(
+                old_text, 0, check.start()
+            ) and not _FUNCTION_HEADER.search(_text(new, hunk.new))
+            if re.search(escapers.PATH_CHECK_WORDS, check[0]) and not is_in_removed_function:
+                line = new.data.count(b"\n", 0, hunk.new[0]) + 1
+                checks.append(LostEscaping(PATH, new.path, line, "", check["value"] or "path"))
+    if checks and not any(_has_path_check(_text(new, hunk.new)) for hunk in hunks):
+        yield from checks
+
+
+def _has_path_check(text: str) -> bool:
+    return bool(re.search(escapers.PATH_CHECK_WORDS, text)) or any(risk == PATH for risk, _, _ in _escaped(text))
 
 
 def _line_of_bare_use(new: SourceFile, hunk: Hunk, old_text: str, escaper: str, value: str) -> int | None:
@@ -150,11 +150,19 @@ def _line_of_bare_use(new: SourceFile, hunk: Hunk, old_text: str, escaper: str, 
     bare_use = rf"{re.escape(value)}(?![\w(.])"
     start, end = hunk.new
     call = rf"[\w$.]*{re.escape(escaper)}\("
-    if re.search(rf"{re.escape(value)}\s*=\s*{call}|\bif\b[^\n]{{0,80}}{call}|\.set\w+\({call}", old_text):
+    if re.search(
+        rf"{re.escape(value)}\s*=\s*{call}|\bif\b[^\n]{{0,80}}{call}|(?:\.set\w+\(|\] = |^\s*){call}",
+        old_text,
+        re.MULTILINE,
+    ):
         end += _BYTES_LOOKED_AHEAD
         # The value may have been escaped in place, as a field of a record that is still in use.
         records = _RECORD_WRITTEN.findall(old_text) if not _FUNCTION_HEADER.search(old_text) else []
         bare_use = "|".join([bare_use, *(rf"{record}\b" for record in records)])
+    # The whole record may now be passed where its escaped fields were.
+    whole_record = rf"{re.escape(value.partition('.')[0])}(?=[,)])"
+    if "." in value and not re.search(whole_record, old_text):
+        bare_use += f"|{whole_record}"
     use = re.compile(rf"(?<![\w$.])(?:{bare_use})")
     text = _text(new, (start, end))
     for match in use.finditer(text):

@@ -137,7 +137,10 @@ def test_an_escaper_that_stops_escaping_is_traced_to_its_callers():
         'from text import escape_html\n\ndef show(request):\n    return HttpResponse(escape_html(request.GET["q"]))\n'
     )
     base = {"views.py": view, "text.py": 'def escape_html(text):\n    return text.replace("<", "&lt;")\n'}
-    assert brought(base, base | {"text.py": "def escape_html(text):\n    return text\n"}) == ["error xss views.py:4"]
+    assert brought(base, base | {"text.py": "def escape_html(text):\n    return text\n"}) == [
+        "error xss views.py:4",
+        "warning xss text.py:2",
+    ]
 
 
 def test_a_template_that_starts_to_trust_its_variable_is_traced_to_its_view():
@@ -210,6 +213,10 @@ def test_a_removed_filter_does_not_hide_behind_an_old_warning():
         ("a.js", "box.innerHTML = escapeHtml(user.name);", "box.innerHTML = user.name;", "error"),
         ("a.jsp", '<td><c:out value="${role.name}"/></td>', "<td>${role.name}</td>", "error"),
         ("a.cs", "note.Body = WebUtility.HtmlEncode(note.Body);\nSave(note);", "Save(note);", "warning"),
+        ("a.js", "send({ why: validator.escape(String(ban.reason)) });", "send({ why: ban.reason });", "warning"),
+        ("a.js", "tip({ content: $('<p>').text(title).html() });", "tip({ content: title });", "warning"),
+        ("a.go", "add(html.EscapeString(title))", "add(title)", "warning"),
+        ("a.vm", '<a href="$utils.escapeHTML($comment.url)">', '<a href="$comment.url">', "warning"),
         ("a.js", "box.textContent = row.status;", "box.innerHTML = row.status;", "warning"),
         ("a.html", "<p>{{ row.status }}</p>", "<p>{{ row.status|safe }}</p>", "warning"),
         ("a.js", "box.innerHTML = escapeHtml(user.name);", "box.textContent = user.name;", None),
@@ -221,6 +228,14 @@ def test_a_removed_filter_does_not_hide_behind_an_old_warning():
 )
 def test_a_value_that_loses_its_escaping(path, before, after, expected):
     assert brought({path: before}, {path: after}) == ([f"{expected} xss {path}:1"] if expected else [])
+
+
+def test_a_path_that_is_no_longer_kept_inside_its_folder():
+    check = "    if not full_path.startswith(ROOT_DIR):\n        return None\n"
+    before = f"def load(name):\n    full_path = resolve(name)\n{check}    return read(full_path)\n"
+    assert brought({"a.py": before}, {"a.py": before.replace(check, "")}) == ["warning path-traversal a.py:3"]
+    assert brought({"a.py": before}, {"a.py": before.replace("startswith", "is_relative_to")}) == []
+    assert brought({"a.py": before + "\nx = 1\n"}, {"a.py": "x = 1\n"}) == []
 
 
 def test_a_query_parameter_that_moves_into_the_statement_blocks():

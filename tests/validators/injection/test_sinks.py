@@ -78,6 +78,7 @@ def test_request_data_at_a_sink(suffix, body, expected):
         ("a.js", "$.get('/part', function (data) { $('#modal').html(data); });", None),
         ("a.js", "function add(owner) { $('#list').prepend('<li>' + owner.name + '</li>'); }", "warning xss"),
         ("a.js", "function add(row) { $('#list').prepend('<li>' + row.count + '</li>'); }", None),
+        ("a.js", "function box(name) { return $('<input value=\"' + name + '\">'); }", "warning xss"),
         ("a.js", "const ask = (name) => dialog({ message: `<p>Delete ${name}?</p>` });", "warning xss"),
         ("a.js", "const sql = (table) => `SELECT a FROM columns WHERE name = '${table}'`;", "warning sql-injection"),
         ("a.py", '@app.route("/<uuid_text:key>")\ndef f(key):\n    return f"No {key}"', None),

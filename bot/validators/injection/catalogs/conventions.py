@@ -45,7 +45,7 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
         Cleans(MARKUP, "html"),
     ),
     (
-        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|purify|replaceentities|removexss|escapejs",
+        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|purify|(?:replace|add|html)entities|removehtml|removexss|escapejs",
         Cleans(MARKUP, "html"),
     ),
     (r"saniti[sz]e", Cleans(MARKUP | PATH | SHELL | URL, "html")),

@@ -6,7 +6,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.validators.injection.catalogs import conventions, text_shapes
-from bot.validators.injection.catalogs.effects import LOOKS_UP, Catalog, Cleans, Sink
+from bot.validators.injection.catalogs.effects import LOOKS_UP, Catalog, Cleans, Is, Sink
 from bot.validators.injection.models import containers
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.propagation import cleaned
@@ -55,11 +55,13 @@ class BuiltText:
         effect = self._catalog.find(invocation.path)
         if isinstance(effect, Sink):
             return not effect.certain and invocation.method in conventions.EVERYDAY_METHODS
+        if isinstance(effect, Is):
+            return True  # jQuery makes elements of the markup that it is given.
         # In C#, such a method takes an interpolated string apart and binds its values.
         return effect is None or (effect == LOOKS_UP and not self._catalog.is_typed)
 
     def _check_argument(self, value: Value, invocation: Invocation) -> Value:
-        receiver = f"`{invocation.name}`" if invocation.name.strip("$").isidentifier() else "a function"
+        receiver = f"`{invocation.name}`" if invocation.name.replace("$", "_").isidentifier() else "a function"
         box = self._store.box(value)
         for key, entry in box.entries.items() if box else ():
             self.check_markup(entry, receiver, invocation.at)

@@ -10,7 +10,7 @@ from bot.validators.injection.support import SUPPORT
 from bot.validators.languages import language_of
 
 _MOST_FILES_SEARCHED = 500
-_MOST_CALLING_FILES = 20
+_MOST_CALLING_FILES = 10
 _LEVELS = 3
 _HANDLER_PATH = re.compile(r"(?i)route|view|controller|handler|api|endpoint|resource|servlet|server|web|service|app\.")
 

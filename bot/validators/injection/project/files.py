@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
-from bot.model.files import FileKind, Tree
+from bot.model.files import FileKind, Tree, read_available
 from bot.model.limits import SOURCE_BYTES
 from bot.validators.injection.catalogs.conventions import plain
 from bot.validators.injection.catalogs.variable_names import words_of
@@ -50,7 +50,7 @@ class SourceTree:
         self._files |= dict.fromkeys(unread)
         if not unread or self._tree is None:
             return
-        for path, blob in self._tree.read(unread, SOURCE_BYTES).items():
+        for path, blob in read_available(self._tree, unread, SOURCE_BYTES).items():
             if blob.data is not None and blob.kind is FileKind.FILE:
                 file = source_of(path, blob.data)
                 self._files[path] = None if is_minified(file) else file

@@ -17,6 +17,7 @@ Region = tuple[int, int]
 
 _MOST_NAMES = 200
 """A change that affects more functions and constants than this affects the whole file."""
+_MOST_CALLS_UP = 3
 _LARGEST_HELPER = 1_000
 """A function up to this size in bytes may be there to clean or build text for its callers."""
 _WORD = re.compile(rb"[A-Za-z_]\w*+")
@@ -110,7 +111,7 @@ def _spread(
     top_level = (0, outline.functions[0].start if outline.functions else len(data))
     regions = [*edits, *(top_level for start, _ in edits if outline.function_at(start) is None)]
     followed: set[bytes] = set()
-    while names:
+    for _ in range(_MOST_CALLS_UP):
         followed |= names
         if len(followed) > _MOST_NAMES:
             return replace(whole(outline), functions=frozenset(outline.functions_by_name), followed=frozenset(followed))
@@ -142,8 +143,8 @@ def _mentions(name: bytes, data: bytes) -> Iterator[int]:
     offset = data.find(name)
     while offset >= 0:
         before = data[max(0, offset - 10) : offset]
-        word = _WORD.match(data, offset)
-        is_whole_word = word and word[0] == name and not _WORD_END.search(before)
+        after = data[offset + len(name) : offset + len(name) + 1]
+        is_whole_word = not _WORD_END.search(before) and not _WORD_END.search(after)
         is_others = is_common and before.endswith(b".") and not _OWN_RECEIVER.search(before)
         if is_whole_word and not is_others and not before.endswith(_DEFINING_WORDS):
             yield offset

@@ -51,7 +51,7 @@ DIALECTS = (
         ".cshtml .razor",
         (b"Raw", b"MarkupString", b"HtmlString"),
         {
-            "`Html.Raw`": rf"\bHtml\.Raw\((?P<value>{ARGUMENTS})",
+            "`Html.Raw`": rf"\b(?:Html|(?<=@)[A-Z]\w+)\.Raw\((?P<value>{ARGUMENTS})",
             "`MarkupString`": rf"(?:\(\s*MarkupString\s*\)|\bnew\s+MarkupString\()(?P<value>{ARGUMENTS})",
             "`HtmlString`": rf"\bnew\s+HtmlString\((?P<value>{ARGUMENTS})",
         },

@@ -26,7 +26,7 @@ _AUTOESCAPE_OFF = (
 )
 _CLEANING_CALL = (
     r"(?i)[\w.$:]{0,60}(?:encode(?:\.for)?|(?<!un)escape|saniti[sz]e|purify|serialize|stringify|dumps|parseint|number"
-    rf"|\.parse|:length|\.containsKey|entities)\w*+ ?\({ARGUMENTS}\)"
+    rf"|\.parse|:length|\.containsKey|entities|removehtml)\w*+ ?\({ARGUMENTS}\)"
 )
 _CLEANING_FILTER = (
     r"(?i)[^~+]{0,500}\|\s*(?:e|escape\w*|force_?escape|to_?json|json\w*|int|float|length|urlencode|striptags"
