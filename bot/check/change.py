@@ -16,7 +16,7 @@ from bot.git.repo import Repo, blobs_of
 from bot.model.change import Change, Intent
 from bot.model.dependencies import Dependencies
 from bot.model.errors import FileError, LimitError
-from bot.model.files import Blob, Commit, FileChange, Tree, Version
+from bot.model.files import Blob, Commit, FileChange, Tree, Version, read_available
 from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES
 from bot.model.rules.config import BROKEN_CONFIG
@@ -112,7 +112,7 @@ def _dependencies(files: list[FileChange], before: Tree, after: Tree, settings: 
         return Dependencies()
 
     def sources(tree: Tree) -> dict[str, SourceFile]:
-        blobs = tree.read(paths, 10 * SOURCE_BYTES).values()
+        blobs = read_available(tree, paths, 10 * SOURCE_BYTES).values()
         return {blob.path: SourceFile(blob.path, blob.data) for blob in blobs if blob.data is not None}
 
     return dependency_changes(sources(before), sources(after))

@@ -6,7 +6,7 @@ from typing import IO
 
 from bot.git.process import GitProcess
 from bot.model.errors import GitError
-from bot.model.files import Blob, FileKind, Version
+from bot.model.files import Blob, FileKind, MissingContentError, Version
 from bot.model.limits import DOCUMENT_BYTES, MB
 
 KINDS = {b"120000": FileKind.SYMLINK, b"160000": FileKind.SUBMODULE}
@@ -92,13 +92,12 @@ class GitTree:
         unread = [version for version in versions if version.path not in blobs]
         self._prefetch([version.blob for version in unread])
         for blob in read_blobs(self._git, unread, limit):
-            if blob.is_missing:
-                # Settings, specs and the ledger are read this way, and none of them may pass for empty.
-                raise GitError(f"git could not read {blob.path}.")
             blobs[blob.path] = blob
             if blob.data is not None and blob.size <= min(DOCUMENT_BYTES, self._room):
                 self._small[blob.path] = blob
                 self._room -= blob.size
+        if any(blob.is_missing for blob in blobs.values()):
+            raise MissingContentError(blobs)
         return {version.path: blobs[version.path] for version in versions}
 
     def _all_files(self) -> list[str]:

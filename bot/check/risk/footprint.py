@@ -8,7 +8,7 @@ from bot.check.risk.recent_fixes import recent_fixes
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.model.files import Blob, FileChange, FileKind, Tree, Version
+from bot.model.files import Blob, FileChange, FileKind, Tree, Version, read_available
 from bot.model.limits import MB
 from bot.model.risk import EditKind, FileEdit, Footprint
 from bot.validators.source import language_of, source_of, suffix_of
@@ -37,8 +37,8 @@ def read_footprint(
 
     classified = [(part, kind_of(part.versions[-1])) for file in files for part in _parts(file, kind_of)]
     to_read = [file for file, kind in classified if _is_worth_reading(file, kind)][:MOST_FILES]
-    old = before.read([file.before.path for file in to_read if file.before], MOST_BYTES)
-    new = after.read([file.after.path for file in to_read if file.after], MOST_BYTES)
+    old = read_available(before, [file.before.path for file in to_read if file.before], MOST_BYTES)
+    new = read_available(after, [file.after.path for file in to_read if file.after], MOST_BYTES)
     edits = [_edit(file, kind, _content(file.before, old), _content(file.after, new)) for file, kind in classified]
 
     old_paths = {file.path: file.before.path for file in to_read if file.before}
