@@ -117,7 +117,7 @@ class If(Expr):
 
 
 @dataclass(slots=True)
-class Loop(Expr):
+class While(Expr):
     test: Expr
     body: Expr
     step: Expr

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from bot.validators.injection import ir
 from bot.validators.injection.models import boxes, guards
 from bot.validators.injection.models.propagation import weakened
-from bot.validators.injection.models.store import Outcome
+from bot.validators.injection.models.store import PathEnd
 from bot.validators.injection.models.values import (
     FALSE,
     NONE,
@@ -36,7 +36,7 @@ _ROUNDS = 3
 @dataclass(slots=True)
 class JumpTarget:
     mark: int
-    arrivals: list[Outcome] = field(default_factory=list)
+    arrivals: list[PathEnd] = field(default_factory=list)
 
 
 class ControlFlow:
@@ -68,11 +68,11 @@ class ControlFlow:
         self.alive = False
         return NONE
 
-    def _record(self, outcomes: list[Outcome], mark: int, value: Value, known: bool | None = None) -> None:
+    def _record(self, outcomes: list[PathEnd], mark: int, value: Value, known: bool | None = None) -> None:
         if self.alive:
-            outcomes.append(Outcome(value, self._store.since(mark), truth(value) if known is None else known))
+            outcomes.append(PathEnd(value, self._store.since(mark), truth(value) if known is None else known))
 
-    def _meet(self, outcomes: Sequence[Outcome], mark: int) -> Value:
+    def _meet(self, outcomes: Sequence[PathEnd], mark: int) -> Value:
         self._store.rewind(mark)
         self.alive = bool(outcomes)
         return self._store.converge(outcomes) if outcomes else NONE
@@ -91,7 +91,7 @@ class ControlFlow:
         return self.landing(node.way, partial(self._run, node.body))
 
     def any_of(self, paths: Sequence[Callable[[], Value]]) -> Value:
-        mark, outcomes = self._store.mark(), list[Outcome]()
+        mark, outcomes = self._store.mark(), list[PathEnd]()
         for path in paths:
             self.alive = True
             self._record(outcomes, mark, path())
@@ -99,7 +99,7 @@ class ControlFlow:
         return self._meet(outcomes, mark)
 
     def run_if(self, node: ir.If) -> Value:
-        mark, outcomes = self._store.mark(), list[Outcome]()
+        mark, outcomes = self._store.mark(), list[PathEnd]()
         last = node.otherwise
         for condition, body in node.arms:
             test = self._run(condition)
@@ -121,7 +121,7 @@ class ControlFlow:
 
     def short_circuit(self, operands: Sequence[ir.Expr], stops_at: bool) -> Value:
         """`or` stops at the first true operand, `and` at the first false one."""
-        mark, outcomes = self._store.mark(), list[Outcome]()
+        mark, outcomes = self._store.mark(), list[PathEnd]()
         value: Value = NONE
         for operand in operands:
             value = self._run(operand)
@@ -152,9 +152,9 @@ class ControlFlow:
     def _turn(self, body: ir.Expr) -> None:
         self.landing("continue", partial(self._run, body))
 
-    def _repeat(self, turn: Callable[[], object]) -> Outcome | None:
+    def _repeat(self, turn: Callable[[], object]) -> PathEnd | None:
         """Leaves the store as any number of turns may. Returns what the last turn did."""
-        outcomes: list[Outcome] = []
+        outcomes: list[PathEnd] = []
         turns = 0
         while turns < self._rounds():
             turns += 1
@@ -164,7 +164,7 @@ class ControlFlow:
             self._store.rewind(mark)
             self.alive = True
             before = {key: self._store.cells.get(key) for outcome in outcomes for key in outcome.cells}
-            self._store.converge([Outcome(NONE, {}, None), *outcomes])
+            self._store.converge([PathEnd(NONE, {}, None), *outcomes])
             if all(old is None or old == self._store.cells[key] for key, old in before.items()):
                 break
         return outcomes[0] if outcomes else None
@@ -175,7 +175,7 @@ class ControlFlow:
         self._loops -= 1
         return NONE
 
-    def run_loop(self, node: ir.Loop) -> Value:
+    def run_loop(self, node: ir.While) -> Value:
         def turn(test: Value) -> None:
             self._store.learn(guards.implied(test, True))
             self.alive = self.alive and truth(test) is not False
@@ -223,7 +223,7 @@ class ControlFlow:
         mark, outer = self._store.mark(), self.landings.get("throw")
         if node.handlers:
             self.landings["throw"] = thrown = JumpTarget(mark)
-            outcomes: list[Outcome] = []
+            outcomes: list[PathEnd] = []
             self._record(outcomes, mark, self._run(node.body))
             self.landings["throw"] = outer
             interrupted = self._store.history(mark) + thrown.arrivals

@@ -65,7 +65,7 @@ class Interpreter:
             ir.Jump: self.functions.run_jump,
             ir.Block: self.flow.run_block,
             ir.If: self.flow.run_if,
-            ir.Loop: self.flow.run_loop,
+            ir.While: self.flow.run_loop,
             ir.Each: self.flow.run_each,
             ir.Try: self.flow.run_try,
             ir.Landing: self.flow.run_landing,

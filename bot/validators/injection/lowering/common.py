@@ -232,7 +232,7 @@ def loop(setup: str = "initializer", step: str = "update") -> NodeRule:
         condition = header.child_by_field_name("condition")
         test = lower(condition) if condition and condition.type != "empty_statement" else ir.Lit(True)
         after = ir.Block(lower.all(header.children_by_field_name(step)))
-        repeat = ir.Loop(test, lower.field(node, "body"), after)
+        repeat = ir.While(test, lower.field(node, "body"), after)
         return ir.Block((*lower.all(header.children_by_field_name(setup)), repeat), scoped=True)
 
     return rule
@@ -240,7 +240,7 @@ def loop(setup: str = "initializer", step: str = "update") -> NodeRule:
 
 def do_while(lower: Lower, node: Node) -> Expr:
     leave = ir.If([(lower.field(node, "condition"), NOTHING)], ir.Jump("break", NOTHING, node))
-    return ir.Loop(ir.Lit(True), lower.field(node, "body"), leave)
+    return ir.While(ir.Lit(True), lower.field(node, "body"), leave)
 
 
 def for_each(target: str, over: str) -> NodeRule:

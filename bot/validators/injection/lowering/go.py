@@ -83,7 +83,7 @@ def _for(lower: Lower, node: Node) -> Expr:
         return ir.Block((ir.Each(target, common.method(over, "entries", (), node), body, node),), scoped=True)
     if header.type in ("for_clause", "block"):
         return common.loop()(lower, node)
-    return ir.Loop(lower(header), body, NOTHING)
+    return ir.While(lower(header), body, NOTHING)
 
 
 def _switch(lower: Lower, node: Node) -> Expr:

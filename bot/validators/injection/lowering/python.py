@@ -94,7 +94,7 @@ def _loop(lower: Lower, node: Node) -> Expr:
     repeat: Expr = (
         ir.Each(lower.field(node, "left"), lower.field(node, "right"), body, node, "function")
         if node.type == "for_statement"
-        else ir.Loop(lower.field(node, "condition"), body, NOTHING)
+        else ir.While(lower.field(node, "condition"), body, NOTHING)
     )
     ending = node.child_by_field_name("alternative")
     return ir.Block((repeat, ir.If([(ANYTHING, lower(ending))], NOTHING))) if ending else repeat

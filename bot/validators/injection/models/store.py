@@ -34,7 +34,7 @@ class TooComplexError(Exception):
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class PathEnd:
     """Where one path ended: its value, and what it changed since the paths parted."""
 
     value: Value
@@ -100,10 +100,10 @@ class Store:
         self.spend((len(self._journal) - mark) // 16)
         return {key: self.cells[key] for key, _ in self._journal[mark:]}
 
-    def history(self, mark: int) -> list[Outcome]:
+    def history(self, mark: int) -> list[PathEnd]:
         """Each value that a cell has had since the mark, as if a path had ended there."""
         past = [{key: old} for key, old in self._journal[mark:] if old is not None]
-        return [Outcome(NONE, cells, None) for cells in ({}, self.since(mark), *past)]
+        return [PathEnd(NONE, cells, None) for cells in ({}, self.since(mark), *past)]
 
     def rewind(self, mark: int) -> None:
         while len(self._journal) > mark:
@@ -113,7 +113,7 @@ class Store:
             else:
                 self.cells[key] = old
 
-    def converge(self, outcomes: Sequence[Outcome]) -> Value:
+    def converge(self, outcomes: Sequence[PathEnd]) -> Value:
         """Continues from where any of these paths may have ended."""
         if len(outcomes) == 1:
             for key, cell in outcomes[0].cells.items():
@@ -137,7 +137,7 @@ class Store:
                 self.set(key, cells[0] if len(cells) == 1 else reduce(self._join_cells, cells))
         return self._result(outcomes)
 
-    def _untouched(self, key: Hashable, old: Cell, outcomes: Sequence[Outcome]) -> Iterable[Cell]:
+    def _untouched(self, key: Hashable, old: Cell, outcomes: Sequence[PathEnd]) -> Iterable[Cell]:
         """The old value, as each path that left it alone has come to know it."""
         for outcome in outcomes:
             if key not in outcome.cells:
@@ -146,7 +146,7 @@ class Store:
                 if known is old:
                     return
 
-    def _result(self, outcomes: Sequence[Outcome]) -> Value:
+    def _result(self, outcomes: Sequence[PathEnd]) -> Value:
         value = self.join(self.vetted(outcome.value, outcome.cells) for outcome in outcomes)
         if not isinstance(value, Data):
             return value
@@ -266,7 +266,7 @@ def _vetted_flow(flow: Flow, facts: Cells) -> Flow:
     return replace(flow, risks=flow.risks & ~gone, encodings=()) if gone else flow
 
 
-def _implied(outcomes: Sequence[Outcome], answer: bool) -> Facts:
+def _implied(outcomes: Sequence[PathEnd], answer: bool) -> Facts:
     """What holds on every path that can give this answer."""
     known = []
     for outcome in outcomes:
