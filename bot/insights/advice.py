@@ -29,7 +29,7 @@ _FOR_SLOW_TURNS = {
     Party.CI: ("for CI", "Find the checks that are slow or never report: morph's comment names them."),
 }
 _FOR_FAILED_TURNS = {
-    TurnOutcome.CRASHED: "Read their logs under `.git/morph/`: a missing login or model usually shows in the first lines.",
+    TurnOutcome.CRASHED: "Read their logs under `.git/morph/`: a missing login or model usually shows at the top.",
     TurnOutcome.TIMED_OUT: "Split the tasks, so that each fits in one turn.",
     TurnOutcome.UNREADABLE: "Give this role a stronger model in `.morph/agents.yml`.",
     TurnOutcome.NO_CHANGE: "Check that the agent may write files, and name in each task the files that it changes.",
