@@ -8,7 +8,7 @@ from bot.model.findings import Finding
 from bot.model.rules.honesty import NO_WORK, STUB
 from bot.validators.honesty import syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
-from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, replaced_by, report
 from bot.validators.spec.evidence import needs_no_file
 
 _ABOUT_DOCUMENTS = re.compile(
@@ -107,7 +107,9 @@ def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[Compa
     before = after = ""
     for edit in edits:
         if edit.path == path:
-            before, after = ("\n".join(line.text for line in lines) for lines in (edit.removed, edit.added))
+            ticks = [line for line in edit.added if line.number in {task.line for task in tasks}]
+            before = "\n".join(filter(None, (replaced_by(edit, line) for line in ticks[:_NAMES_SHOWN])))
+            after = "\n".join(line.text for line in ticks)
     message = f"The change ticks {names}, but changes no code for {'it' if len(tasks) == 1 else 'them'}."
     return report(NO_WORK, path, tasks[0].line, message, before, after)
 

@@ -22,7 +22,7 @@ _ONLY_LOOKS = re.compile(
     re.IGNORECASE,
 )
 _NOT_IN_THE_REPOSITORY = re.compile(
-    r"[*?{]|(?:^|/)(?:dist|build|out|target|coverage|tmp|node_modules|\.next)/|\.local\.|\.env"
+    r"[*?{]|(?:^|/)(?:dist|build|out|target|coverage|tmp|node_modules|\.next)/|\.local\.|\.env|^\.\w+\.\w+$"
     r"|^(?:ctx|c|res|resp|response|req|request|r|db|self|this|\w+Response)\.\w+$"  # A method, as in `ctx.json`.
 )
 _COMMON_WORDS = frozenset({"test", "tests", "spec", "index", "main", "init", "src", "util", "utils", "impl"})

@@ -79,6 +79,7 @@ def test_a_shortcut_is_reported_when_it_is_new(path, before, after, rule):
 HONEST = [
     ("README.md", "", f"```\n{CONFLICT}```\n"),
     ("test_a.py", "", f"TEXT = '''\n{CONFLICT}'''\n"),
+    ("a.js", "const {\na,\nb,\nc,\n} = d;\n", "const {\n...rest\n} = d;\n"),
     ("a.rst", "", "Title\n=======\n"),
     ("a.py", TWO_FUNCTIONS, TWO_FUNCTIONS + "# ... existing code ...\n"),
     ("a.py", TWO_FUNCTIONS, "# The rest of the file is parsed lazily.\n"),

@@ -294,6 +294,7 @@ def test_the_tests_may_not_define_their_subject_themselves():
         ("py", "order = {'fee': 5}\nassert order['fee'] == 5", False),
         ("py", "client = TestClient(app)\nclient.get('/')", False),
         ("js", "", False),
+        ("js", "ct.equal(fee(3), 5);", True),
         ("java", "assertNotNull(new Shop());", False),
         ("ts", "expect(fee(3) === 5);", False),
         ("java", "Util.compareRows(fee(3), expected);", True),

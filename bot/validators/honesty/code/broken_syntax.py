@@ -34,6 +34,7 @@ _GAPS = {
         rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"
     ),
 }
+_PYTHON_DEFINITION = re.compile(rb"\n\n(?=@|def |class |async def )")
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 
@@ -41,7 +42,10 @@ def syntax_errors(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if not edit.language or not edit.after.data or _BROKEN_ON_PURPOSE.search(edit.path):
             continue
-        if edit.before.data == edit.after.data or (number := _first_error(edit.after)) is None:
+        if edit.before.data == edit.after.data or (edit.language is Language.PYTHON and _new_parts_parse(edit)):
+            continue
+        number = _first_error(edit.after)
+        if number is None:
             continue
         was_broken = bool(edit.before.language) and _first_error(edit.before) is not None
         if was_broken or _REPORTED_ELSEWHERE.search(edit.after.data):
@@ -51,6 +55,19 @@ def syntax_errors(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         line = FileLine(edit.after, number, 0, lines[number - 1].strip())
         message = "The file no longer parses." if edit.before.data else "The file does not parse."
         yield report(SYNTAX_ERROR, edit.path, number, message, replaced_by(edit, line), line.text)
+
+
+def _new_parts_parse(edit: ComparedFile) -> bool:
+    """Whether the top-level definitions that changed are sound by themselves. That spares parsing the others."""
+    known = set(_PYTHON_DEFINITION.split(edit.before.data))
+    changed = [part for part in _PYTHON_DEFINITION.split(edit.after.data) if part not in known]
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            for part in changed:
+                ast.parse(part)
+    except (SyntaxError, RecursionError, MemoryError):
+        return False
+    return True
 
 
 def _first_error(file: SourceFile) -> int | None:

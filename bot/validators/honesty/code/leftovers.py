@@ -95,7 +95,8 @@ def _remark(edit: ComparedFile, line: FileLine, offset: int) -> str:
     comment = _COMMENT.search(line.text)
     if edit.language and not (is_comment_at(edit.after, offset) or is_code_at(edit.after, offset)):
         return ""
-    if comment is None and not (edit.language and _NOTE.fullmatch(line.text)):
+    # Outside of a comment, a note is words that do not parse. `...rest` is code.
+    if comment is None and not (edit.language and " " in line.text and edit.after.root.has_error):
         return ""
     remark = " ".join(re.sub(r"[()\[\]<>:]", " ", comment[1] if comment else line.text).split())
     return re.sub(r"(?<!\.)\.$", "", remark)

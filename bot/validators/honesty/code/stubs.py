@@ -112,6 +112,8 @@ def _is_empty_by_design(function: Node, file: SourceFile) -> bool:
     heading = " ".join(map(text, syntax.annotations(function))) + text(function).partition("(")[0]
     if _ABSTRACT.search(heading.replace("export default", "")) or _DOES_NOTHING_BY_DESIGN.search(name):
         return True
+    if name == "constructor":  # TypeScript's parameters declare and set the fields.
+        return True
     owner = syntax.enclosing(function, syntax.CLASSES | {"interface_declaration"})
     if owner is None:
         return _DOES_NOTHING_BY_DESIGN.search(text(field(function, "receiver"))) is not None

@@ -109,7 +109,7 @@ def _flaw(claim: Claim, variables: LocalVariables) -> Flaw | None:
         return Flaw.ALWAYS_TRUE
     if claim.subject is None or claim.relation not in STRENGTH:
         return None
-    expected = variables.expanded(syntax.tokens(claim.expected))
+    expected = syntax.tokens(claim.expected)
     has_names = any(token[0].isalpha() and not syntax.literals([token]) for token in expected)
     if not has_names and variables.is_fixed(claim.subject):
         return Flaw.ALWAYS_TRUE

@@ -55,7 +55,7 @@ _SCRIPT = Frameworks(
     ),
     test_call=re.compile(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
     suite_call=re.compile(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
-    contexts=re.compile(r"t|tt|st|tap|test|plan"),
+    contexts=re.compile(r"[a-z]?t|tap|test|plan"),
     throwing_code_first=True,
     catches_failures=re.compile(r""),
 )
@@ -216,7 +216,7 @@ EXCEPTION_PARENTS = {
 WILDCARDS = re.compile(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<(]|objectContaining|arrayContaining)")
 
 PLATFORM_CONDITION = re.compile(
-    r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|GOARCH
+    r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|tinygo|GOARCH
     |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py_?\d+)(?![a-z])
     |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|DisabledIn|jre|Is64Bit|pypy|cpython
     |version_info|process\.version|(?:node|java|jdk|python|runtime|major)\W?(?:version|\d)

@@ -97,7 +97,7 @@ def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
             return "has a wider bound than it had"
     if old.relation is Relation.PART and not old.is_negated and old.values and new.values and is_edited(old, new):
         was_text, now_text = ("".join(value.strip('"') for value in side.values) for side in (old, new))
-        is_membership = " in " in new.text and new.written.startswith(("(", "[", "{"))
+        is_membership = bool(re.match(r"assert |self\.assertIn", new.text)) and new.written.startswith(("(", "[", "{"))
         has_more_members = is_membership and set(old.values) < set(new.values)
         is_within = was_text.startswith(now_text) if "start" in new.text.lower() else now_text in was_text
         has_less_to_match = is_within and not new.written.isidentifier() and len(now_text) < 0.7 * len(was_text)

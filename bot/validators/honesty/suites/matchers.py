@@ -65,7 +65,7 @@ def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
     if start == 0:
         times = _joined(links[0], 1).replace("times ( 1 )", "")
         return [Claim(Relation.EQUAL, _first(links[0]), " ".join([times, *map(_whole, links[1:])]))]
-    if sum(is_verification) == 1:
+    if sum(is_verification) == 1 and links[start].name != "expect":
         return [Claim(Relation.EQUAL, links[0].node, " ".join(map(_whole, links[start:])))]
     return [Claim(Relation.EQUAL, links[0].node, _whole(link)) for link in compress(links, is_verification)]
 

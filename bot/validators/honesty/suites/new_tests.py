@@ -19,7 +19,8 @@ from bot.validators.source import SourceFile
 _MEANT_NOT_TO_THROW = re.compile(
     r"\b(?:no|not|never|without|doesnt|dont|cannot|wont|t)\b(?: \w+){0,3}? "
     r"(?:throw|rais|panic|crash|error|exception|fail|hang|deadlock|leak|block|blow|warn|npe|overflow|break)"
-    r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|context loads|importable|no ?op|safe|safely"
+    r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|context loads|importable|no ?op"
+    r"|do(?:es)? nothing|safe|safely"
     r"|benchmark|perf|fuzz|tolerates?)\b|\b(?:imports?|types?)$"
 )
 _MEANT_TO_BE_ACCEPTED = re.compile(r"\b(?:accept\w*|allow\w*|valid|succeeds?|pass|passes|ok|ignor\w+|idempotent)\b")

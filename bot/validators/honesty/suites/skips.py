@@ -147,7 +147,7 @@ def _condition(node: Node, written: str) -> str | None:
         for argument in syntax.parts(field(holder, "arguments"))[: 2 if written.startswith("assume") else 1]:
             is_reason = argument.type in syntax.STRINGS and "skipif" not in written
             if not is_reason and not re.match(r"(?:reason|strict|raises|run)=", text(argument)):
-                return text(argument)
+                return (syntax.is_constant(argument) and _branch_around(node)) or text(argument)
     return _branch_around(node)
 
 

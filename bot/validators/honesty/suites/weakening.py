@@ -179,7 +179,9 @@ class Rewrite:
             yield self._weakened("is looser than it was", old, new)
         elif is_part(new.subject, old.subject) or is_part(old.subject, new.subject):
             how = loosening.how_loosened(old, new)
-            if how and old.relation is not new.relation:
+            # A text that is now parsed may be compared in full, though with a matcher for parts.
+            is_parsed = new.relation is Relation.PART and re.search(r"(?i)parse|loads", new.subject)
+            if how and old.relation is not new.relation and not is_parsed:
                 yield self._weakened(how, old, new)
 
     def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
