@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent import futures
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from bot.logs import is_verbose, start_logging
 
@@ -14,6 +14,8 @@ Result = TypeVar("Result")
 
 _MOST_WORKERS = 8
 _CHUNKS_PER_WORKER = 16
+
+_inherited: list[Callable[[int], Any]] = []
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result | None]:
@@ -37,6 +39,22 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
         yield from [None] * remaining
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+def in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result | None]:
+    """Like `in_parallel`, for work that is too large to send to a worker. A fork inherits it instead."""
+    if _start_method() != "fork":
+        yield from map(work, items)
+        return
+    _inherited.append(lambda position: work(items[position]))
+    try:
+        yield from in_parallel(_run_inherited, range(len(items)))
+    finally:
+        _inherited.pop()
+
+
+def _run_inherited(position: int) -> Any:
+    return _inherited[-1](position)
 
 
 def _cores() -> int:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 
 from bot.check.blobs import batches
-from bot.check.pool import in_parallel
+from bot.check.pool import in_forks, in_parallel
 from bot.config.paths import PathKinds, matcher
 from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
@@ -21,6 +21,7 @@ from bot.validators import suppressions
 from bot.validators.minified import is_minified
 from bot.validators.registry import SECRETS, FileValidator, ProjectValidator, Readability, TreeValidator
 from bot.validators.source import SourceFile, is_code, source_of
+from bot.validators.trees import ChangedTrees
 
 log = logging.getLogger(__name__)
 
@@ -149,7 +150,7 @@ def scan_trees(
     advice: bool = True,
 ) -> list[Sighting]:
     """Returns what a validator finds that reads both sides of the change for itself."""
-    check = partial(validator.check, changes, before, after, settings, advice)
+    check = partial(validator.check, ChangedTrees(changes, before, after, advice, in_forks), settings)
     findings, problem = _run_guarded(validator.name, "the change", check, None)
     if problem:
         content = digest_of(*(version.blob for change in changes for version in change.versions))

@@ -9,11 +9,11 @@ from dataclasses import dataclass
 from enum import IntEnum
 
 from bot.config.settings import Settings
-from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.validators import architecture, design_system, injection, packages, patterns, secrets, suppressions
 from bot.validators.architecture import services
 from bot.validators.source import SourceFile
+from bot.validators.trees import ChangedTrees
 
 SourceFiles = Mapping[str, SourceFile]
 
@@ -55,8 +55,7 @@ class TreeValidator:
     """Is given the change with the trees before and after it, and reads what it needs. It reports only what is new."""
 
     name: str
-    check: Callable[[Sequence[FileChange], Tree, Tree, Settings, bool], Iterable[Finding]]
-    """The last argument says whether warnings are wanted."""
+    check: Callable[[ChangedTrees, Settings], Iterable[Finding]]
 
 
 SECRETS = FileValidator("secrets", secrets.check, Readability.BYTES)

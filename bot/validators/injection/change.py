@@ -9,7 +9,7 @@ from bot.config.paths import PathKinds
 from bot.config.rules import configured
 from bot.config.settings import Settings
 from bot.model.errors import GitError, LimitError
-from bot.model.files import FileChange, Tree
+from bot.model.files import FileChange
 from bot.model.findings import Finding, digest_of
 from bot.model.limits import PROJECT_BYTES
 from bot.model.rules.security import NOT_CHECKED
@@ -20,17 +20,20 @@ from bot.validators.injection.edits import EditedFile, FileSide, edited_file, wh
 from bot.validators.injection.exposures import Alarm, Exposure, distinct, findings_of
 from bot.validators.injection.project.callers import callers_of
 from bot.validators.injection.project.files import SourceTree
-from bot.validators.injection.project.focus import Focus, of_callers
+from bot.validators.injection.project.focus import of_callers
 from bot.validators.injection.risks import HARMS
 from bot.validators.injection.templates import dialects
-from bot.validators.source import SourceFile, is_code, suffix_of
+from bot.validators.source import is_code, suffix_of
+from bot.validators.trees import ChangedTrees
 
 log = logging.getLogger(__name__)
 
-_FILES_AT_ONCE = 400
+_FILES_AT_ONCE = 1_000
+_FILES_WORTH_WORKERS = 100
+_LARGEST_OWN_SCRIPT = 300_000
 _ONLY_FOR_LOST_ESCAPING = frozenset({".vm", ".php", ".rb", ".erb", ".kt", ".scala", ".groovy", ".rs", ".vb"})
 _NO_REQUESTS = re.compile(
-    r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|demos?|benchmarks?)/"
+    r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|\w*demos?|benchmarks?)/"
     r"|^(?:scripts?|tools|bin)/|management/commands/"
 )
 _LIBRARY_BANNER = re.compile(
@@ -38,23 +41,18 @@ _LIBRARY_BANNER = re.compile(
 )
 
 
-def check_change(
-    changes: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool = True
-) -> list[Finding]:
-    """Without `advice` it finds the same errors, but may leave out warnings."""
-    return _ChangeAnalysis(changes, before, after, settings, advice).findings()
+def check_change(trees: ChangedTrees, settings: Settings) -> list[Finding]:
+    return _ChangeAnalysis(trees, settings).findings()
 
 
 class _ChangeAnalysis:
-    def __init__(
-        self, changes: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool
-    ) -> None:
-        self._advice = advice
+    def __init__(self, trees: ChangedTrees, settings: Settings) -> None:
+        changes = trees.files
+        self._trees = trees
         self._settings = settings
         self._kinds = PathKinds(settings)
         self._is_own_code = cache(lambda path: not self._kinds.is_test(path) and not self._is_foreign(path))
-        self._after = after
-        self._base, self._head = SourceTree(before, self._is_own_code), SourceTree(after, self._is_own_code)
+        self._base, self._head = SourceTree(trees.before, self._is_own_code), SourceTree(trees.after, self._is_own_code)
         self._paths = {change.after.path for change in changes if change.after}
         self._changes = [change for change in changes if self._is_analysed(change.path)]
         self._renames = {change.before.path: change.after.path for change in changes if change.before and change.after}
@@ -84,7 +82,7 @@ class _ChangeAnalysis:
     def _gets_warnings(self, path: str) -> bool:
         """Code that no request reaches gets errors only, and so does a copy of a library."""
         file = self._head.file(path)
-        is_library = file is not None and path.endswith(".js") and _LIBRARY_BANNER.match(file.data)
+        is_library = file is not None and path.endswith(".js") and _is_library(file.data)
         return not is_library and not _NO_REQUESTS.search(path)
 
     def _is_worth_telling(self, exposure: Exposure) -> bool:
@@ -95,7 +93,7 @@ class _ChangeAnalysis:
         all_edited: list[EditedFile] = []
         for start in range(0, len(self._changes), _FILES_AT_ONCE):
             if self._head.bytes_read > PROJECT_BYTES:
-                self._head = SourceTree(self._after, self._is_own_code)
+                self._head = SourceTree(self._trees.after, self._is_own_code)
             added, edited = self._read(self._changes[start : start + _FILES_AT_ONCE])
             exposures += self._exposures_in([*added, *(file.new for file in edited)], self._head)
             all_edited += edited
@@ -103,7 +101,7 @@ class _ChangeAnalysis:
         return [exposure for exposure in exposures if self._may_matter(exposure, by_path)], all_edited
 
     def _may_matter(self, exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
-        if exposure.alarm is Alarm.ERROR or (exposure.alarm is Alarm.WARNING and self._advice):
+        if exposure.alarm is Alarm.ERROR or (exposure.alarm is Alarm.WARNING and self._trees.advice):
             return True
         file = edited.get(exposure.site.path)
         return file is not None and file.may_matter(exposure)
@@ -120,27 +118,21 @@ class _ChangeAnalysis:
             if new and old:
                 edited.append(edited_file(old, new, self._head))
             elif new:
-                added.append(whole_file(new, advice=self._advice))
+                added.append(whole_file(new, advice=self._trees.advice))
         return added, edited
 
     def _exposures_in(self, sides: Sequence[FileSide], tree: SourceTree) -> list[Exposure]:
         tree.read_ahead(focus for side in sides for focus in side.focuses)
-        return [exposure for side in sides for exposure in self._exposures(side.file, side.focuses, tree)]
-
-    def _exposures(self, file: SourceFile, focuses: Sequence[Focus], project: SourceTree) -> list[Exposure]:
-        try:
-            return analysis.exposures_in(file, focuses, project)
-        except GitError:
-            raise
-        except LimitError as error:
-            problem = str(error)
-        except Exception as error:
-            log.exception("The injection validator failed on %s", file.path)
-            problem = f"the `injection` validator failed with {type(error).__name__}"
-        if project is self._head:
-            message = f"This file was not checked: {problem}."
-            self._unchecked.append(NOT_CHECKED.finding(file.path, 1, message, fingerprint=digest_of(file.data)))
-        return []
+        run = self._trees.in_parallel if len(sides) > _FILES_WORTH_WORKERS else map
+        exposures = []
+        for side, result in zip(sides, run(partial(_exposures_or_problem, tree), sides), strict=True):
+            if isinstance(result, list):
+                exposures += result
+            elif tree is self._head:
+                message = f"This file was not checked: {result or 'the process that was analysing it died'}."
+                fingerprint = digest_of(side.file.data)
+                self._unchecked.append(NOT_CHECKED.finding(side.file.path, 1, message, fingerprint=fingerprint))
+        return exposures
 
     def _less_base(self, new: list[Exposure], edited: Sequence[EditedFile]) -> list[Exposure]:
         """Most exposures were in the same file before. Only those that were not can have moved in from another."""
@@ -182,6 +174,22 @@ class _ChangeAnalysis:
         file = tree.file(site.path)
         is_suppressed = file is not None and suppressions.is_suppressed(finding, file)
         return not is_suppressed and bool(configured([finding], self._settings))
+
+
+def _exposures_or_problem(tree: SourceTree, side: FileSide) -> list[Exposure] | str:
+    try:
+        return analysis.exposures_in(side.file, side.focuses, tree)
+    except GitError:
+        raise
+    except LimitError as error:
+        return str(error)
+    except Exception as error:
+        log.exception("The injection validator failed on %s", side.file.path)
+        return f"the `injection` validator failed with {type(error).__name__}"
+
+
+def _is_library(script: bytes) -> bool:
+    return len(script) > _LARGEST_OWN_SCRIPT or bool(_LIBRARY_BANNER.match(script))
 
 
 def _reconsidered(exposure: Exposure, edited: Mapping[str, EditedFile]) -> Exposure:

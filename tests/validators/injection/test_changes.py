@@ -251,6 +251,16 @@ def test_a_query_parameter_that_moves_into_the_statement_blocks():
     assert brought({"a.go": before}, {"a.go": after}) == ["error sql-injection a.go:1"]
 
 
+def test_workers_find_what_one_process_finds(monkeypatch):
+    files = {"shop/views.py": VIEW, "shop/orders.py": UNSAFE, "a.py": HOLES}
+    alone = findings({}, files)
+    monkeypatch.setattr("bot.validators.injection.change._FILES_WORTH_WORKERS", 0)
+    monkeypatch.setattr("bot.check.pool._cores", lambda: 2)
+    monkeypatch.setattr("bot.check.pool._start_method", lambda: "fork")
+    assert len(alone) == 2
+    assert findings({}, files) == alone
+
+
 def test_a_failure_in_one_file_leaves_the_others_checked(monkeypatch, caplog):
     def fail_on_templates(file):
         return 1 / 0 if file.path.endswith(".html") else []

@@ -107,6 +107,10 @@ _KEEPS_INPUT = re.compile(
 _NO_TEXT = re.compile(
     r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
 )
+READS_REQUEST = re.compile(
+    r"(?i)param|query|header|cookie|form|body|arg|input|value|field|wrap|parse|^(?:get|read|of|from)|request"
+)
+"""A function of such a name, if it is given the request, returns some of its text."""
 _SCHEMA = re.compile(r"(?i)schema|validator|serializer")
 _TEXT_MODULES = frozenset(
     {"strings", "bytes", "string", "String", "StringUtils", "Strings", "textwrap", "itertools", "functools", "Arrays"}
@@ -135,7 +139,9 @@ def passes_on(path: str, *, capitalises_methods: bool) -> bool:
     if _SCHEMA.search(owner):
         return False
     is_standard = owner.rpartition(".")[2] in _TEXT_MODULES
-    if capitalises_methods and owner and not name.startswith("New"):
+    if capitalises_methods and name.startswith("New"):
+        return is_standard or name.endswith(("Decoder", "Reader", "Scanner"))
+    if capitalises_methods and owner:
         name = name[:1].lower() + name[1:]  # The capital does not make it a constructor.
     return is_standard or keeps_input(name) or bool(TRANSLATION.search(path))
 

@@ -11,7 +11,7 @@ _BY_NAME = (
     (_NOT_AN_ESCAPER, r"unescape|unsafe|decode|regex|\bre\.|css|glob|like|ur[il](?!\w*html)"),
     (_NOT_AN_ESCAPER, r"csv|ldap|markdown|querystring"),
     (SQL, r"sql\w*\.?(?:escape|saniti|filter|safe|inject)|(?:safe|filter|check)_?sql|quote_?(?:ident|literal|name)"),
-    (SQL, r"(?<!html)(?:escape|saniti[sz]e)_?(?:sql|string$|id|literal|order|sort)"),
+    (SQL, r"(?<!html)(?<!js)(?:escape|saniti[sz]e)_?(?:sql|string$|id|literal|order|sort)"),
     (SHELL, r"(?:shlex|pipes)\.quote|shell_?(?:escape|quote)|escape_?shell"),
     (PATH, r"secure_?(?:filename|join)|safe_?(?:join|path)|saniti[sz]e_?(?:file|path|dir)|is_?sub_?(?:dir|path)"),
     (PATH, r"traversal|is_?(?:safe|valid)_?(?:file_?)?path|validate_?(?:file_?)?path|filepath\.islocal"),

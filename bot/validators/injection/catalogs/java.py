@@ -57,7 +57,7 @@ CATALOG = Catalog(
             ".createNativeQuery|createSQLQuery|createSelectionQuery|createMutationQuery|sqlRestriction": Sink(SQL),
             ".queryForObject|queryForList|queryForMap|queryForRowSet|queryForInt|queryForLong": Sink(SQL),
             ".queryForStream|executeUpdate|addBatch|rawQuery|execSQL|createStoredProcedureQuery": Sink(SQL),
-            ".batchUpdate": Sink(SQL),
+            ".batchUpdate": Sink(SQL, certain=False),
             ".execute|query|update|sql|createQuery|createUpdate|fetch|resultQuery|newQuery": Sink(SQL, certain=False),
             "writeToPage": Sink(HTML, warns=False, shown_as="`<%=`"),
             "getRuntime.exec Runtime.exec": Sink(SHELL),

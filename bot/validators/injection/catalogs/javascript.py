@@ -50,7 +50,7 @@ CATALOG = Catalog(
             "Response NextResponse .NextResponse": _SENDS._replace(is_html_by_default=False),
             "document.write|writeln .createContextualFragment": e.RAW_HTML,
             ".bypassSecurityTrustHtml|unsafeHTML|setHTMLUnsafe|trustAsHtml Handlebars.SafeString": e.RAW_HTML,
-            "<jquery>.html": e.RAW_HTML._replace(gives="<jquery>"),
+            ".html": e.RAW_HTML._replace(gives="<jquery>"),
             "<jquery>.append|prepend|before|after|replaceWith": Sink(HTML, warns=False, gives="<jquery>"),
             "child_process.exec|execSync shelljs.exec": Sink(SHELL),
             "child_process.spawn|spawnSync|execFile|execFileSync": e.RUNS_COMMAND,

@@ -20,10 +20,11 @@ from bot.validators.injection.models.propagation import unknowns_of, weakened
 from bot.validators.injection.models.responses import ResponseBody
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import FALSE, Data, Flow, Form, Kind, Strength, Unknown, Value
-from bot.validators.injection.risks import CODE, HTML, SHELL, SQL, SYSTEM
+from bot.validators.injection.risks import CODE, HTML, REDIRECT, SHELL, SQL, SYSTEM
 
 _MOST_FILES_FOR_AN_ERROR = 3
-_MOST_STEPS_FOR_AN_ERROR = 8
+_MOST_STEPS_TO_SQL = 8
+_MOST_STEPS_TO_OTHER_SINKS = 5
 _SHOWABLE_NAME = re.compile(r"[\w$.]{1,60}")
 
 
@@ -189,10 +190,14 @@ class Sinks:
     def _alarm(self, flow: Flow, risk: int) -> Alarm:
         if not flow.risks & risk or flow.strength is Strength.FAINT:
             return Alarm.QUIET
+        if risk == REDIRECT and "refer" in flow.key.lower():
+            return Alarm.QUIET  # It sends visitors back to where they came from.
+        if risk == HTML and "preview" in self._position.function.lower():
+            return Alarm.WARNING  # To show people their own markup is what a preview is for.
         itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
         if risk & SYSTEM and itself_or_whole & self._examined:
             return Alarm.QUIET
-        if flow.strength is Strength.SURE and not itself_or_whole & self._asserted and not _is_long_way(flow):
+        if flow.strength is Strength.SURE and not itself_or_whole & self._asserted and not _is_long_way(flow, risk):
             return Alarm.ERROR
         return Alarm.WARNING if risk in (HTML, SQL, SHELL, CODE) else Alarm.QUIET
 
@@ -207,10 +212,11 @@ def _is_record(data: Data) -> bool:
     return gives_record(data.name, data.unknowns[0].variable if data.unknowns else "")
 
 
-def _is_long_way(flow: Flow) -> bool:
-    """Each step to another file rests on a guess at what a name stands for, and the guesses add up."""
+def _is_long_way(flow: Flow, risk: int) -> bool:
+    """Each step in other files rests on a guess at what a name stands for, and the guesses add up."""
     files = len({hop.path for hop in flow.hops})
-    return files > _MOST_FILES_FOR_AN_ERROR or (files > 1 and len(flow.hops) > _MOST_STEPS_FOR_AN_ERROR)
+    most_steps = _MOST_STEPS_TO_SQL if risk == SQL else _MOST_STEPS_TO_OTHER_SINKS
+    return files > _MOST_FILES_FOR_AN_ERROR or (files > 1 and len(flow.hops) > most_steps)
 
 
 def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:

@@ -14,7 +14,7 @@ def is_suspect_in_html(unknown: Unknown, *, needs_free_text: bool) -> bool:
         return False
     if content is Content.FREE_TEXT:
         return True
-    if not unknown.name and not unknown.variable and not unknown.key:
+    if unknown.name in ("", "this", "self") and not unknown.variable and not unknown.key:
         return False  # There would be nothing to tell the reader.
     is_servers_own_page = (
         not unknown.before and set(unknown.through) <= {"check", "replace"} and _last_name(unknown) in _SERVER_REPLIES

@@ -111,6 +111,8 @@ def _handed_over(store: Store, value: Value, invocation: Invocation, position: P
     if any(value is named for named in invocation.named.values()):
         is_whole = is_whole or "**" in invocation.named
         is_read = invocation.name[:1].isupper() or bool(conventions.TRANSLATION.search(invocation.path))
+    if is_request and not conventions.READS_REQUEST.search(invocation.name) and not invocation.name[:1].isupper():
+        is_read = False
     if is_read:
         return data
     is_wrapped = is_request and len(invocation.given) == 1 and not invocation.method.startswith(("get", "resolve"))
