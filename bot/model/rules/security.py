@@ -8,6 +8,13 @@ SECRET = Rule(
     "A credential is committed, in the final files or in any commit on the way.",
     "Revoke it, read it from the environment instead, and rewrite the branch so that no commit holds it.",
 )
+POSSIBLE_SECRET = Rule(
+    "security/possible-secret",
+    Severity.WARNING,
+    "Something with a credential's form stands where such values are usually made up, as in a test with a mock server.",
+    "Have a person confirm that it was never real. If it was, revoke it and rewrite the branch.",
+    needs_person=True,
+)
 SQL_INJECTION = Rule(
     "security/sql-injection",
     Severity.ERROR,
