@@ -3,7 +3,7 @@
 import pytest
 
 from bot.check.features import read_features
-from bot.specs.graph import groups
+from bot.specs.graph import groups, is_finished
 from bot.specs.ticks import ticked_files
 from tests.features import MemoryTree, read
 
@@ -99,3 +99,30 @@ def test_ticking_writes_the_summary_with_the_last_task_and_moves_no_digest():
 def test_a_finished_milestone_is_archived_and_may_have_only_summaries():
     feature = phase({".planning/milestones/v1.0-phases/01-login/01-01-SUMMARY.md": "Done."})
     assert (feature.name, feature.archived, feature.tasks, feature.design_digest) == ("01-login", True, (), "")
+
+
+TEST_FIRST = """\
+---
+type: tdd
+wave: 2
+requirements: [AUTH-02]
+files_modified: ["src/session.ts", src/session.test.ts]
+---
+<objective>
+Expire sessions.
+</objective>
+<feature><behavior>After 30 days, log in again.</behavior></feature>
+"""
+
+
+def test_a_plan_without_task_elements_is_one_task_until_it_has_a_summary():
+    files = {FIRST: PLAN.encode(), f"{PHASE}/01-01-SUMMARY.md": b"Done.", SECOND: TEST_FIRST.encode()}
+    feature = phase(files)
+    task = feature.tasks[-1]
+    assert not is_finished(feature.tasks)
+    assert (task.id, task.description, task.requirements) == ("01-02.1", "Expire sessions.", ("AUTH-02",))
+    assert task.files == ("src/session.ts", "src/session.test.ts")
+
+    ticked = files | ticked_files(feature, {SECOND: files[SECOND]}, [task.id])
+    assert is_finished(phase(ticked).tasks)
+    assert ticked[SECOND] == files[SECOND]

@@ -23,6 +23,7 @@ _TAG = re.compile(r"</?[a-z_-]+(?: [^<>\n]{0,200})?>")
 _NUMBERING = re.compile(r"^Task [\w.-]{1,12} ?[:—–-] ?", re.IGNORECASE)  # noqa: RUF001 - a long dash is meant.
 _REQUIREMENT = re.compile(r"\b[A-Z][A-Z0-9]{0,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?\b")
 _PATH = re.compile(r"[\w.@\[(][\w./@\[\]()*$+-]{0,300}")
+_OBJECTIVE = re.compile(r"^(?:<objective>\s*+|# ++)([^<\n]+)", re.MULTILINE)
 _PLAN_NUMBER = re.compile(r"\d[\d.]*[A-Za-z]?(?:-\d+[a-z]?)?")
 
 
@@ -37,7 +38,7 @@ class _PlanFile:
 def read_plans(contents: Mapping[str, bytes], paths: Collection[str]) -> tuple[Task, ...]:
     """Returns the tasks of these plans. `paths` are all the phase's files: a plan with a summary is done."""
     plans = [_read_plan(path, _text(data), _summary_path(path) in paths) for path, data in contents.items()]
-    plans = sorted((plan for plan in plans if plan.tasks), key=lambda plan: (plan.wave, plan.id))
+    plans = sorted(plans, key=lambda plan: (plan.wave, plan.id))
     tasks: list[Task] = []
     last_tasks: dict[str, str] = {}
     previous_wave: list[str] = []
@@ -118,8 +119,27 @@ def _read_plan(path: str, text: str, is_done: bool) -> _PlanFile:
             path=path,
         )
         tasks.append(task)
+    if not tasks:
+        tasks.append(_whole_plan(path, text, header, is_done))
     wave = re.search(r"\d{1,6}", _value(header, "wave"))
     return _PlanFile(plan_id, int(wave[0]) if wave else 1, _PLAN_NUMBER.findall(_value(header, "depends_on")), tasks)
+
+
+def _whole_plan(path: str, text: str, front_matter: str, is_done: bool) -> Task:
+    """A plan without `<task>` elements, such as a test-first one, is one task."""
+    id = f"{_plan_id(path)}.1"
+    objective = _OBJECTIVE.search(text, len(front_matter))
+    return Task(
+        id=id,
+        label=id,
+        description=objective[1].strip() if objective else f"Carry out plan {_plan_id(path)}",
+        status=TaskStatus.DONE if is_done else TaskStatus.PENDING,
+        line=1,
+        files=_files(re.sub(r"""^\[|\]$|["']""", "", _value(front_matter, "files_modified").strip())),
+        details=text.strip(),
+        requirements=tuple(dict.fromkeys(_REQUIREMENT.findall(_value(front_matter, "requirements")))),
+        path=path,
+    )
 
 
 def _value(front_matter: str, key: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.model.features import Feature, Layout, Task
+from bot.model.features import Feature, Task
 from bot.model.findings import Finding
 from bot.model.rules import spec as rules
 from bot.specs.graph import cycles, open_work
@@ -13,8 +13,7 @@ _SHOWN = 8
 
 
 def check(feature: Feature) -> Iterator[Finding]:
-    # A test-first GSD plan has no tasks by design.
-    if not feature.tasks and feature.layout is not Layout.GSD:
+    if not feature.tasks:
         path = feature.task_paths[0]
         fix = None if is_markdown(path) else "Add each task with an `id`, a `description` and a `status`."
         yield rules.NO_TASKS.finding(path, 1, "No tasks were found in this file.", fingerprint="none", fix=fix)
