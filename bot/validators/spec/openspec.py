@@ -23,18 +23,20 @@ def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]
         deltas, name = delta.read(), f"specs/{delta.capability}/spec.md"
         faults = [*_emptiness(deltas), *_repeats(deltas), *_rename_conflicts(deltas)]
         living = living_specs.get(delta.living_path)
+        misfits: list[DeltaFault] = []
         try:
             if not folder.place.archived and not faults:
                 text = spec_text(living) if living else None
-                faults += applied(deltas, text, delta.capability, folder.place.short_name).faults
+                misfits = applied(deltas, text, delta.capability, folder.place.short_name).faults
         except FileError as error:
             yield UNREADABLE.finding(
                 error.path, error.line or 1, error.problem, fingerprint=living.id if living else ""
             )
-        for fault in (*faults, *_strays(deltas)):
-            rule = INVALID_DELTA if fault.is_invalid else UNAPPLIED_DELTA
-            fingerprint = f"{name} {fault.message}"
-            yield rule.finding(delta.blob.path, fault.line, fault.message, fingerprint=fingerprint, fix=fault.fix)
+        # A misfit with the living spec only warns: it may be meant, as a renamed scenario is, or be mended later.
+        for rule, group in ((INVALID_DELTA, faults), (UNAPPLIED_DELTA, [*misfits, *_strays(deltas)])):
+            for fault in group:
+                fingerprint = f"{name} {fault.message}"
+                yield rule.finding(delta.blob.path, fault.line, fault.message, fingerprint=fingerprint, fix=fault.fix)
         for stated in deltas.under("ADDED") + deltas.under("MODIFIED"):
             if stated.statement and not _NORMATIVE.search(stated.statement):
                 message = f"Requirement {quoted(stated.name)} says neither SHALL nor MUST."
@@ -52,6 +54,8 @@ def _structure(folder: Folder) -> Iterator[Finding]:
         if has_specs:
             message, fix = "`skip_specs` is set, yet `specs/` has files.", "Remove the setting or the files."
             yield INVALID_DELTA.finding(folder.files[OPENSPEC_METADATA].path, 1, message, fingerprint="skip", fix=fix)
+    elif folder.place.archived:
+        return  # `openspec archive` takes a change without deltas.
     elif not misplaced and not delta_files(folder) and folder.files:
         # A proposal is often reviewed before anything else is written.
         is_early = not has_specs and not folder.task_file

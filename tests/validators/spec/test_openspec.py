@@ -53,6 +53,12 @@ def test_a_modified_requirement_keeps_the_main_specs_scenarios(name, rename):
     main = {f"openspec/{PATH}": spec}
     (finding,) = compare(main, main | files_of("openspec", {PATH: rename + MODIFIED}))[1]
     assert "drops `An empty list`" in finding.message
+    assert (finding.rule, finding.is_error) == ("spec/unapplied-delta", False)
+
+
+def test_a_change_may_be_archived_without_deltas():
+    archived = "openspec/changes/archive/2026-01-30-tidy"
+    assert not compare({}, {f"{archived}/proposal.md": "## Why\nOrder.\n", f"{archived}/tasks.md": "- [x] 1.1 a"})[1]
 
 
 def test_a_delta_that_would_not_be_applied_warns():
