@@ -82,11 +82,15 @@ _LIBRARY_NAME = re.compile(
 )
 _FOR_EACH = re.compile(rb"forEach\(\s*async\b")
 _INTERFACE_PATH = re.compile(
-    r"(?:^|/)(?:frontend|ui|components|composables|hooks)/|\.(?:vue|svelte|[jt]sx)$", re.IGNORECASE
+    r"(?:^|/)(?:frontend|ui|components|composables|hooks|public|static|wwwroot)/|\.(?:vue|svelte|[jt]sx)$",
+    re.IGNORECASE,
 )
-_INTERFACE_IMPORT = re.compile(rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|@angular/core)["'/]""")
+_INTERFACE_CODE = re.compile(
+    rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|@angular/core)["'/]"""
+    rb"|\bdocument\.(?:getElementById|querySelector|createElement|addEventListener)"
+)
 _BACKGROUND_WORK = re.compile(
-    r"^_?(?:refresh|revalidate|poll|warm|pre(?:fetch|load)|schedule|start|watch|listen|track|log(?![io])|emit|notify"
+    r"^_?(?:refresh|revalidate|poll|warm|pre(?:fetch|load)|schedule|start|watch|listen|track|log(?![io])|emit|notify|trigger"
     r"|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
     re.IGNORECASE,
 )
@@ -115,11 +119,16 @@ def check(file: SourceFile) -> Iterator[Finding]:
     dialect = _DIALECTS.get(file.language) if file.language else None
     if dialect and any(hint in file.data for hint in dialect.hints):
         yield from _Awaits(file, dialect).findings()
-    if file.language in SCRIPTS:
+    if file.language in SCRIPTS and not _is_interface(file):
         for name in places(file, _FOR_EACH):
             message = "`forEach` does not wait for an async callback."
             fix = "Await each in a `for ... of` loop, or all with `Promise.all` and `map`."
             yield replace(finding_at(MISSING_AWAIT, file, name.parent or name, message, is_error=False), fix=fix)
+
+
+def _is_interface(file: SourceFile) -> bool:
+    """A user interface leaves work to run all the time."""
+    return bool(_INTERFACE_PATH.search(file.path) or _INTERFACE_CODE.search(file.data))
 
 
 @dataclass(frozen=True)
@@ -170,7 +179,7 @@ class _Awaits:
             return Severity.ERROR
         if not is_async(call.within(FUNCTIONS)):  # Nothing can wait here.
             return Severity.WARNING if is_csharp and name != "InvokeVoidAsync" else None
-        if self._is_interface and not is_csharp:  # An interface leaves work to run all the time.
+        if self._is_in_interface and not is_csharp:
             return None
         seems_meant = misuse is Misuse.DROPPED and self._seems_meant(call, name, own)
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
@@ -188,8 +197,8 @@ class _Awaits:
         return self.file.language is not Language.CSHARP and re.search(r"\bcatch\b", work.text) is not None
 
     @cached_property
-    def _is_interface(self) -> bool:
-        return bool(_INTERFACE_PATH.search(self.file.path) or _INTERFACE_IMPORT.search(self.file.data))
+    def _is_in_interface(self) -> bool:
+        return _is_interface(self.file)
 
     def _misuse(self, call: Place) -> Misuse | None:
         if (member := call.under(MEMBERS)) and member.field("name") == "ConfigureAwait":

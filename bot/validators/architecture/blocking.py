@@ -29,7 +29,9 @@ class BlockingCalls:
     calls: str
     """Their full names."""
     matters: str = ""
-    """What shows that others wait for the thread. Without it, a blocking call is only a warning."""
+    """What shows that others wait for the thread. Without it, a blocking call is no finding."""
+    brief: str = "(?!)"
+    """The calls that usually take milliseconds, and are only a warning."""
 
 
 _STARTS_UP = re.compile(r"start|[sS]erver|boot|[iI]nit(?!iat)|[sS]etup|[cC]onfig|^main$|[mM]igrat")
@@ -55,6 +57,7 @@ _BLOCKING = {
             calls=rf"(?:[\w$]+\.)?{_NODE}",
             matters=r"""["'](?:express|fastify|koa|hono|next/server|@nestjs/common|@hapi/hapi)["']"""
             r"|\(req(?:uest)?\b[^(),]{0,80},\s*(?:res|response|reply)\b",
+            brief=r"(?!.*(?:exec|execFile|spawn)Sync$)",
         ),
     ),
     Language.CSHARP: BlockingCalls(
@@ -67,18 +70,20 @@ def check(file: SourceFile) -> Iterator[Finding]:
     blocking = _BLOCKING.get(file.language) if file.language else None
     if not blocking or b"async" not in file.data or not re.search(blocking.hint.encode(), file.data):
         return
+    if not re.search(blocking.matters.encode(), file.data):
+        return
     aliases = python_aliases(file) if file.language is Language.PYTHON else {}
     renamed = [alias for alias, name in aliases.items() if re.fullmatch(blocking.calls, name)]
-    matters = re.search(blocking.matters.encode(), file.data) is not None
     for name in places(file, re.compile(rf"(?:{'|'.join([blocking.names, *renamed])})\s*\(".encode())):
         call = call_of(name)
         if call and is_async(call.within(FUNCTIONS)) and not call.under({"await", "await_expression"}):
             written = squeezed(call.field("function"))
             head, dot, rest = written.partition(".")
             is_known = file.language is not Language.PYTHON or (head in aliases and not _is_parameter(head, call))
-            if is_known and re.fullmatch(blocking.calls, aliases.get(head, head) + dot + rest):
+            blocks = is_known and re.fullmatch(blocking.calls, aliases.get(head, head) + dot + rest)
+            if blocks and not _runs_at_start(call, file):
                 message = f"`{written}` blocks the thread inside an async function."
-                yield finding_at(BLOCKING_CALL, file, call, message, matters and not _runs_at_start(call, file))
+                yield finding_at(BLOCKING_CALL, file, call, message, is_error=not re.match(blocking.brief, written))
 
 
 def _runs_at_start(call: Place, file: SourceFile) -> bool:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.model.findings import Finding, digest_of
+from bot.model.findings import Finding, Severity, digest_of
 from bot.model.rules.architecture import ASYNC_VOID, SYNC_OVER_ASYNC
 from bot.validators.architecture.syntax import (
     CALLS,
@@ -27,8 +27,11 @@ _ASSIGNED = re.compile(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
 _MAKES_TASK = re.compile(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
 _EVENT = re.compile(r"\w*(?:EventArgs|Event)\b|\bobject\??\s+sender\b|\bsender\s*,")
 _HANDLER_NAME = re.compile("(?:Click|Clicked|Tapped|Changed)$")
+_CATCHES_ALL = re.compile(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
+_INTERFACE_PATH = re.compile(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
 _HANDED_OVER = re.compile(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|@on\w+="@?)(\w+)\s*[;",)]""")
 _SERVES_REQUESTS = re.compile(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
+_STARTS_UP = re.compile(r"Main|Configure(?:Services)?")
 _CANNOT_BE_ASYNC = re.compile(r"Dispose|Configure\w*")
 _REACH = 5_000
 """How far back, in bytes, to look for the wait that has already completed a task."""
@@ -51,10 +54,11 @@ def blocking_waits(code: SourceFile) -> Iterator[Finding]:
         else:
             is_task = name.text == "GetAwaiter" or task.text.removeprefix("this.") in tasks
             blocks = is_task and _is_pending(task, code)
-        if blocks:
+        has_timeout = name.text == "Wait" and not is_plain_wait
+        if blocks and not _is_harmless(name, task, has_timeout):
             how = "GetAwaiter().GetResult()" if name.text == "GetAwaiter" else name.text
             message = f"`.{how}` blocks the thread until the task is done, and can deadlock."
-            is_casual = name.text == "Result" or (name.text == "Wait" and is_plain_wait)
+            is_casual = name.text in ("Result", "Wait") and not has_timeout
             yield finding_at(SYNC_OVER_ASYNC, code, call or member, message, _could_await(name, is_casual))
 
 
@@ -92,10 +96,18 @@ def _is_pending(task: Place, code: SourceFile) -> bool:
     return name == "Task" or re.search(done, before) is None
 
 
+def _is_harmless(name: Place, task: Place, has_timeout: bool) -> bool:
+    """Says whether a wait is at start-up, or is synchronous code's way to wait without a deadlock."""
+    function = name.within(FUNCTIONS)
+    if not function or _STARTS_UP.fullmatch(function.field("name")):
+        return True
+    return not is_async(function) and (has_timeout or task.text.startswith(("Task.Run(", "Task.Delay(")))
+
+
 def _could_await(name: Place, is_casual: bool) -> bool:
-    """In a synchronous method, `GetAwaiter().GetResult()` or a timeout shows that someone has weighed the choice."""
+    """In a synchronous method, `GetAwaiter().GetResult()` shows that someone has weighed the choice."""
     function, owner = name.within(FUNCTIONS), name.within(CLASSES)
-    if not function or function.field("name") == "Main":
+    if not function:
         return False
     if is_async(function) or not owner or function.kind != "method_declaration":
         return is_async(function)
@@ -115,10 +127,15 @@ def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
             continue
         handlers = handlers or {b"", *_HANDED_OVER.findall(file.data)}
         name = method.field("name")
-        if name.encode() not in handlers and not _HANDLER_NAME.search(name):
-            message = f"`{name}` is `async void`, so its callers cannot await it or catch its exceptions."
-            line = line_of(method.node.child_by_field_name("name") or method.node)
-            yield ASYNC_VOID.finding(code.path, line, message, fingerprint=digest_of(name))
+        if name.encode() in handlers or _HANDLER_NAME.search(name):
+            continue
+        catches_failures = _CATCHES_ALL.search(method.text) is not None
+        if catches_failures and not _has_modifier(method, b"public"):
+            continue  # This is how a class starts work that it will not wait for.
+        severity = Severity.WARNING if catches_failures or _INTERFACE_PATH.search(file.path) else Severity.ERROR
+        message = f"`{name}` is `async void`, so its callers cannot await it or catch its exceptions."
+        line = line_of(method.node.child_by_field_name("name") or method.node)
+        yield ASYNC_VOID.finding(code.path, line, message, fingerprint=digest_of(name), severity=severity)
 
 
 def _has_modifier(method: Place, modifier: bytes) -> bool:

@@ -135,7 +135,7 @@ class Store {
         ("useEffect(() => { save(item); });", None),
         ("other.save(item);", None),
         ("const fetch = make(); fetch('').pipe(a);", None),
-        ("fs.readFileSync(path);", "warning blocking-call"),
+        ("fs.readFileSync(path);", None),
         ("await fs.promises.readFile(path);", None),
         ("const read = () => fs.readFileSync(path);", None),
     ],
@@ -155,6 +155,8 @@ def test_javascript_may_drop_a_promise_but_not_test_it():
 
 
 def test_an_interface_may_leave_work_running():
+    assert found("popup.ts", TYPESCRIPT % "document.getElementById('a'); load();") == []
+    assert found("ui/list.ts", TYPESCRIPT % "items.forEach(async (item) => { await save(item); });") == []
     assert found("ui/store.ts", TYPESCRIPT % "load();") == []
     assert found("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == []
 
@@ -176,8 +178,8 @@ def test_a_promise_that_is_dropped_on_purpose_is_no_error(statement, outcome):
 @pytest.mark.parametrize(
     ("path", "function", "outcome"),
     [
-        ("routes.ts", "download(req, res)", BLOCK),
-        ("routes.ts", "startServer()", "warning blocking-call"),
+        ("routes.ts", "download(req, res)", "warning blocking-call"),
+        ("routes.ts", "startServer()", None),
         ("e2e/upload.spec.ts", "download(req, res)", None),
         ("scripts/export.ts", "download(req, res)", None),
     ],
@@ -216,11 +218,17 @@ class Orders {
         ("int A() => Count().Result;", SYNC),
         ("int A() { return db\n.CountAsync()\n.Result; }", SYNC),
         ("int A() => db.CountAsync().GetAwaiter().GetResult();", "warning sync-over-async"),
-        ("static async Task Main() { db.OpenAsync().Wait(); }", "warning sync-over-async"),
+        ("static async Task Main() { db.OpenAsync().Wait(); }", None),
         ("void A() { db.Save().Wait(); }", SYNC),
         ("int A() { var t = Count(); t.Wait(); return t.Result; }", SYNC),
         ("async Task A() { job.Done.GetAwaiter().GetResult(); }", SYNC),
-        ("void A(Task t) { t.Wait(100); }", "warning sync-over-async"),
+        ("void A(Task t) { t.Wait(100); }", None),
+        ("async Task A(Task t) { t.Wait(100); }", SYNC),
+        ("void A() { Task.Delay(5).Wait(); }", None),
+        ("int A() => Task.Run(() => Count()).GetAwaiter().GetResult();", None),
+        ("async void Save() { try { await db.SaveAsync(); } catch (Exception e) { log(e); } }", None),
+        ("async void Save() { try { await db.SaveAsync(); } catch (IOException) {} }", VOID),
+        ("public async void Save() { try { await db.SaveAsync(); } catch {} }", "warning async-void"),
         ("void Dispose() { db.CloseAsync().Wait(); }", "warning sync-over-async"),
         ("async Task A() { var t = Count(); await Task.WhenAll(t, u); use(t.Result); }", None),
         ("int A(Task<int> t) => t.IsCompleted ? t.Result : 0;", None),
