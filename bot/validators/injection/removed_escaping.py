@@ -23,6 +23,8 @@ _FUNCTION_HEADER = re.compile(r"\b(?:def|function|func|public|private|protected)
 _AUTOESCAPED = re.compile(r"\{\{[^{}]*$|[>=]\s*\{\s*$")
 _RAW_MARK = re.compile(r"(?i)safe|raw|html|\{\{\{|\b_\(")
 _BYTES_LOOKED_AHEAD = 2_000
+_MOST_ESCAPERS = 100
+"""Only so many removed escapers of one file are looked into. The values of the others still get their warnings."""
 _LONGEST_HUNK = 100_000
 
 
@@ -66,6 +68,7 @@ def lost_escaping(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> It
         return
     # An escaper that only moved, or gave way to another, is not lost.
     still_escaped = Counter(_last_word(value) for hunk in hunks for _, _, value in _escaped(_text(new, hunk.new)))
+    examined = 0
     for hunk, old_text in removed:
         new_text = _text(new, hunk.new)
         if _count(escapers.SAFE_OUTPUT, new_text) > _count(escapers.SAFE_OUTPUT, old_text):
@@ -74,6 +77,9 @@ def lost_escaping(old: SourceFile, new: SourceFile, hunks: Sequence[Hunk]) -> It
             still_escaped[_last_word(value)] -= 1
             if still_escaped[_last_word(value)] >= 0:
                 continue
+            examined += 1
+            if examined > _MOST_ESCAPERS:
+                return
             if line := _line_of_bare_use(new, hunk, old_text, escaper, value):
                 yield LostEscaping(risk, new.path, line, escaper.rpartition(".")[2], value)
 
