@@ -9,6 +9,16 @@ from bot.model.files import FileChange, Tree, read_available, text_of
 from bot.model.limits import SOURCE_BYTES
 
 _DATA_FILE = re.compile(r"\.(?:ya?ml|json|jsonnet|libsonnet|template)(?:\.\w+)?$", re.IGNORECASE)
+_PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|cs)$")
+_IMPORTS_INFRASTRUCTURE = re.compile(
+    r"""
+      ^(?:from|import)\ (?:aws_cdk|cdktf|cdk8s|pulumi|troposphere|software\.amazon\.awscdk|com\.pulumi)(?:\b|_)
+    | ^using\ (?:Amazon\.CDK|Pulumi)\b
+    | (?:from\ |require\()["'](?:aws-cdk-lib|@aws-cdk/|cdktf|cdk8s|@pulumi/)
+    | "github\.com/(?:aws/aws-cdk-go|pulumi/pulumi)
+    """,
+    re.VERBOSE | re.MULTILINE,
+)
 
 
 def _key(name: str, value: str = "") -> re.Pattern[str]:
@@ -37,12 +47,14 @@ def steering_by_content(files: Sequence[FileChange], before: Tree, after: Tree, 
     new = read_available(after, [file.after.path for file in candidates if file.after], SOURCE_BYTES)
     reasons = {}
     for blob in (*old.values(), *new.values()):
-        if blob.data and (reason := how_it_steers(text_of(blob.data))):
+        if blob.data and (reason := how_it_steers(blob.path, text_of(blob.data))):
             reasons[blob.path] = reason
     return reasons
 
 
-def how_it_steers(text: str) -> str | None:
+def how_it_steers(path: str, text: str) -> str | None:
+    if _PROGRAM.search(path):
+        return "is infrastructure code" if _IMPORTS_INFRASTRUCTURE.search(text) else None
     for reason, keys in _KINDS:
         if all(key.search(text) for key in keys):
             return reason
@@ -51,6 +63,6 @@ def how_it_steers(text: str) -> str | None:
 
 def _may_steer(path: str, kinds: PathKinds) -> bool:
     """A manifest among the tests is their input, and is deployed nowhere."""
-    if not _DATA_FILE.search(path):
+    if not (_DATA_FILE.search(path) or _PROGRAM.search(path)):
         return False
     return not (kinds.is_test(path) or kinds.is_doc(path) or kinds.is_lock(path) or kinds.is_manifest(path))

@@ -21,4 +21,18 @@ from bot.check.steering import how_it_steers
     ],
 )
 def test_a_file_is_known_by_its_keys(text, reason):
-    assert how_it_steers(text) == reason
+    assert how_it_steers("shop/web.yml", text) == reason
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "steers"),
+    [
+        ("cloud/stack.ts", 'import { Bucket } from "aws-cdk-lib/aws-s3";', True),
+        ("cloud/__main__.py", "import os\nimport pulumi_aws as aws\n", True),
+        ("Stack.cs", "using Amazon.CDK;", True),
+        ("upload.py", "import boto3\n# We do not import pulumi here.\n", False),
+        ("client.ts", 'const pod = { apiVersion: "v1", kind: "Pod" };', False),
+    ],
+)
+def test_a_program_is_known_by_what_it_imports(path, text, steers):
+    assert bool(how_it_steers(path, text)) == steers
