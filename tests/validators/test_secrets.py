@@ -197,7 +197,6 @@ def test_no_random_token_is_taken_for_a_placeholder():
 @pytest.mark.parametrize("path", ["tests/test_app.py", "README.md", ".env.example"])
 def test_where_values_are_usually_made_up_only_a_guess_is_softened(path):
     assert severities(github_token(), path) == ["error"]
-    assert severities(private_key(), path) == ["error"]
     assert severities(f"postgres://app:{PASSWORD}@db.acme.io/app", path) == ["error"]
     assert severities(f'token = "{VALUE}"', path) == ["warning"]
 
@@ -346,3 +345,70 @@ def test_ciphertext_libraries_and_throwaway_services_get_no_finding(path, text):
 def test_every_string_in_json_is_masked():
     token = github_token()
     assert masked_json({token: [1, (f"a {token}", None)]}) == {"[redacted]": [1, ["a [redacted]", None]]}
+
+
+def web_token(claims):
+    return f"eyJ{drawn(30)}.{encoded(claims).rstrip('=')}.{drawn(43)}"
+
+
+OPENAI = SAMPLES["An OpenAI key"]
+MOCKED = "from unittest import mock\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("tests/test_sign.py", f'KEY = """{private_key()}"""'),
+        ("tests/test_chat.py", f'{MOCKED}client = Client("{OPENAI}")'),
+        ("docs/logging.md", f"The logger redacts `{OPENAI}`."),
+        ("oauth.py", f'def token():\n    """Returns this:\n\n    token={VALUE}\n    """'),
+        ("client.ts", f"/**\n * connect({{ token: '{VALUE}' }})\n */"),
+    ],
+    ids=lambda text: masked(text)[:30],
+)
+def test_what_is_probably_made_up_needs_a_person(path, text):
+    assert [(finding.rule, finding.severity) for finding in findings(text, path)] == [
+        ("security/possible-secret", "warning")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("settings/ci.py", f'SECRET_KEY = "{VALUE}"'),
+        (".ci/compose.ci.yaml", f"SHOP_COOKIE_SECRET: {VALUE}\nPOSTGRES_PASSWORD: {PASSWORD}"),
+        ("tests/test_api.py", f'{MOCKED}reply = {{"access_token": "{VALUE}"}}'),
+        ("tests/test_api.py", f'expected_token = "{VALUE}"'),
+        ("tests/certs/test_key.pem", private_key()),
+        ("docs/api.md", web_token('{"iat":1700000000,"exp":1700003600}')),
+        ("src/supabase.ts", web_token('{"role":"anon"}')),
+        ("src/app.py", 'token = "aB3cD4eF5gH6iJ7kL8mN9oP0"'),
+        ("src/app.py", "redis://queue:{}@redis.example/2".format("queue-pass1")),
+        ("README.md", f"https://qm.qq.com/cgi-bin/qm/qr?k=a&authKey={VALUE}&noverify=0"),
+    ],
+    ids=lambda text: masked(text)[:30],
+)
+def test_what_a_test_set_up_for_itself_or_anyone_may_see_gets_no_finding(path, text):
+    assert findings(text, path) == []
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "severity"),
+    [
+        ("tests/test_chat.py", f'client = Client("{OPENAI}")', "error"),
+        ("tests/test_chat.py", f'{MOCKED}client = Client("{github_token()}")', "error"),
+        ("docs/plan.md", f"Set the key to `{OPENAI}`.", "error"),
+        ("README.md", private_key(), "error"),
+        ("redact.py", f'client = Client("{OPENAI}")', "error"),
+        ("app.py", f'def connect():\n    """Connects."""\n    # token = "{VALUE}"', "error"),
+        ("app.py", f'SETTINGS = """\ntoken={VALUE}\n"""', "error"),
+        ("tests/test_api.py", f'{MOCKED}api_key = "{VALUE}"', "warning"),
+        ("tests/test_api.py", f'{MOCKED}get("https://api.acme.io", token="{VALUE}")', "warning"),
+        ("tests/test_s3.py", f'ACCESS_KEY = "minio"\nSECRET_KEY = "{VALUE}"', "warning"),
+        (".github/workflows/deploy.yml", f"SECRET_KEY: {VALUE}", "warning"),
+        ("docs/api.md", web_token('{"iat":1700000000,"exp":1800000000}'), "warning"),
+    ],
+    ids=lambda text: masked(text)[:30],
+)
+def test_what_could_open_a_real_server_is_still_reported(path, text, severity):
+    assert [(finding.rule, finding.severity) for finding in findings(text, path)] == [("security/secret", severity)]

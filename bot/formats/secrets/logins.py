@@ -4,6 +4,7 @@ import re
 from urllib.parse import unquote
 
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
+from bot.formats.secrets.providers import PUBLISHED
 from bot.formats.secrets.values import decoded, is_placeholder, is_random, is_wordy
 
 URL = r"""://[^\s:/?#"'`<>]*:([^\s/"'`<>]+)@([\w.${}\[\]%-]+)"""
@@ -14,6 +15,7 @@ _SERVER = re.compile(
 )
 LOCAL_HOST = re.compile(r"[^.]*|127\..*|0\.0\.0\.0|\.|.*\.(?:local|localhost|test|invalid)|host\.docker\.internal")
 _EXAMPLE_HOST = re.compile(r"\bexample\b")
+_NAMES_ITSELF = re.compile(r"pass|secret", re.IGNORECASE)
 
 _VALUE = r"""["']?([^\s"'`]{6,200})"""
 LOGIN = "|".join(
@@ -52,9 +54,11 @@ def _connection(match: Re2Match, password: str, host: str) -> Secret | None:
     is_local = bool(LOCAL_HOST.fullmatch(host[:256]))
     if is_local and re.fullmatch(r"[a-z_-]+", password) and is_wordy(password):
         return None  # Such as the project's own name, for a database on the developer's machine.
+    is_real_host = not is_local and not _EXAMPLE_HOST.search(host)
     if is_random(password, shortest=10):
-        is_real_host = not is_local and not _EXAMPLE_HOST.search(host)
         confidence = Confidence.CERTAIN if is_real_host else Confidence.LIKELY
+    elif not is_real_host and _NAMES_ITSELF.search(password):
+        return None
     else:
         is_words = password.replace(" ", "").isalpha()
         confidence = Confidence.POSSIBLE if is_local or is_words else Confidence.LIKELY
@@ -72,7 +76,7 @@ def judge_encoded_login(match: Re2Match) -> Secret | None:
     _, colon, password = login.partition(":")
     if not colon and match[0].startswith(b"_password"):
         password = login
-    if len(password) < 6 or is_placeholder(password):
+    if len(password) < 6 or is_placeholder(password) or match[1].decode().startswith(PUBLISHED):
         return None
     is_words = password.replace(" ", "").isalpha() and not is_random(password, shortest=10)
     return secret_at(match, 1, "A login in base64", Confidence.POSSIBLE if is_words else Confidence.LIKELY)

@@ -34,6 +34,7 @@ _TELLING = re.compile(
 )
 _SOME_KEY = re.compile(rb"Key|_KEY|_key")
 _EXPIRING_LINK = re.compile(rb"[?&;](?:e|exp|[eE]xpires)=\d{10}&(?:amp;)?$")
+_INVITATION = re.compile(rb"qm\.qq\.com/[^\s\"')]*$")
 _HARMLESS = re.compile(
     rb"public|publishable|hash|digest|checksum|encrypted|[cx]srf|verification|(?:page|next|continuation|sync)_?token"
     rb"|example|sample|dummy|fake|mock|bypass|compass|(?:pub|site|cache|row|partition|primary|idempotency|gpg)_?key"
@@ -62,6 +63,8 @@ def judge_named(match: Re2Match) -> Secret | None:
         return None
     if _HARMLESS.search(name) or not is_random(value, shortest):
         return None
+    if _INVITATION.search(match.string, max(0, match.start() - 120), match.start()):
+        return None  # A link to join a chat group is there to be shared.
     if _EXPIRING_LINK.search(match.string, max(0, match.start() - 40), match.start()):
         confidence = Confidence.POSSIBLE
     return secret_at(match, group, "A random value under a credential's name", confidence)

@@ -56,5 +56,11 @@ PUBLIC_BY_DESIGN = {
 }
 """Surroundings in which a key is meant for every client: Firebase's and Maps' configuration, and signed links."""
 
-PUBLISHED = ("Eby8vdM02x", "C2y6yDjf5/R", "eyJzdWIiOiIxMjM0NTY3ODkw")
-"""Parts of values that everyone shares: the keys of Azure's storage and Cosmos DB emulators, and jwt.io's sample."""
+PUBLISHED = (
+    *("Eby8vdM02x", "C2y6yDjf5/R"),  # Azure's storage and Cosmos DB emulators
+    "eyJzdWIiOiIxMjM0NTY3ODkw",  # jwt.io
+    *("2YotnFZFEjr1", "tGzv3JOkF0XG", "czZCaGRSa3F0", "QWxhZGRpbjpv"),  # The RFCs on OAuth and HTTP logins
+    "JBSWY3DPEHPK",  # Google Authenticator's documentation
+    "SyDaGmWKa4JsXZ",  # Google Cloud's documentation
+)
+"""Parts of values that everyone shares."""

@@ -16,6 +16,8 @@ TOKEN = rf"(?:\b|\\[nrt]|_)({'|'.join(_FORMATS.values())})"
 _WITH_CHECKSUM = re.compile(r"(?:gh[pousr]|npm)_(?P<body>[A-Za-z0-9]{30})(?P<checksum>[A-Za-z0-9]{6})")
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _ANONYMOUS_ROLE = re.compile(r'"role": ?"anon"')
+_TIME_CLAIM = re.compile(r'"(iat|nbf|exp)": ?(\d{10})\b')
+_DAY = 24 * 60 * 60
 
 PRIVATE_KEY = r"-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d"
 _KEY_BYTES = 16_000
@@ -29,15 +31,34 @@ def judge_token(match: Re2Match) -> Secret | None:
         return None
     kind = next(kind for kind, pattern in _FORMATS.items() if re.match(pattern, token))
     around = match.string[max(0, match.start() - 200) : match.end() + 200]
-    if _is_public(kind, token, around):
+    is_public = kind in PUBLIC_BY_DESIGN and re.search(PUBLIC_BY_DESIGN[kind], around)
+    if is_public or _expires_within_a_day(token):
         return secret_at(match, 1, kind, Confidence.POSSIBLE)
     return secret_at(match, 1, kind, Confidence.CERTAIN if kind in TOKENS else Confidence.LIKELY)
 
 
-def _is_public(kind: str, token: str, around: bytes) -> bool:
-    if token.startswith("eyJ"):  # Supabase gives every browser a token for the role `anon`.
-        return bool(_ANONYMOUS_ROLE.search(decoded(token.split(".")[1]) or ""))
-    return kind in PUBLIC_BY_DESIGN and bool(re.search(PUBLIC_BY_DESIGN[kind], around))
+def is_anonymous(token: str) -> bool:
+    """Says whether this is the token for the role `anon`, which Supabase gives to every browser."""
+    return bool(_ANONYMOUS_ROLE.search(_claims(token)))
+
+
+def _expires_within_a_day(token: str) -> bool:
+    times = dict(_TIME_CLAIM.findall(_claims(token)))
+    start = times.get("iat") or times.get("nbf")
+    if not start or "exp" not in times:
+        return False
+    return int(times["exp"]) - int(start) <= _DAY
+
+
+def _claims(token: str) -> str:
+    """Returns what a JSON Web Token states, and nothing for any other value."""
+    if not token.startswith("eyJ") or token.count(".") != 2:
+        return ""
+    return decoded(token.split(".")[1]) or ""
+
+
+def has_checksum(token: str) -> bool:
+    return bool(_WITH_CHECKSUM.fullmatch(token))
 
 
 def fails_checksum(token: str) -> bool:

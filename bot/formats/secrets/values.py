@@ -34,7 +34,7 @@ _NOT_A_CREDENTIAL = re.compile(
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, lists of settings and patterns."""
-_TYPED_BY_HAND = re.compile(r"1234567|abcdefg|a1b2c3d4|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
+_TYPED_BY_HAND = re.compile(r"1234567|abcdefg|a1b2c3d4|asdf|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
 _SELF_DESCRIBING = re.compile(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
 
 _FOLLOWERS = (
@@ -49,6 +49,8 @@ _ENGLISH = frozenset((group[0], letter) for group in _FOLLOWERS.split() for lett
 def is_made_up(token: str) -> bool:
     """Says whether something in a credential's format is a stand-in: it says so, repeats, counts, or is words."""
     if _MADE_UP.search(token[:_ENOUGH]) or any(part in token for part in PUBLISHED):
+        return True
+    if _runs_through_the_alphabet(token[:_ENOUGH]):
         return True
     end = token.rstrip("=")[-24:]
     return _is_predictable(end) or (len(end) >= 20 and is_wordy(end, share=0.7))
@@ -88,6 +90,11 @@ def _encodes_a_stand_in(value: str) -> bool:
     if is_placeholder(text):
         return True
     return bool(_SELF_DESCRIBING.fullmatch(text)) and is_wordy(text.lower().replace(" ", "-"))
+
+
+def _runs_through_the_alphabet(value: str) -> bool:
+    """People imitate a random value with one such as `aB3cD4eF5gH6iJ7kL8`."""
+    return "abcdefghij" in "".join(filter(str.isalpha, value)).lower()
 
 
 def _is_predictable(text: str) -> bool:

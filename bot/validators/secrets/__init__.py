@@ -9,23 +9,13 @@ from bot.config.settings import Settings
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
 from bot.formats.secrets.scanner import find_secrets
-from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum
+from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum, is_anonymous
 from bot.model.findings import Finding, Severity, digest_of
-from bot.model.rules.security import SECRET
+from bot.model.rules.security import POSSIBLE_SECRET, SECRET
+from bot.validators.secrets.samples import Whereabouts
 from bot.validators.source import SourceFile, is_code
 
-_SAMPLE = re.compile(
-    r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|/)demo(?!cra|gra|li|n)[\w-]*/
-    | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
-    | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
-    | (?:^|[/_.-])(?:dev|development)\.\w+$ | postman_(?:collection|environment) | \.http$
-    | (?:^|/)(?:test(?:ing)?[_-][\w-]+|e2e[\w-]*|[\w-]+[_-](?:tests?|e2e))/ | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
-    | settings[/_.-](?:ci|local)\.\w+$
-    | docusaurus\.config\. | \.v(?:ite|ue)press/""",
-    re.IGNORECASE | re.VERBOSE,
-)
 _PAGE = re.compile(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
-_KEY_FILE = re.compile(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
 _SHIPPED_TO_CLIENTS = re.compile(
     r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
     r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
@@ -35,9 +25,6 @@ _THROWAWAY_SERVICES = re.compile(
     r"|compose(?![^/]*(?:prod|stag))[^/]*\.ya?ml$"
 )
 _THIS_MACHINE = re.compile(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
-_OWN_SIGNING_KEY = re.compile(
-    rb"\b(?:(?:DJANGO_)?SECRET_KEY(?:_BASE)?|APP_KEY|(?:JWT|SESSION|NEXTAUTH|AUTH)_SECRET)\W{1,4}$"
-)
 _DATABASE_IMAGE_SETTING = re.compile(
     rb"(?:POSTGRES|(?:MYSQL|MARIADB|MONGO_INITDB)(?:_ROOT)?|SA)_PASSWORD\W{1,4}$|PGPASSWORD\W{1,4}$"
 )
@@ -68,53 +55,56 @@ _CIPHERTEXT = _Excuse("It is only as safe as that passphrase.", "Keep it in a se
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
-    kinds = PathKinds(settings)
+    where = Whereabouts(file, PathKinds(settings))
     warned_of = set()
     line, counted_up_to = 1, 0
     for secret in find_secrets(file.data, is_code=is_code(file.path)):
         line += file.data.count(b"\n", counted_up_to, secret.start)
         counted_up_to = secret.start
-        severity = _severity(secret, file.path, kinds)
-        if severity is None or _is_password_of_test_user(secret, file, kinds):
+        finding = _finding(secret, line, where)
+        if finding is None:
             continue
-        message, fix = f"{secret.kind} is committed.", None
-        if excuse := _excuse(secret, file, kinds):
-            severity = Severity.WARNING
-            message, fix = f"{message} {excuse.remark}", excuse.fix
-        if severity is Severity.WARNING:
-            if secret.value in warned_of:
+        if not finding.is_error:
+            if (finding.rule, secret.value) in warned_of:
                 continue
-            warned_of.add(secret.value)
-        yield SECRET.finding(file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
+            warned_of.add((finding.rule, secret.value))
+        yield finding
 
 
-def _severity(secret: Secret, path: str, kinds: PathKinds) -> Severity | None:
+def _finding(secret: Secret, line: int, where: Whereabouts) -> Finding | None:
+    severity = _severity(secret, where)
+    if severity is None or is_anonymous(secret.value) or where.is_made_for_tests(secret):
+        return None
+    rule, message, fix = SECRET, f"{secret.kind} is committed.", None
+    if excuse := _excuse(secret, where):
+        if excuse is _LOCAL and where.is_for_tests:
+            return None
+        severity, message, fix = Severity.WARNING, f"{message} {excuse.remark}", excuse.fix
+    elif severity is Severity.ERROR and (doubt := where.reason_to_doubt(secret)):
+        rule, severity, message = POSSIBLE_SECRET, Severity.WARNING, f"{message} {doubt}"
+    return rule.finding(where.file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
+
+
+def _severity(secret: Secret, where: Whereabouts) -> Severity | None:
     """What is surely a credential is an error anywhere. A guess counts for less where made-up values are the rule."""
-    is_sample = kinds.is_test(path) or kinds.is_doc(path) or bool(_SAMPLE.search(path.replace("/com/example/", "/")))
+    path, kinds = where.file.path, where.kinds
     match secret.confidence:
         case Confidence.CERTAIN:
-            is_key_file = bool(_KEY_FILE.search(path)) or (kinds.is_test(path) and not is_code(path))
-            is_fixture = is_key_file and (is_sample or "localhost" in path)
-            return Severity.WARNING if secret.kind == PRIVATE_KEY_KIND and is_fixture else Severity.ERROR
+            return Severity.WARNING if secret.kind == PRIVATE_KEY_KIND and where.holds_sample_keys else Severity.ERROR
         case Confidence.LIKELY:
             if kinds.is_vendored(path):
                 return None
             is_for_all_to_see = bool(_PAGE.search(path)) or kinds.is_generated(path)
-            return Severity.WARNING if is_sample or is_for_all_to_see else Severity.ERROR
+            return Severity.WARNING if where.is_sample or is_for_all_to_see else Severity.ERROR
         case Confidence.POSSIBLE:
             is_local_service = secret.host is not None and bool(_THROWAWAY_SERVICES.search(path))
-            if is_sample or is_local_service or kinds.is_vendored(path):
+            if where.is_sample or is_local_service or kinds.is_vendored(path):
                 return None
             return Severity.WARNING
 
 
-def _is_password_of_test_user(secret: Secret, file: SourceFile, kinds: PathKinds) -> bool:
-    before = file.data[max(0, secret.start - 30) : secret.start]
-    is_guess = secret.confidence is not Confidence.CERTAIN and secret.host is None
-    return is_guess and kinds.is_test(file.path) and is_code(file.path) and b"password" in before.lower()
-
-
-def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | None:
+def _excuse(secret: Secret, where: Whereabouts) -> _Excuse | None:
+    file, kinds = where.file, where.kinds
     before = file.data[max(0, secret.start - 300) : secret.start]
     is_google_key = secret.kind == "A Google API key"
     if fails_checksum(secret.value):
@@ -127,15 +117,16 @@ def _excuse(secret: Secret, file: SourceFile, kinds: PathKinds) -> _Excuse | Non
         return _PUBLIC
     if _SHOWN_AS_EXAMPLE.search(before) or _IN_EXAMPLE_OBJECT.search(before):
         return _EXAMPLE
-    if _is_for_local_server(secret, file.path, before):
+    if _is_for_local_server(secret, where, before):
         return _LOCAL
     return None
 
 
-def _is_for_local_server(secret: Secret, path: str, before: bytes) -> bool:
+def _is_for_local_server(secret: Secret, where: Whereabouts, before: bytes) -> bool:
+    path = where.file.path
     starts_services = bool(_THROWAWAY_SERVICES.search(path))
     if secret.host is None:
-        is_for_one_job = path.startswith(".github/workflows/") and bool(_OWN_SIGNING_KEY.search(before))
+        is_for_one_job = path.startswith(".github/workflows/") and where.is_own_key(secret)
         return is_for_one_job or (starts_services and bool(_DATABASE_IMAGE_SETTING.search(before)))
     if _THIS_MACHINE.fullmatch(secret.host):
         return True
