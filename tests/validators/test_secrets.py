@@ -243,10 +243,11 @@ def test_masking_twice_changes_nothing(parts):
     assert masked(once) == once
 
 
-@pytest.mark.parametrize(("query", "severity"), [("e=1700000000&", "warning"), ("page=2&", "error")])
-def test_the_token_of_a_link_that_expires_is_only_a_warning(query, severity):
+@pytest.mark.parametrize(("query", "expected"), [("e=1700000000&", []), ("page=2&", ["error"])])
+def test_the_token_of_a_link_that_expires_is_only_masked(query, expected):
     link = f"https://files.shop.io/a.png?{query}token={VALUE}\n"
-    assert [found.severity for found in check(SourceFile("links.json", link.encode()), Settings())] == [severity]
+    assert severities(link, "links.json") == expected
+    assert VALUE not in masked(link)
 
 
 def encoded(text):
@@ -360,6 +361,7 @@ MOCKED = "from unittest import mock\n"
     [
         ("tests/test_sign.py", f'KEY = """{private_key()}"""'),
         ("tests/test_chat.py", f'{MOCKED}client = Client("{OPENAI}")'),
+        ("payments.json", f'{{"IsSandbox": true, "SecretKey": "{VALUE}"}}'),
         ("docs/logging.md", f"The logger redacts `{OPENAI}`."),
         ("oauth.py", f'def token():\n    """Returns this:\n\n    token={VALUE}\n    """'),
         ("client.ts", f"/**\n * connect({{ token: '{VALUE}' }})\n */"),
@@ -375,6 +377,7 @@ def test_what_is_probably_made_up_needs_a_person(path, text):
 @pytest.mark.parametrize(
     ("path", "text"),
     [
+        ("Migrations/ShopModelSnapshot.cs", f'SecretKey = "{VALUE}"'),
         ("settings/ci.py", f'SECRET_KEY = "{VALUE}"'),
         (".ci/compose.ci.yaml", f"SHOP_COOKIE_SECRET: {VALUE}\nPOSTGRES_PASSWORD: {PASSWORD}"),
         ("tests/test_api.py", f'{MOCKED}reply = {{"access_token": "{VALUE}"}}'),

@@ -5,6 +5,8 @@ import re
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
 from bot.formats.secrets.values import is_random
 
+EXPIRING_LINK_KIND = "The signature of a link that expires"
+
 _SUFFIX = r"(?:[_.-]?(?:value|string|base|base64|b64|hex|prod|production|live|v?\d))?"
 _NAME = rf"(?:secret|token|pass(?:word|wd|phrase)?|pwd|credentials?|authorization|key){_SUFFIX}"
 _BEFORE_QUOTES = "|".join(
@@ -66,7 +68,7 @@ def judge_named(match: Re2Match) -> Secret | None:
     if _INVITATION.search(match.string, max(0, match.start() - 120), match.start()):
         return None  # A link to join a chat group is there to be shared.
     if _EXPIRING_LINK.search(match.string, max(0, match.start() - 40), match.start()):
-        confidence = Confidence.POSSIBLE
+        return secret_at(match, group, EXPIRING_LINK_KIND, Confidence.POSSIBLE)
     return secret_at(match, group, "A random value under a credential's name", confidence)
 
 

@@ -61,6 +61,7 @@ PUBLISHED = (
     "eyJzdWIiOiIxMjM0NTY3ODkw",  # jwt.io
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "czZCaGRSa3F0", "QWxhZGRpbjpv"),  # The RFCs on OAuth and HTTP logins
     "JBSWY3DPEHPK",  # Google Authenticator's documentation
+    *("BQokikJOvBiI", "4eC39HqLyjWD"),  # Stripe's documentation
     "SyDaGmWKa4JsXZ",  # Google Cloud's documentation
 )
 """Parts of values that everyone shares."""

@@ -87,7 +87,7 @@ def _encodes_a_stand_in(value: str) -> bool:
     text = (decoded(value) or "").strip()
     if not text or not text.isprintable():
         return False
-    if is_placeholder(text):
+    if is_placeholder(text) or re.fullmatch(r"[a-z]+:[a-z]{0,5}", text):
         return True
     return bool(_SELF_DESCRIBING.fullmatch(text)) and is_wordy(text.lower().replace(" ", "-"))
 

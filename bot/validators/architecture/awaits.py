@@ -94,6 +94,8 @@ _BACKGROUND_WORK = re.compile(
     r"|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
     re.IGNORECASE,
 )
+_ANNOUNCES = re.compile(r"^_?notify|(?:[sS]end|trigger|[pP]ush)\w{0,20}Notification")
+_CATCHES = re.compile(r"\bcatch\b(?![^}]{0,500}\bthrow\b)")
 _SAYS_IT_IS_MEANT = re.compile(
     rb"(?://|\*).*(?:fire.{1,5}forget|background|(?:n't|not|no need to|without) (?:a?wait|block)|non-?blocking"
     rb"|no-floating-promises|intentional|on purpose|deliberate|asynchronously)",
@@ -177,24 +179,27 @@ class _Awaits:
         is_guess = is_csharp and own is None  # Not all that is named `Async` is.
         if self.dialect.is_lazy or (misuse is not Misuse.DROPPED and not is_guess):
             return Severity.ERROR
+        if misuse is Misuse.READ:
+            return Severity.WARNING
         if not is_async(call.within(FUNCTIONS)):  # Nothing can wait here.
             return Severity.WARNING if is_csharp and name != "InvokeVoidAsync" else None
         if self._is_in_interface and not is_csharp:
             return None
-        seems_meant = misuse is Misuse.DROPPED and self._seems_meant(call, name, own)
+        if not is_csharp and (_ANNOUNCES.search(name) or (own and _CATCHES.search(own.text))):
+            return None  # Nobody needs its result, and its failure is dealt with or does not matter.
+        seems_meant = misuse is Misuse.DROPPED and self._seems_meant(call, name)
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
             return None if seems_meant else Severity.WARNING
         return Severity.WARNING if seems_meant else Severity.ERROR
 
-    def _seems_meant(self, call: Place, name: str, own: Place | None) -> bool:
+    def _seems_meant(self, call: Place, name: str) -> bool:
         """Says whether dropped work looks left to run: by its name, a comment, or its catching its own failures."""
         start = call.node.start_byte
         lines_before = self.file.data[max(0, start - 400) : start].split(b"\n")[-3:]
         rest_of_line = self.file.data[start : start + 400].partition(b"\n")[0]
         if _BACKGROUND_WORK.search(name) or _SAYS_IT_IS_MEANT.search(b" ".join([*lines_before, rest_of_line])):
             return True
-        work = own or call
-        return self.file.language is not Language.CSHARP and re.search(r"\bcatch\b", work.text) is not None
+        return self.file.language is not Language.CSHARP and _CATCHES.search(call.text) is not None
 
     @cached_property
     def _is_in_interface(self) -> bool:

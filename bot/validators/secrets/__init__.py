@@ -8,6 +8,7 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
+from bot.formats.secrets.named import EXPIRING_LINK_KIND
 from bot.formats.secrets.scanner import find_secrets
 from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum, is_anonymous
 from bot.model.findings import Finding, Severity, digest_of
@@ -16,6 +17,8 @@ from bot.validators.secrets.samples import Whereabouts
 from bot.validators.source import SourceFile, is_code
 
 _PAGE = re.compile(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
+_MODEL_SNAPSHOT = re.compile(r"Migrations/[^/]*(?:\.Designer|ModelSnapshot)\.cs$")
+"""Entity Framework copies each seeded value into one of these for every migration. The migration itself is reported."""
 _SHIPPED_TO_CLIENTS = re.compile(
     r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
     r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
@@ -73,7 +76,7 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
 
 def _finding(secret: Secret, line: int, where: Whereabouts) -> Finding | None:
     severity = _severity(secret, where)
-    if severity is None or is_anonymous(secret.value) or where.is_made_for_tests(secret):
+    if severity is None or _is_handed_out(secret) or where.is_made_for_tests(secret):
         return None
     rule, message, fix = SECRET, f"{secret.kind} is committed.", None
     if excuse := _excuse(secret, where):
@@ -85,6 +88,11 @@ def _finding(secret: Secret, line: int, where: Whereabouts) -> Finding | None:
     return rule.finding(where.file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
 
 
+def _is_handed_out(secret: Secret) -> bool:
+    """Says whether every visitor of a site is given this value."""
+    return secret.kind == EXPIRING_LINK_KIND or is_anonymous(secret.value)
+
+
 def _severity(secret: Secret, where: Whereabouts) -> Severity | None:
     """What is surely a credential is an error anywhere. A guess counts for less where made-up values are the rule."""
     path, kinds = where.file.path, where.kinds
@@ -92,7 +100,7 @@ def _severity(secret: Secret, where: Whereabouts) -> Severity | None:
         case Confidence.CERTAIN:
             return Severity.WARNING if secret.kind == PRIVATE_KEY_KIND and where.holds_sample_keys else Severity.ERROR
         case Confidence.LIKELY:
-            if kinds.is_vendored(path):
+            if kinds.is_vendored(path) or _MODEL_SNAPSHOT.search(path):
                 return None
             is_for_all_to_see = bool(_PAGE.search(path)) or kinds.is_generated(path)
             return Severity.WARNING if where.is_sample or is_for_all_to_see else Severity.ERROR

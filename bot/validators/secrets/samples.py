@@ -44,6 +44,7 @@ _ABOUT_SECRETS = re.compile(
     rb"|(?:secret|credential|sensitive[ _-]?data)s?[ _-]?(?:detect|scan)",
     re.IGNORECASE,
 )
+_SANDBOX = re.compile(rb"sandbox\W{1,6}true|//[\w.-]{0,40}sandbox", re.IGNORECASE)
 _REACH = 4_000
 """How far back, in bytes, a docstring may have opened."""
 _DOCSTRING_START = re.compile(rb"(?:^|:[ \t\r]*\n)\s*r?$")
@@ -104,8 +105,12 @@ class Whereabouts:
             return "It stands in a test that uses mocks, so it may be made up."
         if self.is_sample and self._is_about_secrets(secret):
             return "The text around it is about recognising secrets, so it may be made up."
-        if secret.confidence is not Confidence.CERTAIN and self._is_in_documentation(secret):
+        if secret.confidence is Confidence.CERTAIN:
+            return None
+        if self._is_in_documentation(secret):
             return "It stands in the code's documentation, so it may be an example."
+        if _SANDBOX.search(self.file.data, max(0, secret.start - 200), secret.end + 200):
+            return "It seems to be for a provider's sandbox, whose keys are often published."
         return None
 
     @cached_property

@@ -123,7 +123,7 @@ class Store {
         ("const { id } = load();", AWAIT),
         ("res.json(load());", AWAIT),
         ("const store = new Store(); store.run(other);", AWAIT),
-        ("report();", "warning missing-await"),
+        ("report();", None),
         ("items.forEach(async (item) => { await save(item); });", "warning missing-await"),
         ("await save(item);", None),
         ("void save(item);", None),
@@ -152,6 +152,12 @@ def test_javascript_may_drop_a_promise_but_not_test_it():
     source = "async function save() {}\nasync function run() { %s }"
     assert found("app.js", source % "save();") == ["warning missing-await"]
     assert found("app.js", source % "if (save()) go();") == [AWAIT]
+
+
+def test_a_function_that_throws_again_has_not_dealt_with_its_failure():
+    source = "async function save() { try { await put(); } catch (e) { %s } }\nasync function run() { save(); }"
+    assert found("app.ts", source % "log(e); throw e;") == [AWAIT]
+    assert found("app.ts", source % "log(e);") == []
 
 
 def test_an_interface_may_leave_work_running():
@@ -253,6 +259,7 @@ class Orders {
         ),
         ("object A() => Results.Ok(Count());", AWAIT),
         ("object A() => Ok(db.ListAsync());", "warning missing-await"),
+        ("async Task<object> A() => Ok(db.ListAsync());", "warning missing-await"),
         ("async Task A() { var user = db.GetAsync(); log(1); use(await user); }", None),
         ("async Task A() { var user = db.GetAsync(); pending.Add(user); }", None),
         ("void A() { db.SaveAsync(); }", "warning missing-await"),
