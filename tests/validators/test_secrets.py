@@ -402,6 +402,7 @@ def test_what_a_test_set_up_for_itself_or_anyone_may_see_gets_no_finding(path, t
         ("tests/test_chat.py", f'{MOCKED}client = Client("{github_token()}")', "error"),
         ("docs/plan.md", f"Set the key to `{OPENAI}`.", "error"),
         ("README.md", private_key(), "error"),
+        ("README.md", web_token(f'{{"ref":"{drawn(20, string.ascii_lowercase)}","role":"service_role"}}'), "error"),
         ("redact.py", f'client = Client("{OPENAI}")', "error"),
         ("app.py", f'def connect():\n    """Connects."""\n    # token = "{VALUE}"', "error"),
         ("app.py", f'SETTINGS = """\ntoken={VALUE}\n"""', "error"),

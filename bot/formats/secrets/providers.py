@@ -62,6 +62,7 @@ PUBLISHED = (
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "czZCaGRSa3F0", "QWxhZGRpbjpv"),  # The RFCs on OAuth and HTTP logins
     "JBSWY3DPEHPK",  # Google Authenticator's documentation
     *("BQokikJOvBiI", "4eC39HqLyjWD"),  # Stripe's documentation
+    *("N7UND0UgjKTV", "eyJpc3MiOiJzdXBhYmFzZS1kZW1v"),  # Supabase's local server
     "SyDaGmWKa4JsXZ",  # Google Cloud's documentation
 )
 """Parts of values that everyone shares."""

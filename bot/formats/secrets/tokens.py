@@ -16,6 +16,8 @@ TOKEN = rf"(?:\b|\\[nrt]|_)({'|'.join(_FORMATS.values())})"
 _WITH_CHECKSUM = re.compile(r"(?:gh[pousr]|npm)_(?P<body>[A-Za-z0-9]{30})(?P<checksum>[A-Za-z0-9]{6})")
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
 _ANONYMOUS_ROLE = re.compile(r'"role": ?"anon"')
+_SERVICE_ROLE = re.compile(r'"ref": ?"[a-z]{20}", ?"role": ?"service_role"')
+"""The claims of the token that opens all of a Supabase project."""
 _TIME_CLAIM = re.compile(r'"(iat|nbf|exp)": ?(\d{10})\b')
 _DAY = 24 * 60 * 60
 
@@ -34,7 +36,8 @@ def judge_token(match: Re2Match) -> Secret | None:
     is_public = kind in PUBLIC_BY_DESIGN and re.search(PUBLIC_BY_DESIGN[kind], around)
     if is_public or _expires_within_a_day(token):
         return secret_at(match, 1, kind, Confidence.POSSIBLE)
-    return secret_at(match, 1, kind, Confidence.CERTAIN if kind in TOKENS else Confidence.LIKELY)
+    is_certain = kind in TOKENS or _SERVICE_ROLE.search(_claims(token))
+    return secret_at(match, 1, kind, Confidence.CERTAIN if is_certain else Confidence.LIKELY)
 
 
 def is_anonymous(token: str) -> bool:

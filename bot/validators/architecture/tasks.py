@@ -31,8 +31,7 @@ _CATCHES_ALL = re.compile(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
 _INTERFACE_PATH = re.compile(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
 _HANDED_OVER = re.compile(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|@on\w+="@?)(\w+)\s*[;",)]""")
 _SERVES_REQUESTS = re.compile(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
-_STARTS_UP = re.compile(r"Main|Configure(?:Services)?")
-_CANNOT_BE_ASYNC = re.compile(r"Dispose|Configure\w*")
+_STARTS_OR_STOPS = re.compile(r"Main|Configure\w*|Dispose(?:Object)?")
 _REACH = 5_000
 """How far back, in bytes, to look for the wait that has already completed a task."""
 
@@ -54,12 +53,11 @@ def blocking_waits(code: SourceFile) -> Iterator[Finding]:
         else:
             is_task = name.text == "GetAwaiter" or task.text.removeprefix("this.") in tasks
             blocks = is_task and _is_pending(task, code)
-        has_timeout = name.text == "Wait" and not is_plain_wait
-        if blocks and not _is_harmless(name, task, has_timeout):
+        is_casual = name.text != "GetAwaiter" and (name.text != "Wait" or is_plain_wait)
+        if blocks and (severity := _severity(name, task, is_casual)):
             how = "GetAwaiter().GetResult()" if name.text == "GetAwaiter" else name.text
             message = f"`.{how}` blocks the thread until the task is done, and can deadlock."
-            is_casual = name.text in ("Result", "Wait") and not has_timeout
-            yield finding_at(SYNC_OVER_ASYNC, code, call or member, message, _could_await(name, is_casual))
+            yield finding_at(SYNC_OVER_ASYNC, code, call or member, message, severity is Severity.ERROR)
 
 
 def _task_names(code: SourceFile) -> set[str]:
@@ -96,26 +94,27 @@ def _is_pending(task: Place, code: SourceFile) -> bool:
     return name == "Task" or re.search(done, before) is None
 
 
-def _is_harmless(name: Place, task: Place, has_timeout: bool) -> bool:
-    """Says whether a wait is at start-up, or is synchronous code's way to wait without a deadlock."""
+def _severity(name: Place, task: Place, is_casual: bool) -> Severity | None:
+    """`is_casual` is false for `GetAwaiter().GetResult()` or a timeout, which show that someone weighed the choice."""
     function = name.within(FUNCTIONS)
-    if not function or _STARTS_UP.fullmatch(function.field("name")):
-        return True
-    return not is_async(function) and (has_timeout or task.text.startswith(("Task.Run(", "Task.Delay(")))
+    if not function or _STARTS_OR_STOPS.fullmatch(function.field("name")):
+        return None
+    if is_async(function):
+        return Severity.WARNING if name.within({"lock_statement"}) else Severity.ERROR  # C# cannot await in a lock.
+    if task.text.startswith(("Task.Run(", "Task.Delay(")):  # Neither can deadlock.
+        return None
+    is_method = function.kind == "method_declaration"
+    if is_method and _serves_requests(name.within(CLASSES)):
+        return Severity.ERROR
+    # A synchronous method often has no choice, because an interface or its callers fix its signature.
+    return Severity.WARNING if is_casual else None
 
 
-def _could_await(name: Place, is_casual: bool) -> bool:
-    """In a synchronous method, `GetAwaiter().GetResult()` shows that someone has weighed the choice."""
-    function, owner = name.within(FUNCTIONS), name.within(CLASSES)
-    if not function:
+def _serves_requests(owner: Place | None) -> bool:
+    if owner is None:
         return False
-    if is_async(function) or not owner or function.kind != "method_declaration":
-        return is_async(function)
     heading = "".join(text(node) for node in owner.node.children if node.type in ("attribute_list", "base_list"))
-    if _SERVES_REQUESTS.search(heading) or owner.field("name") == "Component":
-        return True
-    is_bound = _has_modifier(function, b"override") or _CANNOT_BE_ASYNC.fullmatch(function.field("name"))
-    return is_casual and not is_bound
+    return bool(_SERVES_REQUESTS.search(heading)) or owner.field("name") == "Component"
 
 
 def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:

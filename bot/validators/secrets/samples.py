@@ -18,7 +18,8 @@ _SAMPLE = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _TEST_SETUP = re.compile(
-    r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|e2e[\w-]*|[\w-]+[_-](?:tests?|e2e))/ | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
+    r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|testsuite|k6|e2e[\w-]*|[\w-]+[_-](?:tests?|e2e))/
+    | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
     | settings[/_.-]ci\.\w+$ | compose[.-](?:ci|cypress|playwright)\.ya?ml$ | (?:^|/)\.env\.(?:test|ci)$
     | (?:^|/)(?:jest|vitest|playwright|cypress)\.(?:config|setup)\.""",
     re.IGNORECASE | re.VERBOSE,
