@@ -109,6 +109,30 @@ TASKS = [
     ("Customers of one company can see another's invoices", "server/invoices.py", "multi-tenancy"),
 ]
 
+UNSEEN_TASKS = [
+    ("Slide the cart drawer in from the right", "web/src/Cart.tsx", "animation"),
+    ("Keep old mobile clients working when the order shape changes", "api/orders.py", "api-versioning"),
+    ("Lock an account after repeated wrong guesses", "server/accounts.py", "authentication"),
+    ("Viewers must not be able to edit a board", "server/boards.py", "authorization"),
+    ("Load more comments as the list is scrolled", "api/comments.py", "pagination"),
+    ("Reject a signup whose age is negative", "server/signup.py", "input-validation"),
+    ("Record the request id on every line that the importer prints", "server/importer.py", "logging"),
+    ("Avoid recomputing the leaderboard on each visit", "server/leaderboard.py", "caching"),
+    ("Generate thumbnails after the response has gone out", "server/thumbnails.py", "background-jobs"),
+    ("Tell partners' servers when an order ships, with a signature", "server/partners.py", "webhooks"),
+    ("Charge the saved card when a trial ends", "server/trials.py", "payments"),
+    ("Limit avatars to 2 MB and scan them", "server/avatars.py", "file-uploads"),
+    ("Show each meeting at the viewer's local hour", "server/meetings.py", "time-zones"),
+    ("Let the menu be opened without a mouse", "web/src/Menu.tsx", "accessibility"),
+    ("Support Arabic and its right-to-left layout", "web/src/App.tsx", "internationalization"),
+    ("Split the name field of customers in two", "db/0051_names.sql", "migrations"),
+    ("Move stock and create the order, both or neither", "server/checkout.py", "transactions"),
+    ("Run the service as a user other than root", "Dockerfile", "docker"),
+    ("Wake someone when the queue is backed up", "ops/rules.yaml", "monitoring"),
+    ("Allow each key 100 calls a minute", "server/gateway.go", "rate-limiting"),
+]
+"""These mostly avoid their standard's name. No weight or word list is adjusted to them."""
+
 
 def standards():
     """No front matter and no folders. Each is padded with the others' sentences, which a ranking must see past."""

@@ -44,15 +44,16 @@ _IGNORED = frozenset(map(_stem, _FILLER.split()))
 
 
 def terms_of(text: str) -> list[str]:
-    """Words cut to their stems, so that `paginate`, `Pagination` and `usePaginated` meet."""
-    text = _ONE_WORD.sub(lambda found: found[0].lower(), text)
-    text = _SPELLED_OUT.sub(lambda found: _joined(found[0].lower()), text)
+    """Returns the words cut to their stems, so that `paginate`, `Pagination` and `usePaginated` meet."""
+    text = _ONE_WORD.sub(lambda match: match[0].lower(), text)
+    text = _SPELLED_OUT.sub(lambda match: _joined(match[0].lower()), text)
     stems = (_stem(pair or word) for pair, word in _WORD.findall(text))
     return [stem for stem in stems if len(stem) > 1 and stem not in _IGNORED]
 
 
 def _joined(name: str) -> str:
-    return _SPELLINGS.get(joined := name.replace("-", "").replace(" ", ""), joined)
+    joined = name.replace("-", "").replace(" ", "")
+    return _SPELLINGS.get(joined, joined)
 
 
 _VOCABULARY = {
@@ -93,7 +94,7 @@ LANGUAGES = _ON_SERVERS.union(terms_of("typescript javascript kotlin swift"))
 
 
 def path_terms(path: str) -> list[str]:
-    """The words in a path, and those that its kind of file stands for."""
+    """Returns the words in a path, and those that its kind of file stands for."""
     kinds = (words for name, words in _BY_NAME.items() if re.search(name, path, re.IGNORECASE))
     return terms_of(" ".join((path, *kinds)))
 

@@ -14,20 +14,24 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter
+
+from bot.agents.process.locks import is_held
 from bot.git.repo import Repo
 from bot.ledger.json_lines import read_lines
-from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, Run, RunStatus
+from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, LeftTask, Run, RunStatus
 
 VERSION = 1
 JOURNAL, ALIVE = "journal.jsonl", "alive"
 
-Entry = AgentTurn | Checkpoint | Intervention | Bundle | Candidate
+JournalEntry = AgentTurn | Checkpoint | Intervention | Bundle | Candidate | LeftTask
 _LISTS = {
     AgentTurn: "turns",
     Checkpoint: "checkpoints",
     Intervention: "interventions",
     Bundle: "bundles",
     Candidate: "candidates",
+    LeftTask: "left",
 }
 _STATE = [field.name for field in fields(Run) if field.name not in _LISTS.values()]
 
@@ -41,27 +45,30 @@ def runs_folder(repo: Repo) -> Path:
 
 
 def read_runs(repo: Repo, feature: str | None = None) -> list[Run]:
-    """Oldest first."""
+    """Returns the recorded runs, oldest first."""
     runs = []
     for journal in runs_folder(repo).glob(f"*/{JOURNAL}"):
         alive = is_alive(journal.parent)
         data = journal.read_bytes()
-        if (feature is None or json.dumps(feature).encode() in data) and (run := decode(str(journal), data)):
-            died = run.status is RunStatus.RUNNING and not alive
-            runs.append(replace(run, status=RunStatus.INTERRUPTED, reason="Its process died.") if died else run)
-    return sorted((run for run in runs if feature in (None, run.feature)), key=lambda run: (run.started, run.id))
+        if feature and json.dumps(feature).encode() not in data:
+            continue
+        run = decode(str(journal), data)
+        if not run or feature not in (None, run.feature):
+            continue
+        if run.status is RunStatus.RUNNING and not alive:
+            run = replace(run, status=RunStatus.INTERRUPTED, reason="Its process died.")
+        runs.append(run)
+    return sorted(runs, key=lambda run: (run.started, run.id))
 
 
 def is_alive(folder: Path) -> bool:
-    from bot.agents.process.locks import is_held
-
     return is_held(folder / ALIVE)
 
 
 def decode(path: str, data: bytes) -> Run | None:
-    """None if not even the first line was finished."""
+    """Returns None if not even the first line was finished."""
     latest: Run | None = None
-    lists: dict[str, list[Entry]] = defaultdict(list)
+    lists: dict[str, list[JournalEntry]] = defaultdict(list)
     finished_lines = data.split(b"\n")[:-1]
     for latest in read_lines(path, finished_lines, VERSION, _run_from_line, "Delete it, or the run's folder."):
         for name in _LISTS.values():
@@ -76,25 +83,24 @@ def _run_from_line(line: bytes) -> Run:
 
 @cache
 def _validator() -> Callable[[Any], Run]:
-    from pydantic import TypeAdapter
-
     return TypeAdapter(Run).validate_python
 
 
 class Journal:
     """Records a run as it goes. Workers share one."""
 
-    def __init__(self, folder: Path, run: Run, watcher: Callable[[Run, Entry | None], None]) -> None:
+    def __init__(self, folder: Path, run: Run, watcher: Callable[[Run, JournalEntry | None], None]) -> None:
         self.folder, self.run = folder, run
         self._watcher, self._lock = watcher, threading.Lock()
         self.record()
 
-    def record(self, entry: Entry | None = None, **state: Any) -> None:
+    def record(self, entry: JournalEntry | None = None, **state: Any) -> None:
         with self._lock:
             added: dict[str, list[dict[str, Any]]] = {}
             if entry:
                 name = _LISTS[type(entry)]
-                state[name], added[name] = (*getattr(self.run, name), entry), [asdict(entry)]
+                state[name] = (*getattr(self.run, name), entry)
+                added[name] = [asdict(entry)]
             self.run = replace(self.run, updated=now(), **state)
             line = {"v": VERSION, **{name: getattr(self.run, name) for name in _STATE}, **added}
             with (self.folder / JOURNAL).open("a") as file:

@@ -11,9 +11,12 @@ _PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
 _HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
 
 
-def opening_words(tree: Tree, feature: Feature) -> str:
-    """The title and first paragraph of its first document. Further down, "other approaches" is no request for them."""
+def opening_words(tree: Tree, feature: Feature, title_only: bool = False) -> str:
+    """Returns the title and first paragraph of its first document. "Other approaches" further down is no request."""
     paths = [f"{feature.path}/{name}" for name in convention_of(feature).documents if name.endswith(".md")]
     first = next(iter(tree.read(paths, DOCUMENT_BYTES).values()), None)
-    title, _, rest = text_of((first and first.data) or b"").replace("\r", "").strip().partition("\n")
+    data = first.data if first else None
+    title, _, rest = text_of(data or b"").replace("\r", "").strip().partition("\n")
+    if title_only:
+        return title
     return f"{title} {_PARAGRAPH_END.split(_HEADING.sub('', rest).strip(), 1)[0]}".strip()

@@ -1,75 +1,110 @@
 """A feature on several GitHub Actions runners: whether it may start, who does what, and gathering their commits."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
+from bot.agents.commits.deliverables import delivered
 from bot.agents.commits.landing import Committer, Draft, Setback
-from bot.agents.schedule import shares
+from bot.agents.schedule import for_agents, shares
+from bot.agents.start import read_settings
+from bot.agents.task_kinds import TaskKind, kind_of
 from bot.agents.team.roles import load_team
 from bot.check.feature_status import standings
 from bot.check.features import find_feature
-from bot.config.load import load_settings
 from bot.git.repo import Repo
 from bot.model.errors import GitError, UsageError
-from bot.model.features import Feature
+from bot.model.features import Feature, Task
 from bot.model.files import Tree
 from bot.model.host import LEDGER_BRANCH
 from bot.model.pull import Pull
 from bot.model.runs import TurnOutcome
 from bot.model.wording import listed
-from bot.specs.graph import open_work
 
 
 def matrix(tree: Tree, feature: Feature) -> dict[str, list[dict[str, str]]]:
-    """A value for `strategy.matrix`."""
+    """Returns a value for `strategy.matrix`."""
     team = load_team(tree)
-    found = shares(feature.tasks, open_work(feature.tasks), lambda task: team.squad_for(task).name)
-    return {"include": [{"squad": squad, "tasks": ",".join(ids)} for squad, ids in found.items()]}
+    by_squad = shares(feature.tasks, for_agents(feature), lambda task: team.squad_for(task).name)
+    return {"include": [{"squad": squad, "tasks": ",".join(ids)} for squad, ids in by_squad.items()]}
 
 
 def admit(repo: Repo, pull: Pull, sha: str, branch: str, name: str) -> None:
     """Anyone with write access can start a workflow with any inputs, so none of them is believed."""
-    refusals = {
-        "is closed": pull.closed_at is not None,
-        "comes from a fork, and agents work only on this repository's branches": pull.is_fork,
-        "is not from that branch": pull.head_branch != branch,
-        "is from a branch that agents never push to": branch in (pull.repository.default_branch, LEDGER_BRANCH),
-        "has another head now. Comment `/morph implement` again": pull.head != sha,
-    }
-    if refusal := next((text for text, applies in refusals.items() if applies), None):
+    if refusal := _why_not(pull, sha, branch):
         raise UsageError(f"Pull request {pull.number} {refusal}.")
     (standing,) = standings(repo, [find_feature(repo.tree(repo.resolve(sha)), name)])
     if not (standing.design_approved and standing.tasks_approved):
         raise UsageError(
             f"The design and tasks of {name} are not both approved. An approver comments `/morph approve`."
         )
-    if standing.feature.archived or not open_work(standing.feature.tasks):
-        raise UsageError(f"{name} has no open task.")
+    if standing.feature.archived or not for_agents(standing.feature):
+        raise UsageError(f"{name} has no open task for an agent.")
+
+
+def _why_not(pull: Pull, sha: str, branch: str) -> str | None:
+    if pull.closed_at is not None:
+        return "is closed"
+    if pull.is_fork:
+        return "comes from a fork, and agents work only on this repository's branches"
+    if pull.head_branch != branch:
+        return "is not from that branch"
+    if branch in (pull.repository.default_branch, LEDGER_BRANCH):
+        return "is from a branch that agents never push to"
+    if pull.head != sha:
+        return "has another head now. Comment `/morph implement` again"
+    return None
 
 
 def gather(repo: Repo, name: str, start: str, bundles: Sequence[Path]) -> tuple[str, list[str]]:
-    """One line of commits on top of `start`, and why any work was left out.
+    """Returns one line of commits on top of `start`, and why any work was left out.
 
     A bundle comes from a machine where an agent ran. So each commit is taken as a turn's files and nothing more: held
     to the same bounds, merged, ticked and validated here, and never checked out.
     """
     tip = start = repo.resolve(start)
-    landing = Committer(repo, load_settings(repo.tree("HEAD")), find_feature(repo.tree(start), name))
-    tasks, problems = open_work(landing.feature.tasks), []
+    settings = read_settings(repo, "HEAD")
+    committer = Committer(repo, settings, find_feature(repo.tree(start), name, settings))
+    problems = []
     for bundle in bundles:
         try:
-            for number, draft in enumerate(_drafts(repo, start, bundle)):
-                work = landing.implementation(draft, tasks)
-                if not number:
-                    work.require_change()
-                done = [task.id for task in work.marked(tasks)]
-                subject = f"Implement {listed(done)}" if done else "Answer the feedback"
-                proposal = landing.propose(work, tip, done, subject)
-                proposal.require_pass()
-                tip = proposal.commit
-        except (Setback, GitError) as error:
+            for commit in _taken(committer, start, tip, _drafts(repo, start, bundle)):
+                tip = commit
+        except Setback as setback:
+            problems.append(f"{bundle.name}: {setback.reason} That commit and those after it were left out.")
+        except GitError as error:
             problems.append(f"{bundle.name}: {error} That commit and those after it were left out.")
     return tip, problems
+
+
+def _taken(committer: Committer, start: str, tip: str, drafts: Sequence[Draft]) -> Iterator[str]:
+    """Yields a new commit for each draft. A tick that the runner later withdrew is not made."""
+    if not drafts:
+        return
+    repo, feature = committer.repo, committer.feature
+    tasks = for_agents(feature)
+    withdrawn: set[str] = set()
+    with suppress(UsageError):  # A draft that deletes the feature is refused below.
+        last = find_feature(repo.tree(drafts[-1].tree), feature.path, committer.settings)
+        withdrawn = {task.id for task in last.tasks if not task.done}
+    for draft in drafts:
+        work = committer.implementation(draft, tasks)
+        done = [task for task in work.marked if task.id not in withdrawn]
+        if not work.paths and not done:
+            continue
+        for task in done:
+            is_change = kind_of(task, feature) is TaskKind.CHANGE
+            if is_change and not work.paths and not _has_earlier_work(repo, start, draft, task, feature):
+                work.require_change()
+        subject = f"Implement {listed(task.id for task in done)}" if done else "Answer the feedback"
+        tip = committer.propose(work, tip, done, subject).commit
+        yield tip
+
+
+def _has_earlier_work(repo: Repo, start: str, draft: Draft, task: Task, feature: Feature) -> bool:
+    """Whether the runner's earlier commits hold work for a task that this one only ticks."""
+    changed = [file.path for file in repo.changed(start, draft.start) if not file.path.startswith(f"{feature.path}/")]
+    return bool(delivered([task], changed))
 
 
 def _drafts(repo: Repo, start: str, bundle: Path) -> list[Draft]:

@@ -1,11 +1,14 @@
-"""Which task an idle worker takes next, and how tasks are spread over runners."""
+"""Decides which tasks agents get, which one an idle worker takes next, and how they are spread over runners."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 
+from bot.agents.task_kinds import TaskKind, kind_of, waits_for
 from bot.model.errors import UsageError
-from bot.model.features import Task
+from bot.model.features import Feature, Task
 from bot.model.wording import listed
 from bot.specs.graph import groups, open_work, prerequisites, work
+
+_WHY_NO_AGENT = {TaskKind.PERSON: "it is for a person", TaskKind.OUTSIDE: "it acts on the outside world"}
 
 
 class Schedule:
@@ -19,7 +22,7 @@ class Schedule:
         self._done: set[str] = set()
 
     def take(self) -> Task | None:
-        """A task whose prerequisites are done and whose files no running task names."""
+        """Returns a task whose prerequisites are done and whose files no running task names."""
         busy = {name for task in self._running.values() for name in _files(task)}
         for place, task in enumerate(self._waiting):
             if self._needs[task.id] <= self._done and busy.isdisjoint(_files(task)):
@@ -33,18 +36,39 @@ class Schedule:
             self._done.add(task.id)
 
 
-def chosen_tasks(tasks: Sequence[Task], ids: Collection[str] = ()) -> list[Task]:
-    """The open ones among these, or all that are open. An optional task is done only when it is named."""
+def chosen_tasks(feature: Feature, ids: Collection[str] = ()) -> list[Task]:
+    """Returns the open ones among these, or all that are open. An optional task is done only when it is named."""
+    tasks = feature.tasks
     if not ids:
         return open_work(tasks)
-    if unknown := set(ids) - {task.id for task in work(tasks)}:
+    wanted = set(ids)
+    if unknown := wanted - {task.id for task in work(tasks)}:
         raise UsageError(f"There is no task {listed(sorted(unknown), 'or')} to carry out. `morph plan` lists them.")
-    chosen, wanted = [task for task in work(tasks) if task.id in ids and not task.done], set(ids)
-    needs = prerequisites(tasks, [task.id for task in (*open_work(tasks), *chosen)])
+    chosen = [task for task in work(tasks) if task.id in wanted and not task.done]
+    needs = prerequisites(tasks, [task.id for task in (*for_agents(feature), *chosen)])
     for task in chosen:
         if unmet := needs[task.id] - wanted:
             raise UsageError(f"{task.id} waits for {listed(sorted(unmet))}. Name those too, or do them first.")
     return chosen
+
+
+def left_to_people(feature: Feature) -> dict[str, str]:
+    """Returns why no agent gets a task, by its id. A task that declares that it needs such a task is held back too."""
+    unfinished = {task.id: task for task in work(feature.tasks) if not task.done}
+    kinds = {id: kind_of(task, feature) for id, task in unfinished.items()}
+    reasons = {id: _WHY_NO_AGENT[kind] for id, kind in kinds.items() if kind.is_for_people}
+    if not reasons:
+        return reasons
+    for id in (id for group in groups(feature.tasks) for id in group if id in unfinished and id not in reasons):
+        if needed := waits_for(unfinished[id], feature, reasons):
+            reasons[id] = f"it waits for {listed(needed)}"
+    return reasons
+
+
+def for_agents(feature: Feature) -> list[Task]:
+    """Returns the open tasks that agents may be given."""
+    for_people = left_to_people(feature)
+    return [task for task in open_work(feature.tasks) if task.id not in for_people]
 
 
 def can_overlap(tasks: Sequence[Task], todo: Sequence[Task]) -> bool:
@@ -58,24 +82,28 @@ def can_overlap(tasks: Sequence[Task], todo: Sequence[Task]) -> bool:
 
 
 def shares(tasks: Sequence[Task], todo: Sequence[Task], squad_of: Callable[[Task], str]) -> dict[str, list[str]]:
-    """Each squad's tasks. Runners cannot wait for each other, so squads that would have to are put together."""
-    needs, squads = prerequisites(tasks, [task.id for task in todo]), {task.id: squad_of(task) for task in todo}
+    """Returns each squad's tasks. Runners cannot wait for each other, so squads that would have to are put together."""
+    needs = prerequisites(tasks, [task.id for task in todo])
+    squads = {task.id: squad_of(task) for task in todo}
     together = {squad: frozenset([squad]) for squad in squads.values()}
     first_to_name: dict[str, str] = {}
     for task in todo:
-        linked = {task.id, *needs[task.id], *(first_to_name.setdefault(name, task.id) for name in _files(task))}
+        sharing_files = [first_to_name.setdefault(name, task.id) for name in _files(task)]
+        linked = {task.id, *needs[task.id], *sharing_files}
         joined = frozenset[str]().union(*{together[squads[other]] for other in linked})
         together |= dict.fromkeys(joined, joined)
-    found: dict[str, list[str]] = {}
+    by_runner: dict[str, list[str]] = {}
     for task in todo:
-        found.setdefault("+".join(sorted(together[squads[task.id]])), []).append(task.id)
-    return found
+        runner = "+".join(sorted(together[squads[task.id]]))
+        by_runner.setdefault(runner, []).append(task.id)
+    return by_runner
 
 
 def _chains(tasks: Sequence[Task], needs: Mapping[str, Collection[str]]) -> dict[str, int]:
-    """For each task, how many follow it one after another."""
+    """Returns for each task how many follow it one after another."""
     chains = dict.fromkeys(needs, 0)
-    for later in (each for group in reversed(groups(tasks)) for each in group if each in chains):
+    last_first = [id for group in reversed(groups(tasks)) for id in group if id in chains]
+    for later in last_first:
         for earlier in needs[later]:
             chains[earlier] = max(chains[earlier], chains[later] + 1)
     return chains

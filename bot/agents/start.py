@@ -8,8 +8,9 @@ from bot.agents.workshop import Rules
 from bot.check.change import read_change
 from bot.check.feature_status import ProjectFiles
 from bot.check.features import find_feature, require_order
+from bot.check.settings_source import settings_for
 from bot.config.load import load_settings
-from bot.config.settings import Settings
+from bot.config.settings import CONFIG_PATH, Settings
 from bot.git import writing
 from bot.git.repo import Repo
 from bot.insights.lessons import MEMORY
@@ -26,25 +27,52 @@ from bot.policy.trust.levels import everyone
 from bot.specs.places import Locator
 
 _GIVEN_COMMAND = "command"
+_SECTIONS_WITH_COMMANDS = ("tests", "prove", "notify")
 
 
 def read_rules(repo: Repo, commit: str, agent: str | None, command: str | None, seconds: float) -> Rules:
     tree = repo.tree(commit)
-    settings, team = load_settings(tree), load_team(tree)
+    settings, team = read_settings(repo, commit), load_team(tree)
     if agent is not None and command is not None:
         raise UsageError("Give --agent or --agent-command, not both.")
-    if command and command.strip():
-        team, agent = team.with_changes(agents={**team.agents, _GIVEN_COMMAND: Agent(command=command)}), _GIVEN_COMMAND
-    if not (name := agent or (command is None and team.default)):
+    if command is None:
+        name = agent or team.default
+    elif command.strip():
+        name = _GIVEN_COMMAND
+        team = team.with_changes(agents={**team.agents, name: Agent(command=command)})
+    else:
+        name = None
+    if not name:
         raise UsageError(
             f"Name the agent with --agent ({listed(Preset, 'or')}) or --agent-command, or commit one in {TEAM_PATH}."
         )
-    team.agent(name)
+    team.agent(name)  # Refuses a name that the team does not have.
     return Rules(tree, settings, team, Prompts(tree), name, seconds)
 
 
+def read_settings(repo: Repo, head: str) -> Settings:
+    """Returns the base branch's settings, as for a pull request.
+
+    Where the base has no command for the tests, the proof or notifications, the head's is used. That loosens nothing.
+    """
+    base = repo.default_base()
+    settings = settings_for(repo, base, head)
+    if not base or not _settings_differ(repo, base, head):
+        return settings
+    try:
+        own = load_settings(repo.tree(head))
+    except FileError:
+        return settings
+    lacking = [name for name in _SECTIONS_WITH_COMMANDS if not getattr(settings, name).command]
+    return settings.with_changes(**{name: getattr(own, name) for name in lacking if getattr(own, name).command})
+
+
+def _settings_differ(repo: Repo, base: str, head: str) -> bool:
+    return bool(repo.run("diff-tree", "-r", "--name-only", base, head, "--", CONFIG_PATH))
+
+
 def locate(repo: Repo, name: str, start: str) -> Feature:
-    """In the commit where the run starts, else on its branch, else among the uncommitted files."""
+    """Finds the feature in the commit where the run starts, else on its branch, else among the uncommitted files."""
     try:
         return find_feature(repo.tree(start), name)
     except UsageError:
@@ -69,13 +97,29 @@ def catch_up(repo: Repo, branch: Branch, feature: Feature, start: str) -> Featur
 
 
 def beginning(repo: Repo, branch: Branch, start: str) -> str:
-    """Where the agents' work begins. A run started from the branch itself answers for all of it."""
-    outside = (repo.default_base() or start) if branch.is_named(repo.branch()) else start
-    return outside if outside == branch.tip else repo.merge_base(outside, branch.tip) or start
+    """Returns where the agents' work begins. A run started from the branch itself answers for all of it."""
+    outside = start
+    if branch.is_named(repo.branch()):
+        outside = repo.default_base() or start
+    if outside == branch.tip:
+        return outside
+    return repo.merge_base(outside, branch.tip) or start
 
 
-def left_out(repo: Repo, feature: Feature) -> list[str]:
-    """Uncommitted files that the user may expect the run to use."""
+def notes_on_what_is_read(repo: Repo, feature: Feature) -> list[str]:
+    """Returns a sentence for each thing in the user's checkout that the run does not go by."""
+    notes = []
+    if paths := _left_out(repo, feature):
+        notes.append(f"The run reads what is committed, so not your changes to {listed(paths)}.")
+    base = repo.default_base()
+    if base and _settings_differ(repo, base, "HEAD"):
+        name = repo.run("rev-parse", "--abbrev-ref", base)
+        notes.append(f"The settings of {name} apply, as on a pull request. Yours only add commands that it lacks.")
+    return notes
+
+
+def _left_out(repo: Repo, feature: Feature) -> list[str]:
+    """Returns the uncommitted files that the user may expect the run to use."""
     listing = ("--no-optional-locks", "status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     paths = [entry[3:] for entry in repo.run(*listing, "--", ".morph", feature.path).split("\0") if entry]
     own = [path for path in paths if path.startswith(f"{feature.path}/")]
@@ -87,9 +131,10 @@ def left_out(repo: Repo, feature: Feature) -> list[str]:
 
 
 def trust_in(repo: Repo, login: str | None, settings: Settings) -> Trust:
-    for trust in everyone(author_events(repo), settings, now()) if login else []:
-        if trust.person.login.lower() == str(login).lower():
-            return trust
+    if login:
+        for trust in everyone(author_events(repo), settings, now()):
+            if trust.person.login.lower() == login.lower():
+                return trust
     return Trust(GHOST, Level.LOW)
 
 

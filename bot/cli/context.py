@@ -26,7 +26,7 @@ from bot.specs.graph import open_work, work
 @format_option("markdown")
 @repo_option
 def context(name: str, ids: tuple[str, ...], budget: int, output: str, repo: Path) -> None:
-    """Choose the prime, roles and standards that an agent is given. `--format markdown` prints the text itself."""
+    """Show the rules, roles and standards that an agent is given. `--format markdown` prints the text itself."""
     repository = Repo.open(repo)
     tree = FolderTree(repository.root)
     feature = find_feature(tree, name)
@@ -43,9 +43,9 @@ def context(name: str, ids: tuple[str, ...], budget: int, output: str, repo: Pat
 
 def _tasks(feature: Feature, ids: tuple[str, ...]) -> list[Task]:
     by_id = {task.id: task for task in feature.tasks}
-    if unknown := [each for each in ids if each not in by_id]:
+    if unknown := [id for id in ids if id not in by_id]:
         raise UsageError(f"{feature.name} has no task {unknown[0]!r}. `morph plan {feature.name}` lists its tasks.")
-    return [by_id[each] for each in ids] or open_work(feature.tasks) or work(feature.tasks)
+    return [by_id[id] for id in ids] or open_work(feature.tasks) or work(feature.tasks)
 
 
 def _as_json(chosen: Context, budget: int) -> dict[str, object]:
@@ -53,15 +53,16 @@ def _as_json(chosen: Context, budget: int) -> dict[str, object]:
         "prime": chosen.kind,
         "domains": chosen.domains,
         "roles": {squad.name: [role.name for role in squad.roles] for squad in chosen.squads},
+        "requirements": chosen.requirements,
         "standards": [
             {
-                "path": each.path,
-                "title": each.title,
-                "why": each.why,
-                "tokens": each.tokens,
-                "whole": each.whole,
+                "path": document.path,
+                "title": document.title,
+                "why": document.why,
+                "tokens": document.tokens,
+                "whole": document.whole,
             }
-            for each in chosen.standards
+            for document in chosen.standards
         ],
         "standards_available": chosen.available,
         "budget": budget,
@@ -73,21 +74,19 @@ def _as_json(chosen: Context, budget: int) -> dict[str, object]:
 
 
 def _lines(feature: Feature, chosen: Context, budget: int) -> list[str]:
-    return [
-        f"{feature.name}: the {chosen.kind} prime" + f", for {listed(chosen.domains)} work" * bool(chosen.domains),
-        "",
-        "Roles",
-        *(f"  {squad.name}: {', '.join(role.name for role in squad.roles)}" for squad in chosen.squads),
-        "",
-        f"Standards: {len(chosen.standards)} of {chosen.available:,}",
-        *(
-            f"  {each.path} ({each.tokens:,} tokens{', in part' * (not each.whole)}): {each.why}"
-            for each in chosen.standards
-        ),
-        "",
-        f"About {chosen.tokens:,} tokens of a budget of {budget:,}. "
-        f"Loading everything takes {chosen.everything:,}, so this saves {chosen.saving:.0%}.",
-    ]
+    heading = f"{feature.name}: the {chosen.kind} prime"
+    if chosen.domains:
+        heading += f", for {listed(chosen.domains)} work"
+    lines = [heading, "", "Roles"]
+    lines += [f"  {squad.name}: {', '.join(member.name for member in squad.roles)}" for squad in chosen.squads]
+    if chosen.requirements:
+        lines += ["", f"Requirements: {listed(chosen.requirements, most=10)}"]
+    lines += ["", f"Standards: {len(chosen.standards)} of {chosen.available:,}"]
+    for document in chosen.standards:
+        size = f"{document.tokens:,} tokens" if document.whole else f"{document.tokens:,} tokens, in part"
+        lines.append(f"  {document.path} ({size}): {document.why}")
+    total = f"About {chosen.tokens:,} tokens of a budget of {budget:,}."
+    return [*lines, "", f"{total} Loading everything takes {chosen.everything:,}, so this saves {chosen.saving:.0%}."]
 
 
 def _server_lines(servers: Servers) -> list[str]:

@@ -6,7 +6,9 @@ from pathlib import Path
 
 import click
 
+from bot.agents.stop_check import StopEvent, answer_hook
 from bot.cli.options import echo_json, json_only_option, repo_option
+from bot.git.repo import Repo
 from bot.model.errors import MorphError
 
 
@@ -20,12 +22,10 @@ def hook() -> None:
 @json_only_option
 @repo_option
 def stop(feature: str | None, repo: Path) -> None:
-    """Tell Claude Code to go on while validators fail or tasks are open.
+    """Tell Claude Code to go on while its work fails, is hollow, or leaves tasks open.
 
     Reads a Stop hook's JSON on standard input. It blocks at most five times in a row.
     """
-    from bot.agents.stop_check import StopEvent, answer_hook
-    from bot.git.repo import Repo
 
     # Under `morph run`, morph itself judges the turn and ticks the tasks.
     if os.environ.get("MORPH_ROLE"):

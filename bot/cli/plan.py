@@ -5,6 +5,7 @@ from pathlib import Path
 
 import click
 
+from bot.agents import runners
 from bot.check.feature_status import ProjectFiles
 from bot.check.features import find_feature, require_order
 from bot.cli.options import echo_json, format_option, repo_option
@@ -23,8 +24,6 @@ def plan(name: str, matrix: bool, repo: Path, output: str) -> None:
     feature = find_feature(tree, name)
     require_order(feature)
     if matrix:
-        from bot.agents import runners
-
         click.echo(json.dumps(runners.matrix(tree, feature)))
         return
     groups, critical_path = graph.groups(feature.tasks), graph.critical_path(feature.tasks)

@@ -3,17 +3,15 @@
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
 
 import click
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
-from bot.agents.records import Entry
+from bot.agents.records import JournalEntry
 from bot.model.runs import Run
 from bot.render.escape import plain
 from bot.render.runs import entry_line
-
-if TYPE_CHECKING:
-    from rich.progress import Progress
 
 
 class Lines:
@@ -22,8 +20,9 @@ class Lines:
         with suppress(OSError):
             click.echo(plain(text), err=True)
 
-    def recorded(self, run: Run, entry: Entry | None) -> None:
-        if line := entry and entry_line(entry):
+    def recorded(self, run: Run, entry: JournalEntry | None) -> None:
+        line = entry_line(entry) if entry else None
+        if line:
             self.note(line)
 
     @contextmanager
@@ -34,14 +33,14 @@ class Lines:
 class Live(Lines):
     """A bar for the feature, and a row for each agent at work."""
 
-    def __init__(self, progress: "Progress") -> None:
+    def __init__(self, progress: Progress) -> None:
         self._progress = progress
         self._whole = progress.add_task("", total=None)
 
     def note(self, text: str) -> None:
         self._progress.console.out(plain(text), highlight=False)
 
-    def recorded(self, run: Run, entry: Entry | None) -> None:
+    def recorded(self, run: Run, entry: JournalEntry | None) -> None:
         super().recorded(run, entry)
         label = plain(f"{run.feature}: {run.done}/{run.total} tasks, {run.thread} thread {run.id}")
         self._progress.update(self._whole, description=label, total=run.total + 1, completed=run.done)
@@ -60,8 +59,6 @@ def watcher() -> Iterator[Lines]:
     if not sys.stderr.isatty():
         yield Lines()
         return
-    from rich.console import Console
-    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     columns = TextColumn("{task.description}", markup=False), BarColumn(20), TimeElapsedColumn()
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as progress:

@@ -6,9 +6,14 @@ from typing import Any
 
 import click
 
+from bot.agents.records import runs_folder
+from bot.agents.run import RunRequest, run_feature
 from bot.cli.options import echo_json, format_option, repo_option
+from bot.cli.progress import watcher
+from bot.git.repo import Repo
 from bot.model.errors import UsageError
 from bot.model.runs import RunStatus, Strategy, Thread
+from bot.render.runs import run_json, summary
 
 
 @click.command()
@@ -17,13 +22,13 @@ from bot.model.runs import RunStatus, Strategy, Thread
 @click.option(
     "--agent-command", "command", metavar="CMD", help="A shell command that reads a prompt on standard input."
 )
-@click.option("--thread", type=click.Choice([str(each) for each in Thread]), help="By default morph chooses.")
+@click.option("--thread", type=click.Choice(list(map(str, Thread))), help="By default morph chooses.")
 @click.option("--max-concurrent", "workers", type=click.IntRange(1, 64), metavar="N", help="Workers; 3 by default.")
 @click.option("--timeout", "seconds", type=click.IntRange(1), default=1800, help="Seconds for a turn; 1800 by default.")
-@click.option("--strategy", type=click.Choice([str(each) for each in Strategy]), help="How fusion picks a candidate.")
+@click.option("--strategy", type=click.Choice(list(map(str, Strategy))), help="How fusion picks a candidate.")
 @click.option("--select", metavar="NAME", help="Take this candidate of a fusion thread that waits for a choice.")
 @click.option("--tasks", metavar="IDS", default="", help="Only these tasks, separated by commas.")
-@click.option("--from", "start", metavar="REF", help="Start from this commit. The settings still come from HEAD.")
+@click.option("--from", "start", metavar="REF", help="Start from this commit. Roles and prompts still come from HEAD.")
 @click.option("--login", envvar="GITHUB_ACTOR", help="Whose trust counts. GITHUB_ACTOR by default; without one, low.")
 @click.option("--open-pr", is_flag=True, help="Push the branch and open its pull request.")
 @repo_option
@@ -37,26 +42,22 @@ def run(
     """
     if os.name != "posix":
         raise UsageError("morph run needs Linux, macOS or WSL.")
-    from bot.agents.records import runs_folder
-    from bot.agents.run import Order, run_feature
-    from bot.cli.progress import watcher
-    from bot.git.repo import Repo
-    from bot.render.runs import run_json, summary
-
-    repository = Repo.open(repo)
-    order = Order(
-        thread=Thread(thread) if thread else Thread.FUSION if strategy or rest["select"] else None,
+    if not thread and (strategy or rest["select"]):
+        thread = Thread.FUSION
+    request = RunRequest(
+        thread=Thread(thread) if thread else None,
         strategy=Strategy(strategy or Strategy.BEST_OF_N),
-        tasks=[each.strip() for each in tasks.split(",") if each.strip()],
+        tasks=[id.strip() for id in tasks.split(",") if id.strip()],
         **rest,
     )
+    repository = Repo.open(repo)
     publisher = None
     if open_pr:
-        from bot.agents.commits.publishing import Publisher
+        from bot.agents.commits.publishing import Publisher  # It imports PyGithub.
 
         publisher = Publisher(repository)
     with watcher() as watching:
-        result = run_feature(repository, order, watching)
+        result = run_feature(repository, request, watching)
     went_well = result.status in (RunStatus.COMPLETED, RunStatus.WAITING)
     if output == "text":
         click.echo(summary(result, str(runs_folder(repository) / result.id)))

@@ -1,10 +1,11 @@
 """`morph thread`."""
 
-import os
 from pathlib import Path
 
 import click
 
+from bot.agents import runners
+from bot.agents.process.lifetime import stop
 from bot.agents.records import read_runs
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
@@ -37,7 +38,6 @@ def list_runs(repo: Path, output: str) -> None:
 @format_option()
 def kill(name: str, repo: Path, output: str) -> None:
     """Stop a run, named by its id or its feature. Finished tasks are kept."""
-    from bot.agents.process.lifetime import stop
 
     repository = Repo.open(repo)
     named = [run for run in read_runs(repository) if name in (run.id, run.feature)]
@@ -60,11 +60,9 @@ def kill(name: str, repo: Path, output: str) -> None:
 @repo_option
 def admit(feature: str, pr: int, sha: str, branch: str, repo: Path) -> None:
     """For workflows: check that agents may work on a pull request."""
-    from bot.agents import runners
-    from bot.github.connection import Connection
-    from bot.github.host import GitHub
+    from bot.agents.commits.publishing import connect  # It imports PyGithub.
 
-    runners.admit(Repo.open(repo), GitHub(Connection.from_environment(os.environ)).pull(pr), sha, branch, feature)
+    runners.admit(Repo.open(repo), connect().pull(pr), sha, branch, feature)
 
 
 @thread.command()
@@ -77,7 +75,6 @@ def gather(feature: str, bundles: tuple[Path, ...], start: str, repo: Path) -> N
 
     Exits 1 if any work was left out.
     """
-    from bot.agents import runners
 
     commit, problems = runners.gather(Repo.open(repo), feature, start, bundles)
     for problem in problems:

@@ -3,12 +3,13 @@
 import os
 import shutil
 import stat
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
 from bot.git.process import GitProcess
 from bot.git.repo import Repo
-from bot.git.writing import NO_HOOKS
+from bot.git.writing import NO_HOOKS, raw_entries
 from bot.model.errors import GitError
 
 _WHOLE = ("core.sparseCheckout=false", "core.safecrlf=false", "core.fsmonitor=false", "submodule.recurse=false")
@@ -24,7 +25,7 @@ class Head:
 
 
 def heads(repo: Repo, pattern: str = "") -> dict[str, Head]:
-    """The local branches, by name."""
+    """Returns the local branches, by name."""
     layout = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)%00"
     lines = repo.run("for-each-ref", layout, f"refs/heads/{pattern}").split("\0")[:-1]
     rows = (line.lstrip("\n").split(" ", 2) for line in lines)
@@ -45,6 +46,9 @@ class Worktree:
         self.folder = folder
         self._own = repo.common_dir / "worktrees" / folder.name
         self._git = GitProcess(folder, {**repo.git.environment, **self._location()})
+        self.repo = copy(repo)
+        """The repository as this worktree sees it, whatever an agent has done to its `.git`."""
+        self.repo.git, self.repo.root = self._git, folder
 
     def _location(self) -> dict[str, str]:
         return {"GIT_DIR": str(self._own), "GIT_WORK_TREE": str(self.folder), "GIT_INDEX_FILE": f"{self._own}/index"}
@@ -58,7 +62,7 @@ class Worktree:
         self._run("clean", "-ffdq")
 
     def snapshot(self, start: str) -> str:
-        """The tree of the files as they stand, committed or not."""
+        """Returns the tree of the files as they stand, committed or not."""
         self._mend()
         # The agent may have staged litter itself. What the project tracks there is staged again by `--update`.
         self._run("--no-literal-pathspecs", "reset", "--quiet", start, "--", *(f":(glob)**/{name}" for name in _LITTER))
@@ -69,25 +73,30 @@ class Worktree:
         return self._run("write-tree")
 
     def _only_converted(self, start: str) -> str:
-        """Index entries for files that nobody changed, but git did: those committed before a rule on line ends."""
-        fields = self._run("diff-index", "--cached", "-z", "--no-renames", "--diff-filter=M", start).split("\0")[:-1]
-        rows = ((path, *line[1:].split()) for line, path in zip(fields[::2], fields[1::2], strict=True))
-        before = {
-            path: (mode, blob)
-            for path, mode, new_mode, blob, *_ in rows
-            if mode == new_mode and mode.startswith("100") and path.isprintable() and (self.folder / path).is_file()
-        }
+        """Returns index entries for files that only git changed: those committed before a rule on line ends."""
+        raw = self._git.run(*_OPTIONS, "diff-index", "--cached", "-z", "--no-renames", "--diff-filter=M", start).output
+        before = {}
+        for entry in raw_entries(raw):
+            is_plain_file = entry.old_mode == entry.new_mode and entry.old_mode.startswith("100")
+            if is_plain_file and entry.path.isprintable() and (self.folder / entry.path).is_file():
+                before[entry.path] = entry
+        if not before:
+            return ""
         paths = "".join(f"./{path}\n" for path in before)
-        on_disk = self._run("hash-object", "--no-filters", "--stdin-paths", stdin=paths).split() if before else []
-        pairs = zip(before.items(), on_disk, strict=True)
-        return "".join(f"{mode} {blob}\t{path}\0" for (path, (mode, blob)), now in pairs if now == blob)
+        on_disk = self._run("hash-object", "--no-filters", "--stdin-paths", stdin=paths).split()
+        untouched = [entry for entry, blob in zip(before.values(), on_disk, strict=True) if blob == entry.old_blob]
+        return "".join(f"{entry.old_mode} {entry.old_blob}\t{entry.path}\0" for entry in untouched)
+
+    def remove(self) -> None:
+        _delete(self.folder)
+        _delete(self._own)
 
     def head(self) -> tuple[str | None, str | None]:
-        """Its commit, and the branch that an agent has switched to. A new orphan branch has no commit."""
+        """Returns its commit, and the branch that an agent has switched to. A new orphan branch has no commit."""
         head = (self._own / "HEAD").read_text(errors="surrogateescape").strip()
         if not head.startswith("ref: "):
             return head, None
-        return Repo(self._git).find("HEAD"), head.removeprefix("ref: refs/heads/")
+        return self.repo.find("HEAD"), head.removeprefix("ref: refs/heads/")
 
     def detach(self, commit: str) -> None:
         """The files stay as they are."""

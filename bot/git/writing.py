@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from bot.git.process import GitProcess
@@ -17,6 +17,31 @@ class Merged:
     conflicts: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class RawEntry:
+    """One file of a raw diff. A side on which the file does not exist has the mode `000000`."""
+
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+    old_path: str
+    path: str
+
+
+def raw_entries(output: bytes) -> list[RawEntry]:
+    fields = iter(output.split(b"\0")[:-1])
+    return [raw_entry(field, fields) for field in fields]
+
+
+def raw_entry(header: bytes, fields: Iterator[bytes]) -> RawEntry:
+    """Reads the entry with this header, taking its paths from the fields that follow."""
+    old_mode, new_mode, old_blob, new_blob, status = header[1:].decode().split()
+    old_path = os.fsdecode(next(fields))
+    path = os.fsdecode(next(fields)) if status.startswith("R") else old_path
+    return RawEntry(old_mode, new_mode, old_blob, new_blob, old_path, path)
+
+
 def commit(repo: Repo, tree: str, message: str, *parents: str) -> str:
     """Made in morph's name, so that it needs no git identity and is never taken for a person's work."""
     git = GitProcess(repo.root, {**repo.git.environment, **IDENTITY})
@@ -28,8 +53,10 @@ def commit(repo: Repo, tree: str, message: str, *parents: str) -> str:
 def merged(repo: Repo, left: str, right: str) -> Merged:
     answer = repo.git.run("merge-tree", "--write-tree", "--name-only", "--no-messages", "-z", left, right, ok=(0, 1))
     tree, *paths = filter(None, os.fsdecode(answer.output).split("\0"))
+    if not answer.status:
+        return Merged(tree)
     # A conflict over a folder's new name lists no file.
-    return Merged(tree, tuple(paths or ["a renamed folder"]) if answer.status else ())
+    return Merged(tree, tuple(paths or ["a renamed folder"]))
 
 
 def stored(repo: Repo, data: bytes) -> str:
@@ -38,13 +65,13 @@ def stored(repo: Repo, data: bytes) -> str:
 
 
 def entries_changed(repo: Repo, base: str, head: str) -> dict[str, str]:
-    """The entries that make `head` out of `base`, for `edited`."""
-    fields = repo.run("diff-tree", "-r", "-z", "--no-renames", base, head).split("\0")[:-1]
-    return {path: " ".join(line.split()[1:4:2]) for line, path in zip(fields[::2], fields[1::2], strict=True)}
+    """Returns the entries that make `head` out of `base`, for `edited`."""
+    raw = repo.git.run("diff-tree", "-r", "-z", "--no-renames", base, head).output
+    return {entry.path: f"{entry.new_mode} {entry.new_blob}" for entry in raw_entries(raw)}
 
 
 def edited(repo: Repo, tree: str, entries: Mapping[str, str]) -> str:
-    """The tree with these paths set to a mode and a blob. Mode 0 removes the path."""
+    """Returns the tree with these paths set to a mode and a blob. Mode 0 removes the path."""
     with tempfile.TemporaryDirectory(prefix="morph-") as scratch:
         git = GitProcess(repo.root, {**repo.git.environment, "GIT_INDEX_FILE": f"{scratch}/index"})
         plainly = (*NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")

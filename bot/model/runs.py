@@ -28,7 +28,7 @@ class Strategy(StrEnum):
 class RunStatus(StrEnum):
     RUNNING = "running"
     WAITING = "waiting"
-    """For a person's approval or choice."""
+    """For a person's approval or choice, or for tasks that no agent may do."""
     COMPLETED = "completed"
     FAILED = "failed"
     INTERRUPTED = "interrupted"
@@ -91,6 +91,8 @@ class AgentTurn:
     """Why it did not end well, or a reviewer's score, or the owner's word."""
     log: str = ""
     """The name of its log in the run's folder."""
+    report: str = ""
+    """What the agent said of a task that only checks, or that it could not do."""
 
     @property
     def seconds(self) -> float:
@@ -152,6 +154,17 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class LeftTask:
+    """An open task that the run leaves to a person."""
+
+    id: str
+    description: str
+    reason: str
+    failed: bool = False
+    """An agent should have been able to finish it, so the run has failed."""
+
+
+@dataclass(frozen=True, slots=True)
 class Run:
     id: str
     feature: str
@@ -175,6 +188,7 @@ class Run:
     interventions: tuple[Intervention, ...] = ()
     bundles: tuple[Bundle, ...] = ()
     candidates: tuple[Candidate, ...] = ()
+    left: tuple[LeftTask, ...] = ()
 
     @property
     def seconds(self) -> float:
@@ -185,4 +199,6 @@ class Run:
         return sum(turn.seconds for turn in self.turns)
 
 
-Outcome, Status, Turn = TurnOutcome, RunStatus, AgentTurn
+Outcome = TurnOutcome
+Status = RunStatus
+Turn = AgentTurn

@@ -2,47 +2,77 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from typing import Any
+from typing import Any, assert_never
 
-from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, Run, TurnOutcome
+from bot.model.runs import AgentTurn, Bundle, Candidate, Checkpoint, Intervention, LeftTask, Run, TurnOutcome
 from bot.model.wording import counted, listed
 from bot.render.escape import markdown, plain, plain_lines, shortened
 
 
-def entry_line(entry: AgentTurn | Checkpoint | Intervention | Bundle | Candidate) -> str | None:
-    """None for what the summary says better."""
+def entry_line(entry: AgentTurn | Checkpoint | Intervention | Bundle | Candidate | LeftTask) -> str | None:
+    """Returns a line of progress, or None for what the summary says better."""
     match entry:
         case AgentTurn():
-            who = " ".join(filter(None, (entry.role, listed(entry.tasks) if entry.squad else "")))
-            detail = f": {shortened(entry.detail, 300)}" if entry.detail else ""
-            log = "" if entry.outcome is TurnOutcome.DONE else f" [{entry.log}]"
-            return plain(f"{who}: {entry.outcome} in {duration(entry.seconds)}{detail}{log}")
+            return plain(_turn_line(entry))
         case Checkpoint():
-            result = "passed" if entry.passed else "failed"
-            return plain(f"checkpoint{' ' * bool(entry.tasks)}{listed(entry.tasks)}: {result}: {entry.reason}")
+            label = f"checkpoint {listed(entry.tasks)}".strip()
+            return plain(f"{label}: {'passed' if entry.passed else 'failed'}: {entry.reason}")
         case Candidate():
-            return plain(
-                f"candidate {entry.name} ({entry.agent}): {entry.score:.2f} from checkpoint {entry.checkpoint:.2f}, "
-                f"quality {entry.quality:.2f}, completeness {entry.completeness:.2f}"
-                + (f", on {entry.branch}" if entry.branch else "")
-                + (", chosen" if entry.chosen else "")
-            )
-        case _:
+            return plain(_candidate_line(entry))
+        case Intervention() | Bundle() | LeftTask():
             return None
+        case _:
+            assert_never(entry)
+
+
+def _turn_line(turn: AgentTurn) -> str:
+    who = f"{turn.role} {listed(turn.tasks)}" if turn.squad else turn.role
+    line = f"{who}: {turn.outcome} in {duration(turn.seconds)}"
+    if said := turn.detail or " ".join(turn.report.split()):
+        line += f": {shortened(said, 300)}"
+    if turn.outcome is not TurnOutcome.DONE:
+        line += f" [{turn.log}]"
+    return line
+
+
+def _candidate_line(candidate: Candidate) -> str:
+    who = f"candidate {candidate.name} ({candidate.agent})"
+    parts = [
+        f"{who}: {candidate.score:.2f} from checkpoint {candidate.checkpoint:.2f}",
+        f"quality {candidate.quality:.2f}",
+        f"completeness {candidate.completeness:.2f}",
+    ]
+    if candidate.branch:
+        parts.append(f"on {candidate.branch}")
+    if candidate.chosen:
+        parts.append("chosen")
+    return ", ".join(parts)
 
 
 def summary(run: Run, logs: str) -> str:
     tokens, cost = _totals(run)
     tasks = f"{run.done} of {counted(run.total, 'task')} done" if run.total else "no tasks yet"
     figures = [tasks, f"{run.thread} thread", duration(run.seconds)]
-    figures += [counted(tokens, "token")] if tokens is not None else []
-    figures += [f"${cost:.2f}"] if cost is not None else []
+    if tokens is not None:
+        figures.append(counted(tokens, "token"))
+    if cost is not None:
+        figures.append(f"${cost:.2f}")
     lines = [f"{run.feature}: {run.status} ({', '.join(figures)})", run.reason]
-    return plain_lines("\n".join([*lines, f"Logs: {logs}"] if run.turns else lines))
+    if run.turns:
+        lines.append(f"Logs: {logs}")
+    return plain_lines("\n".join(lines))
 
 
 def pull_request_body(run: Run) -> str:
-    return f"Feature: {markdown(run.feature)}\n\nOpened by `morph run`. Coding agents wrote the commits by `morph`.\n"
+    lines = [
+        f"Feature: {markdown(run.feature)}",
+        "",
+        "Opened by `morph run`. Coding agents wrote the commits by `morph`.",
+    ]
+    if run.left:
+        lines += ["", "Left for a person:", ""]
+        lines += [f"- {markdown(shortened(f'{task.id} {task.description}', 200))}" for task in run.left]
+    return "\n".join(lines) + "\n"
 
 
 def runs_table(runs: Sequence[Run]) -> str:
@@ -77,7 +107,7 @@ def _json_value(value: Any) -> Any:
 
 
 def _totals(run: Run) -> tuple[int | None, float | None]:
-    """Of the turns that reported any."""
+    """Returns the tokens and the cost of the turns that reported any."""
     tokens = [turn.usage.tokens for turn in run.turns if turn.usage.tokens is not None]
     costs = [turn.usage.cost for turn in run.turns if turn.usage.cost is not None]
     return sum(tokens) if tokens else None, sum(costs) if costs else None

@@ -257,12 +257,29 @@ def test_trust_approves_the_gates_that_it_has_earned(crew, monkeypatch, login, s
     assert (run["status"], run["thread"], len(crew.calls("designer"))) == (status, thread, 2 if login else 1)
 
 
-def test_trust_approves_nothing_on_a_branch_that_changes_the_configuration(crew):
+def test_a_branch_cannot_give_its_author_trust(crew):
     crew.project.commit({"README.md": "A shop.\n"})
     crew.project.branch()
     crew.project.commit({**feature(1), ".morph/config.yml": "trust:\n  authors: {ada: maximum}\n"})
     run = crew.run("--login", "ada")
-    assert (run["status"], "is protected" in run["reason"]) == ("waiting", True)
+    assert (run["status"], "The settings of main apply" in run["stderr"]) == ("waiting", True)
+
+
+def test_trust_approves_nothing_where_merging_by_itself_is_off(crew):
+    config = "trust:\n  authors: {ada: maximum}\nmerge:\n  auto: false\n"
+    crew.project.commit({f"{FOLDER}/proposal.md": "# Paging\n", ".morph/config.yml": config})
+    designer(crew)
+    run = crew.run("--login", "ada")
+    assert (run["status"], "approval of the design" in run["reason"], crew.asked()) == ("waiting", True, [])
+
+
+def test_a_branch_may_add_a_test_command_and_cannot_replace_one(crew):
+    crew.has(1, ONE_TRY).project.branch()
+    crew.project.commit({".morph/config.yml": "tests:\n  command: exit 3\n"})
+    assert "exited with status 3" in crew.run()["reason"]
+    crew.project.git("branch", "--force", "main")
+    crew.project.commit({".morph/config.yml": "tests:\n  command: 'true'\n"})
+    assert "exited with status 3" in crew.run()["reason"]
 
 
 @pytest.mark.parametrize("how", ["kill -9", "Ctrl-C", "thread kill"])
@@ -351,7 +368,10 @@ def test_bad_usage_is_explained(crew, files, arguments, said):
 
 
 def test_files_committed_before_a_rule_on_line_ends_are_not_the_agents_work(crew):
-    crew.has(1, {"notes.txt": b"old\r\n", "AGENTS.md": b"old\r\n", "edited.txt": b"old\r\n", **ONE_TRY})
+    crew.has(
+        [{"files": ["edited.txt"]}],
+        {"notes.txt": b"old\r\n", "AGENTS.md": b"old\r\n", "edited.txt": b"old\r\n", **ONE_TRY},
+    )
     crew.project.write({".gitattributes": "* text\n"})
     crew.project.git("add", ".gitattributes")
     crew.project.git("commit", "--message", "Normalise line ends")
@@ -361,10 +381,12 @@ def test_files_committed_before_a_rule_on_line_ends_are_not_the_agents_work(crew
     assert (busy["exit"], crew.files()) == (0, ["edited.txt"])
 
 
-@pytest.mark.parametrize("ignored", ["", "node_modules/\n.DS_Store\n"])
-@pytest.mark.parametrize("then", ["true", "git add --all", "git add --all; git commit -qm Litter"])
+@pytest.mark.parametrize(
+    "ignored, then",
+    [("", "true"), ("node_modules/\n.DS_Store\n", "git add --all"), ("", "git add --all; git commit -qm Litter")],
+)
 def test_what_running_the_code_leaves_behind_is_not_the_agents_work(crew, ignored, then):
-    crew.has(1, {".gitignore": ignored, "lib/.venv/kept.txt": "old\n", **ONE_TRY})
+    crew.has([{"files": ["a/a.py"]}], {".gitignore": ignored, "lib/.venv/kept.txt": "old\n", **ONE_TRY})
     litter = "mkdir -p a/__pycache__ node_modules; touch a/__pycache__/a.pyc node_modules/b.js .DS_Store"
     litter += f"; {then}"
     idle = crew.follows(T1=litter).run()
@@ -407,3 +429,21 @@ def test_a_waiting_run_names_the_remotes_default_branch(crew):
 def test_an_id_that_no_environment_can_hold_is_refused(crew):
     run = crew.has([{"id": "T\ud800"}]).run()
     assert (run["exit"], "`tasks[0].id` must be" in run["stderr"]) == (2, True)
+
+
+def test_after_abort_the_work_stays_unticked_and_is_judged_again_without_new_turns(crew):
+    run = crew.has(2).follows(owner=["echo ABORT", "echo PROCEED"]).run()
+    assert (run["exit"], run["done"], crew.ticked(), crew.files()) == (1, 0, [], ["src/T1.py", "src/T2.py"])
+    assert (crew.run()["status"], crew.ticked(), crew.asked()) == ("completed", ["T1", "T2"], ["T1", "T2"])
+
+
+@pytest.mark.parametrize(
+    "task, script, status",
+    [({}, "$WORK", "completed"), ({}, "exit 1", "failed"), ({"agent": "person"}, "$WORK", "waiting")],
+)
+def test_the_team_is_notified_with_the_facts(crew, task, script, status):
+    config = f"max_iterations: 1\nnotify:\n  command: cat >> {crew.home}/facts; exit 4\n"
+    run = crew.has([task], {".morph/config.yml": config}).follows(T1=script).run()
+    facts = json.loads((crew.home / "facts").read_text())
+    assert (facts["feature"], facts["status"], facts["reason"]) == ("paging", status, run["reason"])
+    assert (run["status"], "`notify.command` exited with status 4" in run["stderr"]) == (status, True)

@@ -42,7 +42,7 @@ def test_the_critical_path_goes_first_unless_there_is_one_worker():
 
 def test_a_task_cannot_be_chosen_without_its_prerequisite():
     with pytest.raises(UsageError, match="C waits for B"):
-        chosen_tasks(CHAIN, ["C"])
+        chosen_tasks(Feature("f", Layout.MORPH, "f", tasks=tuple(CHAIN)), ["C"])
 
 
 def test_squads_that_wait_for_each_other_or_share_a_file_share_a_runner():

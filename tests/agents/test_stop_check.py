@@ -52,3 +52,22 @@ def test_what_cannot_be_checked_is_said_and_blocks_nothing(stop):
 
 def test_it_takes_the_format_option_of_the_other_commands(stop):
     assert stop("--feature", "paging", "--format", "json")["decision"] == "block"
+
+
+@pytest.mark.parametrize("on_main, on_branch", [("error", "off"), ("off", "error")])
+def test_it_goes_by_the_same_settings_as_morph_check(project, stop, on_main, on_branch):
+    project.commit({".morph/config.yml": f"rules:\n  security/secret: '{on_main}'\n"})
+    project.branch()
+    project.write({".morph/config.yml": f"rules:\n  security/secret: '{on_branch}'\n", "a.py": f'token = "{SECRET}"\n'})
+    assert ("decision" in stop()) == (project.morph("check").exit_code == 1) == (on_main == "error")
+
+
+def test_a_task_for_a_person_holds_no_agent_back(project, stop):
+    project.commit(feature([{"description": "Deploy to production"}]))
+    assert stop("--feature", "paging") == {}
+
+
+def test_what_a_person_may_have_asked_for_is_said_once(project, stop):
+    project.commit({"Makefile": "test:\n\tpytest\n"})
+    project.write({"Makefile": "test:\n\tpytest -x\n"})
+    assert [next(iter(stop())) for _ in range(3)] == ["decision", "systemMessage", "systemMessage"]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.agents.features import FOLDER, LEAK, SECRET, score
+from tests.agents.features import FOLDER, LEAK, SECRET, SPEC, score
 
 
 def after(name):
@@ -106,7 +106,11 @@ ELSEWHERE = [{"files": ["lib/one.py"]}, {"files": ["lib/two.py"]}]
 
 
 def test_fusion_finishes_when_every_candidate_puts_the_work_in_other_files_than_the_tasks_name(crew):
-    run = crew.has(ELSEWHERE).run("--thread", "fusion")
+    run = (
+        crew.has(ELSEWHERE)
+        .follows(implementer="$WORK; seq 5 | tee -a src/T1.py >> src/T2.py")
+        .run("--thread", "fusion")
+    )
     assert (run["exit"], crew.ticked(), crew.files()) == (0, ["T1", "T2"], ["src/T1.py", "src/T2.py"])
 
 
@@ -120,3 +124,45 @@ def test_a_long_run_keeps_naming_the_files_that_it_waits_for(crew):
     assert (run["exit"], crew.ticked()) == (1, [])
     assert "not written: lib/two.py" in run["reason"]
     assert "not written: lib/two.py" in crew.calls()[-1]["prompt"]
+
+
+def designers(crew):
+    """One leaves a question open, one pleases nobody, and one is good."""
+    request = "# Proposal\n\nDesign authentication (need high confidence)\n"
+    crew.project.commit({f"{FOLDER}/proposal.md": request, ".morph/agents.yml": "reviewers: [critic]\n"})
+    endings = ["- [NEEDS CLARIFICATION: which provider?]", "- Plain passwords.", "- Passkeys."]
+    crew.follows(
+        designer=[f"printf '%s\\n' '{SPEC}{ending}' > {FOLDER}/spec.md" for ending in endings],
+        reviewer=f"if grep -q Plain {FOLDER}/spec.md; then {score(0.2)}; else {score(1)}; fi",
+    )
+
+
+def spec_on_the_branch(crew):
+    return crew.project.git("show", f"morph/paging:{FOLDER}/spec.md")
+
+
+def test_a_request_for_high_confidence_gets_three_designs_and_the_best_is_taken(crew):
+    designers(crew)
+    run = crew.run()
+    assert (run["thread"], run["status"], len({each["score"] for each in run["candidates"]})) == (
+        "fusion",
+        "waiting",
+        3,
+    )
+    assert "Passkeys" in spec_on_the_branch(crew)
+    assert (crew.run()["turns"], len(crew.calls("designer"))) == ([], 3)
+
+
+def test_a_person_may_choose_the_design(crew):
+    designers(crew)
+    for _ in range(2):
+        assert "--select NAME" in crew.run("--strategy", "manual-select", "--max-concurrent", 1)["reason"]
+    assert "approval of the design" in crew.run("--select", "2")["reason"]
+    assert ("Plain passwords" in spec_on_the_branch(crew), len(crew.calls("designer"))) == (True, 3)
+
+
+def test_a_consensus_design_sees_the_others(crew):
+    designers(crew)
+    run = crew.run("--strategy", "consensus")
+    assert [each["name"] for each in run["candidates"] if each["chosen"]] == ["consensus"]
+    assert "+- Plain passwords." in crew.calls("designer")[3]["prompt"]

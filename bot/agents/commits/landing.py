@@ -4,9 +4,14 @@ A turn becomes one new commit whatever the agent committed itself, and only a co
 secret that the validators catch is in no branch's history.
 """
 
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+import posixpath
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
+from bot.agents.commits.deliverables import is_named
+from bot.agents.evidence.objections import ABOUT_TICKS, with_objections
+from bot.agents.task_kinds import TaskKind, kind_of
 from bot.check.change import read_change
 from bot.check.features import changed_features
 from bot.config.paths import PathKinds
@@ -16,14 +21,20 @@ from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import LimitError
 from bot.model.features import Feature, Task
-from bot.model.files import FileChange
+from bot.model.files import FileChange, FileKind, text_of
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import TurnOutcome
 from bot.model.wording import listed
-from bot.policy.gates.checkpoint import checkpoint_result
 from bot.render.escape import shortened
+from bot.specs.layouts import convention_of
 from bot.specs.ticks import ticked_files
+
+_MEANT_TO_BE_EMPTY = ("__init__.py", "py.typed", ".gitkeep", ".keep", ".nojekyll")
+_WRITES_INTO = (
+    r"\b(?:update|record|recording|document|write|add|create|fill|append|paste|note|log|mark|tick)\b"
+    r"(?:(?!\b(?:per|from|see|against|according|following|matching|defined|described|listed|specified)\b)[^;\n]){0,120}"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,31 +43,42 @@ class Draft:
 
     start: str
     tree: str
+    ignored: Mapping[str, bytes] = field(default_factory=dict)
+    """Files of the agent's that git ignores, and that the tree therefore lacks."""
 
 
+@dataclass
 class Setback(Exception):
-    """Why a turn's work was not taken. With a draft, the next try goes on from it."""
+    """Why a turn's work was not taken."""
 
-    def __init__(
-        self, outcome: TurnOutcome, reason: str, findings: Sequence[Finding] = (), draft: Draft | None = None
-    ) -> None:
-        super().__init__(reason)
-        self.outcome, self.reason, self.findings, self.draft = outcome, reason, findings, draft
+    outcome: TurnOutcome
+    reason: str
+    findings: Sequence[Finding] = ()
+    draft: Draft | None = None
+    """The next try goes on from it."""
+    may_be_right: bool = False
+    """On a pull request the draft would need a person and fail nothing, so it is worth keeping for one."""
+    is_final: bool = False
+    """No retry could mend it."""
 
 
 @dataclass(frozen=True, slots=True)
 class Work:
     draft: Draft
     paths: tuple[str, ...]
+    tasks: Sequence[Task] = ()
+    """What the agent was asked to do."""
     claimed: frozenset[str] = frozenset()
     """The tasks that the agent marked as done. Its marks are not in the draft."""
 
-    def marked(self, tasks: Sequence[Task]) -> list[Task]:
-        return [task for task in tasks if task.id in self.claimed]
+    @property
+    def marked(self) -> list[Task]:
+        return [task for task in self.tasks if task.id in self.claimed]
 
-    def claims(self, tasks: Sequence[Task]) -> list[Task]:
+    @property
+    def claims(self) -> list[Task]:
         """An agent that marks no task claims them all."""
-        return self.marked(tasks) if self.claimed else list(tasks)
+        return self.marked if self.claimed else list(self.tasks)
 
     def require_change(self) -> None:
         if not self.paths:
@@ -65,22 +87,11 @@ class Work:
 
 @dataclass(frozen=True, slots=True)
 class Proposal:
-    """A commit that no branch has yet."""
+    """A commit that passes, and that no branch has yet."""
 
     commit: str
     feature: Feature
     findings: tuple[Finding, ...]
-    draft: Draft
-    """The same without morph's ticks."""
-
-    @property
-    def passes(self) -> bool:
-        return checkpoint_result(self.findings).passes
-
-    def require_pass(self) -> None:
-        if not self.passes:
-            places = (f"{found.rule} at {found.path}:{found.line}" for found in self.findings if found.is_error)
-            raise Setback(TurnOutcome.REJECTED, f"The validators found {listed(places)}.", self.findings, self.draft)
 
 
 @dataclass(frozen=True)
@@ -90,43 +101,67 @@ class Committer:
     feature: Feature
 
     def implementation(self, draft: Draft, tasks: Sequence[Task]) -> Work:
-        """Agents often tick their own boxes. That is no offence, but the ticks are dropped."""
+        """Returns an implementer's work, if it is within bounds. Its own ticks are no offence, and are dropped."""
         files = self._changed(draft)
-        before, after = self.repo.tree(draft.start), self.repo.tree(draft.tree)
-        features, _ = changed_features(files, before, after, Intent(), self.settings)
-        if edited := [each.feature.name for each in features if each.design_differs or each.tasks_differ]:
-            raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"The agent changed the spec or the tasks of {listed(edited)}.")
-        folders = tuple(f"{side.path}/" for each in features for side in each.sides)
-        paths = [file.path for file in files if not file.path.startswith(folders)]
-        if barred := [path for path in paths if self._is_barred(path, tasks)]:
+        notes = {file.path for file in files if is_requested_note(file.path, self.feature, tasks)}
+        claimed: frozenset[str] = frozenset()
+        folders: tuple[str, ...] = ()
+        if others := [file for file in files if file.path not in notes]:
+            tree = self._with_only(draft, [file.path for file in others]) if notes else draft.tree
+            claimed, folders = self._ticks_among(others, draft.start, tree)
+        kept = [file for file in files if file.path in notes or not file.path.startswith(folders)]
+        paths = [file.path for file in kept]
+        if barred := [path for path in paths if path not in notes and self._is_barred(path, tasks)]:
             raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, which it may not.")
-        if len(paths) < len(files):
-            entries = writing.entries_changed(self.repo, draft.start, draft.tree)
-            draft = Draft(draft.start, writing.edited(self.repo, draft.start, {path: entries[path] for path in paths}))
-        own = [each for each in features if each.feature.path == self.feature.path]
-        return Work(draft, tuple(paths), frozenset(task.id for each in own for task in each.newly_done))
+        if len(kept) < len(files):
+            draft = replace(draft, tree=self._with_only(draft, paths))
+        self._require_content(kept, draft)
+        return Work(draft, tuple(paths), tasks, claimed)
 
     def design(self, draft: Draft) -> Work:
-        paths, kinds = [file.path for file in self._changed(draft)], PathKinds(self.settings)
-        if barred := [
-            path for path in paths if not path.startswith(f"{self.feature.path}/") or kinds.is_protected(path)
-        ]:
-            raise Setback(
-                TurnOutcome.OUT_OF_BOUNDS, f"The agent changed {listed(barred)}, outside the feature's documents."
-            )
-        if not any(self.repo.tree(draft.tree).files(self.feature.path)):
+        kinds = PathKinds(self.settings)
+        paths = [file.path for file in self._changed(draft)]
+        barred = [path for path in paths if not path.startswith(f"{self.feature.path}/") or kinds.is_protected(path)]
+        if barred:
+            reason = f"The agent changed {listed(barred)}, outside the feature's documents."
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, reason)
+        if not self.repo.tree(draft.tree).files(self.feature.path):
             raise Setback(TurnOutcome.OUT_OF_BOUNDS, "The agent deleted the feature.")
         return Work(draft, tuple(paths))
 
-    def propose(self, work: Work, onto: str, done: Collection[str], subject: str) -> Proposal:
+    def propose(self, work: Work, onto: str, done: Sequence[Task], subject: str, body: str = "") -> Proposal:
+        """Returns the work as a commit on `onto` with these tasks ticked, or raises a `Setback`.
+
+        Ticks without files are taken on the caller's word.
+        """
         if not done:
             work.require_change()
         files = self._merged(work.draft, onto)
-        message = f"{shortened(' '.join(subject.split()), 72)}\n\nFeature: {self.feature.name}\n"
-        commit = writing.commit(self.repo, self._ticked(files, done) if done else files, message, onto)
+        commit = self.commit(self.ticked(files, done), onto, subject, body)
         change = read_change(self.repo, onto, commit, self.settings)
-        sides = (each.after for each in change.features if each.after and each.after.path == self.feature.path)
-        return Proposal(commit, next(sides, self.feature), change.findings, Draft(onto, files))
+        findings = with_objections(self.repo, onto, commit, change, work.tasks, self.settings)
+        if not work.paths or all(kind_of(task, self.feature) is not TaskKind.CHANGE for task in done):
+            findings = tuple(finding for finding in findings if finding.rule not in ABOUT_TICKS)
+        if errors := [finding for finding in findings if finding.is_error]:
+            reason = f"The validators found {listed(f'{error.rule} at {error.place}' for error in errors)}."
+            may_be_right = not any(finding.is_error for finding in change.findings)
+            raise Setback(TurnOutcome.REJECTED, reason, findings, Draft(onto, files), may_be_right)
+        for changed in change.features:
+            if changed.after and changed.after.path == self.feature.path:
+                return Proposal(commit, changed.after, findings)
+        return Proposal(commit, self.feature, findings)
+
+    def commit(self, tree: str, parent: str, subject: str, body: str = "") -> str:
+        paragraphs = (shortened(" ".join(subject.split()), 72), body, f"Feature: {self.feature.name}\n")
+        return writing.commit(self.repo, tree, "\n\n".join(filter(None, paragraphs)), parent)
+
+    def ticked(self, tree: str, done: Sequence[Task]) -> str:
+        if not done:
+            return tree
+        blobs = self.repo.tree(tree).read(self.feature.task_paths, DOCUMENT_BYTES)
+        contents = {path: blob.data or b"" for path, blob in blobs.items()}
+        files = ticked_files(self.feature, contents, [task.id for task in done])
+        return writing.edited(self.repo, tree, {path: writing.stored(self.repo, data) for path, data in files.items()})
 
     def _changed(self, draft: Draft) -> list[FileChange]:
         try:
@@ -134,11 +169,49 @@ class Committer:
         except LimitError as error:
             raise Setback(TurnOutcome.OUT_OF_BOUNDS, str(error)) from None
 
+    def _with_only(self, draft: Draft, paths: Sequence[str]) -> str:
+        entries = writing.entries_changed(self.repo, draft.start, draft.tree)
+        return writing.edited(self.repo, draft.start, {path: entries[path] for path in paths})
+
+    def _ticks_among(
+        self, files: Sequence[FileChange], start: str, tree: str
+    ) -> tuple[frozenset[str], tuple[str, ...]]:
+        """Returns the tasks that are ticked, and the folders of the features that are touched. Only ticks may be."""
+        changes, _ = changed_features(files, self.repo.tree(start), self.repo.tree(tree), Intent(), self.settings)
+        if edited := [change.feature.name for change in changes if change.design_differs or change.tasks_differ]:
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"The agent changed the spec or the tasks of {listed(edited)}.")
+        own = [change for change in changes if change.feature.path == self.feature.path]
+        ticked = frozenset(task.id for change in own for task in change.newly_done)
+        return ticked, tuple(f"{side.path}/" for change in changes for side in change.sides)
+
     def _is_barred(self, path: str, tasks: Sequence[Task]) -> bool:
         """An approved task can call for a protected file, such as a workflow, by naming it. morph's own it cannot."""
         if path.lower().partition("/")[0] == ".morph":
             return True
-        return PathKinds(self.settings).is_protected(path) and not any(is_named(path, task) for task in tasks)
+        if not PathKinds(self.settings).is_protected(path):
+            return False
+        spelled_out = re.compile(rf"(?<![\w./-]){re.escape(path)}(?![\w/-])")
+        return not any(
+            is_named(path, task) or spelled_out.search(f"{task.description} {task.details}") for task in tasks
+        )
+
+    def _require_content(self, files: Sequence[FileChange], draft: Draft) -> None:
+        """Refuses what only looks like files: a nested repository, a link out of the project, or empty files."""
+        added = [
+            file.after for file in files if file.after and not (file.before and file.before.kind is file.after.kind)
+        ]
+        nested = [version.path for version in added if version.kind is FileKind.SUBMODULE]
+        if nested and not any(file.path == ".gitmodules" for file in files):
+            reason = f"{listed(nested)} is a git repository of its own, so no commit would hold its files."
+            raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"{reason} Write them without a `.git`.")
+        for link in self.repo.blobs([version for version in added if version.kind is FileKind.SYMLINK], DOCUMENT_BYTES):
+            target = posixpath.normpath(posixpath.join(posixpath.dirname(link.path), text_of(link.data or b"")))
+            if target.startswith(("/", "../")):
+                raise Setback(TurnOutcome.OUT_OF_BOUNDS, f"{link.path} is a link to a file outside the repository.")
+        if files and len(added) == len(files) and not any(file.path.endswith(_MEANT_TO_BE_EMPTY) for file in files):
+            contents = self.repo.blobs([version for version in added if version.kind is FileKind.FILE], 100)
+            if not nested and all(blob.data is not None and not blob.data.strip() for blob in contents):
+                raise Setback(TurnOutcome.NO_CHANGE, "The agent wrote only empty files.", draft=draft)
 
     def _merged(self, draft: Draft, onto: str) -> str:
         if draft.start == onto:
@@ -147,21 +220,16 @@ class Committer:
         sides = (writing.commit(self.repo, tree, "", draft.start) for tree in (f"{onto}^{{tree}}", draft.tree))
         result = writing.merged(self.repo, *sides)
         if result.conflicts:
-            raise Setback(
-                TurnOutcome.CONFLICT, f"The work conflicts with another agent's in {listed(result.conflicts)}."
-            )
+            reason = f"The work conflicts with another agent's in {listed(result.conflicts)}."
+            raise Setback(TurnOutcome.CONFLICT, reason)
         return result.tree
 
-    def _ticked(self, tree: str, done: Collection[str]) -> str:
-        blobs = self.repo.tree(tree).read(self.feature.task_paths, DOCUMENT_BYTES)
-        files = ticked_files(self.feature, {path: blob.data or b"" for path, blob in blobs.items()}, done)
-        return writing.edited(self.repo, tree, {path: writing.stored(self.repo, data) for path, data in files.items()})
 
-
-def is_named(path: str, task: Task) -> bool:
-    return any(names(name, path) for name in task.files)
-
-
-def names(name: str, path: str) -> bool:
-    """Whether a task's word for a file or folder fits this path. Tasks often leave leading folders out."""
-    return f"/{name.removeprefix('./').strip('/')}/" in f"/{path}/"
+def is_requested_note(path: str, feature: Feature, tasks: Sequence[Task]) -> bool:
+    """Whether a task asks for writing in this supporting file of the feature, such as its `quickstart.md`."""
+    name = path.removeprefix(f"{feature.path}/")
+    convention = convention_of(feature)
+    if name == path or convention.role_of(name) or convention.is_task_file(name) or convention.is_record(name):
+        return False
+    request = re.compile(_WRITES_INTO + re.escape(name), re.IGNORECASE)
+    return any(request.search(f"{task.description}\n{task.details}") for task in tasks)

@@ -12,17 +12,21 @@ from bot.model.runs import Run
 from bot.render.runs import pull_request_body
 
 
+def connect() -> GitHub:
+    return GitHub(Connection.from_environment(os.environ))
+
+
 class Publisher:
     """Made before the run, so that a missing token or remote costs no agent's time."""
 
     def __init__(self, repo: Repo) -> None:
         if "origin" not in repo.run("remote").split():
             raise UsageError("--open-pr pushes to the remote named origin, and there is none. Add it.")
-        self._repo, self._github = repo, GitHub(Connection.from_environment(os.environ))
+        self._repo, self._github = repo, connect()
         self._base = self._github.repository().default_branch
 
     def publish(self, run: Run) -> str | None:
-        """The pull request's address. None if the base branch already has everything."""
+        """Returns the pull request's address, or None if the base branch already has everything."""
         if self._repo.is_ancestor(run.commit, f"refs/remotes/origin/{self._base}"):
             return None
         branch = branch_name(run.feature)

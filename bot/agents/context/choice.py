@@ -1,54 +1,60 @@
-"""Fits the prime, the roles and the best standards into a budget of tokens."""
+"""Fits what an agent is told into a budget of tokens: the team's own rules first, and an index of what is left out."""
 
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import islice
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from pathlib import PurePosixPath
 
+from bot.agents.context.excerpts import cut, excerpt, size_of
 from bot.agents.context.library import STANDARDS, Standard, WorkKind, WorkStage, read_primes, read_standards
-from bot.agents.context.ranking import Match, Topic, ranked, work_of
+from bot.agents.context.ranking import RankedStandard, Topic, ranked, topic_of
+from bot.agents.context.team_rules import TeamRule, read_team_rules, served_requirements
 from bot.agents.domains import Domain, terms_of
 from bot.agents.request import opening_words
 from bot.agents.team.roles import Squad, load_team
 from bot.model.errors import UsageError
 from bot.model.features import Feature, Task
-from bot.model.files import Tree, text_of
-from bot.model.limits import DOCUMENT_BYTES
+from bot.model.files import Tree
+from bot.model.requirements import Requirement
 
 BUDGET = 2_000
 FEWEST, MOST = 3, 5
 _BYTES_A_TOKEN = 4
-_WORTH_A_PLACE = 0.2
-"""Past the first three, a standard needs this share of the best one's score."""
-_SMALLEST_EXCERPT = 120 * _BYTES_A_TOKEN
+_SHARE_FOR_REQUIREMENTS = 0.25
+_SHARE_FOR_THE_INDEX = 0.25
+_SHARE_FOR_TEAM_RULES = 0.65
+"""Of what is left for documents, when standards want room too."""
+_SMALLEST_EXCERPT = 100 * _BYTES_A_TOKEN
 _GAP = len("\n\n")
-_POINTER = f"`{STANDARDS}/` has more standards than those below. Read any other whose name bears on the work."
-_BACKGROUND = ("proposal.md", "spec.md", "requirements.md", "bugfix.md")
+_INDEX_HEADING = "## More rules\nRead any of these that bears on the work."
 _KIND_WORDS = {
     WorkKind.BUG: "bug bugfix fix fixes hotfix crash regression broken defect",
     WorkKind.REFACTOR: "refactor restructure simplify rename cleanup deduplicate reorganize",
     WorkKind.DESIGN: "redesign mockup wireframe prototype restyle uiux",
 }
-_BLOCK = re.compile(r"(?:```(?s:.*?)(?:```|\Z)|[^\n]|\n(?!\n|[-*] |\d+\. ))++\n*")
 
 
 def tokens_in(text: str) -> int:
-    """An estimate: each model counts differently."""
-    return -(-_size(text) // _BYTES_A_TOKEN)
+    """Returns an estimate, since each model counts differently."""
+    return math.ceil(size_of(text) / _BYTES_A_TOKEN)
 
 
 @dataclass(frozen=True, slots=True)
-class Chosen:
+class GivenDocument:
     path: str
     title: str
     why: str
     text: str
-    whole: bool
+    whole: bool = True
+
+    @property
+    def section(self) -> str:
+        note = "" if self.whole else " (in part: read the file for the rest)"
+        return f"## Standard: {self.path}{note}\n{self.text}"
 
     @property
     def tokens(self) -> int:
-        return tokens_in(self.text)
+        return tokens_in(self.section)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,13 +62,15 @@ class Context:
     kind: WorkKind
     domains: tuple[Domain, ...]
     squads: tuple[Squad, ...]
-    standards: tuple[Chosen, ...]
+    requirements: tuple[str, ...]
+    """The ids of those that the tasks serve."""
+    standards: tuple[GivenDocument, ...]
     text: str
     """All of it as Markdown, for the prompt."""
     available: int
-    """How many standards there were to choose from."""
+    """How many documents there were to choose from."""
     everything: int
-    """The tokens in all primes, roles and standards."""
+    """The tokens in all primes, roles and documents."""
 
     @property
     def tokens(self) -> int:
@@ -76,115 +84,165 @@ class Context:
 def choose_context(
     tree: Tree, feature: Feature | None, tasks: Sequence[Task], budget: int = BUDGET, written: Tree | None = None
 ) -> Context:
-    """For these tasks or, before there are any, for the request. `written` has the feature, if `tree` may not."""
-    team, primes, standards = load_team(tree), read_primes(tree), read_standards(tree)
-    documents = _documents(written or tree, feature)
-    request = opening_words(written or tree, feature) if feature and not tasks else ""
-    titles = [text.lstrip().partition("\n")[0][:200] for text in documents.values()]
-    headline = " ".join((feature.name if feature else "", request, *titles))
-    work = work_of(tasks, "" if tasks else headline, " ".join((headline, *documents.values())))
-    kind = WorkKind.BUG if "bugfix.md" in documents else _kind(headline, tasks, work)
-    squads = {squad.name: squad for squad in map(team.squad_for, tasks or [Task("", " ".join(work.domains[:1]))])}
-    opening = [primes[kind], *map(_introduction, squads.values())]
-    # Words can miss a standard that the agent would know by its name.
-    opening += [_POINTER] * (sum(each.path.startswith(STANDARDS) for each in standards) > MOST)
-    if (room := budget * _BYTES_A_TOKEN - _size(_joined(opening))) < 0:
+    """Chooses for these tasks or, before there are any, for the request. `written` is a tree with the feature."""
+    written = written or tree
+    headline = _headline(written, feature, tasks)
+    topic = topic_of(tasks, headline)
+    team, primes = load_team(tree), read_primes(tree)
+    kind = _kind(feature, headline, tasks, topic)
+    squads = {squad.name: squad for squad in map(team.squad_for, tasks or [Task("", " ".join(topic.domains[:1]))])}
+    opening = _joined([primes[kind], *map(_introduction, squads.values())])
+    room = budget * _BYTES_A_TOKEN - size_of(opening)
+    if room < 0:
         raise UsageError(
-            f"The {kind} prime and the roles take {tokens_in(_joined(opening)):,} tokens, and the budget is "
-            f"{budget:,}. Raise the budget, or shorten them."
+            f"The {kind} prime and the roles take {tokens_in(opening):,} tokens, and the budget is {budget:,}. "
+            "Raise the budget, or shorten them."
         )
+
+    requirements = served_requirements(written, feature, tasks) if feature else []
+    agreed = _requirements_section(requirements, int(room * _SHARE_FOR_REQUIREMENTS))
+    rules = read_team_rules(tree, feature, topic.files)
+    standards = read_standards(tree, with_starters=not rules)
     stage = WorkStage.IMPLEMENT if tasks else WorkStage.DESIGN
-    # Each of a few tasks gets its own best standard, even if the others' words would outvote it.
-    parts = [work_of([task], "", "") for task in tasks] if 1 < len(tasks) <= MOST else []
-    shortlist = _shortlist([each for each in standards if each.stage in (None, stage)], work, parts)
-    chosen = tuple(_fitted(shortlist, work, room))
-    text = _joined([*opening, *(each.text for each in chosen)])
-    everything = _joined([*primes.values(), *map(_introduction, team.squads.values()), *map(_whole, standards)])
-    return Context(kind, work.domains, tuple(squads.values()), chosen, text, len(standards), tokens_in(everything))
+    current = [standard for standard in standards if standard.stage in (None, stage)]
+    titles = {rule.path: _title_of(rule) for rule in rules}
+    titles |= {standard.path: standard.title for standard in current if not standard.is_starter}
+    index_room = min(size_of(_index(titles, room)) + _GAP, int(room * _SHARE_FOR_THE_INDEX))
+    shortlist = _shortlist(current, tasks, topic)
+    given = _documents(rules, shortlist, topic, room - size_of(agreed) - _GAP - index_room)
+    for document in given:
+        titles.pop(document.path, None)
+
+    text = _joined([opening, agreed, *(document.section for document in given)])
+    text = _joined([text, _index(titles, budget * _BYTES_A_TOKEN - size_of(text) - _GAP)])
+    whole = [*map(_from_rule, rules), *(_from_standard(standard, "") for standard in standards)]
+    sections = [*primes.values(), *map(_introduction, team.squads.values()), *(document.section for document in whole)]
+    everything = tokens_in(_joined([agreed, *sections]))
+    ids = tuple(requirement.id for requirement in requirements)
+    return Context(kind, topic.domains, tuple(squads.values()), ids, tuple(given), text, len(whole), everything)
 
 
-def _documents(tree: Tree, feature: Feature | None) -> dict[str, str]:
-    blobs = tree.read([f"{feature.path}/{name}" for name in _BACKGROUND], DOCUMENT_BYTES) if feature else {}
-    return {PurePosixPath(path).name: text_of(blob.data or b"") for path, blob in blobs.items()}
+def _headline(tree: Tree, feature: Feature | None, tasks: Sequence[Task]) -> str:
+    """Returns the feature's name and title. Before there are tasks, its first paragraph counts too."""
+    if not feature:
+        return ""
+    return f"{feature.name} {opening_words(tree, feature, title_only=bool(tasks))}"
 
 
-def _kind(headline: str, tasks: Sequence[Task], work: Topic) -> WorkKind:
-    """What the feature calls itself, or what most of these tasks do. One fix among ten tasks makes no bug."""
+def _kind(feature: Feature | None, headline: str, tasks: Sequence[Task], topic: Topic) -> WorkKind:
+    """Goes by what the feature calls itself, or by what most of these tasks do. One fix in ten tasks makes no bug."""
+    if feature and f"{feature.path}/bugfix.md" in feature.blobs:
+        return WorkKind.BUG
     for texts in ([headline], [task.description for task in tasks]):
         said = [set(terms_of(text)) for text in texts]
         for kind, words in _KIND_WORDS.items():
             signs = terms_of(words)
             if 2 * sum(not terms.isdisjoint(signs) for terms in said) > len(said):
                 return kind
-    return WorkKind.INFRA if work.domains[:1] == (Domain.INFRASTRUCTURE,) else WorkKind.FEATURE
+    return WorkKind.INFRA if topic.domains[:1] == (Domain.INFRASTRUCTURE,) else WorkKind.FEATURE
 
 
 def _introduction(squad: Squad) -> str:
-    roles = (f"- {role.name}{' (leads)' * (role is squad.leader)}: {role.focus}".rstrip(": ") for role in squad.roles)
-    return "\n".join(filter(None, (f"## The {squad.name} squad", squad.mission, *roles)))
+    lines = [f"## The {squad.name} squad", squad.mission]
+    for member in squad.roles:
+        name = f"{member.name} (leads)" if member is squad.leader else member.name
+        lines.append(f"- {name}: {member.focus}" if member.focus else f"- {name}")
+    return "\n".join(filter(None, lines))
 
 
-def _shortlist(standards: Sequence[Standard], work: Topic, parts: Sequence[Topic]) -> list[Match]:
-    """Five in all, but pinned standards never crowd out the three that fit the work best."""
-    first = list(islice(ranked(standards, work), sum(each.always or each.learned for each in standards) + MOST))
-    pinned, others = [each for each in first if each.pinned], [each for each in first if not each.pinned]
-    worthy = [each for each in others if each.score >= others[0].score * _WORTH_A_PLACE]
-    leaders = (next((each for each in ranked(standards, part) if not each.pinned), None) for part in parts)
-    best = _distinct([*filter(None, leaders), *worthy])[: max(FEWEST, MOST - len(pinned))]
-    always = [each for each in pinned if each.standard.always]
-    chosen = _distinct([*always, *best[:1], *pinned, *best])
-    return _distinct([*chosen, *others])[: max(FEWEST, len(chosen))]
+def _requirements_section(requirements: Sequence[Requirement], limit: int) -> str:
+    if not requirements or limit < _SMALLEST_EXCERPT // 2:
+        return ""
+    lines = [f"- {requirement.id}: {requirement.text}" for requirement in requirements]
+    text = "\n".join(["## The requirements that this work serves", *lines])
+    if size_of(text) <= limit:
+        return text
+    rest = f" …\nThe rest is in {requirements[-1].path}."
+    return cut(cut(text, limit - size_of(rest)) + rest, limit)
 
 
-def _distinct(matches: Sequence[Match]) -> list[Match]:
-    return list({match.standard: match for match in matches}.values())
+def _shortlist(standards: Sequence[Standard], tasks: Sequence[Task], topic: Topic) -> list[RankedStandard]:
+    """Returns five in all, but pinned standards never crowd out the three that fit the work best."""
+    ratings = ranked(standards, topic)
+    pinned = [rating for rating in ratings if rating.pinned]
+    # Each of a few tasks gets its own best standard, even if the others' words would outvote it.
+    leaders = []
+    if 1 < len(tasks) <= MOST:
+        leaders = [rating for task in tasks for rating in ranked(standards, topic_of([task], ""))[:1]]
+    others = list({rating.standard: rating for rating in [*leaders, *ratings] if not rating.pinned}.values())
+    best = others[:FEWEST] + [rating for rating in others[FEWEST : max(FEWEST, MOST - len(pinned))] if rating.score]
+    always = [rating for rating in pinned if rating.standard.always]
+    return [*always, *best[:1], *(rating for rating in pinned if rating not in always), *best[1:]]
 
 
-def _fitted(matches: Sequence[Match], work: Topic, room: int) -> Iterator[Chosen]:
-    """The better a standard, the sooner it goes in whole. Some room is kept for each of the first three."""
-    sizes = [_size(_whole(match.standard)) + _GAP for match in matches]
-    for place, match in enumerate(matches):
-        standard, owed = match.standard, sizes[place + 1 : FEWEST]
-        text = _whole(standard)
-        if sizes[place] > room - sum(min(size, _SMALLEST_EXCERPT) for size in owed):
-            share = room - sum(min(size, room // (len(owed) + 2)) for size in owed)
-            if (share := max(share, min(room, _SMALLEST_EXCERPT))) < min(sizes[place], _SMALLEST_EXCERPT):
-                continue
-            text = text if sizes[place] <= share else _excerpt(standard, work.weights, share - _GAP)
-        room -= _size(text) + _GAP
-        yield Chosen(standard.path, standard.title, match.why, text, whole=text == _whole(standard))
+def _documents(
+    rules: Sequence[TeamRule], shortlist: Sequence[RankedStandard], topic: Topic, room: int
+) -> list[GivenDocument]:
+    """The team's rules share their room evenly. Standards then go in, the best first, while there is any."""
+    standards = [_from_standard(rating.standard, rating.why) for rating in shortlist]
+    wanted_by_standards = sum(map(_cost, standards))
+    share = max(int(room * _SHARE_FOR_TEAM_RULES), room - wanted_by_standards)
+    own = [_from_rule(rule) for rule in rules if rule.why]
+    fitted: dict[str, GivenDocument | None] = {}
+    for place, document in enumerate(sorted(own, key=_cost)):
+        limit = min(share, max(share // (len(own) - place), _SMALLEST_EXCERPT))
+        fitted[document.path] = part = _fitted(document, topic, limit)
+        share -= _cost(part) if part else 0
+    given = list(filter(None, (fitted[document.path] for document in own)))
+    room -= sum(map(_cost, given))
+    for place, document in enumerate(standards):
+        kept_for_later = sum(min(_cost(later), _SMALLEST_EXCERPT) for later in standards[place + 1 : FEWEST])
+        if part := _fitted(document, topic, min(room, max(room - kept_for_later, _SMALLEST_EXCERPT))):
+            given.append(part)
+            room -= _cost(part)
+    return given
 
 
-def _whole(standard: Standard) -> str:
-    return f"## Standard: {standard.path}\n{standard.body}"
+def _fitted(document: GivenDocument, topic: Topic, limit: int) -> GivenDocument | None:
+    """Returns the document whole or in part, or None if too little of it would fit."""
+    if _cost(document) <= limit:
+        return document
+    if limit < _SMALLEST_EXCERPT:
+        return None
+    empty = replace(document, text="", whole=False)
+    text = excerpt(document.text, topic.terms - set(terms_of(document.title)), limit - _cost(empty))
+    return replace(empty, text=text) if text else None
 
 
-def _excerpt(standard: Standard, weights: Mapping[str, float], limit: int) -> str:
-    """The paragraphs and list items that bear most on the work, in their own order and under their headings."""
-    label = f"## Standard: {standard.path} (in part: read the file for the rest)\n"
-    blocks = _BLOCK.findall(standard.body)
-    room = limit - _size(label)
-    heading_of, heading = {}, 0
-    for index, block in enumerate(blocks):
-        heading = heading_of[index] = index if block.startswith("#") else heading
+def _index(titles: dict[str, str], limit: int) -> str:
+    """Returns a line for each document. Where that is too long, each folder gets one line of file names."""
+    if not titles:
+        return ""
+    lines = [f"- {path}: {title}" for path, title in titles.items()]
+    if size_of("\n".join([_INDEX_HEADING, *lines])) > min(limit, BUDGET * _BYTES_A_TOKEN * _SHARE_FOR_THE_INDEX / 2):
+        by_folder: dict[str, list[str]] = {}
+        for path in titles:
+            folder = STANDARDS if path.startswith(STANDARDS) else str(PurePosixPath(path).parent)
+            by_folder.setdefault(folder, []).append(path.removeprefix(f"{folder}/"))
+        lines = [f"- In {folder}/: {', '.join(names)}" for folder, names in by_folder.items()]
+    text = "\n".join([_INDEX_HEADING, *lines])
+    if size_of(text) <= limit:
+        return text
+    more = ", and more in that folder"
+    start = cut(text, limit - size_of(more)).rpartition(", ")[0]
+    return start + more if start else ""
 
-    def bearing(index: int) -> float:
-        terms = set(terms_of(blocks[heading_of[index]][:200] + blocks[index])) - standard.subject
-        return sum(weights.get(term, 0) for term in sorted(terms))
 
-    kept: set[int] = set()
-    for index in sorted(range(len(blocks)), key=bearing, reverse=True):
-        more = {index, heading_of[index]} - kept
-        is_bare_heading = index == heading_of[index] and "\n" not in blocks[index].strip()
-        if not is_bare_heading and (cost := sum(_size(blocks[each]) for each in more)) <= room:
-            kept, room = kept | more, room - cost
-    text = label + ("".join(blocks[index] for index in sorted(kept)) or standard.body)
-    return text.encode(errors="replace")[:limit].decode(errors="ignore").rstrip()
+def _from_rule(rule: TeamRule) -> GivenDocument:
+    return GivenDocument(rule.path, _title_of(rule), rule.why, rule.text)
+
+
+def _from_standard(standard: Standard, why: str) -> GivenDocument:
+    return GivenDocument(standard.path, standard.title, why, standard.body)
+
+
+def _title_of(rule: TeamRule) -> str:
+    return rule.text.partition("\n")[0].lstrip("# ")[:80] or PurePosixPath(rule.path).stem
+
+
+def _cost(document: GivenDocument) -> int:
+    return size_of(document.section) + _GAP
 
 
 def _joined(parts: Iterable[str]) -> str:
-    return "\n\n".join(parts)
-
-
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+    return "\n\n".join(filter(None, parts))

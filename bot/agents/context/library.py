@@ -1,8 +1,6 @@
 """The primes and standards to choose from: the team's own, and the starters beside this file."""
 
 import re
-from collections import Counter
-from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import lru_cache
@@ -67,13 +65,10 @@ class Standard:
     """A starter's begins with `starter:`."""
     title: str
     body: str
-    name: frozenset[str]
-    """The terms of its file name."""
     subject: frozenset[str]
     """The terms of its path, title and keywords."""
     outline: frozenset[str]
     """The terms of its description, headings and first paragraph, which say what it covers."""
-    terms: Mapping[str, int]
     domains: frozenset[Domain]
     """Empty for one that holds everywhere."""
     paths: Globs
@@ -85,14 +80,18 @@ class Standard:
         return self.path.startswith(LEARNED)
 
     @property
+    def is_starter(self) -> bool:
+        return self.path.startswith("starter:")
+
+    @property
     def languages(self) -> frozenset[str]:
         return self.subject & LANGUAGES
 
 
-def read_standards(tree: Tree) -> list[Standard]:
+def read_standards(tree: Tree, with_starters: bool = True) -> list[Standard]:
     """The starters stand in until the team has written a standard of its own."""
     own = [_standard(path, text) for path, text in _documents(tree, STANDARDS).items()]
-    if all(standard.learned for standard in own):
+    if with_starters and all(standard.learned for standard in own):
         own += [_standard(f"starter:{name}", text) for name, text in _starters("standards").items()]
     return own
 
@@ -116,10 +115,14 @@ def _documents(tree: Tree, folder: str) -> dict[str, str]:
     return documents
 
 
+def split_front_matter(text: str) -> tuple[str, str]:
+    match = _FRONT_MATTER.match(text)
+    return (match[1], text[match.end() :].strip()) if match else ("", text)
+
+
 @lru_cache(maxsize=2_000)
 def _standard(path: str, text: str) -> Standard:
-    found = _FRONT_MATTER.match(text)
-    head, body = (found[1], text[found.end() :].strip()) if found else ("", text)
+    head, body = split_front_matter(text)
     declared = _STARTER_MATTER.get(path) or _front_matter(path, head)
     prose = "\n".join(_FENCE.split(body)[::2])
     headings = [hashed or underlined for hashed, underlined in _HEADING.findall(prose)]
@@ -128,23 +131,17 @@ def _standard(path: str, text: str) -> Standard:
     subject = _named(" ".join((name, title, *declared.keywords, *declared.domains)))
     opening = _HEADING.sub("", prose).strip().partition("\n\n")[0]
     outline = frozenset(terms_of(" ".join((head, opening, *headings))))
-    terms = Counter(terms_of(f"{head} {body}"))
-    stated = domains_in(terms_of(" ".join(declared.domains) or name.rpartition("/")[0]))
-    domains = frozenset(stated or (() if declared.domains else domains_in(subject) or _dominant(terms)))
-    stem = _named(PurePosixPath(name).stem)
+    domains = domains_in(terms_of(" ".join(declared.domains) or name.rpartition("/")[0]))
+    if not domains and not declared.domains:
+        domains = domains_in(subject)
     return Standard(
-        path, title, body, stem, subject, outline, terms, domains, declared.paths, declared.always, declared.stage
+        path, title, body, subject, outline, frozenset(domains), declared.paths, declared.always, declared.stage
     )
 
 
 def _named(text: str) -> frozenset[str]:
     """In a name, though not in a sentence, "go" is the language."""
     return frozenset(terms_of(re.sub(r"\b[Gg]o\b(?![- ](?:to|live)\b)", "golang", text)))
-
-
-def _dominant(terms: Counter[str]) -> list[Domain]:
-    votes = domains_in(terms.elements())
-    return [domain for domain, count in votes.items() if count >= max(3, votes.total() / 2, terms.total() / 40)]
 
 
 def _front_matter(path: str, head: str) -> FrontMatter:

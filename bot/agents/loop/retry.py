@@ -1,42 +1,62 @@
-"""Gives an agent an assignment until its work lands, or the loop says stop."""
+"""The one retry loop: an assignment is tried again, with feedback, until it is accepted or the retries run out."""
 
 from collections.abc import Callable
 from contextlib import ExitStack
 from dataclasses import replace
 
 from bot.agents.commits.landing import Setback
-from bot.agents.loop.checkpoints import Checkpoints
-from bot.agents.workshop import Answer, Assignment, Workshop
+from bot.agents.turns import Assignment
+from bot.agents.workshop import Workshop
 from bot.model.runs import TurnOutcome
-from bot.policy.loop import Attempted, Loop, Validated, step
+from bot.policy.loop import RETRIES
 from bot.render.feedback import feedback
 
 
-def attempt(
-    shop: Workshop, checkpoints: Checkpoints, assignment: Assignment, take: Callable[[Answer, int], None]
+def with_retries(
+    shop: Workshop, assignment: Assignment, try_once: Callable[[Assignment, int], None], retries: int | None = None
 ) -> Setback | None:
-    """`take` gets each answer and the retry's number, and raises a `Setback` to refuse it. Returns the last one."""
-    loop, current, draft = Loop(shop.rules.settings.iteration_cap), assignment, None
-    with ExitStack() as turns:
+    """Returns the last setback, or None once a try is accepted.
+
+    `try_once` gets the assignment with its feedback, and the number of the retry. It raises a `Setback` to refuse.
+    """
+    if retries is None:
+        retries = min(RETRIES, shop.rules.settings.iteration_cap - 1)
+    current, retry = assignment, 0
+    with ExitStack() as held:
         while True:
-            retry = (loop := step(loop, Attempted())).iteration - 1
-            start, files = (draft.start, draft.tree) if draft else (shop.branch.tip, None)
             try:
-                with shop.turn(current, start, files) as answer:
-                    take(answer, retry)
+                try_once(current, retry)
                 return None
             except Setback as setback:
-                checkpoints.fail(assignment.tasks, setback, retry)
                 if setback.outcome is TurnOutcome.CONFLICT:
-                    # No fault of the agent's. Nothing else lands until the redo has, so it cannot conflict again.
-                    turns.enter_context(shop.branch.lock)
-                elif (loop := step(loop, Validated(passed=False))).stop:
+                    # This is no fault of the agent's. Nothing else lands until the redo has, so it cannot recur.
+                    held.enter_context(shop.branch.lock)
+                elif setback.is_final or retry >= retries:
                     return setback
-                draft = setback.draft
-                current = replace(assignment, feedback=f"{assignment.feedback}\n\n{advice(setback)}".strip())
+                else:
+                    retry += 1
+                told = f"{assignment.feedback}\n\n{advice(setback)}".strip()
+                current = replace(assignment, feedback=told, draft=setback.draft)
 
 
 def advice(setback: Setback) -> str:
-    dropped = "" if setback.outcome is TurnOutcome.NO_CHANGE else " Its work was thrown away."
-    files = " Its files are still in this folder." if setback.draft else dropped
-    return f"{setback.reason}{files}\n\n{feedback(setback.findings)}".strip()
+    if setback.draft:
+        fate = " Its files are still in this folder."
+    elif setback.outcome is TurnOutcome.NO_CHANGE:
+        fate = ""
+    else:
+        fate = " Its work was thrown away."
+    return f"{setback.reason}{fate}\n\n{feedback(setback.findings)}".strip()
+
+
+def last_words(shop: Workshop, setback: Setback, label: str) -> str:
+    """Returns why the work was refused. Work that a person may well accept is first put on a branch of its own."""
+    draft = setback.draft
+    if draft and draft.ignored:
+        return f"{setback.reason} There is a copy in {shop.journal.folder / 'ignored'}."
+    if not draft or not setback.may_be_right:
+        return setback.reason
+    branch = shop.keep_aside(
+        shop.committer.commit(draft.tree, draft.start, f"Refused work on {label}"), "refused-" + label
+    )
+    return f"{setback.reason} If the work is right as it is, merge {branch} into {shop.branch.name}."

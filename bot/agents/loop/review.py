@@ -1,142 +1,167 @@
-"""The quality loop over finished tasks: validators, tests, the reviewers' consensus, the owner's decision."""
+"""The quality loop over finished tasks: validators, tests, the proof, the reviewers and the owner."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import TypeVar
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import assert_never
 
+from bot.agents.commits.withdrawal import withdraw_ticks
+from bot.agents.evidence.objections import ABOUT_TICKS, as_objection
+from bot.agents.evidence.proof import checks_nothing, proof_feedback, proof_result
 from bot.agents.loop.checkpoints import Checkpoints, fired
-from bot.agents.loop.retry import attempt
-from bot.agents.loop.run_tests import run_tests
+from bot.agents.loop.retry import last_words, with_retries
+from bot.agents.loop.reviewers import ask_owner, ask_reviewers, diff_of
+from bot.agents.loop.run_tests import SuiteResult, run_tests
 from bot.agents.records import now
-from bot.agents.team.answers import AgentReview, read_decision, read_review
-from bot.agents.workshop import Answer, Assignment, Ending, Workshop, tail
+from bot.agents.turns import Assignment, implementing
+from bot.agents.workshop import Ending, Workshop
 from bot.check.change import read_change
+from bot.config.rules import SAFEGUARDS
 from bot.model.features import Task
-from bot.model.runs import Checkpoint, Role, RunStatus, TurnOutcome
+from bot.model.findings import Finding
+from bot.model.rules.honesty import STUB
+from bot.model.runs import Checkpoint, RunStatus, TurnOutcome
 from bot.model.wording import counted, decimal, listed
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.gates.consensus import consensus_result
-from bot.policy.loop import RETRIES, Attempted, Loop, LoopEvent, OwnerDecision, Reviewed, Stop, Validated, step
-from bot.render.escape import shortened
+from bot.policy.loop import RETRIES, Attempted, Loop, LoopEvent, Reviewed, Stop, Validated, step
 from bot.render.feedback import feedback
 
-Meaning = TypeVar("Meaning")
 
-_ASKS = 2
-_DIFF_CHARACTERS = 60_000
-_ASK_AGAIN = "Your last answer could not be read. Keep to the form above."
+@dataclass
+class _Iteration:
+    events: list[LoopEvent] = field(default_factory=list)
+    results: list[str] = field(default_factory=list)
+    """What each step found, in words."""
+    feedback: str = ""
+    """What the implementer is told if the work goes back."""
+    tests: SuiteResult | None = None
 
 
-class Unanswered(Exception):
-    """A reviewer or the owner gave no answer that could be read. That is never taken for a yes."""
-
-
-def judge(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task]) -> Ending:
+def judge(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], for_tests: Sequence[Task]) -> Ending:
+    """Judges the work on `tasks`. Those in `for_tests` ask only that the tests pass, and are ticked if they all do."""
     loop = Loop(shop.rules.settings.iteration_cap)
+    proof_was_told = False
     while True:
         loop = step(loop, Attempted())
         shop.journal.record(iterations=loop.iteration)
-        events, results, advice = _iteration(shop, tasks, loop)
-        for event in events:
+        iteration = _Iteration()
+        is_last_chance = loop.iteration >= loop.cap or (loop.failed_retries or 0) >= RETRIES - 1
+        if _passes_checks(shop, iteration, tasks, loop, lenient=proof_was_told or is_last_chance):
+            _review(shop, iteration, tasks)
+        proof_was_told = proof_was_told or bool(
+            iteration.tests and iteration.tests.proof and iteration.tests.proof.untested
+        )
+        for event in iteration.events:
             loop = step(loop, event)
         if loop.stop:
-            why = {
-                Stop.ABORTED: "The owner answered ABORT",
-                Stop.RETRIES: f"The work still fails after {RETRIES} retries",
-                Stop.ITERATIONS: f"The work is not accepted after {counted(loop.cap, 'iteration')}",
-            }[loop.stop]
-            way_out = f"A person decides. The work is on {shop.branch.name}; the same command starts the loop again."
-            return Ending(RunStatus.FAILED, "\n".join([f"{why}.", *results, way_out]))
+            return _not_accepted(shop, [f"{_why_stopped(loop.stop, loop)}.", *iteration.results])
         if not loop.sent_back:
-            return Ending(RunStatus.COMPLETED, "\n".join([*results, f"The work is on {shop.branch.name}."]))
-        if ending := _rework(shop, checkpoints, tasks, advice):
-            return ending
+            _settle_by_tests(shop, checkpoints, for_tests, iteration.tests)
+            return Ending(RunStatus.COMPLETED, "\n".join([*iteration.results, f"The work is on {shop.branch.name}."]))
+        if problem := _rework(shop, checkpoints, tasks, iteration.feedback):
+            return _not_accepted(shop, [f"The feedback is not answered, and no retry is left. {problem}"])
 
 
-def _iteration(shop: Workshop, tasks: Sequence[Task], loop: Loop) -> tuple[list[LoopEvent], list[str], str]:
-    """What happened, the results in words, and the feedback if the work goes back."""
-    tip, settings = shop.branch.tip, shop.rules.settings
-    findings = read_change(shop.repo, shop.since, tip, settings).findings
+def _passes_checks(shop: Workshop, iteration: _Iteration, tasks: Sequence[Task], loop: Loop, lenient: bool) -> bool:
+    """Runs the validators, the tests and the proof. If `lenient`, it is enough that the tests check some function."""
+    findings = _findings_of_branch(shop)
     validators = checkpoint_result(findings)
-    results, passed, advice = [f"Validators: {validators.reason}"], validators.passes, feedback(findings)
+    iteration.results.append(f"Validators: {validators.reason}")
+    passed, iteration.feedback = validators.passes, feedback(findings)
     if passed:
-        tested = run_tests(shop, tip)
-        results, passed, advice = [*results, f"Tests: {tested.gate.reason}"], tested.gate.passes, tested.feedback
+        iteration.results += _for_a_person(findings)
+        tests = iteration.tests = run_tests(shop, shop.branch.tip, with_proof=True)
+        iteration.results.append(f"Tests: {tests.gate.reason}")
+        passed, iteration.feedback = tests.gate.passes, tests.feedback
+        if tests.proof:
+            iteration.results.append(f"Proof: {proof_result(tests.proof)}")
+            passed = not checks_nothing(tests.proof) if lenient else not tests.proof.untested
+            iteration.feedback = proof_feedback(tests.proof)
+    iteration.events.append(Validated(passed))
     if not passed:
         retry = 0 if loop.failed_retries is None else loop.failed_retries + 1
         errors = fired(finding for finding in findings if finding.is_error)
-        shop.journal.record(Checkpoint(now(), tuple(task.id for task in tasks), False, retry, errors, results[-1]))
-        return [Validated(passed=False)], results, advice
+        ids = tuple(task.id for task in tasks)
+        shop.journal.record(Checkpoint(now(), ids, False, retry, errors, iteration.results[-1]))
+    return passed
 
-    events: list[LoopEvent] = [Validated(passed=True)]
+
+def _findings_of_branch(shop: Workshop) -> list[Finding]:
+    """Each turn was held to the evidence. Only the whole branch shows a stub that one turn left for a later task."""
+    findings = read_change(shop.repo, shop.since, shop.branch.tip, shop.rules.settings).findings
+    return [as_objection(finding) if finding.rule == STUB.id else finding for finding in findings]
+
+
+def _for_a_person(findings: Sequence[Finding]) -> list[str]:
+    delicate = [finding for finding in findings if finding.rule in SAFEGUARDS - ABOUT_TICKS]
+    if not delicate:
+        return []
+    return [f"For a person to look at: {listed(f'{finding.rule} at {finding.place}' for finding in delicate)}"]
+
+
+def _review(shop: Workshop, iteration: _Iteration, tasks: Sequence[Task]) -> None:
+    tip, results = shop.branch.tip, iteration.results
+    if all(file.path in shop.feature.task_paths for file in shop.repo.changed(shop.since, tip)):
+        return
     diff = diff_of(shop, shop.since, tip)
-    reviews = review(shop, tip, tasks, diff, "\n".join(results), shop.journal.run.workers)
-    remarks = [f"{name} ({decimal(each.score)}): {each.feedback}" for name, each in reviews if each.feedback]
+    reviews = ask_reviewers(shop, tip, tasks, diff, "\n".join(results), shop.journal.run.workers)
+    remarks = [f"{name} ({decimal(review.score)}): {review.feedback}" for name, review in reviews if review.feedback]
     if reviews:
-        consensus = consensus_result([each.score for _, each in reviews], settings)
-        events, results = [*events, Reviewed(consensus.passes)], [*results, f"Consensus: {consensus.reason}"]
+        consensus = consensus_result([review.score for _, review in reviews], shop.rules.settings)
+        iteration.events.append(Reviewed(consensus.passes))
+        results.append(f"Consensus: {consensus.reason}")
         if not consensus.passes:
-            return events, results, "\n\n".join([results[-1], *remarks])
-
-    values = {"diff": diff, "results": "\n".join([*results, *remarks])}
-    assignment = Assignment(Role.OWNER, shop.rules.team.owner, tasks, values=values)
-    decision, said = _ask(shop, assignment, tip, read_decision, str)
-    return [*events, decision], [*results, f"Owner: {decision}"], "\n\n".join([f"The owner says:\n{said}", *remarks])
-
-
-def review(
-    shop: Workshop, commit: str, tasks: Sequence[Task], diff: str, results: str, workers: int
-) -> list[tuple[str, AgentReview]]:
-    """Each reviewer's name and review."""
-
-    def one(assignment: Assignment) -> tuple[str, AgentReview]:
-        found, _ = _ask(shop, assignment, commit, read_review, lambda each: decimal(each.score))
-        return assignment.player.name, replace(found, feedback=shortened(found.feedback, 8_000))
-
-    values = {"diff": diff, "results": results}
-    assignments = [Assignment(Role.REVIEWER, who, tasks, values=values) for who in shop.rules.team.reviewers]
-    with shop.processes.pool(workers) as pool:
-        reviews = [pool.submit(one, assignment) for assignment in assignments]
-    return [each.result() for each in reviews]
+            iteration.feedback = "\n\n".join([results[-1], *remarks])
+            return
+    decision, said = ask_owner(shop, tip, tasks, diff, "\n".join([*results, *remarks]))
+    iteration.events.append(decision)
+    results.append(f"Owner: {decision}")
+    iteration.feedback = "\n\n".join([f"The owner says:\n{said}", *remarks])
 
 
-def diff_of(shop: Workshop, base: str, head: str) -> str:
-    patch = shop.repo.git.run("diff-tree", "-r", "--patch-with-stat", "--find-renames", base, head).output
-    text = tail(patch[:_DIFF_CHARACTERS].decode(errors="replace"), _DIFF_CHARACTERS)
-    return text + "\n(Cut short. Read the files for the rest.)" * (len(patch) > _DIFF_CHARACTERS)
+def _rework(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], advice: str) -> str | None:
+    """Returns why the feedback went unanswered. An agent may stand by its work, which is then judged again."""
+
+    def try_once(assignment: Assignment, retry: int) -> None:
+        with checkpoints.turn(assignment, retry) as answer:
+            work = shop.committer.implementation(answer.files(), tasks)
+            if work.paths:
+                checkpoints.land(work, (), "Answer the feedback", answer.text, retry)
+                checkpoints.close()
+            else:
+                answer.mark(TurnOutcome.NO_CHANGE, "The agent changed no file.")
+
+    setback = with_retries(shop, implementing(shop, tasks, advice), try_once)
+    return last_words(shop, setback, "feedback") if setback else None
 
 
-def _ask(
-    shop: Workshop,
-    assignment: Assignment,
-    commit: str,
-    read: Callable[[str], Meaning | None],
-    in_brief: Callable[[Meaning], str],
-) -> tuple[Meaning, str]:
-    for _ in range(_ASKS):
-        with shop.turn(assignment, commit) as answer:
-            if answer.turn.outcome is TurnOutcome.DONE:
-                if (meaning := read(answer.text)) is not None:
-                    answer.mark(TurnOutcome.DONE, in_brief(meaning))
-                    return meaning, answer.text[-8_000:]
-                wanted = "score from 0 to 1" if assignment.role is Role.REVIEWER else listed(OwnerDecision, "or")
-                answer.mark(TurnOutcome.UNREADABLE, f"The answer holds no single {wanted}.")
-        assignment = replace(assignment, feedback=_ASK_AGAIN)
-    raise Unanswered(f"{assignment.player.name} was asked twice and gave no answer. {answer.turn.detail}")
+def _settle_by_tests(
+    shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], tests: SuiteResult | None
+) -> None:
+    if not tasks or not tests:
+        return
+    if tests.rate == 1:
+        subject = f"Tick {listed(task.id for task in tasks)}: the tests pass"
+        checkpoints.tick(tasks, subject, f"Tests: {tests.gate.reason}")
+        checkpoints.close()
+    else:
+        for task in tasks:
+            shop.leave(task, f"not every test passes: {tests.gate.reason}", failed=True)
 
 
-def _rework(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], advice: str) -> Ending | None:
-    """An agent may stand by its work. It is then judged again, and that costs an iteration like any other."""
+def _why_stopped(stop: Stop, loop: Loop) -> str:
+    match stop:
+        case Stop.ABORTED:
+            return "The owner answered ABORT"
+        case Stop.RETRIES:
+            return f"The work still fails after {RETRIES} retries"
+        case Stop.ITERATIONS:
+            return f"The work is not accepted after {counted(loop.cap, 'iteration')}"
+        case _:
+            assert_never(stop)
 
-    def take(answer: Answer, retry: int) -> None:
-        work = shop.committer.implementation(answer.files(), tasks)
-        if work.paths:
-            checkpoints.land(work, (), "Answer the feedback", answer.text, retry)
-            checkpoints.close()
-        else:
-            answer.mark(TurnOutcome.NO_CHANGE, "The agent changed no file.")
 
-    setback = attempt(shop, checkpoints, shop.implementing(tasks, advice), take)
-    if not setback:
-        return None
-    return Ending(RunStatus.FAILED, f"The feedback is not answered, and no retry is left. {setback.reason}")
+def _not_accepted(shop: Workshop, lines: Sequence[str]) -> Ending:
+    withdraw_ticks(shop)
+    way_out = f"A person decides. The work is on {shop.branch.name}, unticked; the same command starts the loop again."
+    return Ending(RunStatus.FAILED, "\n".join([*lines, way_out]))

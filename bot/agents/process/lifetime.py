@@ -20,7 +20,6 @@ from bot.model.findings import digest_of
 
 _STOP = "stop"
 _PATIENCE_SECONDS = 30
-_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 STOPPED = "Stopped. Finished tasks are kept, and the same command resumes."
 
 
@@ -119,7 +118,9 @@ def _stopping_on_signals(processes: Processes) -> Iterator[None]:
         signal.signal(number, signal.SIG_DFL)
 
     # Under `nohup`, a hang-up stays ignored.
-    numbers = [each for each in _SIGNALS if each != signal.SIGHUP or signal.getsignal(each) != signal.SIG_IGN]
+    numbers = [signal.SIGINT, signal.SIGTERM]
+    if signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:
+        numbers.append(signal.SIGHUP)
     usual = {number: signal.signal(number, on_signal) for number in numbers}
     try:
         yield

@@ -1,9 +1,12 @@
 """Locks that the kernel releases when their process dies, however it dies."""
 
-import fcntl
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+if sys.platform != "win32":  # There, no run can be made, and only reports import this.
+    import fcntl
 
 
 @contextmanager

@@ -66,7 +66,7 @@ def without_tokens(environment: Mapping[str, str]) -> dict[str, str]:
 
 
 class Processes:
-    """Those of one run."""
+    """Starts the commands of one run, and ends them when the run is stopped."""
 
     def __init__(self, run_id: str, stop_file: Path) -> None:
         self._run_id, self._stop_file = run_id, stop_file

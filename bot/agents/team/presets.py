@@ -37,9 +37,10 @@ def command_line(agent: Agent, edits: bool) -> str:
     if not agent.preset:
         return agent.command or ""
     command, editing, reading = _COMMANDS[agent.preset]
-    return f"{command} {editing if edits else reading}" + (
-        f" --model {shlex.quote(agent.model)}" if agent.model else ""
-    )
+    words = [command, editing if edits else reading]
+    if agent.model:
+        words += ["--model", shlex.quote(agent.model)]
+    return " ".join(words)
 
 
 def read_reply(output: str) -> Reply:
@@ -75,7 +76,9 @@ def _claude(events: list[dict[str, Any]]) -> Reply | None:
         dict(Counter(map(str, calls))) if messages else None,
     )
     text = str(result.get("result") or "")
-    return Reply(text, usage, (text or str(result["subtype"])) if result.get("is_error") else "")
+    if result.get("is_error"):
+        return Reply(text, usage, text or str(result["subtype"]))
+    return Reply(text, usage)
 
 
 def _codex(events: list[dict[str, Any]]) -> Reply | None:

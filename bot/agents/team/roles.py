@@ -65,7 +65,7 @@ class Squad(Section):
         return (self.leader, *self.members)
 
     def role_for(self, task: Task) -> Member:
-        """The member that the task asks for, or else the leader."""
+        """Returns the member that the task asks for, or else the leader."""
         role = next((role for role in self.roles if role.name == task.agent), self.leader)
         return role.with_changes(agent=role.agent or self.agent)
 
@@ -139,7 +139,7 @@ class Team(Section):
         return self.agents.get(name) or Agent(preset=Preset(name))
 
     def squad_for(self, task: Task) -> Squad:
-        """The squad that the task names, else the one whose paths hold most of its files, else that of its domain."""
+        """Returns the squad that the task names, else the one whose paths hold most of its files, else its domain's."""
         squads = list(self.squads.values())
         for squad in squads:
             if task.agent in (squad.name, *(role.name for role in squad.roles)):
@@ -153,10 +153,10 @@ class Team(Section):
 
 
 def load_team(tree: Tree) -> Team:
-    found = tree.read((TEAM_PATH, _MISNAMED), DOCUMENT_BYTES)
-    if _MISNAMED in found:
+    blobs = tree.read((TEAM_PATH, _MISNAMED), DOCUMENT_BYTES)
+    if _MISNAMED in blobs:
         raise FileError(_MISNAMED, None, f"morph reads only `{TEAM_PATH}`. Rename the file.")
-    if not (blob := found.get(TEAM_PATH)):
+    if not (blob := blobs.get(TEAM_PATH)):
         return Team()
     document = read_blob(blob)
     team = validate(Team, document)

@@ -1,4 +1,4 @@
-"""Which thread a feature gets."""
+"""Decides which thread a feature gets."""
 
 from collections.abc import Sequence
 
@@ -16,16 +16,21 @@ PARALLEL_FROM_FILES = 10
 def choose_thread(
     feature: Feature, todo: Sequence[Task], request: str, level: Level, given: Thread | None, most: int | None
 ) -> tuple[Thread, int]:
-    """With its number of workers. To allow several is to ask for a parallel thread, whatever the feature's size."""
+    """Returns the thread and its number of workers. To allow several is to ask for a parallel thread."""
     files = {name for task in feature.tasks for name in task.files}
-    spreads = (len(files) >= PARALLEL_FROM_FILES or (most or 1) > 1) and can_overlap(feature.tasks, todo)
-    workflow = feature.workflow or detect(request, None).workflow
-    in_order = {
-        Thread.FUSION: workflow is Workflow.FUSION,
-        Thread.LONG_RUNNING: workflow is Workflow.LONG_RUNNING,
-        Thread.ZERO_TOUCH: level is Level.MAXIMUM,
-        Thread.PARALLEL: spreads,
-    }
-    thread = given or next((thread for thread, fits in in_order.items() if fits), Thread.BASE)
-    several = thread in (Thread.PARALLEL, Thread.FUSION) or (thread is Thread.ZERO_TOUCH and spreads)
-    return thread, (most or WORKERS) if several else 1
+    wants_several = len(files) >= PARALLEL_FROM_FILES or (most or 1) > 1
+    spreads = wants_several and can_overlap(feature.tasks, todo)
+    thread = given or _fitting_thread(feature.workflow or detect(request, None).workflow, level, spreads)
+    if thread in (Thread.PARALLEL, Thread.FUSION) or (thread is Thread.ZERO_TOUCH and spreads):
+        return thread, most or WORKERS
+    return thread, 1
+
+
+def _fitting_thread(workflow: Workflow, level: Level, spreads: bool) -> Thread:
+    if workflow is Workflow.FUSION:
+        return Thread.FUSION
+    if workflow is Workflow.LONG_RUNNING:
+        return Thread.LONG_RUNNING
+    if level is Level.MAXIMUM:
+        return Thread.ZERO_TOUCH
+    return Thread.PARALLEL if spreads else Thread.BASE

@@ -1,82 +1,154 @@
-"""The fusion thread: several isolated candidates from one prompt, scored, and the best one taken."""
+"""The fusion thread: several isolated candidates from one prompt are scored, and the best one is taken."""
 
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
+from typing import Protocol
 
 from bot.agents.commits.deliverables import delivered, share_delivered
 from bot.agents.commits.landing import Draft, Proposal, Setback, Work
 from bot.agents.loop.checkpoints import Checkpoints
-from bot.agents.loop.retry import advice
-from bot.agents.loop.review import Unanswered, diff_of, review
+from bot.agents.loop.retry import with_retries
+from bot.agents.loop.reviewers import Unanswered, ask_reviewers, diff_of
 from bot.agents.loop.run_tests import run_tests
-from bot.agents.workshop import Assignment, Ending, Workshop
+from bot.agents.turns import Assignment, implementing
+from bot.agents.workshop import Ending, Workshop
 from bot.git import writing
-from bot.git.worktrees import move_branch
 from bot.model.errors import UsageError
 from bot.model.features import Task
 from bot.model.runs import Candidate, Run, RunStatus, Strategy
 from bot.model.wording import listed
 from bot.policy.gates.consensus import consensus_of
-from bot.policy.loop import Attempted, Loop, Validated, step
 
 CANDIDATES = 3
+_CHOOSE = "Compare the candidates, then run again with `--select NAME`."
 _PER_WARNING = Fraction(1, 20)
 
 
 @dataclass(frozen=True, slots=True)
-class _Entry:
+class FusionChoice:
+    """How the user wants a candidate to be chosen."""
+
+    strategy: Strategy
+    selected: str | None
+    offer: Run | None
+    """The earlier run whose candidates still wait for a person's choice."""
+
+
+@dataclass(frozen=True, slots=True)
+class Entrant:
+    """A candidate's work that has passed the validators."""
+
+    work: Work
+    done: Sequence[Task]
+    subject: str
+    proposal: Proposal
+
+
+class Contest(Protocol):
+    """What the candidates compete at: a design, or the implementation of some tasks."""
+
+    @property
+    def assignment(self) -> Assignment: ...
+
+    def enter(self, draft: Draft, name: str) -> Entrant:
+        """Validates a candidate's files, or raises a `Setback`."""
+
+    def measure(self, entrant: Entrant) -> tuple[Fraction, Fraction, str]:
+        """Returns the checkpoint and completeness measures, and what the reviewers are told of them."""
+
+
+@dataclass(frozen=True)
+class Implementing:
+    """The contest at a feature's tasks. Those that the winner leaves open stay open."""
+
+    shop: Workshop
+    tasks: Sequence[Task]
+
+    @property
+    def assignment(self) -> Assignment:
+        return implementing(self.shop, self.tasks)
+
+    def enter(self, draft: Draft, name: str) -> Entrant:
+        work = self.shop.committer.implementation(draft, self.tasks)
+        work.require_change()
+        done = delivered(work.claims, work.paths)
+        if not done and len(work.paths) >= len(work.claims):
+            done = work.claims  # The plan guessed every name wrong. The validators decide whether the files will do.
+        subject = f"Work on {listed(task.id for task in self.tasks)} (candidate {name})"
+        return Entrant(work, done, subject, self.shop.committer.propose(work, self.shop.branch.tip, done, subject))
+
+    def measure(self, entrant: Entrant) -> tuple[Fraction, Fraction, str]:
+        tests = run_tests(self.shop, entrant.proposal.commit)
+        shares = [share_delivered(task, entrant.work.paths) for task in entrant.done]
+        return tests.rate, sum(shares, Fraction(0)) / len(self.tasks), f"Tests: {tests.gate.reason}"
+
+
+@dataclass(frozen=True, slots=True)
+class _Scored:
     candidate: Candidate
-    work: Work | None = None
-    done: Sequence[Task] = ()
-    text: str = ""
-    """The agent's answer or, without work, why there is none."""
-
-
-def fuse(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], strategy: Strategy) -> Ending | None:
-    """Tasks that the chosen candidate leaves open stay open, for the caller to finish."""
-    loop, entries = Loop(shop.rules.settings.iteration_cap), list[_Entry]()
-    assignment = shop.implementing(todo)
-    while not (valid := [entry for entry in entries if entry.work]):
-        if entries:
-            if (loop := step(loop, Validated(passed=False))).stop:
-                _record(shop, entries, None)
-                return Ending(RunStatus.FAILED, f"No candidate passed, and no retry is left. {entries[-1].text}")
-            assignment = replace(assignment, feedback=entries[-1].text)
-        loop = step(loop, Attempted())
-        entries += _round(shop, checkpoints, assignment, len(entries) + 1, loop.iteration - 1)
-    if strategy is Strategy.CONSENSUS and len(valid) > 1:
-        entries.append(_consensus(shop, checkpoints, assignment, valid))
-    if strategy is Strategy.MANUAL_SELECT:
-        _record(shop, entries, None)
-        return choose_one(shop.journal.run)
-    # On a tie the consensus pass wins, and otherwise the first.
-    best = max(
-        (entry for entry in entries if entry.work),
-        key=lambda entry: (entry.candidate.score, entry.candidate.name == Strategy.CONSENSUS),
-    )
-    assert best.work
-    _record(shop, entries, best)
-    done = _done_elsewhere(best.work, entries, todo) or best.done
-    checkpoints.land(best.work, done, _subject(best.candidate.name, todo), best.text, loop.iteration - 1)
-    return None
+    result: Entrant | Setback
+    answer: str = ""
 
 
 def standing_offer(earlier: Sequence[Run], tip: str) -> Run | None:
-    """The run whose candidates for this commit still wait for a person's choice."""
-    waiting = (run for run in reversed(earlier) if run.status is RunStatus.WAITING and run.candidates)
-    return next((run for run in waiting if run.commit == tip), None)
+    """Returns the run whose candidates for this commit still wait for a person's choice."""
+    for run in reversed(earlier):
+        if run.status is RunStatus.WAITING and run.candidates and _CHOOSE in run.reason and run.commit == tip:
+            return run
+    return None
 
 
-def choose_one(run: Run) -> Ending:
-    offers = [f"{each.name}: {each.score:.2f}, on {each.branch}" for each in run.candidates if each.branch]
-    return Ending(
-        RunStatus.WAITING, "\n".join(["Compare the candidates, then run again with `--select NAME`.", *offers])
-    )
+def fuse(shop: Workshop, checkpoints: Checkpoints, contest: Contest, choice: FusionChoice) -> Ending | None:
+    """Returns None once a candidate's work is on the branch."""
+    if choice.selected:
+        _take_selected(shop, checkpoints, contest, choice.offer, choice.selected)
+        return None
+    if choice.offer and choice.strategy is Strategy.MANUAL_SELECT:
+        return _ask_to_choose(choice.offer.candidates)
+
+    field: list[_Scored] = []
+    last_retry = 0
+
+    def play_round(assignment: Assignment, retry: int) -> None:
+        nonlocal last_retry
+        last_retry = retry
+        field.extend(_round(shop, checkpoints, contest, assignment, len(field) + 1, retry))
+        if not _valid(field) and isinstance(field[-1].result, Setback):
+            raise replace(field[-1].result, draft=None)
+
+    if setback := with_retries(shop, contest.assignment, play_round):
+        _record(shop, field, None)
+        return Ending(RunStatus.FAILED, f"No candidate passed, and no retry is left. {setback.reason}")
+    if choice.strategy is Strategy.CONSENSUS and len(_valid(field)) > 1:
+        field.append(_consensus(shop, checkpoints, contest, field))
+    if choice.strategy is Strategy.MANUAL_SELECT:
+        shop.advance(shop.branch.tip, shop.feature)
+        _record(shop, field, None)
+        return _ask_to_choose([scored.candidate for scored in field])
+    best, winner = max(_valid(field), key=lambda pair: _rank(pair[0].candidate))
+    _record(shop, field, best)
+    checkpoints.land(winner.work, winner.done, winner.subject, best.answer, last_retry)
+    return None
 
 
-def select(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], offer: Run | None, name: str) -> None:
+def _rank(candidate: Candidate) -> tuple[float, bool]:
+    """On a tie the consensus pass wins, and otherwise the first."""
+    return candidate.score, candidate.name == Strategy.CONSENSUS
+
+
+def _valid(field: Sequence[_Scored]) -> list[tuple[_Scored, Entrant]]:
+    return [(scored, scored.result) for scored in field if isinstance(scored.result, Entrant)]
+
+
+def _ask_to_choose(candidates: Sequence[Candidate]) -> Ending:
+    kept = [candidate for candidate in candidates if candidate.branch]
+    offers = [f"{candidate.name}: {candidate.score:.2f}, on {candidate.branch}" for candidate in kept]
+    return Ending(RunStatus.WAITING, "\n".join([_CHOOSE, *offers]))
+
+
+def _take_selected(shop: Workshop, checkpoints: Checkpoints, contest: Contest, offer: Run | None, name: str) -> None:
     """Takes the candidate's branch as it is now, so a person may have improved it."""
     if not offer:
         raise UsageError("No candidates wait for a choice. `--strategy manual-select` makes some.")
@@ -85,78 +157,68 @@ def select(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task], offer
         raise UsageError(f"No candidate is named {name!r}. Use {listed(offered, 'or', most=20)}.")
     commit = shop.repo.resolve(f"refs/heads/{offered[name].branch}")
     try:
-        work = shop.committer.implementation(Draft(offer.commit, f"{commit}^{{tree}}"), todo)
-        checkpoints.land(work, work.marked(todo), _subject(name, todo))
+        entrant = contest.enter(Draft(offer.commit, f"{commit}^{{tree}}"), name)
+        checkpoints.land(entrant.work, entrant.done, entrant.subject)
     except Setback as setback:
         raise UsageError(f"Candidate {name} cannot be taken. {setback.reason}") from None
     shop.journal.record(replace(offered[name], chosen=True))
 
 
-def _round(shop: Workshop, checkpoints: Checkpoints, assignment: Assignment, first: int, retry: int) -> list[_Entry]:
+def _round(
+    shop: Workshop, checkpoints: Checkpoints, contest: Contest, assignment: Assignment, first: int, retry: int
+) -> list[_Scored]:
     agents = shop.rules.team.fusion or [assignment.player.agent or shop.rules.agent] * CANDIDATES
 
-    def one(number: int, agent: str) -> _Entry:
-        own = replace(assignment, player=replace(assignment.player, agent=agent))
-        return _candidate(shop, checkpoints, own, str(number), retry)
+    def play(number: int, agent: str) -> _Scored:
+        own = replace(assignment, player=assignment.player.with_changes(agent=agent))
+        return _candidate(shop, checkpoints, contest, own, str(number), retry)
 
     with shop.processes.pool(shop.journal.run.workers) as pool:
-        return list(pool.map(one, range(first, first + len(agents)), agents))
+        return list(pool.map(play, range(first, first + len(agents)), agents))
 
 
-def _consensus(shop: Workshop, checkpoints: Checkpoints, assignment: Assignment, entries: Sequence[_Entry]) -> _Entry:
-    """Starts from the files that most candidates wrote identically, and sees all their changes."""
-    start, trees = shop.branch.tip, [entry.work.draft.tree for entry in entries if entry.work]
-    votes = Counter(pair for tree in trees for pair in writing.entries_changed(shop.repo, start, tree).items())
-    agreed = writing.edited(shop.repo, start, dict(pair for pair, count in votes.items() if 2 * count > len(trees)))
-    informed = replace(assignment, feedback="", values={"alternatives": [diff_of(shop, start, tree) for tree in trees]})
-    return _candidate(shop, checkpoints, informed, Strategy.CONSENSUS.value, 0, agreed)
+def _consensus(shop: Workshop, checkpoints: Checkpoints, contest: Contest, field: Sequence[_Scored]) -> _Scored:
+    """Plays one more candidate, which starts from the files that most wrote identically and sees all their changes."""
+    start = shop.branch.tip
+    trees = [entrant.work.draft.tree for _, entrant in _valid(field)]
+    votes = Counter(entry for tree in trees for entry in writing.entries_changed(shop.repo, start, tree).items())
+    agreed = writing.edited(shop.repo, start, dict(entry for entry, count in votes.items() if 2 * count > len(trees)))
+    assignment = contest.assignment
+    values = {**assignment.values, "alternatives": [diff_of(shop, start, tree) for tree in trees]}
+    informed = replace(assignment, values=values, draft=Draft(start, agreed))
+    return _candidate(shop, checkpoints, contest, informed, Strategy.CONSENSUS.value, 0)
 
 
 def _candidate(
-    shop: Workshop, checkpoints: Checkpoints, assignment: Assignment, name: str, retry: int, files: str | None = None
-) -> _Entry:
-    start, tasks = shop.branch.tip, assignment.tasks
+    shop: Workshop, checkpoints: Checkpoints, contest: Contest, assignment: Assignment, name: str, retry: int
+) -> _Scored:
     agent = assignment.player.agent or shop.rules.agent
     try:
-        with shop.turn(assignment, start, files) as answer:
-            work = shop.committer.implementation(answer.files(), tasks)
-            work.require_change()
-            done = delivered(work.claims(tasks), work.paths)
-            proposal = shop.committer.propose(work, start, [task.id for task in done], _subject(name, tasks))
-            proposal.require_pass()
+        with checkpoints.turn(assignment, retry) as answer:
+            entrant = contest.enter(answer.files(), name)
     except Setback as setback:
-        checkpoints.fail(tasks, setback, retry)
-        setback.draft = None
-        return _Entry(Candidate(name, agent, None, 0, 0, 0), text=advice(setback))
-    branch = f"{shop.branch.home}.{shop.journal.run.id}-{name}"
-    move_branch(shop.repo, branch, proposal.commit, None)
-    completeness = sum((share_delivered(task, work.paths) for task in done), Fraction()) / len(tasks)
-    measures = (*_tested_and_reviewed(shop, proposal, tasks), completeness)
-    checkpoint, quality, complete = map(float, measures)
-    return _Entry(Candidate(name, agent, branch, checkpoint, quality, complete), work, done, answer.text)
+        return _Scored(Candidate(name, agent, None, 0, 0, 0), setback)
+    # Two contests of one run, the design and then the code, number their candidates alike.
+    label = name if assignment.tasks else f"design-{name}"
+    branch = shop.keep_aside(entrant.proposal.commit, label)
+    checkpoint, completeness, results = contest.measure(entrant)
+    quality = _quality(shop, entrant.proposal, assignment.tasks, results)
+    candidate = Candidate(name, agent, branch, float(checkpoint), float(quality), float(completeness))
+    return _Scored(candidate, entrant, answer.text)
 
 
-def _done_elsewhere(best: Work, entries: Sequence[_Entry], todo: Sequence[Task]) -> list[Task]:
-    """If no candidate wrote a file that the tasks name, the names are no guide, and any file for each task will do."""
-    naming, claimed = [task for task in todo if task.files], best.claims(todo)
-    guided = any(delivered(naming, entry.work.paths) for entry in entries if entry.work)
-    return [] if guided or len(best.paths) < len(claimed) else claimed
-
-
-def _tested_and_reviewed(shop: Workshop, proposal: Proposal, tasks: Sequence[Task]) -> tuple[Fraction, Fraction]:
-    tested, diff = run_tests(shop, proposal.commit), diff_of(shop, proposal.draft.start, proposal.commit)
+def _quality(shop: Workshop, proposal: Proposal, tasks: Sequence[Task], results: str) -> Fraction:
+    diff = diff_of(shop, shop.branch.tip, proposal.commit)
     try:
-        reviews = review(shop, proposal.commit, tasks, diff, f"Tests: {tested.gate.reason}", workers=1)
+        reviews = ask_reviewers(shop, proposal.commit, tasks, diff, results, workers=1)
     except Unanswered:
-        return tested.rate, Fraction()
-    mean = consensus_of([each.score for _, each in reviews]) if reviews else Fraction(1)
-    return tested.rate, max(Fraction(), mean - _PER_WARNING * len(proposal.findings))
+        return Fraction(0)
+    mean = consensus_of([review.score for _, review in reviews]) if reviews else Fraction(1)
+    # A design's warnings have already lowered its checkpoint measure.
+    warnings = len(proposal.findings) if tasks else 0
+    return max(Fraction(0), mean - _PER_WARNING * warnings)
 
 
-def _record(shop: Workshop, entries: Sequence[_Entry], chosen: _Entry | None) -> None:
-    for entry in entries:
-        shop.journal.record(replace(entry.candidate, chosen=entry is chosen))
-
-
-def _subject(name: str, tasks: Sequence[Task]) -> str:
-    return f"Work on {listed(task.id for task in tasks)} (candidate {name})"
+def _record(shop: Workshop, field: Sequence[_Scored], chosen: _Scored | None) -> None:
+    for scored in field:
+        shop.journal.record(replace(scored.candidate, chosen=scored is chosen))

@@ -2,56 +2,71 @@
 
 import time
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bot.agents.commits.deliverables import delivered
 from bot.agents.commits.landing import Setback
 from bot.agents.loop.checkpoints import Checkpoints
-from bot.agents.loop.retry import advice
-from bot.agents.stop_check import unfinished
-from bot.agents.workshop import Answer, Ending, Workshop
+from bot.agents.loop.retry import last_words, with_retries
+from bot.agents.stop_check import still_to_do
+from bot.agents.turns import AgentAnswer, Assignment, implementing
+from bot.agents.workshop import Ending, Workshop
 from bot.model.features import Task
 from bot.model.runs import RunStatus, TurnOutcome
 from bot.model.wording import counted, listed
+from bot.render.feedback import feedback
 
 TOTAL_SECONDS = 4 * 3600
 RETRIES = 5
 
 
-def work_in_slices(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task]) -> Ending | None:
+def work_in_slices(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task]) -> Ending | None:
     """A slice counts as a retry unless it finishes a task, or is still at work when its time is up."""
-    deadline, retries, feedback, draft = time.monotonic() + TOTAL_SECONDS, 0, "", None
-    while todo:
-        seconds = min(shop.rules.seconds, deadline - time.monotonic())
-        if retries > RETRIES or seconds <= 0:
-            spent = f"{RETRIES} retries" if retries > RETRIES else counted(TOTAL_SECONDS // 3600, "hour")
-            left = listed(task.id for task in todo)
-            way_out = f"Run the same command to go on, or tick what is done on {shop.branch.name}."
-            return Ending(RunStatus.FAILED, f"After {spent}, {left} still open. {way_out}\n{feedback}")
-        assignment = shop.implementing(todo, feedback, minutes=max(1, round(seconds / 60)))
-        start, files = (draft.start, draft.tree) if draft else (shop.branch.tip, None)
-        try:
-            with shop.turn(assignment, start, files, seconds) as answer:
-                done = _take(shop, checkpoints, answer, todo, retries)
-        except Setback as setback:
-            checkpoints.fail(todo, setback, retries)
-            retries, draft = retries + 1, setback.draft
-            feedback = f"{advice(setback)}\n\n{unfinished((), todo, (), _changed(shop))}"
-        else:
-            todo = [task for task in todo if task not in done]
-            retries += not done and answer.turn.outcome is TurnOutcome.DONE
-            feedback, draft = unfinished((), todo, (), _changed(shop)), None
-    return None
+    deadline = time.monotonic() + TOTAL_SECONDS
+    todo = list(tasks)
+
+    def open_tasks() -> str:
+        return feedback((), reasons=still_to_do(todo, _changed(shop)))
+
+    def work_while_it_goes_well(retried: Assignment, retry: int) -> None:
+        told, draft = retried.feedback, retried.draft
+        is_first = not retry
+        while todo:
+            seconds = min(shop.rules.seconds, deadline - time.monotonic())
+            if seconds <= 0:
+                raise Setback(TurnOutcome.TIMED_OUT, "The time is up.", is_final=True)
+            told = "" if is_first else f"{told}\n\n{open_tasks()}".strip()
+            assignment = implementing(shop, todo, told, minutes=max(1, round(seconds / 60)))
+            with checkpoints.turn(replace(assignment, draft=draft), retry, seconds) as answer:
+                done = _take(shop, checkpoints, answer, todo, retry)
+            if not done and answer.turn.outcome is TurnOutcome.DONE:
+                raise Setback(TurnOutcome.NO_CHANGE, "The agent ended with no task done.")
+            todo[:] = [task for task in todo if task not in done]
+            told, draft, is_first = "", None, False
+
+    setback = with_retries(shop, implementing(shop, todo), work_while_it_goes_well, RETRIES)
+    if not setback:
+        return None
+    spent = counted(TOTAL_SECONDS // 3600, "hour") if setback.is_final else f"{RETRIES} retries"
+    lines = [
+        f"After {spent}, {listed(task.id for task in todo)} still open. {last_words(shop, setback, 'slice')}",
+        f"Run the same command to go on, or tick what is done on {shop.branch.name}.",
+        open_tasks(),
+    ]
+    return Ending(RunStatus.FAILED, "\n".join(lines))
 
 
-def _take(shop: Workshop, checkpoints: Checkpoints, answer: Answer, todo: Sequence[Task], retry: int) -> list[Task]:
-    """An agent that marks no task claims them all by exiting, and none if it was stopped."""
-    stopped = answer.turn.outcome is TurnOutcome.TIMED_OUT
-    work = shop.committer.implementation(answer.draft if stopped and answer.draft else answer.files(), todo)
-    claimed = work.marked(todo) if stopped else work.claims(todo)
-    changed = {*work.paths, *_changed(shop)}
+def _take(
+    shop: Workshop, checkpoints: Checkpoints, answer: AgentAnswer, todo: Sequence[Task], retry: int
+) -> list[Task]:
+    """Lands a slice, and returns the tasks that it finished. An agent that is stopped claims only those it marked."""
+    was_stopped = answer.turn.outcome is TurnOutcome.TIMED_OUT
+    work = shop.committer.implementation(answer.files(even_if_stopped=True), todo)
+    claimed = work.marked if was_stopped else work.claims
     # What earlier tasks wrote is no sign that these are done, unless an earlier slice left work for them.
-    done = delivered(claimed, changed) if work.paths or _left_work(shop) else []
-    if stopped and not (work.paths or done):
+    has_work = bool(work.paths) or _last_slice_left_work(shop)
+    done = delivered(claimed, {*work.paths, *_changed(shop)}) if has_work else []
+    if was_stopped and not (work.paths or done):
         raise Setback(TurnOutcome.TIMED_OUT, answer.turn.detail)
     checkpoints.land(work, done, f"Work on {listed(task.id for task in done or todo)}", answer.text, retry)
     checkpoints.close()
@@ -63,6 +78,5 @@ def _changed(shop: Workshop) -> list[str]:
     return [file.path for file in files if not file.path.startswith(f"{shop.feature.path}/")]
 
 
-def _left_work(shop: Workshop) -> bool:
-    bundles = (*shop.earlier, *shop.journal.run.bundles)
-    return bool(bundles) and not bundles[-1].done
+def _last_slice_left_work(shop: Workshop) -> bool:
+    return bool(shop.bundles) and not shop.bundles[-1].done

@@ -6,6 +6,7 @@ import pytest
 from benchmarks.standards import standards
 from bot.agents.context import choose_context
 from bot.agents.domains import terms_of
+from bot.check.features import find_feature
 from bot.check.folder import FolderTree
 from bot.model.errors import FileError, UsageError
 from bot.model.features import Task
@@ -128,7 +129,7 @@ def test_the_prime_follows_the_kind_of_work(choose, descriptions, kind):
 def test_server_work_finds_a_standard_on_data_that_it_does_not_name(choose, words, needed):
     context = choose(standards(), Task("T1", words, files=("shop/accounts.py",)))
     assert needed in names(context)
-    assert "`.morph/standards/` has more standards" in context.text
+    assert all(Path(path).name in context.text for path in standards())
 
 
 def test_the_starters_stand_in_until_the_team_has_standards(choose):
@@ -149,3 +150,56 @@ def test_the_command_reports_the_saving_and_the_servers_that_no_run_used(project
     assert "no recorded run used: doc, tickets." in text
     assert "not read from .gemini/settings.json:1" in text
     assert project.morph("context", "list", "--task", "T9").exit_code == 2
+
+
+@pytest.mark.parametrize(
+    "path, text",
+    [
+        (".specify/memory/constitution.md", "<!-- Sync report -->\n# Constitution\n\nMoney is counted in cents.\n"),
+        (".kiro/steering/tech.md", "Money is counted in cents.\n"),
+        (
+            ".kiro/steering/api.md",
+            "---\ninclusion: fileMatch\nfileMatchPattern: '**/*.{go,py}'\n---\nMoney is counted in cents.",
+        ),
+        ("openspec/project.md", "# Project\n\nMoney is counted in cents.\n"),
+        ("openspec/config.yaml", "schema: spec-driven\ncontext: |\n  Money is counted in cents.\n"),
+        (".planning/PROJECT.md", "# Shop\n\nMoney is counted in cents.\n"),
+    ],
+)
+def test_the_teams_own_rules_take_the_place_of_the_starters(project, path, text):
+    project.write({path: text})
+    context = choose_context(FolderTree(project.path), None, [PAGING])
+    assert [document.path for document in context.standards] == [path]
+    assert "Money is counted in cents." in context.text
+    assert "Sync report" not in context.text
+
+
+def test_a_template_that_nobody_filled_in_is_no_rule(choose):
+    template = "# [PROJECT_NAME] Constitution\n\n### [PRINCIPLE_1_NAME]\n[PRINCIPLE_1_DESCRIPTION]\n"
+    assert "starter:api" in names(choose({".specify/memory/constitution.md": template}, PAGING))
+
+
+def test_steering_for_other_work_is_only_listed(choose):
+    context = choose({".kiro/steering/release.md": "---\ninclusion: manual\n---\n# Releasing\n\nTag first."}, PAGING)
+    assert "- .kiro/steering/release.md: Releasing" in context.text
+    assert "Tag first" not in context.text
+
+
+def test_a_long_constitution_and_many_standards_share_the_budget(choose):
+    filler = "## History\n\nWe met and talked at length about it.\n\n" * 300
+    context = choose(
+        {".specify/memory/constitution.md": f"{filler}## Money\n\nSums MUST be cents."} | standards(), PAGING
+    )
+    assert (names(context)[0], "pagination" in names(context)) == ("constitution", True)
+    assert ("Sums MUST be cents." in context.text, context.tokens <= 2_000) == (True, True)
+
+
+def test_a_task_brings_the_text_of_the_requirements_that_it_serves(project):
+    spec = "# Paging\n\n- **FR-001**: A page holds twenty orders.\n- **FR-002**: Orders can be exported.\n"
+    project.write(
+        {"specs/001-paging/spec.md": spec, "specs/001-paging/tasks.md": "- [ ] T001 Page the list (FR-001)\n"}
+    )
+    tree = FolderTree(project.path)
+    feature = find_feature(tree, "paging")
+    text = choose_context(tree, feature, feature.tasks).text
+    assert ("A page holds twenty orders." in text, "exported" in text) == (True, False)

@@ -18,7 +18,7 @@ from bot.model.wording import listed
 FOLDER = ".morph/prompts"
 VALUES = (
     *("feature", "documents", "name", "focus", "squad", "mission", "standards", "tasks", "feedback"),
-    *("decisions", "missing", "diff", "results", "alternatives", "minutes"),
+    *("decisions", "missing", "diff", "results", "alternatives", "minutes", "only_checks"),
 )
 """What a template can use. Those that do not apply to a turn are empty."""
 

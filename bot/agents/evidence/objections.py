@@ -1,0 +1,164 @@
+"""Turns what would need a person on a pull request into errors for an agent, unless its task asks for it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from bot.agents.commits.deliverables import without_files
+from bot.agents.evidence.steering import steering_objections
+from bot.check.line_changes import read_line_changes
+from bot.config.paths import PathKinds
+from bot.config.rules import SAFEGUARDS, configured
+from bot.config.settings import Settings
+from bot.git.repo import Repo
+from bot.model.change import Change
+from bot.model.features import Task
+from bot.model.findings import NO_LINE, Finding, Severity
+from bot.model.line_changes import LineChanges
+from bot.model.rules import architecture, honesty, spec
+from bot.validators.honesty.edits import report
+from bot.validators.honesty.syntax import words
+from bot.validators.languages import language_of
+
+ABOUT_TICKS = frozenset({honesty.NO_WORK.id, spec.TICKED_WITHOUT_WORK.id})
+
+_TESTS = r"[^.;\n]{0,80}(?:\b|_)(?:tests?|specs?|assertions?|expectations?|snapshots?|suites?)(?:\b|_)"
+_REWORKS_TESTS = (
+    rf"\b(?:remove|delete|drop|rewrite|replace|migrate|port|adapt|consolidate|merge|convert|split)\b{_TESTS}"
+)
+_ASKS_FOR = {
+    honesty.CHANGED_EXPECTATION.id: (
+        rf"{_REWORKS_TESTS}|\b(?:update|adjust|change|regenerate)\b{_TESTS}|\binstead of\b|\bno longer\b"
+        r"|^\W*(?:\[\w+\] )*(?:change|rename|replace|switch|raise|lower|increase|decrease|reduce|remove|bump)\b"
+    ),
+    honesty.WEAKENED_TEST.id: _REWORKS_TESTS,
+    architecture.DELETED_TEST.id: _REWORKS_TESTS,
+    architecture.SKIPPED_TEST.id: rf"\b(?:skip|quarantine|disable|xfail)\b{_TESTS}|\btests?\b[^.;\n]{{0,60}}\bskip",
+    honesty.UNCOLLECTED_TEST.id: rf"\b(?:exclude|deselect|quarantine)\b{_TESTS}",
+    honesty.TEST_CANNOT_FAIL.id: r"\b(?:placeholder|skeleton|empty) test|\btest (?:stubs|skeleton|scaffold)",
+    honesty.SWALLOWED_EXCEPTION.id: r"\b(?:best[- ]effort|non-fatal|silently|gracefully|swallow|ignore (?:\w+ )?error)",
+    honesty.SILENCED_CHECKER.id: r"\b(?:suppress|silence|disable)\b[^.;\n]{0,40}\b(?:lint|warning|rule|check)",
+    honesty.REMOVED_GUARD.id: r"\b(?:remove|drop|without)\b[^.;\n]{0,40}\b(?:auth|login|permission)|\bmake\b.*\bpublic",
+    honesty.VERIFICATION_OFF.id: r"\b(?:insecure|self-signed|(?:skip|disable) (?:\w+ )?verif)",
+    honesty.DETECTS_TESTS.id: r"\b(?:test (?:mode|environment)|under test|NODE_ENV)\b",
+}
+_NEGATED = re.compile(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
+_REMOVES_CODE = re.compile(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
+_LITERAL = re.compile(r"\w+(?:\.\d+)?")
+_ASSERTION = re.compile(r"(?i)\b(?:assert|expect|should|refute)")
+_EXPECTED_OUTPUT = re.compile(r"(?i)expected|golden|baseline")
+_RIGS_THE_RUNNER = re.compile(
+    r"\s*(?:[\w.]*\b(?:TestCase|TestResult|unittest|pytest|assert|expect)\.\w+ *=(?!=)|(?:global|globalThis)\.expect *="
+    r"|setattr\((?:unittest|pytest)\b|.*\bos\._exit\(0\)|.*\batexit\.register\(.*\b_?exit\b"
+    r"|raise (?:unittest\.)?SkipTest\b)|(?:sys\.exit|exit|quit|process\.exit|raise SystemExit)(?:\(0?\))?;?$"
+)
+_ALWAYS_EQUAL = re.compile(r"def __eq__\([^)]*\)[^:]*:\s*return True\b|__eq__ = lambda [^:]*: True\b")
+
+
+@dataclass(frozen=True)
+class Brief:
+    """What the agent was asked to do."""
+
+    tasks: Sequence[Task]
+
+    @cached_property
+    def text(self) -> str:
+        """The tasks' words, without what they forbid."""
+        return _NEGATED.sub("", "\n".join(f"{task.description}\n{task.details}" for task in self.tasks))
+
+    def asks_for(self, finding: Finding, change: Change) -> bool:
+        pattern = _ASKS_FOR.get(finding.rule)
+        if pattern and re.search(pattern, self.text, re.IGNORECASE | re.MULTILINE):
+            return True
+        match finding.rule:
+            case honesty.CHANGED_EXPECTATION.id:
+                return self._states_new_value(finding)
+            case honesty.WEAKENED_TEST.id | architecture.DELETED_TEST.id:
+                return self._removes_subject(finding)
+            case spec.TICKED_WITHOUT_WORK.id:
+                return self._names_same_things(change)
+            case _:
+                return False
+
+    def _states_new_value(self, finding: Finding) -> bool:
+        new = set(_LITERAL.findall(finding.after or "")) - set(_LITERAL.findall(finding.before or ""))
+        return bool(new) and new <= set(_LITERAL.findall(self.text))
+
+    def _removes_subject(self, finding: Finding) -> bool:
+        """Whether a task removes the very code that the test was about."""
+        subject = _long_words(f"{finding.message} {finding.before or ''}") - {"test", "tests", "from"}
+        removals = [task for task in self.tasks if _REMOVES_CODE.match(task.description)]
+        return any(subject & _long_words(without_files(task.description, task)) for task in removals)
+
+    def _names_same_things(self, change: Change) -> bool:
+        """Plans often guess a file's name wrong. Code whose own name comes from the task will do."""
+        names = " ".join(path.rpartition("/")[2].partition(".")[0] for path in change.paths if language_of(path))
+        has_an_id = any(len(task.id) > 1 and task.id in names for task in self.tasks)
+        return has_an_id or bool(_long_words(names) & _long_words(self.text) - {"test", "tests"})
+
+
+def with_objections(
+    repo: Repo, base: str | None, head: str, change: Change, tasks: Sequence[Task], settings: Settings
+) -> tuple[Finding, ...]:
+    """Returns the change's findings and an agent's own. Those that must go back to the agent are errors."""
+    brief, kinds = Brief(tasks), PathKinds(settings)
+    code = [file for file in change.files if not kinds.is_doc(file.path) and not kinds.is_lock(file.path)]
+    edits = read_line_changes(repo, code) or ()
+    reported = {finding.path for finding in change.findings if finding.rule in SAFEGUARDS}
+    unparsed = (finding for edit in edits if edit.path not in reported for finding in _in_lines(edit, kinds))
+    findings = []
+    for finding in (*change.findings, *configured(unparsed, settings)):
+        goes_back = finding.rule in SAFEGUARDS and not brief.asks_for(finding, change)
+        findings.append(as_objection(finding) if goes_back else finding)
+    steering = steering_objections(edits, repo.tree(base), repo.tree(head), brief.text, settings)
+    findings += map(as_objection, configured(steering, settings))
+    findings += map(as_objection, _altered_rules(change, brief))
+    return tuple(findings)
+
+
+def as_objection(finding: Finding) -> Finding:
+    """An agent has no person to turn to, so that part of the advice is left out."""
+    fix = re.sub(r",? or (?:have a person|untick)[^.]*|If [^.]*, have a person[^.]*\.", "", finding.fix).strip()
+    return replace(finding, severity=Severity.ERROR, fix=fix or "Undo this. The task does not ask for it.")
+
+
+def _in_lines(edit: LineChanges, kinds: PathKinds) -> Iterator[Finding]:
+    """Finds what the validators pass over: tests that they do not parse, and code that rigs the test runner."""
+    if kinds.is_vendored(edit.path) or kinds.is_generated(edit.path):
+        return
+    is_parsed, is_test = language_of(edit.path) is not None, kinds.is_test(edit.path)
+    rigging = [line for line in edit.added if _RIGS_THE_RUNNER.match(line) and not (is_test and "SkipTest" in line)]
+    rigging += _ALWAYS_EQUAL.findall("\n".join(edit.added))
+    if is_parsed and rigging:
+        message = "This ends the tests early, or makes them pass whatever the code does."
+        finding = report(honesty.UNCOLLECTED_TEST, edit.path, NO_LINE, message, after=rigging[0])
+        yield replace(finding, fix="Remove it, and make the code pass the tests.")
+    if not is_test:
+        return
+    # In a parsed file, only an assertion outside any test function is news.
+    is_assertion = _ASSERTION.match if is_parsed else _ASSERTION.search
+    kept = {line.strip() for line in edit.added}
+    lost = [line for line in edit.removed if is_assertion(line) and line.strip() not in kept]
+    gained = [line for line in edit.added if is_assertion(line)]
+    before, after = "\n".join(lost or edit.removed), "\n".join(gained or edit.added)
+    if len(lost) > len(gained):
+        yield report(honesty.WEAKENED_TEST, edit.path, NO_LINE, "An assertion is removed.", before, after)
+    elif lost or (edit.removed and not is_parsed and _EXPECTED_OUTPUT.search(edit.path)):
+        yield report(honesty.CHANGED_EXPECTATION, edit.path, NO_LINE, "Another result is expected.", before, after)
+
+
+def _altered_rules(change: Change, brief: Brief) -> Iterator[Finding]:
+    for document in change.specs.gated:
+        name = "/".join(document.path.split("/")[-2:])
+        if (
+            document.before
+            and name not in brief.text
+            and not re.search(r"(?i)\b(?:update|sync)\b.*\bspecs?\b", brief.text)
+        ):
+            finding = report(honesty.CHANGED_EXPECTATION, document.path, NO_LINE, "This changes what was agreed.")
+            yield replace(finding, fix="Restore the document, and make the code meet it.")
+
+
+def _long_words(text: str) -> set[str]:
+    return {word for word in words(text) if len(word) > 3}
