@@ -8,6 +8,7 @@ from bot.check.new_findings import new_findings
 from bot.check.risk.footprint import read_footprint
 from bot.check.settings_source import touches_config
 from bot.check.spec_changes import read_specs
+from bot.check.steering import steering_by_content
 from bot.config.load import load_settings
 from bot.config.paths import PathKinds
 from bot.config.rules import configured
@@ -62,11 +63,12 @@ def read_change(
     )
     if base is None:
         return change
-    is_feature_document = GateScope(change, settings).is_feature_document
+    scope = GateScope(change, settings)
     return replace(
         change,
         dependencies=_dependencies(files, before, after, settings),
-        footprint=read_footprint(repo, base, files, before, after, settings, is_feature_document=is_feature_document),
+        footprint=read_footprint(repo, base, files, before, after, settings, scope.is_feature_document),
+        steering=steering_by_content(scope.files_besides_specs, before, after, settings),
         is_exact_revert=_is_exact_revert(repo, base, head, commits),
     )
 

@@ -32,10 +32,8 @@ _NO_CODE = re.compile(
 _BLAMED_LINES = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 
 
-def trace_features(
-    tree: Tree, repo: Repo | None, settings: Settings, name: str | None = None, path: str | None = None
-) -> list[FeatureTrace]:
-    """Traces the named feature, or all. With `path`, citations are looked for in that file or folder only."""
+def trace_features(tree: Tree, repo: Repo | None, settings: Settings, name: str | None = None) -> list[FeatureTrace]:
+    """Traces the named feature, or all."""
     finder, kinds = FeatureFinder(tree, settings), PathKinds(settings)
     wanted = finder.folder_named(name).place if name else None
     folders = folders_in(tree, finder.listing())
@@ -43,7 +41,7 @@ def trace_features(
     shown = [specified for specified in features if wanted in (None, specified.place)]
     documents = {document for specified in features for document in specified.feature.blobs}
     paths = [file for file in tree.files() if file not in documents]
-    searched = [file for file in paths if may_cite(file, kinds) and (not path or path in (file, *folders_of(file)))]
+    searched = [file for file in paths if may_cite(file, kinds)]
 
     attributor, relevant = Attributor(features, knows_all=True), Attributor(shown, knows_all=False)
     citing = relevant.citing(citing_files(tree, searched, kinds))

@@ -88,7 +88,9 @@ def init(
         click.echo(plain(line))
     for name, outcome in applied:
         click.echo(plain(f"Ruleset `{name}`: {outcome}."))
-    if not admin:
+    # The rulesets for GITHUB_TOKEN are the wrong ones for a repository whose workflow acts as an App.
+    has_its_own_rulesets = bool(setup.workflows.call and setup.workflows.call.as_app) and not app_id
+    if not admin and not has_its_own_rulesets:
         click.echo(f"\nThese rulesets require {GATE_STATUS}, which admins can bypass, and protect the ledger:\n")
         click.echo("\n".join(json.dumps(body) for body in bodies))
     click.echo("\nNext:")

@@ -13,7 +13,7 @@ from bot.check.trace import trace_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.model.errors import UsageError
-from bot.model.tracing import CaseResults, FeatureTrace
+from bot.model.tracing import CaseResults, FeatureTrace, TracedRequirement
 from bot.render.escape import plain
 from bot.render.trace import trace_csv, trace_json, trace_markdown, trace_text
 
@@ -30,7 +30,7 @@ def trace(name: str | None, file: str | None, reports: tuple[str, ...], repo: Pa
     if name and not file and os.path.isfile(repo / name):  # noqa: PTH113 - it has an answer for any name.
         name, file = None, name
     path = _from_root(file, repo, workspace.root) if file else None
-    traces = trace_features(workspace.tree, workspace.repo, load_settings(workspace.tree), name, path)
+    traces = trace_features(workspace.tree, workspace.repo, load_settings(workspace.tree), name)
     if not name:
         for fault in (fault for traced in traces for fault in traced.feature.unreadable):
             click.echo(plain(str(fault)), err=True)
@@ -60,14 +60,15 @@ def _from_root(file: str, folder: Path, root: Path) -> str:
 def _served_by(path: str, traces: Sequence[FeatureTrace]) -> list[FeatureTrace]:
     kept = []
     for traced in traces:
-        rows = [
-            row
-            for row in traced.requirements
-            if row.citations or row.uncertain or any(f"{named}/".startswith(f"{path}/") for named in row.files)
-        ]
+        rows = [row for row in traced.requirements if _is_served_by(path, row)]
         if rows:
             kept.append(replace(traced, requirements=tuple(rows)))
     return kept
+
+
+def _is_served_by(path: str, row: TracedRequirement) -> bool:
+    files = [*row.files, *(citation.path for citation in (*row.citations, *row.uncertain))]
+    return any(f"{file}/".startswith(f"{path}/") for file in files)
 
 
 def _results(traces: Sequence[FeatureTrace], patterns: Sequence[str], root: Path) -> CaseResults:

@@ -96,8 +96,9 @@ class Graph:
     def open_pulls(self) -> list[Glance]:
         return list(self._glances(["OPEN"], {"field": "CREATED_AT", "direction": "ASC"}))
 
-    def closed_pulls(self, since: datetime) -> list[Glance]:
-        glances = self._glances(["CLOSED", "MERGED"], {"field": "UPDATED_AT", "direction": "DESC"})
+    def closed_pulls(self, since: datetime, with_merged: bool) -> list[Glance]:
+        states = ["CLOSED", "MERGED"] if with_merged else ["CLOSED"]
+        glances = self._glances(states, {"field": "UPDATED_AT", "direction": "DESC"})
         return list(takewhile(lambda glance: glance.updated_at >= since, glances))
 
     def _with_discussion(self, pull: Pull, node: nodes.PullNode) -> Pull:

@@ -87,8 +87,8 @@ class GitHub:
     def open_pulls(self) -> list[Glance]:
         return self._graph.open_pulls()
 
-    def closed_pulls(self, since: datetime) -> list[Glance]:
-        return self._graph.closed_pulls(since)
+    def closed_pulls(self, since: datetime, with_merged: bool = True) -> list[Glance]:
+        return self._graph.closed_pulls(since, with_merged)
 
     def access(self, person: Person) -> Access:
         if person == GHOST:

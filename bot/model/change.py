@@ -1,5 +1,6 @@
 """Everything that can be known about a change from its files alone."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.model.dependencies import Dependencies
@@ -31,6 +32,8 @@ class Change:
     specs: SpecChanges = field(default_factory=SpecChanges)
     footprint: Footprint | None = None
     """What its risk is judged from. A whole tree, which is no one change, has none."""
+    steering: Mapping[str, str] = field(default_factory=dict)
+    """The files whose content shows that they steer a deployment, each with words that follow its path."""
     repository_has_features: bool = False
     is_exact_revert: bool = False
 

@@ -37,8 +37,8 @@ class Host(Protocol):
 
     def open_pulls(self) -> list[Glance]: ...
 
-    def closed_pulls(self, since: datetime) -> list[Glance]:
-        """Closed or merged, and updated since then."""
+    def closed_pulls(self, since: datetime, with_merged: bool = True) -> list[Glance]:
+        """Returns the closed pull requests that were updated since then, the latest first."""
 
     def access(self, person: Person) -> Access: ...
 

@@ -54,11 +54,18 @@ class Decision:
         awaits_a_check = (
             self.verdict.gates[Gate.CI].state is State.PENDING and self.inputs.ci and self.inputs.ci.missing
         )
-        rests_on_requirements = self.verdict.state is State.SUCCESS and self.snapshot.requirements_on_base
         waits_for_time = self.plan.passes_with_time or any(
             need.passes_with_time for need in self.inputs.autonomy.withheld
         )
-        return bool(awaits_a_check or rests_on_requirements or waits_for_time)
+        return bool(awaits_a_check or waits_for_time or self._is_green_on_outside_facts)
+
+    @property
+    def _is_green_on_outside_facts(self) -> bool:
+        """Whether a change to requirements, an objection elsewhere or a rewritten base branch could turn it off."""
+        if self.verdict.state is not State.SUCCESS:
+            return False
+        on_trust = any(result.automatic for result in self.verdict.gates.values())
+        return on_trust or bool(self.snapshot.requirements_on_base) or not self.snapshot.pull.into_default
 
 
 def decide(snapshot: Snapshot) -> Decision:

@@ -24,6 +24,7 @@ from bot.policy.merge.dispatch import acted
 from bot.policy.merge.plan import Move, for_queued_commit
 from bot.policy.requirements import pulls_to_tell
 from bot.reconcile.actions import Actions
+from bot.reconcile.catch_up import unnoticed_closings
 from bot.reconcile.git_reader import RECHECK, UndecidableError
 from bot.reconcile.publish import Display
 from bot.reconcile.snapshot_reader import SnapshotReader, anchor_of
@@ -182,6 +183,7 @@ class Pass:
                 if not is_confirming:
                     # morph merges only when a further round, with everything read afresh, comes to the same plan.
                     self._about_to_merge = head
+                    self._catch_up_on_objections(decision.verdict)
                 elif move is Move.MERGE:
                     self._merged = self._actions.merge(decision)
                 else:
@@ -189,6 +191,13 @@ class Pass:
             case _:
                 assert_never(move)
         return True
+
+    def _catch_up_on_objections(self, verdict: Verdict) -> None:
+        """The same work may just have been rejected and closed elsewhere, with that event still on its way or lost."""
+        if self._workspace.dry_run or not any(result.automatic for result in verdict.gates.values()):
+            return
+        for number in unnoticed_closings(self._workspace):
+            Pass(self._workspace, number).run()
 
     def _give_up(self, pull: Pull, obstacle: UndecidableError) -> _RoundResult:
         _log.debug("Pull request %d cannot be judged: %s", pull.number, obstacle)
@@ -213,6 +222,8 @@ class Pass:
         verdict = Verdict.undecided(State.PENDING, f"morph could not finish: {error}", RECHECK)
         with suppress(MorphError):
             self._display.show_summary(pull, pull.head, verdict)
+        with suppress(MorphError, OSError):
+            self._stop_in_queue(pull, verdict)
 
     def _record(self, events: Sequence[Event]) -> bool:
         """Returns False if another run has changed what this one decided on, which must then decide again."""

@@ -21,15 +21,25 @@ _REQUEUE = "The author updates the branch, and it is queued again."
 
 
 def check_queued(workspace: Workspace, queued: Queued) -> PassResult:
-    reader = SnapshotReader(workspace)
+    """After writing green it reads again, since a hold may have come, and been shown, while that was on its way."""
+    reader, display = SnapshotReader(workspace), Display(workspace)
+    result = _judge_and_show(workspace, queued, reader, display)
+    if result.verdict.state is State.SUCCESS and not workspace.dry_run:
+        return _judge_and_show(workspace, queued, reader, display, is_green=True)
+    return result
+
+
+def _judge_and_show(
+    workspace: Workspace, queued: Queued, reader: SnapshotReader, display: Display, is_green: bool = False
+) -> PassResult:
     pull = reader.pull(queued.number)
     try:
         verdict = _verdict(workspace, queued, decide(reader.snapshot(pull)))
     except UndecidableError as obstacle:
         verdict = obstacle.verdict
     verdict = for_queued_commit(verdict)
-    display = Display(workspace)
-    display.perform(display.status_writes(pull, queued.head, verdict))
+    if not is_green or verdict.state is not State.SUCCESS:
+        display.perform(display.status_writes(pull, queued.head, verdict))
     return PassResult(replace(pull, head=queued.head), verdict)
 
 

@@ -216,7 +216,10 @@ class SnapshotReader:
         return snapshot.with_events([*new_reverts(recent, snapshot.author_events, snapshot.now), *objections])
 
     def _add_expected_checks(self, snapshot: Snapshot) -> Snapshot:
-        if heads := expected.earlier_heads_to_read(snapshot):
+        # The branch's log has been asked for if the head is new, which is when it matters.
+        activity = self._activity_of.get(snapshot.pull.number)
+        log = activity.result() if activity else None
+        if heads := expected.earlier_heads_to_read(snapshot, log or ()):
             ci_of_head = self._host.ci_of(heads)
             snapshot = snapshot.with_events([expected.earlier_checks(snapshot, [ci_of_head[head] for head in heads])])
         if not expected.may_wait_for_disabled_workflow(snapshot):

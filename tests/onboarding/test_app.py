@@ -99,3 +99,14 @@ def test_an_existing_codeowners_file_names_the_approvers(project):
     project.write({".github/CODEOWNERS": "* @reviewer\n"})
     initialise(project)
     assert "\napprovals:\n  approvers: [CODEOWNERS]\n" in (project.path / CONFIG).read_text()
+
+
+def test_a_writer_is_told_that_the_set_up_needs_an_admin(project, github, pages, monkeypatch):
+    project.morph(*APPLY)
+    monkeypatch.setenv("GITHUB_TOKEN", "author")
+    assert "only with an admin's token" in project.morph(*APPLY).output
+
+
+def test_adding_a_workflow_beside_the_apps_offers_no_weaker_rulesets(project, github, pages):
+    project.morph(*APPLY)
+    assert "required_status_checks" not in project.morph("init", "--add", "weekly").output

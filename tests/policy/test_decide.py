@@ -44,7 +44,7 @@ def test_every_gate_is_evaluated():
     "verb", [verb for verb in Verb if definition_of(verb).restricts and verb is not Verb.REGRESSED]
 )
 def test_no_restriction_leaves_the_gate_green(verb):
-    said = [APPROVAL, (REVIEWER, f"/morph {verb} not now")]
+    said = [(ADMIN, "/morph approve"), (ADMIN, f"/morph {verb} not now")]
     assert decide(snapshot(*said, statuses=GREEN, settings=TRUSTED)).verdict.state is not State.SUCCESS
 
 

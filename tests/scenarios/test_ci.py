@@ -116,6 +116,18 @@ def test_the_usual_check_of_recent_merges_is_waited_for_but_not_for_ever(github)
     assert (gate(pull), pull.merged) == ("success", False)
 
 
+def test_a_check_that_failed_is_expected_after_a_force_push_that_morph_never_saw(github):
+    github.trusts_author()
+    with github.quietly():
+        pull = github.author.opens(files=CODE)
+        github.ci.posts(pull, "test", "failure")
+        github.author.force_pushes(pull, {"app.py": "amended = True\n"})
+    github.ci.posts(pull, "labeler", "success")
+    assert (gate(pull), pull.merged) == ("pending", False)
+    github.ci.posts(pull, "test", "success")
+    assert pull.merged
+
+
 def test_a_check_that_failed_is_expected_however_many_pushes_later(github):
     github.trusts_author()
     pull = github.author.opens(files=CODE)
@@ -160,6 +172,19 @@ def test_reports_are_not_awaited_from_a_workflow_that_its_paths_leave_out(github
     github.configure(tests={"artifacts": ["junit-*"]})
     assert gate(approved(github, {"tools/release.py": "x = 1\n"})) == "success"
     assert gate(approved(github, {"src/app.py": "x = 1\n"})) == "pending"
+
+
+def test_a_base_stays_red_until_the_check_that_failed_has_passed(github):
+    github.trusts_author()
+    github.ci.posts(github.repo.branch("main"), "test", "failure")
+    github.maintainer.commits({"notes.md": "Later.\n"})
+    tip = github.repo.branch("main")
+    github.ci.posts(tip, "labeler", "success")
+    pull = github.opens_green()
+    assert "`test` failed on `main`" in pull.comment
+    github.ci.posts(tip, "test", "success")
+    github.morph()
+    assert pull.merged
 
 
 def test_nothing_merges_unasked_onto_a_red_base_and_the_sweep_goes_on_once_it_is_green(github):

@@ -24,6 +24,17 @@ def test_reopening_the_same_commit_needs_a_person_and_links_the_objection(github
     assert second.merged
 
 
+@pytest.mark.parametrize(("said", "merges"), [("/morph reject no", False), ("/morph help", True)])
+def test_an_objection_follows_the_work_even_if_its_events_are_lost(github, said, merges):
+    github.trusts("maximum")
+    with github.quietly():
+        first = github.author.opens(files=WORK)
+        github.reviewer.comments(first, said)
+        github.author.closes(first)
+    second = github.author.opens(at=first.head)
+    assert (second.merged, gate(second) == "success") == (merges, merges)
+
+
 def test_work_that_is_built_on_it_or_largely_the_same_needs_a_person_and_other_work_does_not(github):
     first, _ = stopped(github)
     github.author.closes(first)
@@ -83,6 +94,7 @@ def test_a_rejected_pull_request_does_not_merge_when_its_reviewer_leaves(github)
     github.reviewer.has("none")
     github.morph()
     assert (gate(pull), pull.merged) == ("pending", False)
+    assert "`reviewer` objected to it" in pull.comment
     github.maintainer.comments(pull, "/morph approve")
     assert pull.merged
 
@@ -96,6 +108,14 @@ def test_a_title_or_label_that_says_not_yet_stops_every_merge_that_nobody_asked_
     assert not pull.merged
     github.author.comments(pull, "/morph merge")
     assert pull.merged
+
+
+@pytest.mark.parametrize(
+    ("body", "merges"), [("**DO NOT MERGE** until Friday", False), ("Fixes the do not merge label.\n\nWIP: docs", True)]
+)
+def test_so_does_a_description_that_begins_that_way(github, body, merges):
+    github.trusts("maximum")
+    assert github.author.opens(files=CODE, body=body).merged == merges
 
 
 @pytest.mark.parametrize(("who", "merges"), [("reviewer", False), ("outsider", True), ("author", True)])

@@ -50,6 +50,17 @@ def test_what_steers_the_build_needs_a_person(github):
     assert gate(github.author.opens(files={"Makefile": "test:\n\ttrue\n"})) == "pending"
 
 
+def test_a_cluster_manifest_needs_a_person_whatever_its_name(github):
+    manifest = "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 3\n"
+    github.maintainer.commits({"shop/web.yml": manifest, "tests/web.yml": manifest})
+    github.trusts("maximum")
+    scaled_down = manifest.replace("3", "0")
+    pull = github.author.opens(files={"shop/web.yml": scaled_down})
+    assert not pull.merged
+    assert "is a cluster manifest" in pull.comment
+    assert github.author.opens(files={"tests/web.yml": scaled_down, "shop/pet.yml": "kind: dog\n"}).merged
+
+
 def test_a_dependency_update_obeys_the_limit_on_files(github):
     names = ["requirements.txt", "requirements-dev.txt"]
     github.maintainer.commits(dict.fromkeys(names, "left==1.2.3\n"))

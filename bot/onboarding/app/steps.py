@@ -75,8 +75,14 @@ def _restrict(environment: ActionsEnvironment, admin: Admin, default_branch: str
 
 
 def _stored_app(environment: ActionsEnvironment) -> RegisteredApp | None:
-    variables = environment.variables()
-    if _KEY not in environment.secret_names() or _CLIENT_ID not in variables:
+    try:
+        variables = environment.variables()
+        has_key = _KEY in environment.secret_names()
+    except HostError as error:
+        if error.status not in (403, 404):
+            raise
+        raise HostError(f"The App can be set up only with an admin's token. ({error})", error.status) from error
+    if not has_key or _CLIENT_ID not in variables:
         return None
     if not variables.get(_ID, "").isdecimal() or _SLUG not in variables:
         raise UsageError(f"The environment `{ENVIRONMENT}` holds an App that was set up by hand. Pass its --app-id.")

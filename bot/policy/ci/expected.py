@@ -9,7 +9,7 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from bot.model.events import EarlierChecks, Pushed
-from bot.model.pull import Ci, Conclusion, Mergeability
+from bot.model.pull import Ci, Conclusion, Mergeability, Push
 from bot.policy.approvals.pushers import time_of_push
 from bot.policy.ci.results import CheckResult, is_optional, results_of
 from bot.policy.ci.status import Absence, CiStatus, MissingCheck
@@ -71,16 +71,17 @@ def may_wait_for_disabled_workflow(snapshot: Snapshot) -> bool:
     return not snapshot.pull.closed_at and is_late and bool(absent_workflows(snapshot))
 
 
-def earlier_heads_to_read(snapshot: Snapshot) -> list[str]:
+def earlier_heads_to_read(snapshot: Snapshot, log: Sequence[Push]) -> list[str]:
     """Returns the earlier commits of this pull request whose checks we must ask GitHub for, once for each head."""
     head = snapshot.pull.head
     known = latest(EarlierChecks, snapshot.events)
     if snapshot.pull.closed_at or (known and known.head == head):
         return []
     heads_seen = [seen.head for seen in reversed(snapshot.sightings)]
-    # morph may not have run on every push, but the commits are there all the same.
+    # morph may not have run on every push. The branch's log and its commits show the heads that it missed.
+    replaced = [push.before for push in log if push.before and push.at >= snapshot.pull.created_at]
     commits = [commit.sha for commit in snapshot.change.commits]
-    earlier = [sha for sha in dict.fromkeys([*heads_seen[:3], *commits]) if sha != head]
+    earlier = [sha for sha in dict.fromkeys([*replaced[:3], *heads_seen[:3], *commits]) if sha != head]
     return earlier[:_MOST_EARLIER_HEADS]
 
 
@@ -89,11 +90,15 @@ def earlier_checks(snapshot: Snapshot, ci_of_heads: Sequence[Ci]) -> EarlierChec
     known = latest(EarlierChecks, snapshot.events)
     passed = dict(known.passed) if known else {}
     for ci in reversed(ci_of_heads):
-        for result in results_of(ci, snapshot.own_workflows):
+        results = results_of(ci, snapshot.own_workflows)
+        for result in results:
             if _is_from_outside(result) or _failed_in_unknown_workflow(result, snapshot):
                 passed[result.name] = not result.failed
             elif result.name in passed and result.conclusion is Conclusion.SUCCESS:
                 passed[result.name] = True
+        for name, has_passed in _verdicts_of_filtered_pushes(results, snapshot).items():
+            if name in passed or not has_passed:
+                passed[name] = has_passed
     return EarlierChecks(
         id=f"earlier-checks-{snapshot.seen.id}",
         at=snapshot.now,
@@ -101,6 +106,23 @@ def earlier_checks(snapshot: Snapshot, ci_of_heads: Sequence[Ci]) -> EarlierChec
         head=snapshot.pull.head,
         passed=dict(list(passed.items())[-_MOST_NAMES:]),
     )
+
+
+def _verdicts_of_filtered_pushes(results: Sequence[CheckResult], snapshot: Snapshot) -> dict[str, bool]:
+    """Returns, by name, whether each workflow that judges one push at a time got through without a failure."""
+    names = _filtered_push_workflows(snapshot)
+    passed: dict[str, bool] = {}
+    for result in results:
+        if result.run and result.run.event == "push" and result.run.workflow in names:
+            has_failed = result.conclusion is Conclusion.FAILURE and not is_optional(result.names, snapshot.settings)
+            passed[result.run.workflow] = passed.get(result.run.workflow, True) and not has_failed
+    return passed
+
+
+def _filtered_push_workflows(snapshot: Snapshot) -> set[str]:
+    """Returns the workflows whose `paths` are held against each push, so that a later push can hide their failure."""
+    on_push = [workflow for workflow in snapshot.workflows.on_head if "push" in workflow.triggers]
+    return {workflow.name for workflow in on_push if workflow.triggers["push"].filters_paths}
 
 
 def _is_triggered(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
@@ -154,10 +176,15 @@ def _time_waited(snapshot: Snapshot) -> timedelta:
 
 def _absent_outside_checks(snapshot: Snapshot, results: Sequence[CheckResult]) -> list[MissingCheck]:
     present = {result.name.lower() for result in results}
+    present |= {result.run.workflow.lower() for result in results if result.run}
     missing = []
     for name, passed_last_time in _usual_outside_checks(snapshot).items():
         is_listed = is_optional(CheckResult(name, Conclusion.WAITING).names, snapshot.settings)
-        if name.lower() in present or is_listed or _belongs_to_a_workflow_left_out(name, snapshot):
+        if name.lower() in present or is_listed:
+            continue
+        if _belongs_to_a_workflow_left_out(name, snapshot):
+            if not passed_last_time and name in _filtered_push_workflows(snapshot):
+                missing.append(MissingCheck(name, Absence.FAILED_EARLIER))
             continue
         # A service may have filters of its own, or be gone. A check that failed here is waited for all the same.
         gives_up = passed_last_time and _time_waited(snapshot) > PATIENCE

@@ -17,6 +17,8 @@ class Absence(Enum):
     """morph only guessed from history that it would come, and has waited long enough."""
     CONFLICT = auto()
     """GitHub runs no `pull_request` workflow while there is a conflict."""
+    FAILED_EARLIER = auto()
+    """It failed on an earlier head, and its `paths` have left out each push since."""
     SKIP_CI = auto()
     """The commit's message says `[skip ci]`."""
 

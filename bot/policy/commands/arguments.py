@@ -24,7 +24,7 @@ _PRAISE = re.compile(
     | (?:many\ )?thanks(?:\ a\ lot)? | thank\ you(?:\ very\ much)? | thx | ty | cheers
     | lgtm | sgtm | ship\ ?it | well\ done | nicely\ done | all\ good | good\ to\ go | love\ it
     | nice | great | excellent | awesome | perfect | lovely | brilliant | neat | approved | \+1
-    )(?!\w)""",
+    )(?!\w)(?:,?\ @[\w-]+)?""",
     re.VERBOSE,
 )
 
@@ -79,8 +79,9 @@ def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
             return Mistake(f"No such gate. Did you mean `/morph {verb} {guess}`?")
         else:
             return Mistake(
-                f"It takes one gate ({listed(APPROVABLE, 'or')}) and at least 7 digits of a commit, both optional. "
-                "Put other words on the next line."
+                "Those words could be a condition, which morph cannot check. "
+                f"When you are content, write `/morph {verb}` on a line of its own. "
+                f"It may name one gate ({listed(APPROVABLE, 'or')}) and at least 7 digits of a commit."
             )
     return Command(verb, gate, sha)
 

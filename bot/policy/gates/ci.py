@@ -13,6 +13,10 @@ from bot.policy.gates.inputs import GateInputs
 _MOST_LINKS = 10
 _WHY_IT_CANNOT_START = {
     Absence.CONFLICT: ("there are conflicts with the base branch", "The author resolves the conflicts."),
+    Absence.FAILED_EARLIER: (
+        "it failed on an earlier commit, and nothing in its `paths` has been pushed since",
+        "The author pushes a fix.",
+    ),
     Absence.SKIP_CI: ("the commit's message says to skip CI", "The author pushes a commit that does not."),
 }
 

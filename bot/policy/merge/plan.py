@@ -15,6 +15,7 @@ from bot.policy.merge.stale_base import why_stale
 from bot.policy.merge.tested import why_base_is_red, why_untested
 from bot.policy.merge.work_in_progress import work_in_progress_mark
 from bot.policy.snapshot import MergeFacts, Snapshot
+from bot.policy.status_names import PREFIX
 
 _BY_HAND = "A writer merges it with GitHub's button"
 
@@ -121,12 +122,12 @@ def _red_base(snapshot: Snapshot, inputs: GateInputs, facts: MergeFacts) -> Merg
 
 
 def _stale(snapshot: Snapshot, facts: MergeFacts) -> MergePlan | None:
-    """A merge queue tests each change against the base itself, and without CI an update would test nothing."""
+    """Without CI, an update would test nothing."""
     pull = snapshot.pull
-    if pull.has_merge_queue or pull.mergeability is Mergeability.CONFLICTED:
+    if _is_tested_by_queue(pull) or pull.mergeability is Mergeability.CONFLICTED:
         return None
     reason = None if snapshot.settings.merge.checks == () else why_stale(snapshot, facts.movement)
-    if pull.mergeability is Mergeability.BEHIND:
+    if pull.mergeability is Mergeability.BEHIND and not pull.has_merge_queue:
         reason = "the base branch's protection requires it"
     if not reason:
         return None
@@ -138,6 +139,11 @@ def _stale(snapshot: Snapshot, facts: MergeFacts) -> MergePlan | None:
         return MergePlan(f"None: morph is updating the branch, because {reason}.", Party.MORPH, Move.UPDATE_BRANCH)
     step = f"The author updates the branch so that CI runs again, because {reason}. Approvals will stand."
     return MergePlan(step, Party.AUTHOR)
+
+
+def _is_tested_by_queue(pull: Pull) -> bool:
+    """A merge queue tests each change against the base, but it heeds only the checks that the branch requires."""
+    return pull.has_merge_queue and any(not name.lower().startswith(PREFIX) for name in pull.required_checks)
 
 
 def _unmergeable(pull: Pull) -> MergePlan | None:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.model.pull import Conclusion
+from bot.model.pull import Ci, Conclusion
 from bot.model.turns import Party
 from bot.model.wording import counted, listed
 from bot.policy.ci.results import CheckResult, is_optional, results_of
@@ -47,20 +47,32 @@ def why_untested(snapshot: Snapshot, inputs: GateInputs) -> Untested | None:
 
 
 def why_base_is_red(snapshot: Snapshot, facts: MergeFacts) -> str | None:
-    """The newest commit of the base branch on which CI has finished decides. Scheduled jobs and the like do not."""
-    for ci in facts.ci_of_base:
-        results = [
-            result
-            for result in results_of(ci, snapshot.own_workflows)
-            if not is_optional(result.names, snapshot.settings) and (not result.run or result.run.event == "push")
-        ]
-        failed = [f"`{result.name}`" for result in results if result.conclusion is Conclusion.FAILURE]
-        if failed:
-            return f"{listed(failed)} failed on `{snapshot.pull.base_branch}`"
-        conclusions = {result.conclusion for result in results}
-        if Conclusion.SUCCESS in conclusions and Conclusion.WAITING not in conclusions:
-            return None
-    return None
+    """Each workflow's or service's newest verdict decides, since a later commit may not have run all of them."""
+    workflows_on_base = {workflow.path for workflow in snapshot.workflows.on_base}
+    decided: set[str] = set()
+    failed = []
+    for age, ci in enumerate(facts.ci_of_base):
+        for source, results in _results_of_pushes(ci, snapshot).items():
+            is_removed = age > 0 and results[0].run is not None and source not in workflows_on_base
+            if source in decided or is_removed:
+                continue
+            failed += [f"`{result.name}`" for result in results if result.conclusion is Conclusion.FAILURE]
+            conclusions = {result.conclusion for result in results}
+            has_passed = Conclusion.SUCCESS in conclusions and Conclusion.WAITING not in conclusions
+            if has_passed or Conclusion.FAILURE in conclusions:
+                decided.add(source)
+    return f"{listed(failed)} failed on `{snapshot.pull.base_branch}`" if failed else None
+
+
+def _results_of_pushes(ci: Ci, snapshot: Snapshot) -> dict[str, list[CheckResult]]:
+    """Returns a commit's results by their workflow's path or their own name. Scheduled jobs are left out."""
+    by_source: dict[str, list[CheckResult]] = {}
+    for result in results_of(ci, snapshot.own_workflows):
+        run = result.run
+        if not is_optional(result.names, snapshot.settings) and (not run or run.event == "push"):
+            source = (run.path or run.workflow) if run else result.name
+            by_source.setdefault(source, []).append(result)
+    return by_source
 
 
 def _succeeded(snapshot: Snapshot) -> list[CheckResult]:
@@ -85,14 +97,17 @@ def _every_workflow_leaves_it_out(snapshot: Snapshot) -> bool:
 
 
 def _was_skipped_for_a_draft(result: CheckResult, ci: CiStatus, snapshot: Snapshot) -> bool:
-    ready_at = snapshot.pull.ready_at
-    if result.conclusion is not Conclusion.SKIPPED or not ready_at:
+    """The draft may also have been an earlier pull request with the same commit."""
+    pull = snapshot.pull
+    if result.conclusion is not Conclusion.SKIPPED:
         return False
-    if result.started_at and result.started_at > ready_at:
+    if result.started_at and result.started_at > (pull.ready_at or pull.created_at):
         return False
     if any(other.name == result.name and other.conclusion is Conclusion.SUCCESS for other in ci.results):
         return False
     workflows = [workflow for workflow in snapshot.workflows.on_head if result.run and workflow.path == result.run.path]
     jobs = [job for workflow in workflows for job in workflow.jobs if job.is_named(result.name)]
-    # Without its definition, morph cannot tell why it was skipped.
-    return not jobs or any(job.depends_on_draft for job in jobs)
+    if not jobs:
+        # Without its definition, morph cannot tell why it was skipped.
+        return pull.ready_at is not None
+    return any(job.depends_on_draft for job in jobs)

@@ -1,4 +1,4 @@
-"""Titles and labels that say that a pull request is not meant to be merged yet."""
+"""Titles, labels and descriptions that say that a pull request is not meant to be merged yet."""
 
 import re
 
@@ -17,16 +17,22 @@ _IN_TITLE = re.compile(
     | ^(?:{_AS_A_TAG})\ ?[:\u2013\u2014|]""",
     re.VERBOSE,
 )
+# Further down, a description may speak of anything, and templates ask people not to merge before a checklist is done.
+_AT_START = re.compile(
+    r"^[^\w<]*(?:please )?(?:wip|work in progress|(?:do not|don['\u2019]?t) merge)(?!\w)", re.IGNORECASE
+)
 _IN_LABEL = re.compile(rf"(?<!\w)(?:{_ANYWHERE})(?!\w) | (?:^|[:/]\ ?)\W*(?:{_AS_A_TAG})\W*$", re.VERBOSE)
 
 
 def work_in_progress_mark(pull: Pull) -> str | None:
-    """Says which title or label marks the pull request as unfinished, if one does."""
+    """Says what marks the pull request as unfinished, if one does."""
     if _is_marked(pull.title, _IN_TITLE):
         return "Its title says that it is not ready"
     for label in pull.labels:
         if _is_marked(label, _IN_LABEL):
             return f"It has the label `{label}`"
+    if _AT_START.match(pull.body):
+        return "Its description says that it is not ready"
     return None
 
 

@@ -28,7 +28,11 @@ def objection_to_same_work(snapshot: Snapshot) -> NeedsPerson | None:
     ours = fingerprint_of(snapshot.lines or ())
     for objected in reversed(objections):
         if objected.head in commits or is_same_work(ours, objected.work):
-            return NeedsPerson(objected.reason, link=Link("the objection", objected.url))
+            # An objection is lifted on its own pull request, so no event comes for this one. A revert is for good.
+            can_be_lifted = objected.head is not None
+            return NeedsPerson(
+                objected.reason, link=Link("the objection", objected.url), passes_with_time=can_be_lifted
+            )
     return None
 
 

@@ -54,15 +54,16 @@ def unanswered_remark(snapshot: Snapshot) -> NeedsPerson | None:
     for origin, at in latest_remarks(snapshot):
         if snapshot.directory.access_of(origin.by) is Access.UNKNOWN:
             remarks.append((origin, at))
-    origins = [origin for origin, at in remarks if not _is_answered(origin, at, snapshot)]
-    origins += [obeyed.origin for obeyed in unanswered_commands(snapshot)]
-    if not origins:
+    unanswered = [origin for origin, at in remarks if not _is_answered(origin, at, snapshot)]
+    if commands := unanswered_commands(snapshot):
+        origin = commands[-1].origin
+        reason = f"`{origin.by.login}` objected to it and has not approved it since"
+    elif unanswered:
+        origin = unanswered[-1]
+        reason = f"`{origin.by.login}` has commented without approving"
+    else:
         return None
-    return NeedsPerson(
-        f"`{origins[-1].by.login}` has commented without approving",
-        snapshot.scope.deciding_gates,
-        Link("the comment", url_of(origins[-1], snapshot.pull)),
-    )
+    return NeedsPerson(reason, snapshot.scope.deciding_gates, Link("the comment", url_of(origin, snapshot.pull)))
 
 
 def unanswered_commands(snapshot: Snapshot) -> list[Obeyed]:
@@ -88,11 +89,13 @@ def url_of(origin: Origin, pull: Pull) -> str:
 
 
 def _is_answered(remark: Origin, at: datetime, snapshot: Snapshot) -> bool:
-    """Returns whether the same person gave the go-ahead, in that comment or a later one."""
+    """Returns whether the same person gave the go-ahead, in that comment or a later one, and it still stands."""
+    standing = {written.id for written in snapshot.written_commands if not (written.edited or written.dismissed)}
     for obeyed in every(Obeyed, snapshot.events):
         origin = obeyed.origin
         follows = origin.id >= remark.id if origin.kind == remark.kind else obeyed.at > at
-        if origin.by.id == remark.by.id and obeyed.command.verb in _GO_AHEADS and follows:
+        is_go_ahead = obeyed.command.verb in _GO_AHEADS and obeyed.id in standing
+        if origin.by.id == remark.by.id and is_go_ahead and follows:
             return True
     return False
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
+from bot.model.change import Change
 from bot.model.dependencies import Bump, DependencyChange
 from bot.model.files import FileChange
 from bot.model.findings import Finding
@@ -132,7 +133,7 @@ def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     by_reason: dict[str, list[FileChange]] = defaultdict(list)
     # Documents come last, whatever their size.
     for file in sorted(verdict.change.files, key=lambda file: (kinds.is_doc(file.path), -file.lines)):
-        if file.path not in skimmable and (reason := _why_delicate(file, kinds)):
+        if file.path not in skimmable and (reason := _why_delicate(file, verdict.change, kinds)):
             by_reason[reason].append(file)
     spots = []
     for reason, (largest, *others) in by_reason.items():
@@ -141,12 +142,12 @@ def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     return spots
 
 
-def _why_delicate(file: FileChange, kinds: PathKinds) -> str | None:
+def _why_delicate(file: FileChange, change: Change, kinds: PathKinds) -> str | None:
     if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
         return None
     if kinds.is_doc(file.path) and (file.lines < _LINES_WORTH_A_LOOK or not file.after):
         return None
-    if reason := kinds.steers(file.path):
+    if reason := kinds.steers(file.path) or change.steering.get(file.path):
         return None if _is_scaffolding(file, kinds) else reason
     if kinds.is_sensitive(file.path):
         return "is sensitive"

@@ -1,6 +1,6 @@
 """What about a change keeps a gate with people, however far its author is trusted."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bot.config.paths import PathKinds, matcher
 from bot.config.rules import SAFEGUARDS
@@ -28,7 +28,7 @@ def guardrails(change: Change, findings: Sequence[Finding], settings: Settings) 
         ("protected", APPROVABLE, _protected_paths(change, kinds)),
         ("findings", APPROVABLE, _safeguard_findings(findings)),
         ("size", merge_only, _size_limits(files, settings)),
-        ("delicate files", merge_only, _delicate_files(files, kinds)),
+        ("delicate files", merge_only, _delicate_files(files, change.steering, kinds)),
     )
     needs = []
     for kind, gates, reasons in checks:
@@ -75,10 +75,10 @@ def _size_limits(files: Sequence[FileChange], settings: Settings) -> Iterator[st
         yield f"it changes {counted(lines, 'line')}, over the limit of {limits.max_lines:,}"
 
 
-def _delicate_files(files: Sequence[FileChange], kinds: PathKinds) -> Iterator[str]:
+def _delicate_files(files: Sequence[FileChange], steering: Mapping[str, str], kinds: PathKinds) -> Iterator[str]:
     for file in files:
         for version in file.versions:
-            if reason := _why_delicate(version, kinds):
+            if reason := _why_delicate(version, kinds) or steering.get(version.path):
                 yield f"`{version.path}` {reason}"
         # One NUL byte would otherwise hide any number of lines from the limit.
         if file.binary and file.after and not file.path.lower().endswith(_PICTURES_AND_FONTS):

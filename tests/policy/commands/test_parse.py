@@ -62,6 +62,7 @@ def test_anything_else_does_not(body):
     [
         ("/MORPH Approve Design.", Command(Verb.APPROVE, Gate.DESIGN)),
         ("/morph approve `ABCDEF1` tasks :+1: 🎉", Command(Verb.APPROVE, Gate.TASKS, "abcdef1")),
+        ("/morph approve LGTM, thanks @some-author!", Command(Verb.APPROVE)),
         ("/morph reject tasks: too big", Command(Verb.REJECT, Gate.TASKS, reason="too big")),
         ("/morph reject", Command(Verb.REJECT)),
         ("/morph revoke desing", Command(Verb.REVOKE, reason="desing")),
@@ -80,7 +81,9 @@ def test_commands_as_people_type_them(line, command):
     [
         ("/morph lgtm", "`/morph approve`"),
         ("/morph approve desing", "`/morph approve design`"),
-        ("/morph approve if CI passes", "next line"),
+        ("/morph approve if CI passes", "could be a condition"),
+        ("/morph approve @maintainer", "could be a condition"),
+        ("/morph approve thanks @author, once it is rebased", "could be a condition"),
         ("/morph approve abc", "7 digits"),
         ("/morph merge tomorrow", "no more words"),
         ("/morph workflow fasttrack", "`/morph workflow fast-track`"),
