@@ -1,52 +1,43 @@
 """The long run: `python -m tests.simulation --histories 10000`."""
 
 import gc
+import logging
 import os
+import time
 import traceback
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
+from collections import Counter
 
 import click
 
-from tests.simulation.history import FLOORS
-from tests.simulation.machine import Tally, explore
-
-_BATCH = 100
-
-
-def _batch(floor, shrink, seed, size):
-    """What the histories reached, and the first that failed, if one did."""
-    gc.set_threshold(100_000)
-    tally = Tally()
-    try:
-        # Hypothesis begins with an empty history.
-        explore(floor, size + 1, seed, tally, shrink)
-    except Exception:
-        return tally, f"Seed {seed} failed:\n{traceback.format_exc(limit=0)}"
-    return tally, None
+from tests.simulation.history import FLOORS, play, shortest_failure
+from tests.simulation.violation import Violation
 
 
 @click.command()
 @click.option("--histories", default=1000, show_default=True)
 @click.option("--floor", type=click.Choice(list(FLOORS)), default="memory", show_default=True)
-@click.option("--seed", default=0, show_default=True, help=f"For the first {_BATCH} histories. Then it counts up.")
-@click.option("--jobs", default=1, show_default=True)
+@click.option("--seed", "first_seed", default=0, show_default=True, help="The first history's. Then it counts up.")
 @click.option("--shrink/--no-shrink", default=True, help="Whether to look for a shorter history when one fails.")
-def main(histories, floor, seed, jobs, shrink):
+def main(histories, floor, first_seed, shrink):
     os.environ |= {"GIT_CONFIG_GLOBAL": os.devnull, "GIT_CONFIG_NOSYSTEM": "1"}
-    sizes = [min(_BATCH, left) for left in range(histories, 0, -_BATCH)]
-    total, failures = Tally(), 0
-    with ProcessPoolExecutor(jobs) as pool:
-        for tally, failure in pool.map(partial(_batch, floor, shrink), range(seed, seed + len(sizes)), sizes):
-            total.histories |= tally.histories
-            if failure:
-                failures += 1
-                click.echo(failure)
-            click.echo(f"{len(total.histories):,} histories, {failures} failed", err=True)
-    click.echo("| | Histories | Times |\n|---|--:|--:|")
-    for name, (reaching, times) in total.reached().items():
-        click.echo(f"| {name} | {reaching:,} | {times:,} |")
-    click.echo(f"\n{len(total.histories):,} histories passed, and {failures} failed.")
+    logging.disable()
+    gc.set_threshold(100_000)
+    reaching, times, failures = Counter(), Counter(), 0
+    for seed in range(first_seed, first_seed + histories):
+        try:
+            reached = +play(floor, seed).reached
+        except Violation as violation:
+            failures += 1
+            told = shortest_failure(floor, seed, violation) if shrink else violation
+            click.echo(f"Seed {seed} failed:\n{''.join(traceback.format_exception(told, limit=0, chain=False))}")
+        else:
+            reaching.update(reached.keys())
+            times.update(reached)
+    click.echo("| Reached | Histories | Times |\n|---|--:|--:|")
+    for name in sorted(times):
+        click.echo(f"| {name} | {reaching[name]:,} | {times[name]:,} |")
+    seconds = time.process_time()
+    click.echo(f"\n{histories - failures:,} histories passed and {failures} failed, in {seconds:.0f} s of CPU time.")
     raise SystemExit(bool(failures))
 
 

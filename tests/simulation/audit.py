@@ -9,20 +9,20 @@ from tests.simulation.violation import Violation
 class Audit:
     def __init__(self, github, model):
         self.github, self.model = github, model
-        self._tip, self._files = None, {}
+        self._tip, self.files = None, {}
         self._ids, self._facts, self._answered = set(), Counter(), set()
 
     def check(self):
         repo = self.github.repo
         if (tip := repo.branch("morph-ledger")) != self._tip:
             files = {path: data for path, data in repo.files(tip).items() if path.endswith(".jsonl")}
-            for path in files | self._files:
-                self._read(path, self._files.get(path, b""), files.get(path, b""))
-            self._tip, self._files = tip, files
+            for path in files | self.files:
+                self._read(path, self.files.get(path, b""), files.get(path, b""))
+            self._tip, self.files = tip, files
         for request in self.model.requests.values():
             self._check_recorded(request)
         merges = sum(bool(pull.merged_by and pull.merged_by.is_bot) for pull in self.github.pulls.values())
-        if sum(each.workflow == "deploy.yml" for each in self.github.dispatches) > merges:
+        if sum(dispatch.workflow == "deploy.yml" for dispatch in self.github.dispatches) > merges:
             raise Violation(3, "a deployment was started twice")
 
     def _read(self, path, old, new):
@@ -38,7 +38,7 @@ class Audit:
 
     def _check_recorded(self, request):
         for remark in request.remarks:
-            is_due = remark.witnessed and not remark.dismissed and remark.order.verb not in ("help", "recheck")
+            is_due = remark.witnessed and not remark.dismissed and remark.order.verb not in ("help", "recheck", "say")
             if is_due and remark.source not in self._answered:
                 raise Violation(3, f"#{request.number}: {remark.by}'s {remark.order.verb} is not on record")
         if request.merge_witnessed and not self._facts["merged", request.number]:

@@ -5,12 +5,14 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from tests.simulation.audit import Audit
-from tests.simulation.oracle import judge
-from tests.simulation.oracle.content import Version
-from tests.simulation.oracle.facts import Request
+from tests.simulation.chronicle import Chronicle
+from tests.simulation.oracle import duties, judge, objections
+from tests.simulation.oracle.facts import DAY, HOUR
 from tests.simulation.violation import Violation
 
 _SUMMARY = re.compile(r"morph/gate(?: \((.+)\))?")
+_MERGE = re.compile(r"PUT .*/pulls/(\d+)/merge")
+_NAMING_A_PULL = ("pull_request", "pull_request_review", "issue_comment")
 
 
 @dataclass
@@ -21,8 +23,10 @@ class Window:
     mergeable: set = field(default_factory=set)
     heads: dict = field(default_factory=dict)
     overwritten: set = field(default_factory=set)
-    """Another run has written since."""
+    """The pull requests to which another run may have written since."""
+    tried_to_merge: set = field(default_factory=set)
     access_changed: bool = False
+    moved_a_branch: bool = False
 
 
 class Referee:
@@ -30,70 +34,24 @@ class Referee:
         self.github, self.model, self.audit = github, model, Audit(github, model)
         self.runs, self.windows = {}, defaultdict(Window)
         self.reached = Counter()
-        self._violations, self._against_merging, self._was_green = [], {}, set()
+        self.chronicle = Chronicle(github, model, self.reached)
+        self._violations, self._against_merging = [], {}
         github.faults.before(self._is_morphs, self._before, times=None)
         github.faults.after(self._is_morphs, self._after, times=None)
 
     def gate(self, pull):
         return pull.status("morph/gate" if pull.base == "main" else f"morph/gate ({pull.base})")
 
-    def catch_up(self, actor=None):
-        """Tells the oracle where the branches stand, after `actor` has acted."""
-        for pull in self.github.pulls.values():
-            request = self.model.requests.setdefault(pull.number, Request(pull.number, pull.user.login))
-            if pull.open and not request.open:
-                self._came_to_old_statuses(request)
-            request.open, request.draft, request.merged = pull.open, pull.draft, pull.merged
-            request.lagging = pull.api_head != pull.head
-            request.merged_at = pull.closed if pull.merged else None
-            if pull.open:
-                self._follow(pull, request, actor)
-            for remark in request.remarks:
-                remark.commit_ids |= {review.commit for review in pull.reviews if review.id == remark.source}
-        self.model.take_stock()
-        self._widen_windows()
+    def gate_in_queue(self, pull):
+        status = self.github.results.latest_statuses(pull.queue_commit).get("morph/gate")
+        return status and status.state
 
-    def _follow(self, pull, request, actor):
-        repo, last = self.github.repo, request.versions[-1] if request.versions else None
-        history = self._ancestors(repo.branch(pull.base)) & self._ancestors(pull.head)
-        if last and (last.sha, last.base, last.history) == (pull.head, pull.base, history):
-            return
-        fork = repo.objects.merge_base(repo.branch(pull.base), pull.head)
-        pusher = actor if last and last.sha != pull.head else None
-        files = repo.files(fork), repo.files(pull.head)
-        version = Version(pull.head, pull.base, fork, history, *files, self.github.now(), pusher)
-        approved = [gate for gate in last.gates if judge.is_approved(self.model, request, gate)] if last else []
-        self.model.moved(request, version)
-        self._came_to_old_statuses(request)
-        for gate in approved:
-            self.reached["approval carried over" if last in version.carries[gate] else "approval lapsed"] += 1
-
-    def _came_to_old_statuses(self, request):
-        """A commit keeps its statuses, and a run that has already looked at the pull request cannot answer for them."""
+    def catch_up(self, pusher=None):
+        arrived = self.chronicle.catch_up(pusher)
+        # A commit keeps its statuses, and a run that has already looked at the pull request cannot answer for them.
         for run in self.runs.values():
-            self.windows[run].green.add(request.number)
-
-    def _ancestors(self, sha):
-        found, waiting = set(), [sha]
-        while waiting:
-            if (sha := waiting.pop()) not in found:
-                found.add(sha)
-                waiting += self.github.repo.objects.commit(sha).parents
-        return frozenset(found)
-
-    def _widen_windows(self):
-        paused = [self.windows[run] for run in self.runs.values()]
-        for request in self._open() if paused else ():
-            is_green = not judge.against_green(self.model, request)
-            is_mergeable = is_green and not judge.against_merging(self.model, request)
-            for window in paused:
-                window.green |= {request.number} if is_green else set()
-                window.mergeable |= {(request.number, request.version.sha)} if is_mergeable else set()
-        if paused:
-            self.model.glimpsed()
-
-    def _open(self):
-        return [request for request in self.model.requests.values() if request.open]
+            self.windows[run].green.update(arrived)
+        self._widen_windows()
 
     def access_changed(self):
         """GitHub announces no such change, so a run that is under way cannot know of it."""
@@ -101,7 +59,8 @@ class Referee:
             self.windows[run].access_changed = True
 
     def start(self, run):
-        self.reached["two runs at once"] += bool(self.runs)
+        if self.runs:
+            self.reached["two runs at once"] += 1
         self.runs[run.token] = run
         self.model.glimpsed()
         run.start()
@@ -110,6 +69,20 @@ class Referee:
     def resume(self, run, trouble=None):
         run.resume(trouble)
         self._stopped(run)
+
+    def _widen_windows(self):
+        windows = [self.windows[run] for run in self.runs.values()]
+        if not windows:
+            return
+        self.model.glimpsed()
+        for request in self.model.requests.values():
+            if not request.open or judge.against_green(self.model, request):
+                continue
+            is_mergeable = not judge.against_merging(self.model, request)
+            for window in windows:
+                window.green.add(request.number)
+                if is_mergeable:
+                    window.mergeable.add((request.number, request.version.sha))
 
     def _is_morphs(self, request):
         return request.token in self.runs
@@ -124,9 +97,12 @@ class Referee:
             window.heads[number] = self.github.pulls[number].api_head
             window.green.discard(number)
             window.overwritten.discard(number)
-            window.mergeable = {each for each in window.mergeable if each[0] != number}
-        elif pull := self._merged_by(request):
-            self._against_merging[request] = self._judge_merge(pull, window) if pull.open else []
+            window.mergeable = {(other, sha) for other, sha in window.mergeable if other != number}
+        elif (pull := self._to_be_merged(request)) and pull.open and not pull.queued:
+            window.tried_to_merge.add(pull.number)
+            if duties.why_merged(self.model, self.model.requests[pull.number]):
+                self.reached["had to merge"] += 1
+            self._against_merging[request] = self._judge_merge(pull, window)
         return None
 
     def _after(self, request):
@@ -136,19 +112,23 @@ class Referee:
                 self._wrote(run, request)
         return run.meet(request, after=True)
 
-    def _merged_by(self, request):
-        found = re.fullmatch(r"PUT .*/pulls/(\d+)/merge", request.line)
-        return found and self.github.pulls[int(found[1])]
+    def _to_be_merged(self, request):
+        if request.line == "mutation Enqueue":
+            return self.github.nodes[request.body["variables"]["pull"]]
+        merge = _MERGE.fullmatch(request.line)
+        return merge and self.github.pulls[int(merge[1])]
 
     def _judge_merge(self, pull, window):
         if window.heads.get(pull.number) != pull.head:
             return ["it is not the head that the run had read"]
-        if (pull.number, pull.head) in window.mergeable:
+        if (pull.number, pull.head) in window.mergeable or window.access_changed:
             return []
+        self.model.now = self.github.now()
         return judge.against_merging(self.model, self.model.requests[pull.number])
 
     def _wrote(self, run, request):
         run.writes.append(request.line)
+        window = self.windows[run]
         for other in self.runs.values():
             if other is not run and not request.git:
                 self.windows[other].overwritten |= self.github.pulls.keys()
@@ -156,19 +136,32 @@ class Referee:
             sha = request.path.rpartition("/")[2]
             self.model.reported.add((sha, summary[1] or "main"))
             # A run reads again after it writes.
-            self.windows[run].green -= {each.number for each in self._open() if each.version.sha == sha}
-        elif (pull := self._merged_by(request)) and pull.merged and self.model.requests[pull.number].open:
-            self._count_merge(self.model.requests[pull.number])
-            if reasons := self._against_merging[request]:
-                self._violations.append(Violation(2, f"morph merged {pull}, but {'; '.join(reasons)}"))
-            self.catch_up()
+            showing = {pull.number for pull in self.github.pulls.values() if sha in (pull.head, pull.queue_commit)}
+            window.green -= showing
+            window.overwritten -= showing
+        elif request.path.endswith("/update-branch"):
+            self.reached["morph updated a branch"] += 1
+            window.moved_a_branch = True
+            self.catch_up(pusher="app")
+        elif request in self._against_merging:
+            self._note_merge(self._to_be_merged(request), window, self._against_merging[request])
 
-    def _count_merge(self, request):
-        is_attended = any(judge.is_approved(self.model, request, gate) for gate in request.version.gates)
-        self.reached["morph merged"] += 1
-        self.reached["morph merged on trust alone"] += not is_attended
+    def _note_merge(self, pull, window, reasons):
+        if not (pull.merged or pull.queued):
+            return
+        request = self.model.requests[pull.number]
+        is_unattended = not judge.is_attended(self.model, request)
+        request.merged_unattended = is_unattended and pull.merged and not request.said("approve")
+        self.reached["morph merged" if pull.merged else "morph queued"] += 1
+        if is_unattended:
+            self.reached["morph merged on trust alone"] += 1
+        if reasons:
+            self._violations.append(Violation(2, f"morph merged {pull}, but {'; '.join(reasons)}"))
+        window.moved_a_branch = True
+        self.catch_up()
 
     def _stopped(self, run):
+        self.model.now = self.github.now()
         if run.is_over:
             del self.runs[run.token]
             self.reached["runs"] += 1
@@ -178,37 +171,99 @@ class Referee:
         if self._violations:
             raise self._violations[0]
         if run.is_over and not run.errors:
-            for pull in self._attended(run):
-                self._completed(run, pull)
+            self._completed(run)
         elif run.is_over and not run.struck:
             raise Violation(4, f"the {run} failed, with nothing in its way: {run.errors[0]}")
         self.audit.check()
         self._widen_windows()
 
+    def _completed(self, run):
+        if run.event and run.event.name == "merge_group":
+            if run.event.subject["head_sha"] == run.event.pull.queue_commit:
+                self._check_queued_commit(run, run.event.pull)
+            return
+        attended = self._attended(run)
+        witnessed = [self.model.requests[pull.number] for pull in attended if self._is_witnessed(run, pull)]
+        for request in witnessed:
+            self.model.witnessed(request)
+        for pull in attended:
+            if pull.number not in self.windows[run].overwritten:
+                self._check_comment(run, pull)
+                self._check_gate(run, pull)
+                self._check_duties(run, pull)
+        # The run may have met an objection only after it had judged the same work elsewhere.
+        for request in witnessed:
+            if request.open:
+                objections.note(self.model, request)
+
     def _attended(self, run):
         if run.is_sweep:
-            return [
-                pull for pull in self.github.pulls.values() if pull.api_head == pull.head and self._existed(run, pull)
-            ]
+            # The first sweep looks only at what has closed within a day.
+            recently = self.github.now() - DAY + HOUR
+            older = [pull for pull in self.github.pulls.values() if pull.id < run.id and pull.api_head == pull.head]
+            return [pull for pull in older if pull.open or pull.closed > recently]
         numbers = {result.pull.number for result in run.outcomes}
-        if run.event and run.event.name in ("pull_request", "pull_request_review", "issue_comment"):
+        if run.event and run.event.name in _NAMING_A_PULL:
             numbers.add(run.event.pull.number)
         return [self.github.pulls[number] for number in sorted(numbers)]
 
-    def _existed(self, run, pull):
-        return pull.id < int(run.token.removeprefix("run-"))
+    def _is_witnessed(self, run, pull):
+        """A merge moves the merge base of other pull requests, which the run may have left by then."""
+        is_new = self.model.requests[pull.number].version.at >= run.started_at
+        if pull.open and is_new and self.windows[run].moved_a_branch:
+            return False
+        return not run.struck and pull.api_head == pull.head
 
-    def _completed(self, run, pull):
-        request, window = self.model.requests[pull.number], self.windows[run]
-        if not run.struck and pull.api_head == pull.head:
-            self.model.witnessed(request)
-        if pull.number in window.overwritten:
+    def _check_comment(self, run, pull):
+        count = len(pull.bot_comments)
+        if count > 1 or (pull.open and not run.struck and not count):
+            raise Violation(3, f"{pull} has {count} comments by morph after the {run}")
+
+    def _check_gate(self, run, pull):
+        if not pull.open:
             return
-        if len(pull.bot_comments) > 1 or (pull.open and not run.struck and not pull.bot_comments):
-            raise Violation(3, f"{pull} has {len(pull.bot_comments)} comments by morph after the {run}")
-        if not pull.open or self.gate(pull) != "success":
+        if pull.queued:
+            self._check_queue_is_not_wrongly_green(run, pull)
+        if self.gate(pull) != "success":
             return
         self.reached["green"] += 1
-        is_excused = pull.number in window.green or window.access_changed
-        if not is_excused and (reasons := judge.against_green(self.model, request)):
+        reasons = judge.against_green(self.model, self.model.requests[pull.number])
+        if reasons and not self._is_excused(run, pull):
             raise Violation(1, f"{pull} is green after the {run}, but {'; '.join(reasons)}")
+
+    def _is_excused(self, run, pull):
+        window = self.windows[run]
+        return pull.number in window.green | window.overwritten or window.access_changed
+
+    def _check_duties(self, run, pull):
+        window, request = self.windows[run], self.model.requests[pull.number]
+        if run.struck or not pull.open or window.moved_a_branch:
+            return
+        grounds = duties.why_green(self.model, request)
+        if not grounds:
+            return
+        self.reached[f"had to be green, since {grounds}"] += 1
+        if self.gate(pull) != "success":
+            raise Violation(5, f"{pull} is {self.gate(pull)} after the {run}, although {grounds}")
+        grounds = duties.why_merged(self.model, request)
+        if grounds and pull.number not in window.tried_to_merge and self._can_merge(pull):
+            raise Violation(6, f"{pull} is not merged after the {run}, although {grounds}")
+
+    def _can_merge(self, pull):
+        is_clean = pull.repo.objects.merge(self.github.repo.branch(pull.base), pull.head)
+        return is_clean and not self.github.computing_mergeability
+
+    def _check_queued_commit(self, run, pull):
+        self.reached["queued commit judged"] += 1
+        self._check_queue_is_not_wrongly_green(run, pull)
+        grounds = not run.struck and duties.why_green(self.model, self.model.requests[pull.number])
+        if grounds and self.gate_in_queue(pull) != "success":
+            raise Violation(5, f"the queued commit of {pull} is not green after the {run}, although {grounds}")
+
+    def _check_queue_is_not_wrongly_green(self, run, pull):
+        if self.gate_in_queue(pull) != "success" or self._is_excused(run, pull):
+            return
+        request = self.model.requests[pull.number]
+        reasons = judge.against_passing(self.model, request)
+        if reasons and judge.against_green(self.model, request):
+            raise Violation(1, f"the queued commit of {pull} is green after the {run}, but {'; '.join(reasons)}")

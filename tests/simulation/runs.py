@@ -10,6 +10,7 @@ from tests.standin.faults import HANG_UP
 from tests.standin.server import Response
 
 _WRITE = "^(git push|mutation|POST|PUT|PATCH|DELETE)"
+_MERGE = "/merge$|^mutation Enqueue"
 _PLACES = {
     "": 12,
     _WRITE: 6,
@@ -41,8 +42,8 @@ class Trouble:
     def draw(cls, random, kind, may_merge):
         if may_merge and random.random() < 0.5:
             # The narrowest race of all: morph has decided, and its request to merge is on the way.
-            return cls("pause", "/merge$", 0, 1, after=False)
-        place, most = ("/merge$", 1) if may_merge and random.random() < 0.5 else random.choice([*_PLACES.items()])
+            return cls("pause", _MERGE, 0, 1, after=False)
+        place, most = (_MERGE, 1) if may_merge and random.random() < 0.5 else random.choice([*_PLACES.items()])
         times = {"pause": 1, "kill": 10**6}.get(kind, random.choice([1, 1, 3, 9]))
         return cls(kind, place, random.randrange(most), times, kind != "rate limit" and random.random() < 0.4)
 
@@ -59,14 +60,15 @@ class Trouble:
 class Run:
     """A job with a token of its own. One that is to pause has its own thread, and only one thread goes at a time."""
 
-    def __init__(self, github, pull=None, event=None, trouble=None):
+    def __init__(self, github, bot, pull=None, event=None, trouble=None):
         self.github, self.pull, self.event, self.trouble = github, pull, event, trouble
-        self.token = f"run-{github.next_id()}"
+        self.id, self.started_at = github.next_id(), github.now()
+        self.token = f"run-{self.id}"
         self.struck, self.outcomes, self.crash = None, None, None
         self.writes = []
         self._lock, self._going, self._stopped = threading.Lock(), threading.Event(), threading.Event()
         self._going.set()
-        github.users[self.token] = github.actions.user
+        github.users[self.token] = bot.user
 
     def __str__(self):
         subject = self.event and f"{self.event.name} {self.event.pull or ''}"

@@ -5,6 +5,8 @@ PROPERTIES = {
     2: "never wrongly merged",
     3: "nothing lost or doubled",
     4: "never stuck",
+    5: "green when it must be",
+    6: "merged when it must be",
 }
 
 

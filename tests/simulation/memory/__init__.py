@@ -1,32 +1,31 @@
 """A floor without sockets, processes or thread pools, for running histories by the thousand.
 
-All of morph runs on it as it is, down to the git commands that it spells and the JSON that it sends.
+All of morph runs on it as it is, down to the git commands that it spells and the JSON that it sends. Only the
+answers of a few pure functions are remembered.
 """
 
 import io
 import json
 from concurrent.futures import Executor, Future
-from contextlib import contextmanager, nullcontext
-from functools import lru_cache, partial
+from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from types import SimpleNamespace
 from unittest.mock import patch
 from urllib.parse import urlencode
 
 import requests
 
-from bot.formats.secrets import masking, scanner
+from bot.git.mirror import Mirror
 from bot.git.process import GitProcess
 from bot.github.client import Client
-from tests.simulation.memory.git import Git
+from bot.reconcile import mirrors
+from tests.simulation.memory.git import Git, MemoryFolder
+from tests.simulation.memory.shortcuts import shortcuts
 from tests.simulation.memory.store import MemoryRepo
 from tests.standin import StandIn, gateway
 from tests.standin.server import Request, Response
 
-
-@lru_cache(4096)
-def _find_secrets(data):
-    """A history would otherwise spend much of its time masking the same texts."""
-    return tuple(scanner.find_secrets(data))
+_ASKING_ONLY_OBJECTS = {"init", "rev-parse", "rev-list", "merge-base", "ls-tree", "cat-file", "diff-tree"}
 
 
 class _NoServer:
@@ -67,26 +66,35 @@ class _Inline(Executor):
 
 @contextmanager
 def in_memory(**options):
-    """A stand-in that morph reaches by function calls."""
-    with _MemoryStandIn(validate=False, **options) as github:
+    """Gives a stand-in that morph reaches by function calls."""
+    with _MemoryStandIn(validate=False, **options) as github, ExitStack() as patches:
+        answers = {}
 
         def requester(client, origin):
             return SimpleNamespace(requestJson=partial(_request, github, client.connection.token))
 
-        def run(process, *args, **options):
-            return Git(github, process).run(*args, **options)
+        def run(process, *args, stdin=b"", ok=(0,)):
+            if not _ASKING_ONLY_OBJECTS.intersection(args[:1]):
+                return Git(github, process).run(*args, stdin=stdin, ok=ok)
+            if (args, stdin) not in answers:
+                answers[args, stdin] = Git(github, process).run(*args, stdin=stdin, ok=ok)
+            return answers[args, stdin]
 
         def stream(process, *args, stdin=b""):
             return nullcontext(io.BytesIO(run(process, *args, stdin=stdin).output))
 
-        with (
-            patch.object(Client, "_requester", requester),
-            patch.multiple(GitProcess, run=run, stream=stream),
-            patch.object(requests, "get", partial(_download, github)),
-            patch("bot.reconcile.mirrors.ThreadPoolExecutor", _Inline),
-            patch.object(masking, "find_secrets", _find_secrets),
-        ):
-            yield github
+        replacements = [
+            (Client, "_requester", requester),
+            (GitProcess, "run", run),
+            (GitProcess, "stream", stream),
+            (requests, "get", partial(_download, github)),
+            (mirrors, "ThreadPoolExecutor", _Inline),
+            (mirrors.Mirrors, "_new_mirror", lambda copies: Mirror(MemoryFolder(), copies._remote)),
+            *shortcuts(),
+        ]
+        for owner, name, replacement in replacements:
+            patches.enter_context(patch.object(owner, name, replacement))
+        yield github
 
 
 def _request(github, token, method, url, params, headers, body):

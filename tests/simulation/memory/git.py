@@ -2,6 +2,8 @@
 
 import io
 import json
+from collections import defaultdict
+from fnmatch import fnmatchcase
 
 from bot.git.process import GitAnswer
 from bot.model.errors import GitError
@@ -14,6 +16,28 @@ from tests.standin.server import Request
 
 class _Exit(Exception):
     """With a status and a complaint."""
+
+
+class MemoryFolder:
+    """As much of a `Path` as a mirror uses."""
+
+    def __init__(self):
+        self._inside, self._text = defaultdict(MemoryFolder), None
+
+    def __truediv__(self, name):
+        return self._inside[name]
+
+    def mkdir(self):
+        pass
+
+    def exists(self):
+        return self._text is not None
+
+    def write_text(self, text):
+        self._text = text
+
+    def read_text(self, errors=None):
+        return self._text
 
 
 class Git:
@@ -51,6 +75,11 @@ class Git:
             raise _Exit(1, "[rejected] (fetch first)")
         return b""
 
+    def ls_remote(self, options, words, stdin):
+        self._ask("upload", [])
+        refs = {f"refs/heads/{name}": sha for name, sha in self.github.repo.branches().items()}
+        return (f"{sha}\t{ref}\n" for ref, sha in refs.items() if fnmatchcase(ref, words[1]))
+
     def _ask(self, service, body):
         header = next(value for value in self.process.environment.values() if value.startswith("Authorization: "))
         path = f"/{self.github.repository}.git/git-{service}-pack"
@@ -79,14 +108,14 @@ class Git:
     def rev_list(self, options, words, stdin):
         objects, words = self.objects, words + stdin.decode().split()
         if len(words) == 1 and "..." in words[0]:
-            one, other = words[0].split("...")
-            return (f"{sha}\n" for sha in objects.between(one, other) + objects.between(other, one))
+            left, right = words[0].split("...")
+            return (f"{sha}\n" for sha in objects.between(left, right) + objects.between(right, left))
         hidden = {sha for word in words if word[0] == "^" for sha in objects.ancestors(word[1:])}
         reached = {sha: None for word in words if word[0] != "^" for sha in objects.ancestors(word)}
         shas = [sha for sha in reversed(reached) if sha not in hidden]
         if "--first-parent" in options:
             shas = shas[:1]
-            while parents := objects.commit(shas[-1]).parents:
+            while shas and (parents := objects.commit(shas[-1]).parents) and parents[0] not in hidden:
                 shas.append(parents[0])
         shas = shas[: int(options.get("--max-count", len(shas)))]
         return (self._formatted(sha, options["--format"]) if "--format" in options else f"{sha}\n" for sha in shas)
@@ -104,8 +133,8 @@ class Git:
     def _listing(self, tree, folder, wanted, recursive, only_folders):
         for name, (mode, sha) in self.objects.entries(tree).items():
             path = folder + name
-            is_inside = not wanted or any(path == each or path.startswith(each.rstrip("/") + "/") for each in wanted)
-            is_on_the_way = any(each.startswith(f"{path}/") for each in wanted)
+            is_inside = not wanted or any(f"{path}/".startswith(spec.rstrip("/") + "/") for spec in wanted)
+            is_on_the_way = any(spec.startswith(f"{path}/") for spec in wanted)
             if mode == TREE and (is_on_the_way or (recursive and is_inside)):
                 yield from self._listing(sha, f"{path}/", wanted, recursive, only_folders)
             elif is_inside and (mode == TREE or not only_folders):
@@ -127,7 +156,7 @@ class Git:
             yield from (f"{path in new:d}\t{path in old:d}\t{path}\0" for path in differing([old], new))
 
     def _raw(self, parents, commit):
-        sides = [self.objects.files(each) for each in (*parents, commit)]
+        sides = [self.objects.files(side) for side in (*parents, commit)]
         for path in differing(sides[:-1], sides[-1]):
             modes = " ".join("100644" if path in side else "000000" for side in sides)
             blobs = " ".join(side.get(path, ZERO) for side in sides)

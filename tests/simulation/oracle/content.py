@@ -20,22 +20,53 @@ class Version:
     """The merge base and its ancestors."""
     before: dict
     after: dict
+    commits: dict
+    """The files of each commit that it brings, by SHA."""
     at: int
     pusher: str | None
-    witnessed: bool = False
-    """A run that nothing disturbed has reported on it."""
+    rules: object
+    best_levels: dict
+    """The highest trust that each person had had by then."""
+    witnessed_at: int | None = None
+    """When a run that nothing disturbed first reported on it."""
+    earlier_checks: dict = field(default_factory=dict)
+    """The names of the checks that morph knows from earlier heads, each with all the results that it has had here."""
     carries: dict = field(default_factory=dict)
     """Per gate, the versions whose approvals hold for this one."""
     changes: dict = field(default_factory=dict)
     """Per gate, the versions that replaced the content on the way here."""
 
+    @property
+    def witnessed(self):
+        return self.witnessed_at is not None
+
     @cached_property
     def changed(self):
-        return {path for path in self.before | self.after if self.before.get(path) != self.after.get(path)}
+        return changed_paths(self.before, self.after)
+
+    @cached_property
+    def lines(self):
+        return changed_lines(self.before, self.after)
+
+    @cached_property
+    def besides_specs(self):
+        return {path for path in self.changed if not path.startswith(FEATURES)}
+
+    @cached_property
+    def is_only_documents(self):
+        return all(map(is_document, self.changed))
+
+    @property
+    def deciding_gates(self):
+        """The gates whose approval lets it merge."""
+        return {"merge"} if "merge" in self.gates else self.gates
+
+    def paths_of(self, gate):
+        return {path for path in self.changed if gate in ("merge", _gate_of(path))}
 
     @cached_property
     def gates(self):
-        """Those that need an approval."""
+        """The gates that need an approval."""
         asking = {gate for gate in ("design", "tasks") if covered(gate, self.before) != covered(gate, self.after)}
         is_all_asked_about = self.changed and all(_gate_of(path) in asking for path in self.changed)
         return asking if is_all_asked_about else asking | {"merge"}
@@ -54,6 +85,21 @@ class Version:
                 self.changes[gate] = same[-1].changes[gate]
             else:
                 self.changes[gate] = (*earlier[-1].changes[gate], self) if earlier else ()
+
+
+def changed_paths(before, after):
+    return {path for path in before | after if before.get(path) != after.get(path)}
+
+
+def changed_lines(before, after):
+    """Returns each line that is added or removed, with its sign and its path. Every file has one line."""
+    paths = changed_paths(before, after)
+    added = {("+", path, after[path]) for path in paths if path in after}
+    return added | {("-", path, before[path]) for path in paths if path in before}
+
+
+def is_document(path):
+    return path.endswith(".md") or path.startswith(FEATURES)
 
 
 def covered(gate, files):
