@@ -215,6 +215,9 @@ class Referee:
         return not run.struck and pull.api_head == pull.head
 
     def _check_comment(self, run, pull):
+        if not pull.open and run.struck not in (None, "pause"):
+            # A run that cannot judge a closed pull request leaves it as it is, for the next.
+            return
         count = len(pull.bot_comments)
         if count > 1 or (pull.open and not run.struck and not count):
             raise Violation(3, f"{pull} has {count} comments by morph after the {run}")

@@ -77,7 +77,7 @@ def late_ci_is_not_waited_for(patch):
 
 
 def earlier_heads_teach_nothing(patch):
-    patch.setattr(expected, "earlier_heads_to_read", lambda snapshot: [])
+    patch.setattr(expected, "earlier_heads_to_read", lambda snapshot, log: [])
 
 
 def a_job_skipped_for_a_draft_counts(patch):
@@ -187,6 +187,9 @@ def first_failure(seeds, broken_property):
         try:
             play("memory", seed)
         except Violation as violation:
+            if violation.__cause__:
+                # morph crashed, so the way in which the rule is broken no longer fits the code.
+                raise
             if violation.number == broken_property:
                 return seed
     return None
