@@ -1,9 +1,9 @@
 """Each limit through the command line: the answer just past it, and how the cost grows below it.
 
-    python -m benchmarks.limits [WORD]
+    python -m benchmarks.limits [WORD...]
 
 Every run is capped at 2 GB of address space and 10 s of CPU. It exits with 1 if an answer is not the expected one.
-Given a word, it runs only the cases whose names hold it.
+Given words, it runs only the cases whose names hold one.
 """
 
 import json
@@ -21,8 +21,11 @@ from pathlib import Path
 
 from benchmarks.features import PROSE, commit, git, write
 from benchmarks.timing import MORPH, table
+from bot.check.coverage.formats import LONGEST_RECORD, MOST_FILES
+from bot.config.codeowners import GITHUB_LIMIT
 from bot.model import limits
 from bot.model.limits import MB
+from bot.prove.report import PROOF_BYTES
 
 CAP_BYTES, CAP_SECONDS = 2 * 1024**3, 10
 FEATURE = ".morph/features/paging"
@@ -47,10 +50,22 @@ def _capped(command, environment):
     return Run(done.returncode, done.stdout + done.stderr, seconds, cpu, usage.ru_maxrss / 1024)
 
 
-def morph(*args, environment=None):
+def capped(*command, environment=None):
     """From a small process of its own, since a child's peak memory starts at its parent's."""
     with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_capped, ([MORPH, *map(str, args)], os.environ | (environment or {})))
+        return pool.apply(_capped, ([*map(str, command)], os.environ | (environment or {})))
+
+
+def morph(*args, environment=None):
+    return capped(MORPH, *args, environment=environment)
+
+
+def parsed(code, text):
+    """For a file that only the action reads: runs the reader alone, on the `path` of a file with this text."""
+    with tempfile.TemporaryDirectory() as scratch:
+        path = Path(scratch, "input.json")
+        path.write_text(text)
+        return capped(sys.executable, "-c", f"import pathlib, sys; path = pathlib.Path(sys.argv[1]); {code}", path)
 
 
 def check(files, prepare=lambda root: (), config=""):
@@ -128,6 +143,65 @@ def reports(size):
     return check({"app.py": "SIZE = 1\n"}, prepare)
 
 
+def plan_tasks(count):
+    tasks = "".join(f"<task><name>Page list {n}</name><files>src/m{n}.py</files></task>\n" for n in range(count))
+    return check({".planning/phases/01-paging/01-01-PLAN.md": f"<objective>{PROSE}</objective>\n{tasks}"})
+
+
+def requirements_list(size):
+    return check({".planning/REQUIREMENTS.md": "# Requirements\n\n" + filled(size, f"- Note {{number}}: {PROSE}\n")})
+
+
+def delta(count):
+    stated = "### Requirement: List {0}\nIt SHALL be paged.\n\n#### Scenario: Long\n- **THEN** 50 rows are shown\n\n"
+    text = "## ADDED Requirements\n\n" + "".join(map(stated.format, range(count)))
+    return check({"openspec/changes/paging/proposal.md": PROSE, "openspec/changes/paging/specs/lists/spec.md": text})
+
+
+def layouts(count):
+    described = "".join(f"    - {{name: own-{n}, root: work/{n}, archive: [done]}}\n" for n in range(count))
+    return check({"work/0/paging/spec.md": PROSE}, config=f"specs:\n  layouts:\n{described}")
+
+
+def with_coverage(text):
+    def prepare(root):
+        write(root, "lcov.info", text)
+        return "--coverage", root / "lcov.info"
+
+    return check({"app.py": "SIZE = 1\n"}, prepare, config="coverage:\n  threshold: 80\n")
+
+
+def coverage_files(count):
+    names = ["app.py", *(f"src/m{n}.py" for n in range(count - 1))]
+    return with_coverage("".join(f"SF:{name}\nDA:1,1\nend_of_record\n" for name in names))
+
+
+def coverage_record(size):
+    """The reader takes a megabyte at a time, so it may notice only in the next one."""
+    return with_coverage("SF:app.py\n" + filled(size + MB, "DA:{number},1\n") + "end_of_record\n")
+
+
+def proof(size):
+    report = json.dumps(
+        {"commits": ["head"], "fails_without_change": None, "functions": [], "reason": "x" * (size - 80)}
+    )
+    code = "from bot.prove.report import read_proof; read_proof(path.name, path.open('rb'), 'head', [])"
+    return parsed(code, report.ljust(size))
+
+
+def codeowners(size):
+    code = (
+        "from bot.check.folder import FolderTree; from bot.config.codeowners import load_codeowners_strictly; "
+        "path.rename(path.with_name('CODEOWNERS')); load_codeowners_strictly(FolderTree(path.parent)).owners_of('a')"
+    )
+    return parsed(code, filled(size, "/services/part_{number}/ @shop/team-{number}\n"))
+
+
+def workflow(size):
+    code = "from bot.policy.ci.workflow_files import read_workflow; read_workflow('ci.yml', path.read_bytes())"
+    return parsed(code, "on: push\njobs:\n" + filled(size, "  job_{number}:\n    steps:\n      - run: make test\n"))
+
+
 def comments(count):
     from tests.scenarios.world import World
 
@@ -161,13 +235,24 @@ LIMITS = [
     Limit("bytes of test reports", reports, limits.REPORT_BYTES, 1, "more than 500 MB", 10 * MB),
     Limit("levels of JSON", nested_json, limits.NESTING, 1, "more than 100 levels", 10),
     Limit("levels of YAML", nested_yaml, limits.NESTING, 1, "more than 100 levels", 10),
+    Limit("tasks in a GSD plan", plan_tasks, limits.TASKS, 1, "more than 5,000 tasks", 500),
+    Limit("bytes of GSD requirements", requirements_list, limits.DOCUMENT_BYTES, 1, "larger than 1 MB", 90_000),
+    Limit("requirements in a delta", delta, 1_000, 1, "more than 1,000 requirements", 100),
+    Limit("custom layouts", layouts, 100, 2, "more than 100", 10),
+    Limit("files in a coverage report", coverage_files, MOST_FILES, 1, "more than 200,000 files", 20_000),
+    Limit("bytes of one file's coverage", coverage_record, LONGEST_RECORD, 1, "over 20 MB", MB),
+    Limit("bytes of a proof", proof, PROOF_BYTES, 1, "larger than 1 MB", 50_000),
+    Limit("bytes of CODEOWNERS", codeowners, GITHUB_LIMIT, 1, "larger than 3 MB", 100_000),
+    Limit("bytes of a workflow", workflow, limits.DOCUMENT_BYTES, 1, "larger than 1 MB", 50_000),
     Limit("comments", comments, limits.COMMENTS, 0, "more than 5,000 comments", 400),
 ]
 
 
-def main(word=""):
+def main(*words):
     past, below, wrong = [], [], []
-    for limit in (limit for limit in LIMITS if word in limit.name):
+    for limit in LIMITS:
+        if words and not any(word in limit.name for word in words):
+            continue
         refused, usual, tenfold = map(limit.run, (limit.most + 1, limit.usual, 10 * limit.usual))
         is_clear = refused.status == limit.status and limit.answer in refused.output and refused.cpu < CAP_SECONDS
         failed = [run for run in (usual, tenfold) if run.status or limit.answer in run.output]

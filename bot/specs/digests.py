@@ -3,6 +3,7 @@
 import hashlib
 import json
 import re
+import unicodedata
 from collections.abc import Iterable, Mapping
 
 from bot.formats.data import Document
@@ -50,6 +51,18 @@ def requirements_list_digest(data: bytes) -> str:
     """Returns the digest of GSD's `REQUIREMENTS.md`, without the ticks, statuses and date that follow the work."""
     lines = (_PROGRESS.sub("", line).rstrip() for line in _unticked(text_of(data)).splitlines())
     return digest_of("requirements", json.dumps([line for line in lines if line]))
+
+
+def reads_the_same(old: Blob, new: Blob) -> bool:
+    """Says whether two versions of a document differ only in what an editor changes when it saves them."""
+    if old.data is None or new.data is None or old.kind is not new.kind:
+        return False
+    return _visible_lines(old.data) == _visible_lines(new.data)
+
+
+def _visible_lines(data: bytes) -> list[str]:
+    text = unicodedata.normalize("NFC", data.decode("utf-8-sig", errors="surrogateescape")).replace("\u00a0", " ")
+    return [line.rstrip() for line in re.split(r"[\r\n]", text) if line.strip()]
 
 
 def task_list_digest(data: bytes, tasks: Iterable[Task], *, ignore_commits: bool = False) -> str:

@@ -69,7 +69,16 @@ class _Anchor:
 
     @property
     def pattern(self) -> str:
-        return re.escape(self.path).replace(r"\*", "[^/]*")
+        return "/".join(map(_name_pattern, self.path.split("/")))
+
+
+def _name_pattern(glob: str) -> str:
+    """Each star but the last stops at the first place that fits, so that many stars cannot multiply the work."""
+    first, *others = map(re.escape, glob.split("*"))
+    if not others:
+        return first
+    *middle, last = others
+    return first + "".join(f"(?>[^/]*?{piece})" for piece in middle) + f"[^/]*{last}"
 
 
 class Locator:
@@ -86,7 +95,8 @@ class Locator:
         self._anchors = sorted(anchors, key=lambda anchor: -anchor.path.count("/"))
         self._pattern = re.compile(f"/(?:{'|'.join(f'({anchor.pattern})' for anchor in self._anchors)})(?![^/])")
         # Most of a monorepo's folders are ruled out by this, which is several times quicker.
-        self._hint = re.compile("|".join(sorted({anchor.pattern.partition("/")[0] for anchor in anchors})))
+        first_names = {anchor.path.partition("/")[0] for anchor in anchors}
+        self._hint = re.compile("|".join(sorted(_name_pattern(name.lstrip("*")) for name in first_names)))
 
     def place_at(self, folder: str) -> FeaturePlace | None:
         """Returns the feature that this folder would be, if it held the documents of one."""

@@ -1,6 +1,7 @@
 import pytest
 
-from tests.features import Link, feature_with
+from bot.specs.digests import reads_the_same
+from tests.features import Link, MemoryTree, feature_with
 
 PLAN = "# Plan\n\n- [ ] Reviewed\n\n| admin | [ ] |\n\n```\n- [ ] sample\n```\n\nUse a[ ] here.\n"
 DESIGN = {"plan.md": PLAN, "contracts/api.yaml": "a: 1\n", "logo.png": b"\0\r\n", "big.bin": b"a" * 1_000_001}
@@ -67,3 +68,16 @@ def test_a_second_task_file_belongs_to_the_design():
         "design",
         None,
     ]
+
+
+@pytest.mark.parametrize(
+    ("saved", "is_same"),
+    [
+        ("# Cafe\u0301  \r\r- Lists\u00a0are paged.", True),
+        ("# Café\n\n  - Lists are paged.\n", False),
+        ("# Café\n\n- Lists are paged. <!-- Or not. -->\n", False),
+    ],
+)
+def test_a_document_reads_the_same_however_it_is_saved(saved, is_same):
+    blobs = MemoryTree({"old.md": "# Café\n\n- Lists are paged.\n", "new.md": saved}).read(["old.md", "new.md"], 100)
+    assert reads_the_same(*blobs.values()) is is_same

@@ -92,3 +92,9 @@ def test_the_doctor_says_when_codeowners_is_ignored():
     (check,) = check_codeowners(tree, settings_from(b""))
     assert "anyone with write access" in check.result.message
     assert check_codeowners(tree, settings_from(b"approvals: {approvers: [CODEOWNERS]}")) == []
+
+
+def test_a_star_may_stand_in_the_first_folder_of_a_layout():
+    config = b"specs:\n  layouts:\n    - {name: own, root: work, archive: ['*-old/v*.*', '" + b"*a" * 30 + b"b/x']}"
+    paths = ["2024-old/v1.2/paging/spec.md", "a" * 80 + "/x/tax/spec.md"]
+    assert names(paths, config) == ["paging"]

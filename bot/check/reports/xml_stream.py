@@ -64,6 +64,10 @@ class XmlReader:
                 return False
             problem = f"The report is cut off or garbled here: {expat.ErrorString(error.code)}. Run the job again."
             raise FileError(self.name, error.lineno, problem) from None
+        except (LookupError, ValueError):
+            if self.is_recognized:  # The declaration comes first, so this is about something else.
+                raise
+            raise self.refusal("declares an encoding that morph cannot read. Have the tool write UTF-8.") from None
         return True
 
     def refusal(self, problem: str) -> FileError:

@@ -3,6 +3,7 @@
 # ruff: noqa: RUF001 - documents use full-width punctuation and long dashes.
 
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -86,7 +87,7 @@ def _read(path: str, owner: str, layout: Layout, blocks: Sequence[MarkdownBlock]
             reader.take(piece)
     requirements = []
     for part in reader.parts.values():
-        text = " ".join(" ".join(part.words).split())
+        text = unicodedata.normalize("NFC", " ".join(" ".join(part.words).split()))
         if text or not part.is_section:
             requirements.append(
                 Requirement(
