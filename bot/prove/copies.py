@@ -174,7 +174,8 @@ class ProjectCopy:
             "GOFLAGS": f"{os.environ.get('GOFLAGS', '')} -count=1 -failfast".strip(),
         }
         if self._has_linked_venv:
-            # `uv run` would install the copy into the user's own environment.
+            # `uv run` or `pip install -e .` would install the copy into the user's own environment.
+            variables["PIP_DRY_RUN"] = "1"
             variables["UV_NO_SYNC"] = "1"
         return variables
 

@@ -32,7 +32,7 @@ _MOST_FINDINGS = 500
 _MOST_PROBLEMS = 5
 
 
-def read_reports(workspace: Workspace, snapshot: Snapshot, key: str) -> Reported:
+def read_reports(workspace: Workspace, snapshot: Snapshot, base_tip: str, key: str) -> Reported:
     uploads = _Uploads(workspace, snapshot)
     return Reported(
         id=f"reported-{key}",
@@ -42,7 +42,7 @@ def read_reports(workspace: Workspace, snapshot: Snapshot, key: str) -> Reported
         runs=key,
         tests=_tests(uploads, snapshot),
         findings=_findings(uploads, workspace, snapshot),
-        coverage=_coverage(uploads, workspace, snapshot),
+        coverage=_coverage(uploads, workspace, snapshot, base_tip),
         proof=_proof(uploads, workspace, snapshot),
     )
 
@@ -126,7 +126,7 @@ def _findings(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> tu
     return tuple(replace(finding, fingerprint=finding.digest) for finding in (*unread, *worst))
 
 
-def _coverage(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> ChangeCoverage | None:
+def _coverage(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot, base_tip: str) -> ChangeCoverage | None:
     settings = snapshot.settings
     if not settings.coverage.artifacts:
         return None
@@ -134,7 +134,20 @@ def _coverage(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> Ch
     reader = CoverageReader(workspace.code, base, head, snapshot.change.files, settings)
     _, problems = uploads.read(settings.coverage.artifacts, reader.read_artifact)
     reader.problems += problems
-    return reader.result()
+    coverage = reader.result()
+    # By default CI tests the merge with the base, in which such a file has other line numbers.
+    measured = [file.path for file in coverage.files]
+    if shifted := _changed_on_base(workspace, measured, base, base_tip):
+        problem = f"`{shifted[0]}` has also changed on the base branch, so its lines may have moved. Update the branch."
+        return replace(coverage, problems=(*coverage.problems, problem))
+    return coverage
+
+
+def _changed_on_base(workspace: Workspace, paths: Sequence[str], merge_base: str, base_tip: str) -> list[str]:
+    if base_tip == merge_base:
+        return []
+    on_base = set(workspace.code.tree(base_tip).versions(paths))
+    return [version.path for version in workspace.code.tree(merge_base).versions(paths) if version not in on_base]
 
 
 def _proof(uploads: _Uploads, workspace: Workspace, snapshot: Snapshot) -> Proof | None:

@@ -233,7 +233,8 @@ class SnapshotReader:
         if not key:
             return snapshot
         wanting_what_is_due = replace(snapshot, settings=with_due_artifacts(snapshot))
-        return snapshot.with_events([read_reports(self._workspace, wanting_what_is_due, key)])
+        base_tip = self._code_of[snapshot.pull.number].base_tip
+        return snapshot.with_events([read_reports(self._workspace, wanting_what_is_due, base_tip, key)])
 
     def _add_people(self, snapshot: Snapshot) -> Snapshot:
         return replace(snapshot, directory=self.people.directory(snapshot))

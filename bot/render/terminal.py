@@ -8,7 +8,7 @@ from bot.model.findings import Finding, Hop
 from bot.model.gates import State
 from bot.model.risk import Risk
 from bot.model.verdict import Progress, Verdict
-from bot.model.wording import listed
+from bot.model.wording import counted, listed
 from bot.render.escape import plain
 from bot.render.evidence import evidence_text
 from bot.render.requirements import specs_text
@@ -92,5 +92,5 @@ def _summary(verdict: Verdict) -> Iterator[str]:
 
 def _feature(progress: Progress) -> str:
     tasks = progress.feature.tasks
-    done = f", {progress.done} of {len(tasks)} tasks done" if tasks else ""
+    done = f", {progress.done} of {counted(len(tasks), 'task')} done" if tasks else ""
     return plain(f"feature    {progress.feature.name} ({progress.phase}{done})")

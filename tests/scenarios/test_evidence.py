@@ -49,3 +49,13 @@ def test_a_rerun_that_uploads_nothing_voids_its_report_but_not_another_jobs(gith
     github.ci.reports(pull, "test")
     assert gate(pull) == "failure"
     assert "earlier attempt" in pull.description("morph/gate")
+
+
+def test_coverage_gives_no_share_where_the_base_may_have_moved_the_lines(github):
+    github.maintainer.commits({"shop.py": SHOP["shop.py"].replace("10", "20")})
+    github.configure(coverage={"artifacts": ["coverage"]})
+    pull = github.author.opens(files=SHOP)
+    github.maintainer.commits({"shop.py": SHOP["shop.py"].replace("10", "20") + "RATE = 1\n"})
+    github.ci.reports(pull, artifacts={"coverage": lcov(1, 1, 1, 1)})
+    assert github.ledger(Reported)[-1].coverage.share is None
+    assert "has also changed on the base branch" in pull.comment

@@ -94,7 +94,7 @@ def _feature(progress: Progress, verdict: Verdict) -> str:
     parts = [f"{code(feature.name)}: {listed(actions)}" if actions else code(feature.name)]
     if total := len(feature.tasks):
         filled = _BAR_LENGTH * progress.done // total
-        parts.append(f"{'▰' * filled}{'▱' * (_BAR_LENGTH - filled)} {progress.done:,} of {total:,} tasks done")
+        parts.append(f"{'▰' * filled}{'▱' * (_BAR_LENGTH - filled)} {progress.done:,} of {counted(total, 'task')} done")
     if progress.undone:
         parts.append(f"{counted(len(progress.undone), 'tick')} will count once a checkpoint passes")
     lines = [" · ".join(parts)]
