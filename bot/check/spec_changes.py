@@ -13,7 +13,7 @@ from bot.model.files import Blob, FileChange, Tree
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.requirements import Requirement, RequirementNote, SpecChanges, StandingChange, notes_of
-from bot.specs.digests import file_digest, requirements_list_digest
+from bot.specs.digests import file_digest, reads_the_same, requirements_list_digest
 from bot.specs.markdown import quoted
 from bot.specs.openspec.archive import delta_files
 from bot.specs.places import StandingPlace
@@ -122,7 +122,8 @@ def _add_document(
     diff.add_document(before, after, is_approved=change.is_from_archive)
     # Agents read comments too, and nobody knows what an unreadable document now says.
     is_unexplained = len(diff.changes) == shown and {part.key for part in before} == {part.key for part in after}
-    if old and is_unexplained and not change.is_from_archive:
+    is_only_saved_again = old is not None and new is not None and reads_the_same(old, new)
+    if old and is_unexplained and not (change.is_from_archive or is_only_saved_again):
         diff.altered.append(quoted(place.path))
 
 

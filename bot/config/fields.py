@@ -7,7 +7,16 @@ from collections.abc import Iterable
 from enum import Enum
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Discriminator, GetPydanticSchema, Tag, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Discriminator,
+    GetPydanticSchema,
+    Tag,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError, core_schema
 
 from bot.config.spelling import nearest
@@ -70,6 +79,15 @@ def refuse_empty(value: T) -> T:
     if not value:
         raise ValueError("must not be empty.")
     return value
+
+
+def at_most(count: int) -> AfterValidator:
+    def refuse_more(entries: tuple[T, ...]) -> tuple[T, ...]:
+        if len(entries) > count:
+            raise ValueError(f"has more than {count:,} entries. Use fewer.")
+        return entries
+
+    return AfterValidator(refuse_more)
 
 
 def _listed(words: Iterable[str], conjunction: str) -> str:

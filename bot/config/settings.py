@@ -16,6 +16,7 @@ from bot.config.fields import (
     PerKey,
     Section,
     WholeNumber,
+    at_most,
     mistake_at,
     refuse_empty,
 )
@@ -23,6 +24,7 @@ from bot.config.modes import THRESHOLDS, Mode, Thresholds
 from bot.config.spelling import Approver, Glob, Login, Name, Regex, normal_login
 from bot.model.findings import Severity
 from bot.model.gates import Gate
+from bot.model.limits import LAYOUT_ENTRIES
 from bot.model.merge_methods import MergeMethod
 from bot.model.people import Level
 
@@ -155,11 +157,11 @@ class CustomLayout(Section):
     """Its other documents that the design gate covers."""
     tasks: Annotated[ListOf[str], AfterValidator(refuse_empty)] = ("tasks.md",)
     """The first of these that exists holds its tasks."""
-    archive: ListOf[str] = ()
+    archive: Annotated[ListOf[str], at_most(LAYOUT_ENTRIES)] = ()
     """Folders that hold finished features."""
     records: ListOf[str] = ()
     """Files of a feature that record progress, such as `metadata.json`, and are not design."""
-    standing: ListOf[str] = ()
+    standing: Annotated[ListOf[str], at_most(LAYOUT_ENTRIES)] = ()
     """Documents or folders that outlast features, and come under the design gate."""
 
 
@@ -168,7 +170,7 @@ class SpecSettings(Section):
     """Folders in which morph looks for no specs."""
     require_tests: bool = False
     """Require a passing test for each requirement that a pull request completes."""
-    layouts: ListOf[CustomLayout] = ()
+    layouts: Annotated[ListOf[CustomLayout], at_most(LAYOUT_ENTRIES)] = ()
     """The team's own layouts."""
 
 

@@ -9,6 +9,7 @@ import re2
 from pydantic import AfterValidator
 
 from bot.config.globs import matcher
+from bot.model.limits import PATTERN_LENGTH
 
 _LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]*(?:\[bot\])?")
 _TEAM = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9_.-]+")
@@ -37,6 +38,8 @@ def _approver(text: str) -> str:
 
 def _glob(text: str) -> str:
     """Refuses what `.gitignore` would accept and then never match."""
+    if len(text) > PATTERN_LENGTH:
+        raise ValueError(f"has more than {PATTERN_LENGTH:,} characters. Shorten it.")
     glob = re.sub(r"^(!?)\./", r"\1/", text.strip())
     if re.search(r"\{[^{}]*,[^{}]*\}", glob):
         raise ValueError("has `{a,b}`, which `.gitignore` patterns lack. List each alternative by itself.")
@@ -56,7 +59,7 @@ def _can_match(glob: str) -> bool:
         return False
     try:
         matcher((glob,))
-    except (ValueError, re.error):
+    except (ValueError, re.error, re2.error):
         return False
     return True
 

@@ -140,6 +140,9 @@ def test_other_linters_rules_can_be_set_once_sarif_is_read():
         ("paths:\n  tests:\n    - a\n    - '*.{js,ts}'", 4, "List each alternative"),
         ("paths:\n  tests: src\\tests", 2, "Separate folders with `/`"),
         ("paths:\n  tests: '!'", 2, "can match nothing"),
+        ("paths:\n  tests: a[[:alpha:]]", 2, "can match nothing"),
+        pytest.param("paths:\n  tests: " + "a" * 1_001, 2, "more than 1,000 characters", id="long pattern"),
+        pytest.param("specs:\n  layouts: [" + "{name: a, root: a}," * 101 + "]", 2, "more than 100", id="many layouts"),
     ],
 )
 def test_a_mistake_names_the_line_the_key_and_the_fix(text, line, words):

@@ -8,10 +8,11 @@ from typing import Any
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError
+from bot.model.limits import FILTER_PATTERNS, PATTERN_LENGTH
 from bot.policy.ci.filters import passes_filter
 
 WORKFLOWS_FOLDER = ".github/workflows"
-_EXPRESSION = re.compile(r"\$\{\{.*?\}\}", re.DOTALL)
+_EXPRESSION = re.compile(r"\$\{\{.*?(?:\}\}|\Z)", re.DOTALL)
 _MATRIX_SUFFIX = re.compile(r" \(.*\)$")
 _USUAL_TYPES = ("opened", "synchronize", "reopened")
 _MOST_FILTERED_PATHS = 300
@@ -149,7 +150,13 @@ def runnable_workflow(path: str, data: bytes) -> WorkflowFile | None:
 
 
 def _trigger(filters: Mapping[str, Any]) -> WorkflowTrigger:
-    return WorkflowTrigger({key: as_strings(value) for key, value in filters.items() if value is not None})
+    """A filter past the limits is left out, so that morph waits for the workflow rather than merge without it."""
+    listed = {key: as_strings(value) for key, value in filters.items() if value is not None}
+    return WorkflowTrigger({key: patterns for key, patterns in listed.items() if _is_within_limits(patterns)})
+
+
+def _is_within_limits(patterns: Sequence[str]) -> bool:
+    return len(patterns) <= FILTER_PATTERNS and all(len(pattern) <= PATTERN_LENGTH for pattern in patterns)
 
 
 def _jobs_about_drafts(jobs: Mapping[str, Any]) -> set[str]:

@@ -16,7 +16,8 @@ from bot.specs.references import named_files
 _CALLED_OFF = re.compile(r"~~|\b(?:skipped|cancell?ed|obsolete|deferred|not needed|n/a)\b", re.IGNORECASE)
 _REMOVES = re.compile(r"\b(?:remov|delet|drop|renam|mov(?:e|ing)\b)|删除|移除|削除", re.IGNORECASE)
 _ONLY_LOOKS = re.compile(
-    r"\W*(?:\[[^\]]*\]\W*)*(?:manually |re-?)?(?:run|verify|confirm|review|audit|inspect|read|research|investigate|ask"
+    r"[^\w\[]*+(?:\[[^\]]*+\][^\w\[]*+){0,9}\W*+"  # Tags such as `[P]`.
+    r"(?:manually |re-?)?(?:run|verify|confirm|review|audit|inspect|read|research|investigate|ask"
     r"|talk|discuss|decide|identify|analy[sz]e|measure|deploy|release|merge|announce|smoke[- ]test|checkpoint|final "
     r"|(?:check|ensure|validate) (?:that|all|whether|if|no)\b)\b|\W*(?:确认|验证|运行|確認|検証)",
     re.IGNORECASE,

@@ -46,3 +46,14 @@ def test_a_job_is_known_by_its_checks_names_and_inherits_a_condition_on_drafts()
         True,
         False,
     )
+
+
+@pytest.mark.parametrize("patterns", [["a*" * 501], ["docs/**"] * 1_001], ids=["long", "many"])
+def test_a_filter_past_the_limits_takes_every_path(patterns):
+    workflow = runnable_workflow("ci.yml", f"on: {{push: {{paths: {patterns}}}}}\njobs: {{test: {{}}}}".encode())
+    assert workflow.triggers["push"].takes_any_path(["src/app.py"])
+
+
+def test_a_name_full_of_unclosed_expressions_is_one_wildcard():
+    workflow = runnable_workflow("ci.yml", b"on: push\njobs:\n  test:\n    name: a " + b"${{" * 100_000)
+    assert workflow.jobs[0].name == "a *"

@@ -1,5 +1,7 @@
 import pytest
 
+from bot.model.features import Task, TaskStatus
+from bot.validators.spec.evidence import needs_no_file
 from tests.hollow import all_findings
 
 SHOP = {"src/shop.py": "def total(rows):\n    return sum(rows)\n", "README.md": "Shop\n"}
@@ -94,3 +96,11 @@ def test_a_stub_may_wait_for_a_task_that_is_still_open():
 )
 def test_a_promised_file_must_exist_under_some_name(task, work, is_reported):
     assert ticking(task, work) == (["ticked-without-work"] if is_reported else [])
+
+
+def test_a_task_with_many_tags_is_read_at_once():
+    def task(description):
+        return Task(id="T1", label="T1", description=description, status=TaskStatus.DONE, line=1)
+
+    assert needs_no_file(task("[P] [US1] Verify the list"))
+    assert not needs_no_file(task("[] " * 1_000 + "Page the list"))
