@@ -120,5 +120,6 @@ def test_trace_has_results_and_every_format(shop):
 def test_trace_says_which_requirements_a_file_serves(shop):
     shown = shop.morph("trace", "--file", "src/pages.py").stdout
     assert ("FR-001" in shown, "FR-002" in shown, "002-tax" in shown) == (True, False, False)
+    assert "test: tests/" in shown, "a requirement keeps the tests that are in other files"
     assert "No task or citation ties src/ads.py" in shop.morph("trace", "src/ads.py").stdout
     assert "There is no file or folder" in shop.morph("trace", "--file", "src/none.py").stderr
