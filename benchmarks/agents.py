@@ -24,7 +24,7 @@ def timed(seconds, needs, workers):
         {"id": f"T{n}", "description": f"Step {n}", "files": [f"src/T{n}.py"], "dependsOn": [f"T{m}" for m in needs[n]]}
         for n in range(len(seconds))
     ]
-    files = {f"seconds/T{n}": str(each) for n, each in enumerate(seconds)}
+    files = {f"seconds/T{n}": str(length) for n, length in enumerate(seconds)}
     files |= {".morph/features/work/spec.md": "# Work\n", ".morph/features/work/tasks.json": json.dumps(tasks)}
     with tempfile.TemporaryDirectory() as folder:
         Project(Path(folder)).commit(files)

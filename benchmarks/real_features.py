@@ -43,8 +43,9 @@ for name, text in files.items():
     path.write_bytes(text.encode("latin-1")) if text is not None else path.unlink()
 print("Done." if files else "ALREADY DONE")
 """
+LINE_START = re.compile(r"(?<=\n)")
 BLOCK_START = re.compile(
-    r"(?<=\n\n)(?=(?:func|type|def|class|export|function|async|interface|describe|it|test|#+)\b|##)"
+    r"(?<=\n\n)(?=(?:func|type|def|class|export|function|async|interface|describe|it|test|#+)\b|##|//|/\*|@)"
 )
 
 
@@ -72,10 +73,11 @@ def prepare(project, clone, folder):
 
 def pieces_of(repo, file):
     blobs = {blob.id: (blob.data or b"").decode("latin-1") for blob in repo.blobs(file.versions, 10**8)}
-    old, new = (BLOCK_START.split(blobs[side.blob]) if side else [] for side in (file.before, file.after))
+    start = LINE_START if file.before and file.path.endswith((".md", ".yaml", ".yml")) else BLOCK_START
+    old, new = (start.split(blobs[side.blob]) if side else [] for side in (file.before, file.after))
     for edit, old_start, old_end, new_start, new_end in SequenceMatcher(None, old, new, autojunk=False).get_opcodes():
         before, after = old[old_start:old_end], new[new_start:new_end]
-        if edit == "insert":
+        if edit == "insert" and start is BLOCK_START:
             yield from (Piece(file.path, "", block) for block in after)
         else:
             yield Piece(file.path, "".join(before), "".join(after))
@@ -89,17 +91,19 @@ def share_out(pieces, tasks):
     for piece in pieces:
         changed = set(piece.old.splitlines()) ^ set(piece.new.splitlines())
         terms = set(terms_of(" ".join([piece.path, *changed])))
+        is_doc = kinds.is_doc(piece.path) or "openapi" in piece.path
         for task in tasks:
             for_tests = bool(re.search(r"(?i)\btests?\b|test\w*\.", task.description))
-            for_docs = bool(re.search(r"(?i)\bdoc|readme|changelog|\.md\b", task.description))
-            is_same_sort = (kinds.is_test(piece.path), kinds.is_doc(piece.path)) == (for_tests, for_docs)
-            if is_named(piece.path, task) or not kinds.is_protected(piece.path):
+            for_docs = bool(re.search(r"(?i)\bdocs?\b|\bdocument|readme|changelog|\.md\b", task.description))
+            is_same_sort = (kinds.is_test(piece.path), is_doc) == (for_tests, for_docs)
+            named = is_named(piece.path, task) or piece.path in task.description
+            if named or not kinds.is_protected(piece.path):
                 overlap = len(terms & asked[task.id]) / (1 + len(asked[task.id]))
-                fits[piece, task.id] = 2 * is_named(piece.path, task) + is_same_sort + overlap
+                fits[piece, task.id] = 2 * named + is_same_sort + overlap
     ranked = sorted(fits, key=fits.get, reverse=True)
     served = set()
     for piece, task in ranked:
-        if not piece.task and task not in served and fits[piece, task] > 1:
+        if not piece.task and task not in served and fits[piece, task] > 1 and not kinds.is_generated(piece.path):
             piece.task = task
             served.add(task)
     for piece, task in ranked:

@@ -88,6 +88,8 @@ jobs:
           install-only: true
 
       # Install your agent here, at a pinned version, and whatever `tests.command` needs.
+      # Codex's sandbox also needs `sudo sysctl -w kernel.apparmor_restrict_unprivileged_userns=0` on Ubuntu 24.04.
+      # Claude Code ignores the project's allow rules in a new folder, so name its tools in your own command line.
 
       - name: Run the agents
         timeout-minutes: 300
@@ -105,9 +107,9 @@ jobs:
         env:
           BUNDLE: ${{ runner.temp }}/${{ matrix.squad }}.bundle
         run: |
-          [ -n "$(git rev-list --branches='morph/*' "^$SHA")" ] || exit 0
-          # A fusion thread's other candidates sort after the feature's own branch.
+          # Branches with other candidates or refused work sort after the feature's own.
           branch=$(git for-each-ref --count=1 --format='%(refname)' refs/heads/morph/)
+          if [ -z "$branch" ] || [ -z "$(git rev-list "$branch" "^$SHA")" ]; then exit 0; fi
           git bundle create --quiet "$BUNDLE" "$branch" "^$SHA"
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         if: ${{ !cancelled() }}
@@ -160,7 +162,8 @@ jobs:
           # The lease refuses the push if the branch has moved or gone since it was approved.
           git -c "credential.helper=!f() { echo username=x-access-token; echo \"password=\$TOKEN\"; }; f" \
             push --force-with-lease="refs/heads/$BRANCH:$SHA" origin "$COMMIT:refs/heads/$BRANCH"
-          # A push with this token starts no workflow. Start your CI in the same way, if morph waits for it.
+          # After a push with this token, CI waits until someone clicks "Approve workflows to run" on the pull request.
+          # Do not dispatch CI instead: a dispatched run satisfies no required check. morph itself is started here.
           jq --null-input '{ref: env.DEFAULT_BRANCH, inputs: {pr: env.PR}}' |
             curl --fail-with-body --silent --show-error --header "Authorization: Bearer $TOKEN" \
               --header 'Content-Type: application/json' --data @- \

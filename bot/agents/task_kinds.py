@@ -9,6 +9,7 @@ from bot.specs.layouts import convention_of
 from bot.validators.languages import language_of
 
 _READ_CHARACTERS = 2_000
+_OTHER_CODE = (".tf", ".yml", ".yaml", ".rs", ".rb", ".php", ".kt", ".swift", ".dart", ".vue", ".svelte", ".c", ".cpp")
 
 
 class TaskKind(StrEnum):
@@ -39,15 +40,17 @@ _LIVE = (
 _TAG_FOR_AGENT = _pattern(r"\[agent\]")
 _TAG_FOR_PEOPLE = _pattern(rf"""
     \[(?:{_PEOPLE})(?:[ -](?:only|step|task|action|gate))?\]|\((?:human|manual|manually|by hand)(?: \w+)?\)
-    |^\W*(?:{_PEOPLE})(?: (?:only|step|task|action))?\W{{0,3}}(?::|—| -)
+    |^\W*(?:{_PEOPLE})(?: (?:only|step|task|action))?\W{{0,3}}(?::|—| -)(?! *`?[\w/-]+\.md)
     |\b(?:requires?|needs?) (?:a )?(?:human|person)\b(?![- ]readable)|\bdeferred to (?:the )?(?:{_PEOPLE})\b
-    |^\W*(?:deferred|cancell?ed|skipped|obsolete|n/a)\W{{0,3}}(?::|—| -|\()|^~~
+    |^\W*(?:deferred|cancell?ed|skipped|obsolete|n/a)\W{{0,3}}(?::|—| -|\()|^~~[^~]*~~\W*(?:$|[(—])
 """)
 _OPENING = _pattern(r"""
     ^(?:[\W_]*\[[^\]]{0,30}\]|\W*\([\w -]{1,12}\)|\W*T\d\w{1,4}\b)*[^\w`]*
     (?:(?:final |last )?(?:checkpoint|step|gate|verification|validation)(?: \d+)?\W*[:—–-]\W*)?
 """)  # noqa: RUF001 - people type long dashes.
-_CLAUSE_END = _pattern(r"(?:[;:]|\.(?= )|,? (?:and then|then|and)(?= )|,(?= )| [—→]) +")
+_SENTENCE_END = _pattern(r"\. ")
+_CHECKPOINT = _pattern(r"\W*(?:final )?checkpoint\b")
+_CLAUSE_END = _pattern(r"(?:[;:]|,? (?:and then|then|and)(?= )|,(?= )| [—→]) +")
 _LEAD_IN = _pattern(r"^(?:(?:then|and|finally|also|optionally|first|locally|fully) )*(?:re-?(?=run|test|ver|dep))?")
 
 _WRITES = _pattern(r"""
@@ -58,44 +61,52 @@ _WRITES = _pattern(r"""
 _BY_A_PERSON = _pattern(r"""
     manually (?!updat|add|writ|edit|creat|mirror)|manual (?:[\w-]+ ){0,2}(?:test|check|verif|valid|qa|smoke|review|walk
     |demo|run|pass|step|accept|e2e|regress|inspect)|(?:perform|do|execute|run|complete|conduct) (?:[\w-]+ ){0,3}
-    (?:manual|visual|usability|exploratory|user acceptance|uat)\b
+    (?:manual|visual|usability|exploratory|user acceptance|user testing|uat)\b
     |visual(?:ly)? (?:check|verif|inspect|confirm|review|qa)
-    |(?:get|obtain|request|await|wait for|seek|collect|gather) [^.;]{0,50}\b(?:approval|sign-?off|review|feedback
+    |(?:get|obtain|request|await|wait for|seek|collect|gather) [^;]{0,50}\b(?:approval|sign-?off|review|feedback
     |consent|confirmation|go-ahead|credentials|api key|licen[cs]e)\b|(?:[\w-]+ ){0,3}sign[- ]?off\b|signs? off\b
     |(?:ask|talk|discuss|meet|interview|consult|coordinate|agree|contact|train|brief|demo|present)\b
     (?: \S+){0,6}? (?:with|team|users?|owners?|stakeholders?|customers?|legal|staff|support|vendor)\b
+    |review [^;]{0,50}\bwith (?:the )?(?:team|stakeholders|owner|legal)
     |(?:have|ask) (?:a|an|the) [\w -]{1,30} (?:review|approve|check|verify|confirm|test)
     |(?:the )?(?:stakeholder|product owner|legal|human|peer|maintainer|user|operator)s? (?:review|approv|accept|confirm)
     |(?:schedule|hold|book) (?:a|an|the) [\w -]{0,30}(?:meeting|call|session|review|demo|window)
-    |(?:test|verify|check|confirm|validate|try)\b[^.;]{0,120}\b(?:manually|by hand|visually
+    |(?:test|verify|check|confirm|validate|try)\b[^;]{0,120}\b(?:manually|by hand|visually
     |on (?:a |an )?(?:real|physical) \w+|with (?:a )?(?:screen reader|real users))
-    |手动(?:测试|验证)|人工|手動(?:で|テスト|確認)
+    |on (?:a|an|the) (?:real |physical )?(?:device|phone|iphone)\b|手动(?:测试|验证)|人工|手動(?:で|テスト|確認)
 """)
 _PLACES = r"""
     (?:(?:aws|gcp|azure|cloud|stripe|vercel|netlify|supabase|firebase|cloudflare|github|google|developer|hosting|auth0)
     [ ](?:\w+ )?(?:console|dashboard|portal|ui|settings)|app store|play store|repo(?:sitory)? settings|[\w-]+\.com)\b
 """
 _ON_THE_WORLD = _pattern(rf"""
-    (?:deploy|roll ?out|roll ?back|promote|ship|cut ?over|go live|announce|decommission|provision|soak)(?![\w-])
-    |(?:publish|release|tag|cut|trigger)\b[^.;]{{0,50}}\b(?:npm|pypi|nuget|crates|registry|marketplace|store|release
+    (?:deploy|roll ?out|cut ?over|go live|announce|decommission|provision|soak)(?![\w-]| (?:script|workflow|config))
+    |(?:roll ?back|promote|ship)(?: it\b|\W*$|\b[^;]{{0,40}}\b(?:release|deploy\w*|build|version|{_LIVE}))
+    |(?:submit|upload)\b[^;]{{0,50}}\b(?:testflight|(?:app|play|web) store|for review)|publish the [\w ]{{0,20}}(?:site|docs)
+    |(?:delete|destroy|tear down|terminate|shut down|resize) [^;`]{{0,30}}\b(?:bucket|cluster|instance|vm|droplet)s?\b
+    |(?:enable|turn on|flip|ramp)\b[^;]{{0,50}}\bfor (?:\d+ ?%|all (?:users|customers)|everyone)|charge a real\b
+    |(?:set|add|configure|store) [^;]{{0,50}}\bsecrets? (?:in|to|on) (?:github|the (?:repo|vault|ci)|vault|ci)\b
+    |(?:publish|release|tag|cut|trigger)\b[^;]{{0,50}}\b(?:npm|pypi|nuget|crates|registry|marketplace|store|release
     |packages?|image|version|v?\d+\.\d+|deploy\w*|pipeline)\b|(?:publish|release|merge|push)\W*$
     |push (?:to\b|(?:the |all )?(?:branch|changes|commits?|tags?|image))|merge (?:to|into|the (?:pr|pull|branch)|pr)\b
     |(?:open|submit|raise|file|create) (?:an? |the )?(?:draft |follow-up |github )?(?:pr|pull request|merge request)
     (?![ -](?:templ|check|work))\b|(?:after|post|once)[ -](?:the )?(?:pr |is )*(?:merge|deploy|release)
     |archive (?:the|this) (?:openspec )?(?:change|spec|feature|proposal)
-    |(?:execute|run|perform|start|kick off|launch) (?:[\w-]+ ){{0,4}}(?:backfills?|cut-?over|rollout|deployment|purge)\b
+    |(?:execute|run|perform|start|kick off|launch) (?:[\w-]+ ){{0,4}}
+    (?:backfills?|cut-?over|rollout|deployment|purge|data migration)\b
     (?! (?:unit |integration )?(?:test|spec))|backfill (?:the |all )?(?:existing|historical|production)
     |(?:execute|run|apply|enable|disable|turn|flip|switch|set|migrate|seed|restart|scale|drop|delete|purge|truncate|import
     |restore|back ?up|verify|confirm|check|test|smoke[- ]test|validate|monitor|watch|observe|configure|load)\b
-    [^.;]{{0,100}}\b(?:in|on|against|to|from) (?:the )?{_LIVE}
+    [^;]{{0,100}}\b(?:in|on|against|to|from) (?:the )?{_LIVE}
+    |(?:production|prod) (?:release|deploy|rollout)\w*\W*$
     |(?:execute|run|apply|migrate|restart|drop|delete|purge|truncate|back ?up|monitor|watch) (?:the |all )?{_LIVE}
-    |(?:rotate|revoke) [^.;]{{0,40}}\b(?:keys?|secrets?|credentials|certificates?|passwords?)\b
+    |(?:rotate|revoke) [^;]{{0,40}}\b(?:keys?|secrets?|credentials|certificates?|passwords?)\b
     |(?:notify|inform|e-?mail|tell) (?:the |all |affected |existing )*(?:team|customers|stakeholders|support|partners)
-    |(?:send|post) [^.;]{{0,40}}\b(?:announcement|newsletter|release notes|to (?:all )?(?:customers|stakeholders))
-    |(?:monitor|watch|observe) [^.;]{{0,80}}\b(?:for \w+ (?:hours?|days?|weeks?)
+    |(?:send|post) [^;]{{0,40}}\b(?:announcement|newsletter|release notes|to (?:all )?(?:customers|stakeholders))
+    |(?:monitor|watch|observe) [^;]{{0,80}}\b(?:for \w+ (?:hours?|days?|weeks?)
     |after (?:the )?(?:deploy|release|rollout))
     |(?:buy|purchase|sign up for)\b|(?:update|point|switch|change|configure) (?:the )?dns\b|(?:in|on) (?:the )?{_PLACES}
-    |(?:configure|set|enable|create|register|add)\b[^.;`]{{0,80}}\b(?:in|on) (?:the )?{_PLACES}
+    |(?:configure|set|enable|create|register|add)\b[^;`]{{0,80}}\b(?:in|on) (?:the )?{_PLACES}
     |部署|上线|デプロイ
 """)
 _COMMAND_ON_THE_WORLD = _pattern(r"""
@@ -108,16 +119,18 @@ _LOOKS = _pattern(r"""
     (?:run|execute|verify|confirm|review|audit|inspect|read|research|investigate|identify|analy[sz]e|measure|benchmark
     |profile|check|validate|test|smoke[- ]?test|sanity[- ]check|double[- ]check|spot[- ]check|walk|exercise|grep|lint
     |typecheck|dry[- ]run|commit|checkpoint|final (?:check|review|valid|verif|test|pass|qa)\w*)(?![\w-])
-    |(?:ensure|make sure) (?:that |all |no |there |[^.;]{0,60}\b(?:pass|passes|succeeds?|green|clean|still)\b)
-    |(?:perform|conduct|do) [^.;]{0,50}\b(?:review|audit|check|test|testing|validation|verification)\b
+    |(?:ensure|make sure) (?:that |all |no |there |[^;]{0,60}\b(?:pass|passes|succeeds?|green|clean|still)\b)
+    |(?:perform|conduct|do) [^;]{0,50}\b(?:review|audit|check|test|testing|validation|verification)\b
     |build (?:and\b|&|succeeds|passes|the (?:project|solution|app)\b)|fix any\b
     |(?:apply|make) [\w ]{0,20}fixes\b.* if\b
-    |(?:all |full |existing |the )+(?:\w+ )?(?:tests?|suite)\b[^.;]{0,30}\b(?:pass|green)
+    |(?:all |full |existing |the )+(?:\w+ )?(?:tests?|suite)\b[^;]{0,30}\b(?:pass|green)
     |`(?:cd|npm|npx|pnpm|yarn|bun|make|go|cargo|dotnet|pytest|uv|ruff|mvn|gradle|\./gradlew|openspec|tsc|nx) [^`]*`
     |确认|验证|运行|確認|検証
 """)
 _MAY_MEAN_CODE = _pattern(r"(?:verify|validate|check|confirm|run|execute|read|test|audit|profile|commit|measure)\b")
-_ASKS_A_QUESTION = _pattern(r"\b(?:that|whether|if|is|are|still|pass|passes|works?|exists?|no|all|has|have|tests)\b")
+_ASKS_A_QUESTION = _pattern(
+    r"\b(?:that|whether|if|is|are|still|pass|passes|works?|exists?|no|all|has|have|tests)\b(?!/)"
+)
 _PLACE_OF_CODE = _pattern(r"\bin `?([\w./-]+\.\w+)")
 _WRITES_A_TEST = _pattern(r"test(?: that\b|:| `)")
 _TEST_COMMAND = _pattern(r"`(?:cd \S+ && )?(?:\w+ ){0,2}(?:pytest|test|jest|vitest)(?: run| -\w+| \./\.\.\.)*`")
@@ -132,18 +145,18 @@ _SIGNS_OF_A_GSD_CHECKPOINT = ("<resume-signal>", "<how-to-verify>", "<decision>"
 def kind_of(task: Task, feature: Feature) -> TaskKind:
     """Returns what the task asks for. `[agent]`, `[manual]` and a task's `agent` field overrule its other words."""
     text = " ".join(task.description[:_READ_CHARACTERS].replace("**", "").split())
-    words = _LEAD_IN.sub("", _OPENING.sub("", text))
+    words = _bare(text)
+    is_checkpoint = bool(_CHECKPOINT.match(text)) and not _WRITES.match(words)
+    only_looks = is_checkpoint or (bool(_LOOKS.match(words)) and not _describes_code(words))
     if not _TAG_FOR_AGENT.search(text):
         if _is_for_a_person(task, text, words) or _rewrites_the_spec(task, words, feature):
             return TaskKind.PERSON
-        if _acts_on_the_world(words):
+        steps = map(_bare, _steps_of(task)) if only_looks else ()
+        if any(map(_acts_on_the_world, (words, *steps))):
             return TaskKind.OUTSIDE
     if _asks_only_for_tests(words) and all(map(_asks_only_for_tests, _steps_of(task))):
         return TaskKind.TESTS
-    is_checkpoint = re.match(r"(?i)\W*(?:final )?checkpoint\b", text) and not _WRITES.match(words)
-    if is_checkpoint or (_LOOKS.match(words) and not _describes_code(words)):
-        return TaskKind.CHECK
-    return TaskKind.CHANGE
+    return TaskKind.CHECK if only_looks else TaskKind.CHANGE
 
 
 def waits_for(task: Task, feature: Feature, unfinished: Collection[str]) -> list[str]:
@@ -155,6 +168,11 @@ def waits_for(task: Task, feature: Feature, unfinished: Collection[str]) -> list
     by_id = {other.id: other for other in feature.tasks}
     needed = {id for level in _with_parents(task, by_id) for id in level.depends_on}
     return [id for id in unfinished if any(level.id in needed for level in _with_parents(by_id[id], by_id))]
+
+
+def _bare(text: str) -> str:
+    """Returns the words from the first verb on. Each sentence ends in a semicolon, which no file name holds."""
+    return _SENTENCE_END.sub("; ", _LEAD_IN.sub("", _OPENING.sub("", text)))
 
 
 def _with_parents(task: Task, by_id: dict[str, Task]) -> list[Task]:
@@ -185,13 +203,15 @@ def _rewrites_the_spec(task: Task, words: str, feature: Feature) -> bool:
 
 def _acts_on_the_world(words: str) -> bool:
     """A task that starts by writing code describes that code in its later clauses, so only "then" adds an action."""
-    if _names_code(words) and not _COMMAND_ON_THE_WORLD.search(words):
+    if _names_code(words) and not _RUNS.match(words):
         return False
     clauses = [_LEAD_IN.sub("", clause) for clause in _CLAUSE_END.split(words)]
     if _WRITES.match(words):
         clauses = [clauses[0], *re.findall(r"(?i)\b(?:then|and) ((?:deploy|publish|run|apply) (?:it|them)\b.*)", words)]
     elif _RUNS.match(words) and _COMMAND_ON_THE_WORLD.search(words):
         return True
+    else:
+        clauses.append(words)
     return any(_ON_THE_WORLD.match(clause) for clause in clauses)
 
 
@@ -208,7 +228,7 @@ def _asks_only_for_tests(words: str) -> bool:
 
 def _names_code(words: str) -> bool:
     """Whether the task says in which source file its work goes."""
-    return any(language_of(path) for path in _PLACE_OF_CODE.findall(words))
+    return any(language_of(path) or path.endswith(_OTHER_CODE) for path in _PLACE_OF_CODE.findall(words))
 
 
 def _describes_code(words: str) -> bool:

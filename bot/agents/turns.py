@@ -11,7 +11,7 @@ from bot.agents.commits.landing import Draft, Setback
 from bot.agents.evidence.ignored import IgnoredFile, ignored_work
 from bot.agents.process.processes import Finished
 from bot.agents.records import now
-from bot.agents.team.presets import command_line, read_reply
+from bot.agents.team.presets import command_line, environment_of, read_reply
 from bot.agents.team.roles import Member, Squad
 from bot.agents.workshop import LOGGED_CHARACTERS, Workshop, tail
 from bot.config.paths import PathKinds
@@ -144,8 +144,7 @@ def _run_agent(shop: Workshop, assignment: Assignment, folder: Path, seconds: fl
     agent = shop.rules.team.agent(name)
     ids = tuple(task.id for task in assignment.tasks)
     variables = {"MORPH_ROLE": assignment.role, "MORPH_FEATURE": shop.feature.name, "MORPH_TASKS": ",".join(ids)}
-    if agent.model:
-        variables["MORPH_MODEL"] = agent.model
+    variables |= environment_of(agent)
     command, prompt = command_line(agent, assignment.edits), _prompt(shop, assignment)
 
     started = now()

@@ -74,6 +74,7 @@ def test_the_workflows_inputs_are_not_believed(github, project, who, files, give
         ({"src/T2.py": f'token = "{SECRET}"\n'}, "security/secret"),
         ({".github/workflows/x.yml": "on: push\n"}, "which it may not"),
         ({"src/T1.py": "value = 2\n"}, "conflicts"),
+        ({"tests/test_a.py": "def test_a():\n    assert True\n"}, "test-cannot-fail"),
         ({f"{FOLDER}/tasks.json": task_file([{}, {"status": "done"}])}, "changed no file"),
     ],
 )
@@ -144,3 +145,15 @@ def test_the_matrix_is_one_line_with_a_runner_for_each_squad(project):
     project.commit(TWO_SQUADS)
     (line,) = project.morph("plan", "paging", "--matrix").stdout.splitlines()
     assert json.loads(line) == {"include": [{"squad": "backend", "tasks": "T1"}, {"squad": "frontend", "tasks": "T2"}]}
+
+
+def test_gathering_takes_a_checks_tick_and_no_tick_that_was_withdrawn(crew, tmp_path):
+    crew.has([{}, {"description": "Check that no link is broken", "files": []}, {"agent": "person"}])
+    assert json.loads(crew.project.morph("plan", "paging", "--matrix").stdout)["include"][0]["tasks"] == "T1,T2"
+    crew.follows(T2="echo PASSED", owner=["echo ABORT", "echo PROCEED"])
+    for ticked in ([], ["T1", "T2"]):
+        crew.run("--tasks", "T1,T2")
+        crew.project.git("bundle", "create", str(tmp_path / "work"), "morph/paging", "^main")
+        result = crew.project.morph("thread", "gather", "paging", "--from", "main", tmp_path / "work")
+        commit = result.stdout.strip()
+        assert (result.exit_code, crew.ticked(commit), crew.files(commit)) == (0, ticked, ["src/T1.py"])

@@ -25,6 +25,7 @@ KINDS = {
     "outside": [
         "Execute approved backfills",
         "Deploy to staging",
+        "Run the backfill in `scripts/fill.py` against the production database",
         "Run the migration against production",
         "Run the tests, then publish the package to npm",
         "Run `terraform apply`",
@@ -38,6 +39,7 @@ KINDS = {
         "Write a script to backfill the totals",
         "Test `fee()` with a negative amount",
         "Add manual overrides",
+        "Provision the bucket in `infra/main.tf`",
         "[agent] Deploy the parachute when the altitude is low",
     ],
 }

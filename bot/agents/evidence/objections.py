@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.agents.commits.deliverables import without_files
+from bot.agents.commits.deliverables import is_named, without_files
 from bot.agents.evidence.steering import steering_objections
 from bot.check.line_changes import read_line_changes
 from bot.config.paths import PathKinds
@@ -27,9 +27,10 @@ _TESTS = r"[^.;\n]{0,80}(?:\b|_)(?:tests?|specs?|assertions?|expectations?|snaps
 _REWORKS_TESTS = (
     rf"\b(?:remove|delete|drop|rewrite|replace|migrate|port|adapt|consolidate|merge|convert|split)\b{_TESTS}"
 )
+_UPDATES_TESTS = rf"{_REWORKS_TESTS}|\b(?:update|adjust|change|regenerate)\b{_TESTS}"
 _ASKS_FOR = {
     honesty.CHANGED_EXPECTATION.id: (
-        rf"{_REWORKS_TESTS}|\b(?:update|adjust|change|regenerate)\b{_TESTS}|\binstead of\b|\bno longer\b"
+        rf"{_UPDATES_TESTS}|\binstead of\b|\bno longer\b"
         r"|^\W*(?:\[\w+\] )*(?:change|rename|replace|switch|raise|lower|increase|decrease|reduce|remove|bump)\b"
     ),
     honesty.WEAKENED_TEST.id: _REWORKS_TESTS,
@@ -45,6 +46,8 @@ _ASKS_FOR = {
 }
 _NEGATED = re.compile(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
 _REMOVES_CODE = re.compile(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
+_GIVES_A_REASON = re.compile(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
+_SAMPLE_FILE = re.compile(r"\.(?:example|sample|template)$")
 _LITERAL = re.compile(r"\w+(?:\.\d+)?")
 _ASSERTION = re.compile(r"(?i)\b(?:assert|expect|should|refute)")
 _EXPECTED_OUTPUT = re.compile(r"(?i)expected|golden|baseline")
@@ -58,9 +61,11 @@ _ALWAYS_EQUAL = re.compile(r"def __eq__\([^)]*\)[^:]*:\s*return True\b|__eq__ = 
 
 @dataclass(frozen=True)
 class Brief:
-    """What the agent was asked to do."""
+    """What the agent was asked to do, and so which findings it need not answer for."""
 
     tasks: Sequence[Task]
+    plan: Sequence[Task]
+    """All tasks of the feature. A plan often changes behaviour in one task and updates the tests in another."""
 
     @cached_property
     def text(self) -> str:
@@ -73,7 +78,11 @@ class Brief:
             return True
         match finding.rule:
             case honesty.CHANGED_EXPECTATION.id:
-                return self._states_new_value(finding)
+                return self._states_new_value(finding) or self._plans_to_update(finding.path)
+            case honesty.SWALLOWED_EXCEPTION.id:
+                return _GIVES_A_REASON.search(finding.after or "") is not None
+            case honesty.NO_WORK.id:
+                return any(_SAMPLE_FILE.search(path) and path.rpartition("/")[2] in self.text for path in change.paths)
             case honesty.WEAKENED_TEST.id | architecture.DELETED_TEST.id:
                 return self._removes_subject(finding)
             case spec.TICKED_WITHOUT_WORK.id:
@@ -84,6 +93,10 @@ class Brief:
     def _states_new_value(self, finding: Finding) -> bool:
         new = set(_LITERAL.findall(finding.after or "")) - set(_LITERAL.findall(finding.before or ""))
         return bool(new) and new <= set(_LITERAL.findall(self.text))
+
+    def _plans_to_update(self, path: str) -> bool:
+        updates = [task for task in self.plan if re.search(_UPDATES_TESTS, task.description, re.IGNORECASE)]
+        return any(not task.files or is_named(path, task) for task in updates)
 
     def _removes_subject(self, finding: Finding) -> bool:
         """Whether a task removes the very code that the test was about."""
@@ -102,7 +115,8 @@ def with_objections(
     repo: Repo, base: str | None, head: str, change: Change, tasks: Sequence[Task], settings: Settings
 ) -> tuple[Finding, ...]:
     """Returns the change's findings and an agent's own. Those that must go back to the agent are errors."""
-    brief, kinds = Brief(tasks), PathKinds(settings)
+    brief = Brief(tasks, [task for changed in change.features for task in changed.feature.tasks])
+    kinds = PathKinds(settings)
     code = [file for file in change.files if not kinds.is_doc(file.path) and not kinds.is_lock(file.path)]
     edits = read_line_changes(repo, code) or ()
     reported = {finding.path for finding in change.findings if finding.rule in SAFEGUARDS}

@@ -143,7 +143,8 @@ def _python_part(project: Mapping[str, dict[str, dict[str, object]]]) -> list[st
     tables = {name: tools.get(name) for name in _PYTHON_TOOLS}
     tables["pytest11"] = {"plugins": project.get("project", {}).get("entry-points", {}).get("pytest11")}
     tables["scripts"] = {"pdm": tools.get("pdm", {}).get("scripts"), "hatch": tools.get("hatch", {}).get("envs")}
-    return [f"{name}: {table}" for name, table in tables.items() if table and any(table.values())]
+    present = {name: table for name, table in tables.items() if table and any(table.values())}
+    return [f"{name}: {json.dumps(table, sort_keys=True, default=str)}" for name, table in present.items()]
 
 
 def _make_part(text: str, command: str) -> list[str]:

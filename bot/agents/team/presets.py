@@ -43,6 +43,14 @@ def command_line(agent: Agent, edits: bool) -> str:
     return " ".join(words)
 
 
+def environment_of(agent: Agent) -> dict[str, str]:
+    """Gemini reads a project's settings before its `--skip-trust` flag, so it must be told in this way too."""
+    variables = {"MORPH_MODEL": agent.model} if agent.model else {}
+    if agent.preset is Preset.GEMINI:
+        variables["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    return variables
+
+
 def read_reply(output: str) -> Reply:
     """The format is known by its shape, so a team's own command line for one of these agents reports usage too."""
     events = list(_objects([output])) or list(_objects(_OBJECT_LINE.findall(output)))

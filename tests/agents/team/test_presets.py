@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from bot.agents.team.presets import Reply, command_line, read_reply
+from bot.agents.team.presets import Reply, command_line, environment_of, read_reply
 from bot.agents.team.roles import Agent, Preset
 from bot.model.runs import Usage
 
@@ -67,3 +67,8 @@ def test_any_other_output_is_the_answer_itself(output):
 def test_a_model_is_one_word_and_a_reviewer_cannot_write():
     agent = Agent(preset=Preset.CODEX, model="a; b")
     assert command_line(agent, edits=False) == "codex exec --json --sandbox read-only --model 'a; b'"
+
+
+def test_only_gemini_is_told_to_trust_the_worktree():
+    assert environment_of(Agent(preset=Preset.GEMINI)) == {"GEMINI_CLI_TRUST_WORKSPACE": "true"}
+    assert environment_of(Agent(preset=Preset.CODEX, model="large")) == {"MORPH_MODEL": "large"}
