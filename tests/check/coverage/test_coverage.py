@@ -173,3 +173,13 @@ def test_the_threshold():
     assert coverage_shortfall(ChangeCoverage(0, 9), None) is None
     shortfall = coverage_shortfall(ChangeCoverage(7, 3), 80)
     assert shortfall.reason == "7 of 10 changed lines ran (70%; 80% needed); 1 more must run"
+
+
+def test_a_long_rule_of_hashes_is_passed_over():
+    assert read(b"# " * 5_000) is None
+
+
+@pytest.mark.parametrize("encoding", ["unheard-of", "Shift_JIS"])
+def test_an_encoding_that_cannot_be_read_is_named_as_the_cause(encoding):
+    with pytest.raises(FileError, match="encoding"):
+        read(f'<?xml version="1.0" encoding="{encoding}"?>{cobertura("fee.x", {3: 1})}'.encode())
