@@ -9,6 +9,7 @@ from functools import partial
 from bot.check.change import change_or_refusal
 from bot.check.pool import in_parallel
 from bot.check.risk.later_fixes import later_fixes
+from bot.check.scan import MISSING_FROM_CLONE
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change, Intent
@@ -50,11 +51,19 @@ def hindsight_of(repo: Repo, tip: str, commits: Sequence[Commit], settings: Sett
 def _change(repo: Repo, settings: Settings, commit: Commit) -> Change:
     parent = next(iter(commit.parents), None)
     try:
-        return change_or_refusal(repo, parent, commit.sha, settings, _intent(commit), advice=False)
+        change = change_or_refusal(repo, parent, commit.sha, settings, _intent(commit), advice=False)
     except GitError as error:
-        # A gap in the clone says nothing about the change: it is neither blocked nor approved.
-        unread = replace(NOT_CHECKED.about_change(str(error), fingerprint=commit.sha), severity=Severity.WARNING)
-        return Change(commits=(commit,), findings=(unread,))
+        return _unread(commit, str(error))
+    for finding in change.findings:
+        if finding.rule == NOT_CHECKED.id and MISSING_FROM_CLONE in finding.message:
+            return _unread(commit, finding.message)
+    return change
+
+
+def _unread(commit: Commit, problem: str) -> Change:
+    """A gap in the clone says nothing about the change, so it is neither blocked nor approved."""
+    finding = replace(NOT_CHECKED.about_change(problem, fingerprint=commit.sha), severity=Severity.WARNING)
+    return Change(commits=(commit,), findings=(finding,))
 
 
 def _intent(commit: Commit) -> Intent:

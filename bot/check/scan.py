@@ -26,7 +26,7 @@ from bot.validators.trees import ChangedTrees
 log = logging.getLogger(__name__)
 
 _PARALLEL_BYTES = 1 * MB
-_MISSING = "git could not read it"
+MISSING_FROM_CLONE = "git could not read it"
 _TOO_LARGE = f"it is over {SOURCE_BYTES // MB} MB, too large to analyse"
 
 
@@ -67,7 +67,7 @@ def scan_blob(blob: Blob, validators: Sequence[FileValidator], settings: Setting
     if blob.kind is FileKind.SUBMODULE:
         return []
     if blob.is_missing:
-        return _unchecked(blob, _MISSING, settings)
+        return _unchecked(blob, MISSING_FROM_CLONE, settings)
     if blob.data is None:
         return _unchecked(blob, f"it is over {SECRET_SCAN_BYTES // MB} MB, too large to search for secrets", settings)
     file = source_of(blob.path, blob.data)
@@ -116,7 +116,7 @@ def read_together(
             continue
         if blob.data is None or (blob.size > SOURCE_BYTES and not kinds.is_lock(blob.path)):
             if not is_foreign(blob.path, kinds):
-                unchecked += _unchecked(blob, _MISSING if blob.is_missing else _TOO_LARGE, settings)
+                unchecked += _unchecked(blob, MISSING_FROM_CLONE if blob.is_missing else _TOO_LARGE, settings)
             continue
         total_bytes += blob.size
         if total_bytes > PROJECT_BYTES:

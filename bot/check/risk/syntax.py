@@ -103,15 +103,19 @@ class ParsedCode:
             return Likeness.DIFFERENT
         if self._source.root.has_error or other._source.root.has_error:
             return Likeness.DIFFERENT
-        ours, theirs = list(self._outline()), list(other._outline())
+        our_statements, their_statements = _without_common_statements(self._source.root, other._source.root)
+        ours = list(self._outline(our_statements))
+        theirs = list(other._outline(their_statements))
         if ours == theirs:
             return Likeness.SAME_TREE
         return Likeness.SAME_TOKENS if _tokens(ours) == _tokens(theirs) else Likeness.DIFFERENT
 
-    def _outline(self) -> Iterator[str | bytes]:
+    def _outline(self, statements: list[Node]) -> Iterator[str | bytes]:
         """The tree as a flat series: a node's type where it opens, its tokens, and an empty string where it closes."""
         prose = {comment.id for comment in self._prose}
-        pending: list[Node | None] = [self._source.root]
+        pending: list[Node | None] = [
+            node for node in reversed(statements) if node.id not in prose and node.type != ";"
+        ]
         while pending:
             node = pending.pop()
             if node is None:
@@ -124,6 +128,20 @@ class ParsedCode:
                     yield node.type
                     pending.append(None)
                 pending.extend(reversed(_without_optional_punctuation(node, children)))
+
+
+def _without_common_statements(ours: Node, theirs: Node) -> tuple[list[Node], list[Node]]:
+    """Returns the top-level statements of two files, less those that are the same text in the same position."""
+    our_statements = ours.children
+    their_statements = theirs.children
+    if len(our_statements) != len(their_statements):
+        return our_statements, their_statements
+    pairs = zip(our_statements, their_statements, strict=True)
+    differing = [(old, new) for old, new in pairs if old.text != new.text]
+    if not all(old.type == new.type for old, new in differing):
+        # The statements do not line up, so leaving some out could hide one that has moved past them.
+        return our_statements, their_statements
+    return [old for old, _ in differing], [new for _, new in differing]
 
 
 def _tokens(outline: list[str | bytes]) -> list[bytes]:

@@ -18,6 +18,7 @@ from bot.model.pull import (
     Ci,
     Comment,
     Conclusion,
+    Glance,
     Pull,
     Push,
     Reaction,
@@ -145,6 +146,9 @@ class Stage:
 
     def writers(self) -> frozenset[Person]:
         return frozenset({AUTHOR, REVIEWER})
+
+    def closed_pulls(self, since: datetime, with_merged: bool = True) -> list[Glance]:
+        return []
 
     def admins(self) -> frozenset[str]:
         return frozenset()

@@ -26,6 +26,8 @@ def exposures_in(file: SourceFile, focuses: Sequence[Focus], project: SourceTree
 
 def _in_code(focus: Focus, project: SourceTree) -> list[Exposure]:
     outline = focus.outline
+    if not focus.regions:
+        return []
     input_sinks = []
     if outline.inputs:
         input_sinks = outline.plain_sinks + outline.input_sinks + project.calls_towards_sinks(focus)

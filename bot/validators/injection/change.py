@@ -42,6 +42,7 @@ _LIBRARY_BANNER = re.compile(
 
 
 def check_change(trees: ChangedTrees, settings: Settings) -> list[Finding]:
+    """Without advice it is much faster: it seeks only errors, in edits that touch request data or a sink."""
     return _ChangeAnalysis(trees, settings).findings()
 
 
@@ -62,7 +63,8 @@ class _ChangeAnalysis:
         new, edited = self._in_head()
         lost = [escaping for file in edited if file.lost and self._gets_warnings(file.path) for escaping in file.lost]
         new = self._less_base(new, edited)
-        new += self._through_callers(new, edited)
+        if self._trees.advice:
+            new += self._through_callers(new, edited)
         by_path = {file.path: file for file in edited}
         new = [_reconsidered(exposure, by_path) for exposure in distinct(new) if self._is_worth_telling(exposure)]
         findings = findings_of(new, self._paths)
@@ -98,13 +100,9 @@ class _ChangeAnalysis:
             exposures += self._exposures_in([*added, *(file.new for file in edited)], self._head)
             all_edited += edited
         by_path = {file.path: file for file in all_edited}
-        return [exposure for exposure in exposures if self._may_matter(exposure, by_path)], all_edited
-
-    def _may_matter(self, exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
-        if exposure.alarm is Alarm.ERROR or (exposure.alarm is Alarm.WARNING and self._trees.advice):
-            return True
-        file = edited.get(exposure.site.path)
-        return file is not None and file.may_matter(exposure)
+        if not self._trees.advice and not any(file.lost for file in all_edited):
+            exposures = [exposure for exposure in exposures if exposure.alarm is Alarm.ERROR]
+        return [exposure for exposure in exposures if _may_matter(exposure, by_path)], all_edited
 
     def _read(self, changes: Sequence[FileChange]) -> tuple[list[FileSide], list[EditedFile]]:
         """Returns the files that are new to the analysis, and those that were edited."""
@@ -116,7 +114,7 @@ class _ChangeAnalysis:
             old_path = change.before.path if change.before else None
             old = self._base.file(old_path) if old_path and self._is_analysed(old_path) else None
             if new and old:
-                edited.append(edited_file(old, new, self._head))
+                edited.append(edited_file(old, new, self._head, advice=self._trees.advice))
             elif new:
                 added.append(whole_file(new, advice=self._trees.advice))
         return added, edited
@@ -190,6 +188,13 @@ def _exposures_or_problem(tree: SourceTree, side: FileSide) -> list[Exposure] | 
 
 def _is_library(script: bytes) -> bool:
     return len(script) > _LARGEST_OWN_SCRIPT or bool(_LIBRARY_BANNER.match(script))
+
+
+def _may_matter(exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
+    if exposure.alarm is not Alarm.QUIET:
+        return True
+    file = edited.get(exposure.site.path)
+    return file is not None and file.may_matter(exposure)
 
 
 def _reconsidered(exposure: Exposure, edited: Mapping[str, EditedFile]) -> Exposure:

@@ -15,7 +15,7 @@ from bot.validators.injection.hunks import Hunk, hunks_between
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Aim, Focus, Region
-from bot.validators.injection.project.outline import CALLED_NAME
+from bot.validators.injection.project.outline import CALLED_NAME, Outline
 from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping, words_once_bound, words_once_safe
 from bot.validators.injection.risks import HTML, SQL
 from bot.validators.source import SourceFile
@@ -115,15 +115,24 @@ def whole_file(file: SourceFile, *, advice: bool = True) -> FileSide:
     return FileSide(file, analysis.whole_programs(file, Aim.WARNINGS if advice else Aim.REQUEST_DATA))
 
 
-def edited_file(old: SourceFile, new: SourceFile, head: SourceTree) -> EditedFile:
+def edited_file(old: SourceFile, new: SourceFile, head: SourceTree, *, advice: bool) -> EditedFile:
     hunks = hunks_between(old.data, new.data)
+    lost = list(lost_escaping(old, new, hunks))
+    aim = Aim.PARAMETERS if advice or lost else Aim.REQUEST_DATA
     outline = head.outline(new.path)
     if outline is None or old.language is not new.language:
-        side = whole_file(new)
+        side = whole_file(new, advice=aim is Aim.PARAMETERS)
+    elif aim is Aim.REQUEST_DATA and not _touches_input_or_sink(outline, hunks):
+        side = FileSide(new, [Focus(outline, [], aim=aim)])
     else:
         old_text = b"".join(old.data[slice(*hunk.old)] for hunk in hunks)
-        side = FileSide(new, [focus.of_edits(outline, _regions(hunk.new for hunk in hunks), old_text)])
-    return EditedFile(side, old, hunks, list(lost_escaping(old, new, hunks)))
+        side = FileSide(new, [focus.of_edits(outline, _regions(hunk.new for hunk in hunks), old_text, aim)])
+    return EditedFile(side, old, hunks, lost)
+
+
+def _touches_input_or_sink(outline: Outline, hunks: Sequence[Hunk]) -> bool:
+    lines = Focus(outline, _regions(hunk.new for hunk in hunks))
+    return any(map(lines.holds_any, (outline.inputs, outline.plain_sinks, outline.input_sinks)))
 
 
 def _template_names(path: str) -> set[bytes]:

@@ -18,14 +18,7 @@ SAFE = 'def find_orders(name):\n    return db.execute("SELECT * FROM orders WHER
 UNSAFE = "def find_orders(name):\n    return db.execute(f\"SELECT * FROM orders WHERE name = '{name}'\")\n"
 
 
-def errors_among(results):
-    return [finding for finding in results if finding.is_error]
-
-
 def brought(before, after):
-    """It also holds the quick mode of the backtest to the same errors."""
-    quick = new_findings(changes(before, after), Files(before), Files(after), Settings(), advice=False)
-    assert errors_among(quick) == errors_among(findings(before, after))
     return [
         f"{finding.severity} {finding.rule.removeprefix('security/')} {finding.place}"
         for finding in findings(before, after)

@@ -78,13 +78,13 @@ def whole(outline: Outline, aim: Aim = Aim.WARNINGS) -> Focus:
     return Focus(outline, [(0, len(outline.file.data))], aim=aim)
 
 
-def of_edits(outline: Outline, edits: Sequence[Region], old_text: bytes) -> Focus:
+def of_edits(outline: Outline, edits: Sequence[Region], old_text: bytes, aim: Aim) -> Focus:
     """Returns the edited functions, with all that use an edited helper, constant or import."""
     names = {name for start, end in edits for name in _shared_names(outline, start, end)}
     names -= _imported_names(old_text)
     spans = _functions_in(outline, edits)
     names |= {span.name for span in spans if _is_helper(span)}
-    return replace(_spread(outline, edits, spans, names, _is_helper), aim=Aim.PARAMETERS)
+    return replace(_spread(outline, edits, spans, names, _is_helper), aim=aim)
 
 
 def counterpart(outline: Outline, hunks: Sequence[Hunk], new_side: Focus) -> Focus:
