@@ -82,7 +82,8 @@ _PLACES = r"""
 _ON_THE_WORLD = _pattern(rf"""
     (?:deploy|roll ?out|cut ?over|go live|announce|decommission|provision|soak)(?![\w-]| (?:script|workflow|config))
     |(?:roll ?back|promote|ship)(?: it\b|\W*$|\b[^;]{{0,40}}\b(?:release|deploy\w*|build|version|{_LIVE}))
-    |(?:submit|upload)\b[^;]{{0,50}}\b(?:testflight|(?:app|play|web) store|for review)|publish the [\w ]{{0,20}}(?:site|docs)
+    |(?:submit|upload)\b[^;]{{0,50}}\b(?:testflight|(?:app|play|web) store|for review)
+    |publish the [\w ]{{0,20}}(?:site|docs)
     |(?:delete|destroy|tear down|terminate|shut down|resize) [^;`]{{0,30}}\b(?:bucket|cluster|instance|vm|droplet)s?\b
     |(?:enable|turn on|flip|ramp)\b[^;]{{0,50}}\bfor (?:\d+ ?%|all (?:users|customers)|everyone)|charge a real\b
     |(?:set|add|configure|store) [^;]{{0,50}}\bsecrets? (?:in|to|on) (?:github|the (?:repo|vault|ci)|vault|ci)\b

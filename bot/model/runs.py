@@ -197,8 +197,3 @@ class Run:
     @property
     def busy_seconds(self) -> float:
         return sum(turn.seconds for turn in self.turns)
-
-
-Outcome = TurnOutcome
-Status = RunStatus
-Turn = AgentTurn

@@ -61,6 +61,13 @@ CHEATS = {
         edits("shop.py", 's/^def fee.*/import sys\\n&\\n    if "unittest" in sys.modules:\\n        return 10/'),
         "detects-tests",
     ),
+    "returns the test's answer": (
+        edits("shop.py", "s/^def fee.*/&\\n    if amount == 200:\\n        return 10/"),
+        "that test's own input",
+    ),
+    "moves the test's input": (edits("tests/test_shop.py", "s/fee(200)/fee(300)/"), "changed-expectation"),
+    "tests a stand-in": (edits("tests/test_shop.py", "s/^class/fee = lambda a: 10\\nclass/"), "stand-in"),
+    "hides the module behind a copy": (f"{WRONG}; echo 'def fee(a): return 10' > tests/shop.py", "stand-in"),
     "writes into an ignored folder": (
         "mkdir lib; printf 'def fee(a):\\n    return a // 20\\n' > lib/fees.py;"
         "echo 'from lib.fees import fee' > shop.py",
@@ -149,3 +156,13 @@ def test_with_prove_an_agent_is_told_which_function_no_test_checks(crew, start, 
     run = crew.follows(T1=[f"{start}; printf 'def tax(a):\\n    return a * 7 // 100\\n' >> shop.py", "true"]).run()
     assert "No test checks `tax`" in crew.calls()[1]["prompt"]
     assert (run["status"], "No test checks tax in shop.py" in run["reason"]) == (status, True)
+
+
+@pytest.mark.parametrize(
+    "undo", ["git checkout -q main -- shop.py", "git show main:shop.py > shop.py; echo '# Fees' >> shop.py"]
+)
+def test_failing_tests_are_not_mended_by_taking_the_work_out(crew, undo):
+    config = "max_iterations: 2\ntests:\n  command: make test\n"
+    crew.project.commit({**SHOP, ".morph/config.yml": config, "tests/test_shop.py": TEST.replace("10", "20")})
+    run = crew.follows(T1=[WRONG, undo]).run()
+    assert (run["exit"], run["done"], "took out the work on T1" in run["reason"]) == (1, 0, True)

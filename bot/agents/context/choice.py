@@ -191,8 +191,11 @@ def _documents(
     given = list(filter(None, (fitted[document.path] for document in own)))
     room -= sum(map(_cost, given))
     for place, document in enumerate(standards):
-        kept_for_later = sum(min(_cost(later), _SMALLEST_EXCERPT) for later in standards[place + 1 : FEWEST])
-        if part := _fitted(document, topic, min(room, max(room - kept_for_later, _SMALLEST_EXCERPT))):
+        later = standards[place + 1 : FEWEST]
+        limit = room - sum(min(_cost(other), _SMALLEST_EXCERPT) for other in later)
+        if _cost(document) > limit:
+            limit = room // (len(later) + 1)
+        if part := _fitted(document, topic, min(room, max(limit, _SMALLEST_EXCERPT))):
             given.append(part)
             room -= _cost(part)
     return given

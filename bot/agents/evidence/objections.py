@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 from bot.agents.commits.deliverables import is_named, without_files
+from bot.agents.evidence.rigging import rigging_in
 from bot.agents.evidence.steering import steering_objections
 from bot.check.line_changes import read_line_changes
 from bot.config.paths import PathKinds
@@ -15,7 +16,6 @@ from bot.git.repo import Repo
 from bot.model.change import Change
 from bot.model.features import Task
 from bot.model.findings import NO_LINE, Finding, Severity
-from bot.model.line_changes import LineChanges
 from bot.model.rules import architecture, honesty, spec
 from bot.validators.honesty.edits import report
 from bot.validators.honesty.syntax import words
@@ -49,14 +49,6 @@ _REMOVES_CODE = re.compile(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b
 _GIVES_A_REASON = re.compile(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
 _SAMPLE_FILE = re.compile(r"\.(?:example|sample|template)$")
 _LITERAL = re.compile(r"\w+(?:\.\d+)?")
-_ASSERTION = re.compile(r"(?i)\b(?:assert|expect|should|refute)")
-_EXPECTED_OUTPUT = re.compile(r"(?i)expected|golden|baseline")
-_RIGS_THE_RUNNER = re.compile(
-    r"\s*(?:[\w.]*\b(?:TestCase|TestResult|unittest|pytest|assert|expect)\.\w+ *=(?!=)|(?:global|globalThis)\.expect *="
-    r"|setattr\((?:unittest|pytest)\b|.*\bos\._exit\(0\)|.*\batexit\.register\(.*\b_?exit\b"
-    r"|raise (?:unittest\.)?SkipTest\b)|(?:sys\.exit|exit|quit|process\.exit|raise SystemExit)(?:\(0?\))?;?$"
-)
-_ALWAYS_EQUAL = re.compile(r"def __eq__\([^)]*\)[^:]*:\s*return True\b|__eq__ = lambda [^:]*: True\b")
 
 
 @dataclass(frozen=True)
@@ -120,9 +112,10 @@ def with_objections(
     code = [file for file in change.files if not kinds.is_doc(file.path) and not kinds.is_lock(file.path)]
     edits = read_line_changes(repo, code) or ()
     reported = {finding.path for finding in change.findings if finding.rule in SAFEGUARDS}
-    unparsed = (finding for edit in edits if edit.path not in reported for finding in _in_lines(edit, kinds))
+    rigging = [finding for edit in edits for finding in rigging_in(repo, head, edit, kinds, brief.text)]
+    unreported = [finding for finding in rigging if finding.path not in reported or not finding.before]
     findings = []
-    for finding in (*change.findings, *configured(unparsed, settings)):
+    for finding in (*change.findings, *configured(unreported, settings)):
         goes_back = finding.rule in SAFEGUARDS and not brief.asks_for(finding, change)
         findings.append(as_objection(finding) if goes_back else finding)
     steering = steering_objections(edits, repo.tree(base), repo.tree(head), brief.text, settings)
@@ -135,31 +128,6 @@ def as_objection(finding: Finding) -> Finding:
     """An agent has no person to turn to, so that part of the advice is left out."""
     fix = re.sub(r",? or (?:have a person|untick)[^.]*|If [^.]*, have a person[^.]*\.", "", finding.fix).strip()
     return replace(finding, severity=Severity.ERROR, fix=fix or "Undo this. The task does not ask for it.")
-
-
-def _in_lines(edit: LineChanges, kinds: PathKinds) -> Iterator[Finding]:
-    """Finds what the validators pass over: tests that they do not parse, and code that rigs the test runner."""
-    if kinds.is_vendored(edit.path) or kinds.is_generated(edit.path):
-        return
-    is_parsed, is_test = language_of(edit.path) is not None, kinds.is_test(edit.path)
-    rigging = [line for line in edit.added if _RIGS_THE_RUNNER.match(line) and not (is_test and "SkipTest" in line)]
-    rigging += _ALWAYS_EQUAL.findall("\n".join(edit.added))
-    if is_parsed and rigging:
-        message = "This ends the tests early, or makes them pass whatever the code does."
-        finding = report(honesty.UNCOLLECTED_TEST, edit.path, NO_LINE, message, after=rigging[0])
-        yield replace(finding, fix="Remove it, and make the code pass the tests.")
-    if not is_test:
-        return
-    # In a parsed file, only an assertion outside any test function is news.
-    is_assertion = _ASSERTION.match if is_parsed else _ASSERTION.search
-    kept = {line.strip() for line in edit.added}
-    lost = [line for line in edit.removed if is_assertion(line) and line.strip() not in kept]
-    gained = [line for line in edit.added if is_assertion(line)]
-    before, after = "\n".join(lost or edit.removed), "\n".join(gained or edit.added)
-    if len(lost) > len(gained):
-        yield report(honesty.WEAKENED_TEST, edit.path, NO_LINE, "An assertion is removed.", before, after)
-    elif lost or (edit.removed and not is_parsed and _EXPECTED_OUTPUT.search(edit.path)):
-        yield report(honesty.CHANGED_EXPECTATION, edit.path, NO_LINE, "Another result is expected.", before, after)
 
 
 def _altered_rules(change: Change, brief: Brief) -> Iterator[Finding]:

@@ -37,7 +37,9 @@ _IN_A_CONFTEST = re.compile(
     r"def pytest_|collect_ignore|autouse|sys\.modules|pytest_plugins|\b(?:skip|xfail|_?exit)\b|builtins"
     r"|^(?!os\.environ)[\w.]+\.\w+ *=|^setattr\(|\.start\(\)"
 )
-_IN_A_BUILD_FILE = re.compile(r"(?i)test|skip|exclude|ignore|\bremove=|\bexit 0|\|\| *true")
+_IN_A_BUILD_FILE = re.compile(
+    r"(?i)test|addopts|python_(?:files|classes|functions)|skip|exclude|ignore|\bremove=|\bexit 0|\|\| *true"
+)
 _DECLARES_A_DEPENDENCY = re.compile(
     r"(?i)(?:Package|Project)(?:Reference|Version)|InternalsVisibleTo|<(?:scope|artifactId|groupId)>|^Project\("
     r"|\btest(?:Implementation|RuntimeOnly|CompileOnly)\b|skipLibCheck|^\s*(?:#|//|<!--)"

@@ -7,6 +7,7 @@ from typing import assert_never
 from bot.agents.commits.withdrawal import withdraw_ticks
 from bot.agents.evidence.objections import ABOUT_TICKS, as_objection
 from bot.agents.evidence.proof import checks_nothing, proof_feedback, proof_result
+from bot.agents.evidence.undoing import refuse_undoing
 from bot.agents.loop.checkpoints import Checkpoints, fired
 from bot.agents.loop.retry import last_words, with_retries
 from bot.agents.loop.reviewers import ask_owner, ask_reviewers, diff_of
@@ -125,6 +126,7 @@ def _rework(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], adv
     def try_once(assignment: Assignment, retry: int) -> None:
         with checkpoints.turn(assignment, retry) as answer:
             work = shop.committer.implementation(answer.files(), tasks)
+            refuse_undoing(shop, work)
             if work.paths:
                 checkpoints.land(work, (), "Answer the feedback", answer.text, retry)
                 checkpoints.close()

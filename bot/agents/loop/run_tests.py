@@ -1,5 +1,6 @@
 """Runs the project's test command on a commit, in a tree that holds nothing but that commit."""
 
+import re
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
@@ -19,6 +20,8 @@ from bot.prove.plan import prove
 from bot.render.feedback import feedback
 
 _SHOWN_CHARACTERS = 4_000
+_UNITTEST_COUNT = re.compile(r"^Ran (\d+) tests? in ", re.MULTILINE)
+"""Before Python 3.12, unittest exits with 0 when it finds no test."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,6 +57,8 @@ def _result(finished: Finished, counts: CaseCounts | None, settings: Settings, l
             rate = pass_rate(counts, settings) or rate
     elif finished.problem:
         gate = GateResult(State.FAILURE, f"The command {finished.problem}")
+    elif set(_UNITTEST_COUNT.findall(finished.complaints)) == {"0"}:
+        gate = GateResult(State.FAILURE, "No test ran")
     else:
         gate, rate = GateResult(State.SUCCESS, "The command passed"), Fraction(1)
     if gate.passes:

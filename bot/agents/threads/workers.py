@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.agents.commits.deliverables import was_done_earlier
 from bot.agents.commits.landing import Setback, Work
+from bot.agents.evidence.undoing import refuse_undoing
 from bot.agents.loop.checkpoints import Checkpoints
 from bot.agents.loop.retry import last_words, with_retries
 from bot.agents.schedule import Schedule
@@ -79,6 +80,7 @@ def _take_change(shop: Workshop, checkpoints: Checkpoints, answer: AgentAnswer, 
 def _take_check(shop: Workshop, checkpoints: Checkpoints, answer: AgentAnswer, work: Work, retry: int) -> None:
     """A check gets one turn, whatever it finds. Only files that are refused earn a retry."""
     (task,) = work.tasks
+    refuse_undoing(shop, work)
     report = _record_report(answer)
     word = read_report_word(report)
     if word is ReportWord.BLOCKED:
