@@ -1,4 +1,4 @@
-"""A feature on several GitHub Actions runners: whether it may start, who does what, and gathering their commits."""
+"""A feature on several GitHub Actions runners: whether it may start, and gathering their commits."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -6,27 +6,18 @@ from pathlib import Path
 
 from bot.agents.commits.deliverables import delivered
 from bot.agents.commits.landing import Committer, Draft, Setback
-from bot.agents.schedule import for_agents, shares
+from bot.agents.schedule import for_agents
 from bot.agents.start import read_settings
 from bot.agents.task_kinds import TaskKind, kind_of
-from bot.agents.team.roles import load_team
 from bot.check.feature_status import standings
 from bot.check.features import find_feature
 from bot.git.repo import Repo
 from bot.model.errors import GitError, UsageError
 from bot.model.features import Feature, Task
-from bot.model.files import Tree
 from bot.model.host import LEDGER_BRANCH
 from bot.model.pull import Pull
 from bot.model.runs import TurnOutcome
 from bot.model.wording import listed
-
-
-def matrix(tree: Tree, feature: Feature) -> dict[str, list[dict[str, str]]]:
-    """Returns a value for `strategy.matrix`."""
-    team = load_team(tree)
-    by_squad = shares(feature.tasks, for_agents(feature), lambda task: team.squad_for(task).name)
-    return {"include": [{"squad": squad, "tasks": ",".join(ids)} for squad, ids in by_squad.items()]}
 
 
 def admit(repo: Repo, pull: Pull, sha: str, branch: str, name: str) -> None:

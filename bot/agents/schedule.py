@@ -3,8 +3,10 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 
 from bot.agents.task_kinds import TaskKind, kind_of, waits_for
+from bot.agents.team.roles import load_team
 from bot.model.errors import UsageError
 from bot.model.features import Feature, Task
+from bot.model.files import Tree
 from bot.model.wording import listed
 from bot.specs.graph import groups, open_work, prerequisites, work
 
@@ -79,6 +81,13 @@ def can_overlap(tasks: Sequence[Task], todo: Sequence[Task]) -> bool:
             return True
         schedule.finish(task)
     return False
+
+
+def matrix(tree: Tree, feature: Feature) -> dict[str, list[dict[str, str]]]:
+    """Returns a value for `strategy.matrix`."""
+    team = load_team(tree)
+    by_squad = shares(feature.tasks, for_agents(feature), lambda task: team.squad_for(task).name)
+    return {"include": [{"squad": squad, "tasks": ",".join(ids)} for squad, ids in by_squad.items()]}
 
 
 def shares(tasks: Sequence[Task], todo: Sequence[Task], squad_of: Callable[[Task], str]) -> dict[str, list[str]]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from bot.agents import runners
+from bot.agents import schedule
 from bot.check.feature_status import ProjectFiles
 from bot.check.features import find_feature, require_order
 from bot.cli.options import echo_json, format_option, repo_option
@@ -24,7 +24,7 @@ def plan(name: str, matrix: bool, repo: Path, output: str) -> None:
     feature = find_feature(tree, name)
     require_order(feature)
     if matrix:
-        click.echo(json.dumps(runners.matrix(tree, feature)))
+        click.echo(json.dumps(schedule.matrix(tree, feature)))
         return
     groups, critical_path = graph.groups(feature.tasks), graph.critical_path(feature.tasks)
     if output == "json":
