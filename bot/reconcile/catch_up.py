@@ -14,7 +14,7 @@ _MOST_PULLS = 10
 
 def unnoticed_closings(workspace: Workspace) -> list[int]:
     """Returns the latest pull requests that were closed without merging, and whose closing is not in the ledger."""
-    glances = workspace.host.closed_pulls(workspace.host.now() - _LOOK_BACK)
+    glances = workspace.host.closed_pulls(workspace.host.now() - _LOOK_BACK, with_merged=False)
     if not glances:
         return []
     events = workspace.ledger.events([pull_path(glance.number) for glance in glances])
