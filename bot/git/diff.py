@@ -2,10 +2,35 @@
 
 import os
 from collections.abc import Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 from bot.git.tree import KINDS
 from bot.model.files import FileChange, FileKind, Version
+
+
+@dataclass(frozen=True, slots=True)
+class RawEntry:
+    """One file of a raw diff. A side on which the file does not exist has the mode `000000`."""
+
+    old_mode: str
+    new_mode: str
+    old_blob: str
+    new_blob: str
+    old_path: str
+    path: str
+
+
+def raw_entries(output: bytes) -> list[RawEntry]:
+    fields = iter(output.split(b"\0")[:-1])
+    return [_raw_entry(field, fields) for field in fields]
+
+
+def _raw_entry(header: bytes, fields: Iterator[bytes]) -> RawEntry:
+    """Reads the entry with this header, taking its paths from the fields that follow."""
+    old_mode, new_mode, old_blob, new_blob, status = header[1:].decode().split()
+    old_path = os.fsdecode(next(fields))
+    path = os.fsdecode(next(fields)) if status.startswith("R") else old_path
+    return RawEntry(old_mode, new_mode, old_blob, new_blob, old_path, path)
 
 
 def file_changes(output: bytes) -> list[FileChange]:
@@ -15,10 +40,9 @@ def file_changes(output: bytes) -> list[FileChange]:
     counted = 0
     for field in fields:
         if field.startswith(b":"):
-            old_mode, new_mode, old_blob, new_blob, status = field[1:].split()
-            old_path = next(fields)
-            new_path = next(fields) if status.startswith(b"R") else old_path
-            files.append(FileChange(_version(old_path, old_mode, old_blob), _version(new_path, new_mode, new_blob)))
+            entry = _raw_entry(field, fields)
+            before = _version(entry.old_path, entry.old_mode, entry.old_blob)
+            files.append(FileChange(before, _version(entry.path, entry.new_mode, entry.new_blob)))
             continue
         added, deleted, path = field.split(b"\t", 2)
         if not path:
@@ -42,11 +66,11 @@ def versions_by_commit(output: bytes) -> Iterator[tuple[str, Version]]:
         if not field.startswith(b":"):
             commit = field.decode()
             continue
-        parts = field.lstrip(b":").split()
+        parts = field.lstrip(b":").decode().split()
         sides = len(parts) // 2
-        if version := _version(next(fields), parts[sides - 1], parts[-2]):
+        if version := _version(os.fsdecode(next(fields)), parts[sides - 1], parts[-2]):
             yield commit, version
 
 
-def _version(path: bytes, mode: bytes, blob: bytes) -> Version | None:
-    return Version(os.fsdecode(path), blob.decode(), KINDS.get(mode, FileKind.FILE)) if mode != b"000000" else None
+def _version(path: str, mode: str, blob: str) -> Version | None:
+    return Version(path, blob, KINDS.get(mode.encode(), FileKind.FILE)) if mode != "000000" else None

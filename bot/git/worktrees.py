@@ -7,9 +7,10 @@ from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 
+from bot.git.diff import raw_entries
 from bot.git.process import GitProcess
 from bot.git.repo import Repo
-from bot.git.writing import NO_HOOKS, raw_entries
+from bot.git.writing import NO_HOOKS
 from bot.model.errors import GitError
 
 _WHOLE = ("core.sparseCheckout=false", "core.safecrlf=false", "core.fsmonitor=false", "submodule.recurse=false")

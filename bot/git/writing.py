@@ -2,9 +2,10 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 
+from bot.git.diff import raw_entries
 from bot.git.process import GitProcess
 from bot.git.repo import IDENTITY, Repo
 
@@ -15,31 +16,6 @@ NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
 class Merged:
     tree: str
     conflicts: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class RawEntry:
-    """One file of a raw diff. A side on which the file does not exist has the mode `000000`."""
-
-    old_mode: str
-    new_mode: str
-    old_blob: str
-    new_blob: str
-    old_path: str
-    path: str
-
-
-def raw_entries(output: bytes) -> list[RawEntry]:
-    fields = iter(output.split(b"\0")[:-1])
-    return [raw_entry(field, fields) for field in fields]
-
-
-def raw_entry(header: bytes, fields: Iterator[bytes]) -> RawEntry:
-    """Reads the entry with this header, taking its paths from the fields that follow."""
-    old_mode, new_mode, old_blob, new_blob, status = header[1:].decode().split()
-    old_path = os.fsdecode(next(fields))
-    path = os.fsdecode(next(fields)) if status.startswith("R") else old_path
-    return RawEntry(old_mode, new_mode, old_blob, new_blob, old_path, path)
 
 
 def commit(repo: Repo, tree: str, message: str, *parents: str) -> str:

@@ -8,6 +8,7 @@ import argparse
 import json
 import signal
 import sys
+import time
 from contextlib import suppress
 
 from tests.standin import StandIn
@@ -22,7 +23,8 @@ def main():
         names = ("server_url", "api_url", "graphql_url", "repository")
         print(json.dumps({name: getattr(github, name) for name in names}), flush=True)
         while True:
-            signal.pause()
+            # `signal.pause()` would sleep through a signal that another thread happens to receive.
+            time.sleep(0.1)
 
 
 if __name__ == "__main__":
