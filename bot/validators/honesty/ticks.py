@@ -176,7 +176,9 @@ def _todos(edit: ComparedFile, ticked: Sequence[Task]) -> Iterator[Finding]:
     """Finds a new TODO that asks for what a ticked task says is done."""
     for line in edit.added:
         note = TODO.search(line.text)
-        if note and syntax.is_comment_at(edit.after, line.offset + len(line.text[: note.start()].encode())):
+        if not note or (note[0].lower() in ("stub", "placeholder") and len(line.text[: note.start()].split()) > 2):
+            continue  # Inside a sentence, these are ordinary words.
+        if syntax.is_comment_at(edit.after, line.offset + len(line.text[: note.start()].encode())):
             wanted = _stems(line.text[note.end() :])
             for task in ticked:
                 shared = wanted & _stems(task.description)
