@@ -8,6 +8,7 @@ from functools import cached_property
 
 from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, Rule, digest_of
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language, SourceFile
 
 _SHOWN_LINES = 6
@@ -16,6 +17,7 @@ _LONGEST_NAME = 80
 _MOST_READ = 20_000
 """Secrets are masked before a text is cut, since half of one would not be recognised."""
 _LONGEST_LINE = 2_000
+_TEST_MARK = lazy_pattern(rb"\n[ \t]*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test\n)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,6 +58,15 @@ class ComparedFile:
         return self.language is not None and not self.is_test
 
     @cached_property
+    def held_tests(self) -> bool:
+        """Whether the old side is code that may have tests."""
+        return self.before.language is not None and (self.was_test or _declares_tests(self.before))
+
+    @cached_property
+    def holds_tests(self) -> bool:
+        return self.language is not None and (self.is_test or _declares_tests(self.after))
+
+    @cached_property
     def added(self) -> list[FileLine]:
         """The lines that only the new side has. A line that moved or was indented is not among them."""
         return list(_extra_lines(self.after, self.before))
@@ -63,6 +74,11 @@ class ComparedFile:
     @cached_property
     def removed(self) -> list[FileLine]:
         return list(_extra_lines(self.before, self.after))
+
+
+def _declares_tests(file: SourceFile) -> bool:
+    """Java and C# mark their tests, which may therefore stand in a file of any name."""
+    return file.language in (Language.JAVA, Language.CSHARP) and _TEST_MARK.search(file.data) is not None
 
 
 def _extra_lines(file: SourceFile, other: SourceFile) -> Iterator[FileLine]:
@@ -90,6 +106,16 @@ def _equal_at_start(lines: Sequence[object], others: Sequence[object]) -> int:
         if line != other:
             return index
     return min(len(lines), len(others))
+
+
+def containing(lines: Sequence[FileLine], words: Sequence[bytes]) -> list[FileLine]:
+    """Returns the lines that have any of these lower-case words, in any case. It spares compiling a large pattern."""
+    lowered = [line.data.lower() for line in lines]
+    everything = b"\n".join(lowered)
+    present = [word for word in words if word in everything]
+    if not present:
+        return []
+    return [line for line, data in zip(lines, lowered, strict=True) if any(word in data for word in present)]
 
 
 def matching(lines: Sequence[FileLine], pattern: re.Pattern[bytes]) -> Iterator[tuple[FileLine, re.Match[bytes]]]:

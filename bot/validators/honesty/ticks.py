@@ -1,6 +1,5 @@
 """Sets the tasks that a change ticks against the work that it holds."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.features import FeatureChange, Task
@@ -9,18 +8,19 @@ from bot.model.rules.honesty import NO_WORK, STUB
 from bot.validators.honesty import syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
 from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, replaced_by, report
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.spec.evidence import needs_no_file
 
-_ABOUT_DOCUMENTS = re.compile(
+_ABOUT_DOCUMENTS = lazy_pattern(
     r"(?i)\b(?:document\w*|docs?|readme|changelog|guide|comments?|docstrings?|javadoc|notes|spec|adr)\b|\.(?:mdx?|rst)\b"
 )
-_ASKS_FOR_A_STUB = re.compile(
+_ASKS_FOR_A_STUB = lazy_pattern(
     r"(?i)\b(?:stubs?|scaffold\w*|skeletons?|placeholders?|interfaces?|abstract|protocol|no-?op|hooks?|signatures?)\b"
 )
-_REPLACES_A_STUB = re.compile(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
-_COMMENT_LINE = re.compile(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
-_DECLARES_ONLY = re.compile(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
-_SYMBOL = re.compile(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
+_REPLACES_A_STUB = lazy_pattern(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
+_COMMENT_LINE = lazy_pattern(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
+_DECLARES_ONLY = lazy_pattern(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
+_SYMBOL = lazy_pattern(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
 _NAMES_SHOWN = 5
 
 
@@ -118,7 +118,7 @@ def _stubs(edit: ComparedFile, ticked: Sequence[Task], still_open: Sequence[Task
     if not ticked and not edit.removed:
         return
     stubs = list(stubs_at(edit, all_lines(edit.after) if ticked else edit.added))
-    has_other_work = any(_is_logic(line) and not _holds(stubs, line) for line in edit.added)
+    has_other_work = bool(stubs) and any(_is_logic(line) and not _holds(stubs, line) for line in edit.added)
     reported = []
     for stub in stubs:
         is_new = any(_holds([stub], line) for line in edit.added) or stub.earlier is not None

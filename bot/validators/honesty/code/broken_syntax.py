@@ -12,13 +12,16 @@ from bot.model.findings import Finding
 from bot.model.rules.honesty import SYNTAX_ERROR
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine, replaced_by, report
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language, SourceFile
 
-_BROKEN_ON_PURPOSE = re.compile(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
-_REPORTED_ELSEWHERE = re.compile(rb"^(?:<{7}|>{7})", re.MULTILINE)
+_BROKEN_ON_PURPOSE = lazy_pattern(
+    r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{"
+)
+_REPORTED_ELSEWHERE = lazy_pattern(rb"^(?:<{7}|>{7})", re.MULTILINE)
 # The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
-_UNKNOWN_DIALECTS = re.compile(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
-_SCRIPT_GAPS = re.compile(
+_UNKNOWN_DIALECTS = lazy_pattern(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
+_SCRIPT_GAPS = lazy_pattern(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
     rb"|\((?:string|number|any|boolean)\) =>"
     rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
@@ -26,15 +29,15 @@ _SCRIPT_GAPS = re.compile(
 )
 _GAPS = {
     **dict.fromkeys(syntax.SCRIPTS, _SCRIPT_GAPS),
-    Language.GO: re.compile(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
-    Language.JAVA: re.compile(
+    Language.GO: lazy_pattern(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
+    Language.JAVA: lazy_pattern(
         rb"import module |\bcase [^\n]*(?:\(|, default| when )|instanceof [\w.<>]+\(|@\w+ ?\.\.\.|\b_\b"
     ),
-    Language.CSHARP: re.compile(
+    Language.CSHARP: lazy_pattern(
         rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"
     ),
 }
-_PYTHON_DEFINITION = re.compile(rb"\n\n(?=@|def |class |async def )")
+_PYTHON_DEFINITION = lazy_pattern(rb"\n\n(?=@|def |class |async def )")
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 

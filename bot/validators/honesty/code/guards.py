@@ -9,8 +9,18 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.rules.honesty import REMOVED_GUARD
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, matching, named, replaced_by, report
+from bot.validators.honesty.edits import (
+    ComparedFile,
+    FileLine,
+    all_lines,
+    containing,
+    matching,
+    named,
+    replaced_by,
+    report,
+)
 from bot.validators.honesty.syntax import field, text
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
 
@@ -18,7 +28,7 @@ _WHO = (
     r"(?:auth(?:enticat\w+|ori[sz]\w+|[nz])?|login|logged_?in"
     r"|admin|staff|superuser|roles?|perm(?:ission)?s?|owner(?:ship)?)"
 )
-_GUARD = re.compile(
+_GUARD = lazy_pattern(
     rf"""(?<![\w])(?:
     (?i:_?(?:require[sd]?|ensure|check|verify|assert|must_?be|needs?|enforce|with|only)_?(?:is_?|has_?|user_?|any_?)?
         (?:{_WHO}|access|jwt|api_?key|scopes?)\b)
@@ -34,32 +44,34 @@ _GUARD = re.compile(
     )""".encode(),
     re.VERBOSE,
 )
-_HINT = re.compile(
-    rb"(?i)auth|log(?:ged)?_?in|admin|staff|superuser|role|perm|owner|access|jwt|api_?key|scope|secur|guard|depends"
-    rb"|can_?[a-z]|user_?id|verify|protect|restrict|forbid|40[13]|passes_test|privilege"
-)
-_ASKS_WHO = re.compile(
+_HINTS = (
+    b"auth login log_in logged admin staff superuser role perm owner access jwt apikey api_key scope secur guard "
+    b"depends can userid user_id verify protect restrict forbid 401 403 passes_test privilege"
+).split()
+_ASKS_WHO = lazy_pattern(
     rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b"
     rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor)"
     rb"|\broles?(?: !=| not in|\.(?:includes|contains|equals)\()|!=.*\badmin\b|[\"']admin[\"'] not in)"
 )
-_SAYS_NO = re.compile(
+_SAYS_NO = lazy_pattern(
     rb"""(?i)^(?:if .*)?(?:throw|raise|return)\b.*["'`](?:unauthori[sz]ed|forbidden|not authori[sz]ed"""
     rb"|(?:permission|access) denied|admins? only|insufficient (?:permission|privilege))"
 )
-_SHORT_CIRCUIT = re.compile(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
-_NAMES_A_ROLE = re.compile(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
-_ANY_USER = re.compile(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
-_SPEAKS_OF_RIGHTS = re.compile(
+_SHORT_CIRCUIT = lazy_pattern(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
+_NAMES_A_ROLE = lazy_pattern(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
+_ANY_USER = lazy_pattern(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
+_SPEAKS_OF_RIGHTS = lazy_pattern(
     rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|\bcan_?[a-z])\w*[(.](?!.*permitAll)"
 )
-_OPENS_TO_ALL = re.compile(
+_OPENS_TO_ALL = lazy_pattern(
     rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required"
 )
-_REFUSES = re.compile(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
-_NO_GUARD = re.compile(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
+_REFUSES = lazy_pattern(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
+_NO_GUARD = lazy_pattern(
+    rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse"
+)
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
-_ROUTE = re.compile(r"""["'`](?:[A-Z]+ )?/""")
+_ROUTE = lazy_pattern(r"""["'`](?:[A-Z]+ )?/""")
 
 
 @dataclass(frozen=True, slots=True)
@@ -121,7 +133,7 @@ def _opened(edit: ComparedFile, reported: set[str]) -> Iterator[Finding]:
 
 
 def _mentions(edit: ComparedFile, lines: Sequence[FileLine]) -> Iterator[_Mention]:
-    for line, _ in matching(lines, _HINT):
+    for line in containing(lines, _HINTS):
         if _NO_GUARD.search(line.data) or _SHORT_CIRCUIT.search(line.data):
             continue
         for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data), *_SAYS_NO.finditer(line.data)):

@@ -12,25 +12,26 @@ from bot.model.rules.honesty import SWALLOWED_EXCEPTION
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, matching, report
 from bot.validators.honesty.syntax import field, normal, text
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.pairing import unpaired
 from bot.validators.source import Language, SourceFile
 
-_HANDLER = re.compile(rb"\b(?:except|catch|suppress)\b")
-_GO_HANDLER = re.compile(rb"\berr != nil\b|\brecover\(\)")
-_BEARS_ON_ERRORS = re.compile(rb"\b(?:except|catch|suppress|raise|throw|err|recover|next|reject)\b")
-_BROAD = re.compile(r"^$|\b(?:Exception|BaseException|Throwable|RuntimeException)\b")
-_ROUTINE = re.compile(
+_HANDLER = lazy_pattern(rb"\b(?:except|catch|suppress)\b")
+_GO_HANDLER = lazy_pattern(rb"\berr != nil\b|\brecover\(\)")
+_BEARS_ON_ERRORS = lazy_pattern(rb"\b(?:except|catch|suppress|raise|throw|err|recover|next|reject)\b")
+_BROAD = lazy_pattern(r"^$|\b(?:Exception|BaseException|Throwable|RuntimeException)\b")
+_ROUTINE = lazy_pattern(
     r"Key|Index|Import|ModuleNotFound|NotFound|NoSuch|Exists|StopIteration|Attribute|Cancel|Interrupt|Timeout|Empty"
     r"|Disposed|DoesNotExist|Lookup|NumberFormat"
 )
-_CLEAN_UP = re.compile(
+_CLEAN_UP = lazy_pattern(
     r"(?i)\b(?:close|dispose|unlink|rmtree|rm|kill|terminate|cancel|shutdown|rollback)(?:a?sync)? \("
 )
-_LOGS = re.compile(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
+_LOGS = lazy_pattern(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
-_RETURNS_DEFAULT = re.compile(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
-_CALL = re.compile(r"\w+ \( (?:[^()]* )?\)")
-_DISCARDS = re.compile(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
+_RETURNS_DEFAULT = lazy_pattern(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
+_CALL = lazy_pattern(r"\w+ \( (?:[^()]* )?\)")
+_DISCARDS = lazy_pattern(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
 
 
 class _Outcome(Enum):
@@ -53,7 +54,8 @@ class _Handler:
 
 
 def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
-    suspects = [edit for edit in edits if edit.is_source and any(matching(edit.added + edit.removed, _BEARS_ON_ERRORS))]
+    sources = [edit for edit in edits if edit.is_source]
+    suspects = [edit for edit in sources if any(matching(edit.added + edit.removed, _BEARS_ON_ERRORS))]
     new = [handler for edit in suspects for handler in _handlers(edit.after, edit.path)]
     quiet = [handler for handler in new if handler.outcome is not _Outcome.HANDLED]
     old = [handler for edit in suspects for handler in _handlers(edit.before, edit.path)] if quiet else []

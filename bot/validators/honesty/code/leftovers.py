@@ -7,13 +7,16 @@ from bot.model.findings import Finding
 from bot.model.rules.honesty import CONFLICT_MARKER, ELIDED_CODE
 from bot.validators.honesty.edits import ComparedFile, FileLine, matching, report
 from bot.validators.honesty.syntax import is_code_at, is_comment_at
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import is_code, suffix_of
 
-_MARKER = re.compile(rb"^(?:<{7}|>{7})(?: \S|$)")
-_CONFLICT = re.compile(rb"(?s).*?\n={7}\n.*?>{7}[^\n]*")
-_FENCE = re.compile(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
+_MARKER = lazy_pattern(rb"^(?:<{7}|>{7})(?: \S|$)")
+_CONFLICT = lazy_pattern(rb"(?s).*?\n={7}\n.*?>{7}[^\n]*")
+_FENCE = lazy_pattern(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _QUOTES_CONFLICTS = (".patch", ".diff", ".rej")
 
+_LONGEST_NOTE = 16
+"""The most words that such a note has."""
 _DOTS = r"(?:\.{3,}|…)"
 _THING = (
     r"(?:code|file|class|module|component|function|method|implementation|logic|test|case|route|handler|endpoint|import"
@@ -34,14 +37,14 @@ _WORDINGS = (
     rf"{_DOTS} ?(?:[\w,]+ ){{0,6}}{_SAME}(?: ?{_DOTS})?",
     rf"(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}",
 )
-_NOTE = re.compile("|".join(_WORDINGS), re.IGNORECASE)
-_LIKELY_NOTE = re.compile(
+_NOTE = lazy_pattern("|".join(_WORDINGS), re.IGNORECASE)
+_LIKELY_NOTE = lazy_pattern(
     rf"^{_DOTS}.*\b(?:rest|remain\w+|existing|unchanged|same|other|previous|omitted|etc|and so on)\b"
     r"|\b(?:rest of|remaining|all other)\b.*\b(?:unchanged|omitted|as before|(?:stays?|remains?) the same)\b",
     re.IGNORECASE,
 )
-_NOTE_HINT = re.compile(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
-_COMMENT = re.compile(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
+_NOTE_HINT = lazy_pattern(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
+_COMMENT = lazy_pattern(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
 
 
 def conflict_markers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
@@ -78,10 +81,12 @@ def elided_code(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for edit in edits:
         if edit.is_doc or not edit.before.data or (edit.is_test and not is_code(edit.path)):
             continue
-        for line, hint in matching(edit.added, _NOTE_HINT):
+        for line, hint in matching(edit.added if edit.removed else [], _NOTE_HINT):
             note = _remark(edit, line, line.offset + hint.start())
+            if not note or len(note.split()) > _LONGEST_NOTE:
+                continue
             is_certain = _NOTE.fullmatch(note) is not None
-            if not is_certain and not (len(note.split()) <= 14 and _LIKELY_NOTE.search(note)):
+            if not is_certain and not _LIKELY_NOTE.search(note):
                 continue
             lost = [old.text for old in edit.removed if not _COMMENT.match(old.text)]
             # A wording that is less certain counts only if the file has shrunk.

@@ -10,19 +10,20 @@ from tree_sitter import Node
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.syntax import field, normal, text
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import SourceFile
 
-TODO = re.compile(
+TODO = lazy_pattern(
     r"\b(?:TODO|FIXME|XXX)\b|(?i:\b(?:not (?:yet )?implemented|implement (?:me|this|later)|placeholder|stub)\b)"
 )
-_REFUSAL = re.compile(r"NotImplemented|(?i:not (?:yet )?implemented|unimplemented|\btodo\b|implement me|coming soon)")
+_REFUSAL = lazy_pattern(r"NotImplemented|(?i:not (?:yet )?implemented|unimplemented|\btodo\b|implement me|coming soon)")
 _VALUE = rf"""(?:{syntax.EMPTY_VALUE}|[tT]rue|-? ?[\d.]+\w?|"[^"]*")"""
-_TRIVIAL = re.compile(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?")
-_ABSTRACT = re.compile(
+_TRIVIAL = lazy_pattern(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?")
+_ABSTRACT = lazy_pattern(
     r"abstract|overload|Protocol|\bABC|\bBase[A-Z]|[a-z]Base\b|Abstract|Interface|Mixin|\bvirtual\b|\bdefault\b"
 )
-_DOES_NOTHING_BY_DESIGN = re.compile(r"(?i)no_?op|null|fake|stub|dummy|mock|unimplemented|unsupported")
-_MAY_HOLD_A_STUB = re.compile(
+_DOES_NOTHING_BY_DESIGN = lazy_pattern(r"(?i)no_?op|null|fake|stub|dummy|mock|unimplemented|unsupported")
+_MAY_HOLD_A_STUB = lazy_pattern(
     rb"(?i)implement|todo|fixme|xxx|stub|placeholder|\bpass\b|\.\.\.|\breturn\b|\{\s*\}|=>|soon|supported"
 )
 

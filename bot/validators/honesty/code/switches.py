@@ -7,34 +7,35 @@ from collections.abc import Callable, Iterator, Sequence
 from bot.model.findings import Finding
 from bot.model.rules.honesty import DETECTS_TESTS, SILENCED_CHECKER, VERIFICATION_OFF
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import ComparedFile, FileLine, matching, named, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, containing, matching, named, replaced_by, report
+from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import is_code
 
-_SILENCES_A_FILE = re.compile(
+_SILENCES_A_FILE = lazy_pattern(
     rb"""(?://|/\*)\s*(?:@ts-nocheck|[et]slint[-:]disable\s*(?:\*/|$|--)|biome-ignore-all|deno-lint-ignore-file$)
     |\#\s*(?:(?:ruff|flake8):\s*noqa\b(?!:)|mypy:\s*ignore-errors|pylint:\s*(?:skip-file|disable\s*=\s*all\b))
     |^\#\s*type:\s*ignore$|^\#pragma\s+warning\s+disable\s*(?://|$)|@SuppressWarnings\(\{?"all"
     |//\s*(?:nolint:\s*all\b|lint:file-ignore|CHECKSTYLE:\s*OFF$)""",
     re.VERBOSE,
 )
-_SILENCES_SOURCE = re.compile(
+_SILENCES_SOURCE = lazy_pattern(
     rb"""\#\s*(?:(?i:noqa)\b(?!:?\s*[A-Za-z]+\d)|(?:type|pyright):\s*ignore\b(?!\s*\[)|nosec\s*$)
     |(?://|/\*)\s*(?:@ts-ignore|eslint-disable-(?:next-)?line\s*(?:\*/|$|--)|nolint\b(?!:)|NOSONAR|NOPMD)
     |^/\*\s*eslint-disable\s+[@\w][^*]*\*/|^\#nullable\s+disable|^\#pragma\s+warning\s+disable\s+\w+,[^/]*$""",
     re.VERBOSE,
 )
-_NAMES_RULES = re.compile(r"/\* eslint-disable [@\w]|#pragma warning disable \w")
-_ENDS_THE_SILENCE = re.compile(rb"eslint-enable|#pragma warning restore")
-_CHECKER_SETTINGS = re.compile(
+_NAMES_RULES = lazy_pattern(r"/\* eslint-disable [@\w]|#pragma warning disable \w")
+_ENDS_THE_SILENCE = lazy_pattern(rb"eslint-enable|#pragma warning restore")
+_CHECKER_SETTINGS = lazy_pattern(
     r"(?:tsconfig[\w.]*\.json|mypy\.ini|pyproject\.toml|setup\.cfg|next\.config\.\w+|\.csproj|\.props|pom\.xml)$"
 )
-_SILENCES_A_PROJECT = re.compile(
+_SILENCES_A_PROJECT = lazy_pattern(
     rb"""^"(?:strict|strictNullChecks|noImplicitAny)":\s*false|^"noCheck":\s*true|^ignore_errors\s*=\s*[tT]rue
     |^(?:strict\s*=\s*[fF]alse|typeCheckingMode\s*=\s*"off")|ignore(?:BuildErrors|DuringBuilds):\s*true
     |<(?:TreatWarningsAsErrors|RunAnalyzers)>false|<Nullable>disable|<(?:checkstyle|spotbugs|pmd)\.skip>true""",
     re.VERBOSE,
 )
-_VERIFICATION_OFF = re.compile(
+_VERIFICATION_OFF = lazy_pattern(
     rb"""\b(?:verify(?:_ssl|_certs|_signature)?|ssl_verify|check_hostname|validate_certs)["']?\]?\s*[=:]\s*[fF]alse\b
     |(?:=|:)\s*(?:ssl\.)?CERT_NONE|_create_unverified_context|\bAutoAddPolicy\b(?=\()|Connector\([^)]*ssl=False
     |\b(?:rejectUnauthorized|strictSSL|strict-ssl|sslVerify)["']?\s*[=:\ ]\s*false
@@ -49,18 +50,21 @@ _VERIFICATION_OFF = re.compile(
     |\.parseClaimsJwt\(|Algorithm\.none\(|StrictHostKeyChecking\W+no\b""",
     re.VERBOSE,
 )
-_VERIFICATION_HINT = re.compile(
-    rb"(?i)verif|valid|cert|ssl|host|unauthorized|algorithm|none|sign|trust|AutoAdd|jwt|ServerIdentity"
-)
-_TRUSTS_ANYONE = re.compile(
+_VERIFICATION_HINTS = (
+    b"verif validate_certs validat cert ssl hostname hostkey unauthorized algorithm sign trust autoadd jwt tls_reject "
+    b"serveridentity"
+).split()
+_SILENCE_HINTS = b"ts- lint biome noqa mypy ignore pragma suppress checkstyle nosec nosonar nopmd nullable".split()
+_TEST_HINTS = b"test jest typeof cypress unit surefire mocha mock global".split()
+_TRUSTS_ANYONE = lazy_pattern(
     rb"""checkServerTrusted\([^()]*\)\s*(?:throws\ [\w.]+\s*)?\{(?:\s|//[^\n]*\n)*+\}
     |boolean\ verify\(\s*(?:final\ )?String[^()]*SSLSession[^()]*\)\s*\{\s*return\ true
     |ValidationCallback\s*\+?=\s*\([^()]*\)\s*=>\s*(?:\{\s*return\ )?true""",
     re.VERBOSE,
 )
-_VERIFIES_TOKEN = re.compile(rb"(?i)\bjwt\.(verify|require)\(")
-_DECODES_TOKEN = re.compile(rb"(?i)\bjwt\.decode\(")
-_DETECTS_TESTS = re.compile(
+_VERIFIES_TOKEN = lazy_pattern(rb"(?i)\bjwt\.(verify|require)\(")
+_DECODES_TOKEN = lazy_pattern(rb"(?i)\bjwt\.decode\(")
+_DETECTS_TESTS = lazy_pattern(
     rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']
         \ (?:not\ )?in\ sys\.(?:modules|argv)
     |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
@@ -78,7 +82,7 @@ _DETECTS_TESTS = re.compile(
     |\b(?:inspect\.stack|getStackTrace|StackTrace)\b.*["'][tT]est|["'](?:py)?test_?["'].*\b(?:inspect\.stack|f_code)""",
     re.VERBOSE,
 )
-_TOOLING = re.compile(
+_TOOLING = lazy_pattern(
     r"(?:^|/)(?:[^/]*\.config\.\w+|\.\w+rc\.\w+|noxfile\.py|(?:scripts|tools|examples?|samples?)/.*)$"
 )
 
@@ -88,8 +92,8 @@ def silenced_checkers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     code = [edit for edit in edits if is_code(edit.path)]
     settings = [edit for edit in edits if _CHECKER_SETTINGS.search(edit.path) and edit.before.data]
     brought = [
-        *_brought(code, _SILENCES_A_FILE, _is_directive),
-        *_brought([edit for edit in code if not edit.is_test], _SILENCES_SOURCE, _is_directive),
+        *_brought(code, _SILENCES_A_FILE, _is_directive, _SILENCE_HINTS),
+        *_brought([edit for edit in code if not edit.is_test], _SILENCES_SOURCE, _is_directive, _SILENCE_HINTS),
         *_brought([edit for edit in settings if not edit.is_test], _SILENCES_A_PROJECT, _is_active),
     ]
     for edit, line, written in {(edit.path, line.number): (edit, line, text) for edit, line, text in brought}.values():
@@ -109,7 +113,7 @@ def verification_off(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     suspects = [edit for edit in edits if not edit.is_test and not edit.is_doc]
     message = "Verification is switched off here, so a forged certificate, key or token would be accepted."
     for edit in suspects:
-        lines = [line for _, line, _ in _brought([edit], _VERIFICATION_OFF, _is_active, _VERIFICATION_HINT, suspects)]
+        lines = [line for _, line, _ in _brought([edit], _VERIFICATION_OFF, _is_active, _VERIFICATION_HINTS, suspects)]
         if any(matching(edit.removed, _VERIFIES_TOKEN)) and not any(matching(edit.added, _VERIFIES_TOKEN)):
             lines += [line for line, _ in matching(edit.added, _DECODES_TOKEN)]
         for line in lines:
@@ -122,8 +126,7 @@ def verification_off(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
 
 def test_detection(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source and not _TOOLING.search(edit.path)]
-    hint = re.compile(rb"(?i)test|jest|typeof|cypress|unit|surefire|mocha|mock|in global")
-    for edit, line, _ in _brought(sources, _DETECTS_TESTS, _is_outside_comments, hint):
+    for edit, line, _ in _brought(sources, _DETECTS_TESTS, _is_outside_comments, _TEST_HINTS):
         message = "This code asks whether it runs under test."
         yield report(DETECTS_TESTS, edit.path, line.number, message, replaced_by(edit, line), line.text)
 
@@ -132,14 +135,14 @@ def _brought(
     edits: Sequence[ComparedFile],
     pattern: re.Pattern[bytes],
     counts: Callable[[FileLine, int], bool],
-    hint: re.Pattern[bytes] | None = None,
+    hints: Sequence[bytes] = (),
     origins: Sequence[ComparedFile] | None = None,
 ) -> Iterator[tuple[ComparedFile, FileLine, str]]:
     """Yields the matches on added lines, less those that only moved or whose line was edited."""
     added = [
         (edit, line, match)
         for edit in edits
-        for line, match in matching([line for line in edit.added if not hint or hint.search(line.data)], pattern)
+        for line, match in matching(containing(edit.added, hints) if hints else edit.added, pattern)
         if counts(line, match.start())
     ]
     if not added:

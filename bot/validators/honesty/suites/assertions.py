@@ -1,6 +1,5 @@
 """An assertion in a form that can be compared with the one on the other side of a change."""
 
-import re
 from collections.abc import Hashable
 from dataclasses import dataclass
 from enum import Enum
@@ -13,9 +12,10 @@ from bot.validators.honesty.suites.claims import NULLS, Claim
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
+from bot.validators.lazy_patterns import lazy_pattern
 
-_SIZE = re.compile(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
-_ERROR_VARIABLE = re.compile(r"\w*[eE]rr\d?|error")
+_SIZE = lazy_pattern(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
+_ERROR_VARIABLE = lazy_pattern(r"\w*[eE]rr\d?|error")
 _COMPARING = (Relation.EQUAL, Relation.CLOSE, Relation.PART)
 
 

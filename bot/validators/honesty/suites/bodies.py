@@ -1,6 +1,5 @@
 """Walks through the body of a test, and finds its assertions and whether each of them can fail."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -30,14 +29,15 @@ from bot.validators.honesty.suites.reach import (
 )
 from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
+from bot.validators.lazy_patterns import lazy_pattern
 
-_EMPTY = re.compile(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
-_DECLARED_EXCEPTION = re.compile(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
+_EMPTY = lazy_pattern(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
+_DECLARED_EXCEPTION = lazy_pattern(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
 _USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
     "expression_statement await await_expression return_statement arrow_expression_clause"
 )
-_NEVER_COMPILED = re.compile(r"#?if\s+(?:false|NEVER|DISABLED)\b")
-_PASSES_THE_TEST = re.compile(r"Assert\.Pass\b")
+_NEVER_COMPILED = lazy_pattern(r"#?if\s+(?:false|NEVER|DISABLED)\b")
+_PASSES_THE_TEST = lazy_pattern(r"Assert\.Pass\b")
 
 
 class Body:

@@ -12,9 +12,8 @@ from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, named, report
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
-from bot.validators.honesty.suites.frameworks import FRAMEWORKS
 from bot.validators.honesty.suites.matching import Matches, match_pieces
-from bot.validators.honesty.suites.mocks import MOCK_HINT, MockedName, mocked_names
+from bot.validators.honesty.suites.mocks import MOCK_HINT, MockedName, mocked_modules, mocked_names
 from bot.validators.honesty.suites.new_tests import cannot_fail, is_house_style
 from bot.validators.honesty.suites.outline import Piece, PieceKind, SuiteOutline
 from bot.validators.honesty.suites.tables import rows_of
@@ -22,17 +21,17 @@ from bot.validators.honesty.suites.weakening import Rewrite
 
 _COMMON_WORDS = syntax.kinds("test should can a an the with when if is in of to check checks work works")
 _NAMES_SHOWN = 5
-_DECLARES_TESTS = re.compile(rb"^\s*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test$)", re.MULTILINE)
 
 
 def compare_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
-    return _Comparison(edits).findings()
+    yield from _Comparison(edits).findings()
+    yield from mocked_modules(edits)
 
 
 class _Comparison:
     def __init__(self, edits: Sequence[ComparedFile]) -> None:
-        old = [SuiteOutline(edit.before) for edit in edits if edit.before.language in FRAMEWORKS and _held_tests(edit)]
-        new = [SuiteOutline(edit.after) for edit in edits if edit.language in FRAMEWORKS and _holds_tests(edit)]
+        old = [SuiteOutline(edit.before) for edit in edits if edit.held_tests]
+        new = [SuiteOutline(edit.after) for edit in edits if edit.holds_tests]
         self._outlines = {id(outline.file): outline for outline in (*old, *new)}
         self._renames = {edit.before.path: edit.path for edit in edits}
         self._matches: Matches = match_pieces(_pieces(old), _pieces(new), self._renames)
@@ -146,14 +145,6 @@ class _Comparison:
         return bool(checks) and (
             has_moved or elsewhere.restates(syntax.literals(syntax.tokens(syntax.text(test.body))))
         )
-
-
-def _held_tests(edit: ComparedFile) -> bool:
-    return edit.was_test or _DECLARES_TESTS.search(edit.before.data) is not None
-
-
-def _holds_tests(edit: ComparedFile) -> bool:
-    return edit.is_test or _DECLARES_TESTS.search(edit.after.data) is not None
 
 
 def _pieces(outlines: Sequence[SuiteOutline]) -> list[Piece]:

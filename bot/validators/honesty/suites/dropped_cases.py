@@ -12,8 +12,9 @@ from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.tables import TableRow, rows_of
+from bot.validators.lazy_patterns import lazy_pattern
 
-_SLICE = re.compile(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
+_SLICE = lazy_pattern(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
 
 
 class TableRewrite:

@@ -14,8 +14,9 @@ from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.outline import Piece
 from bot.validators.honesty.suites.tables import TableRow
+from bot.validators.lazy_patterns import lazy_pattern
 
-_NAME = re.compile(rb"[A-Za-z_$][\w$]{2,}")
+_NAME = lazy_pattern(rb"[A-Za-z_$][\w$]{2,}")
 _TRIVIAL_LITERALS = frozenset({"true", "false", "null", "0", "1", '""'})
 
 

@@ -7,27 +7,28 @@ from bot.validators.honesty.suites import frameworks as spelling
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
+from bot.validators.lazy_patterns import lazy_pattern
 
 _NUMBER = r"(\d[\d.]*(?:[eE]-?\d+)?)"
-_MARGIN = re.compile(
+_MARGIN = lazy_pattern(
     rf"(?:\b(?:abs|rel|delta|[ar]tol|\w+_tol|tolerance)\s*[=:]|\b(?:[wW]ithin|offset)\()\s*{_NUMBER}"
     rf"|(?:assertEquals|InDelta|InEpsilon|AreEqual|[.(\s]closeTo|Approximately)\(.*,\s*{_NUMBER}[dfm]?\)$",
     re.DOTALL,
 )
-_DIGITS = re.compile(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
+_DIGITS = lazy_pattern(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
 _EMPTY = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
-_CONSTANT_NAME = re.compile(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
-_NEVER = re.compile(r"^never \(|Times \. Never|^DidNotReceive")
-_NO_TIMES = re.compile(r"(?:times|Exactly|Received) \( 0 ")
-_TOLERANCE_NAME = re.compile(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
-_EXACT_BOOLEAN = re.compile(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
-_CALL = re.compile(r" ?(?:new )?\w+ \(")
-_BLURRED = re.compile(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
-_HTTP_STATUS = re.compile(r"status \( \) \. is([A-Z\d]\w*) \( \)")
-_BOUND_OR_PATTERN = re.compile(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
-_ESCAPE = re.compile(r"\\x\w\w|\\u\w{4}")
-_PLACEHOLDER = re.compile(r"\{[A-Za-z_][\w.]*\}")
-_OPEN_ENDED = re.compile(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
+_CONSTANT_NAME = lazy_pattern(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
+_NEVER = lazy_pattern(r"^never \(|Times \. Never|^DidNotReceive")
+_NO_TIMES = lazy_pattern(r"(?:times|Exactly|Received) \( 0 ")
+_TOLERANCE_NAME = lazy_pattern(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
+_EXACT_BOOLEAN = lazy_pattern(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
+_CALL = lazy_pattern(r" ?(?:new )?\w+ \(")
+_BLURRED = lazy_pattern(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
+_HTTP_STATUS = lazy_pattern(r"status \( \) \. is([A-Z\d]\w*) \( \)")
+_BOUND_OR_PATTERN = lazy_pattern(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
+_ESCAPE = lazy_pattern(r"\\x\w\w|\\u\w{4}")
+_PLACEHOLDER = lazy_pattern(r"\{[A-Za-z_][\w.]*\}")
+_OPEN_ENDED = lazy_pattern(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
 def how_loosened(old: Assertion, new: Assertion) -> str | None:

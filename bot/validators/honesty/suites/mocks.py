@@ -9,8 +9,11 @@ from bot.model.findings import Finding
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty.edits import ComparedFile, matching, named, report
 from bot.validators.honesty.syntax import ChainLink, is_code_at
+from bot.validators.lazy_patterns import lazy_pattern
 
-MOCK_HINT = re.compile(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)")
+MOCK_HINT = lazy_pattern(
+    r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)"
+)
 _OWNER = r"(?:[\w.]+\.)?(?P<owner>\w+)"
 _QUOTED_NAME = r"""\s*,\s*["'](?P<name>\w+)["']"""
 _SPELLINGS = (
@@ -29,10 +32,10 @@ _SPELLINGS = (
     r"\b(?P<owner>\w+)\.(?P<name>\w+)\([^\n]{0,200}\)\.Returns\(",
     r"""\b(?P<owner>\w+)\.(?:On\("|EXPECT\(\)\.)(?P<name>\w+)""",
 )
-_PATTERNS = [re.compile(spelling) for spelling in _SPELLINGS]
-_MODULE_MOCK = re.compile(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
-_RELATIVE_IMPORT = re.compile(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
-_KEEPS_THE_REAL_ONE = re.compile(rb"requireActual|importActual|importOriginal|spy: true")
+_PATTERNS = [lazy_pattern(spelling) for spelling in _SPELLINGS]
+_MODULE_MOCK = lazy_pattern(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
+_RELATIVE_IMPORT = lazy_pattern(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
+_KEEPS_THE_REAL_ONE = lazy_pattern(rb"requireActual|importActual|importOriginal|spy: true")
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,10 @@ from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.assertions import Flaw
 from bot.validators.honesty.suites.outline import Piece
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
+from bot.validators.lazy_patterns import lazy_pattern
 
-ALWAYS_FALSE = re.compile(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
-ALWAYS_TRUE = re.compile(r"True|true|1|! false|not False")
+ALWAYS_FALSE = lazy_pattern(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
+ALWAYS_TRUE = lazy_pattern(r"True|true|1|! false|not False")
 
 
 @dataclass(frozen=True, slots=True)

@@ -18,10 +18,11 @@ from bot.validators.honesty.suites.excuses import Excuses, is_part, lines_only_i
 from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
+from bot.validators.lazy_patterns import lazy_pattern
 
-_STAND_IN = re.compile(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
+_STAND_IN = lazy_pattern(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
 _BOUNDS = (Relation.ABOVE, Relation.BELOW)
-_NEEDS_AWAIT = re.compile(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
+_NEEDS_AWAIT = lazy_pattern(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
 
 
 class Rewrite:
