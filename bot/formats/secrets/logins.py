@@ -6,16 +6,15 @@ from urllib.parse import unquote
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
 from bot.formats.secrets.providers import PUBLISHED
 from bot.formats.secrets.values import decoded, is_placeholder, is_random, is_wordy
+from bot.model.regex import regex
 
 URL = r"""://[^\s:/?#"'`<>]*:([^\s/"'`<>]+)@([\w.${}\[\]%-]+)"""
 SETTING = r"""(?i:password|pwd)=([^\s;&"'`<]+)"""
-_BETWEEN_SETTINGS = re.compile(rb"""(?:[;&?"']|[^\s,(] )$""")
-_SERVER = re.compile(
-    rb"(?:\b(?:server|host|data ?source|address)=(?:tcp:)?|jdbc:[\w:]+//)([^\s;,:/\\]*)", re.IGNORECASE
-)
-LOCAL_HOST = re.compile(r"[^.]*|127\..*|0\.0\.0\.0|\.|.*\.(?:local|localhost|test|invalid)|host\.docker\.internal")
-_EXAMPLE_HOST = re.compile(r"\bexample\b")
-_NAMES_ITSELF = re.compile(r"pass|secret", re.IGNORECASE)
+_BETWEEN_SETTINGS = regex(rb"""(?:[;&?"']|[^\s,(] )$""")
+_SERVER = regex(rb"(?:\b(?:server|host|data ?source|address)=(?:tcp:)?|jdbc:[\w:]+//)([^\s;,:/\\]*)", re.IGNORECASE)
+LOCAL_HOST = regex(r"[^.]*|127\..*|0\.0\.0\.0|\.|.*\.(?:local|localhost|test|invalid)|host\.docker\.internal")
+_EXAMPLE_HOST = regex(r"\bexample\b")
+_NAMES_ITSELF = regex(r"pass|secret", re.IGNORECASE)
 
 _VALUE = r"""["']?([^\s"'`]{6,200})"""
 LOGIN = "|".join(

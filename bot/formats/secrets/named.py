@@ -4,6 +4,7 @@ import re
 
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
 from bot.formats.secrets.values import is_random
+from bot.model.regex import regex
 
 EXPIRING_LINK_KIND = "The signature of a link that expires"
 
@@ -23,21 +24,21 @@ _BARE = rf"""[ \t\xc2\xa0]*{_SCHEME}([^\s"'`\\,;()<>\[\]{{}}&]{{12,}})(?:[\s"'`\
 NAMED = rf"(?i){_NAME}(?:(?:{_BEFORE_QUOTES}){_QUOTED}|(?:[ \t]*=|:|>|\s+value:){_BARE})"
 NAMED_TO_LINE_END = rf"(?im){_NAME}[ \t]*[=:][ \t]*(\S{{12,128}})(?:[ \t]+#.*|[ \t\r]*)$"
 """In a file of settings, an unquoted value may hold any punctuation. In code, the same line would be an expression."""
-_PUNCTUATION = re.compile(rb"""["'`\\,;()<>\[\]{}&]""")
-_EXPRESSION = re.compile(rb"""["'`].*["'`][,;]?|[\w.:$-]+(?:\([\w.,()"'-]*\)|\[[\w."'-]*\])*[,;)\\"']*|.*&\w+=.*""")
-_START_OF_SETTING = re.compile(rb"[\w \t.:/#$\[\]-]*")
-_NOT_IN_NAME = re.compile(rb"[^\w.:-]")
-_PASSWORD = re.compile(rb"pass|pwd", re.IGNORECASE)
-_MESSAGE_END = re.compile(rb"""\w[ \t]["'`][,;+)]""")
-_TELLING = re.compile(
+_PUNCTUATION = regex(rb"""["'`\\,;()<>\[\]{}&]""")
+_EXPRESSION = regex(rb"""["'`].*["'`][,;]?|[\w.:$-]+(?:\([\w.,()"'-]*\)|\[[\w."'-]*\])*[,;)\\"']*|.*&\w+=.*""")
+_START_OF_SETTING = regex(rb"[\w \t.:/#$\[\]-]*")
+_NOT_IN_NAME = regex(rb"[^\w.:-]")
+_PASSWORD = regex(rb"pass|pwd", re.IGNORECASE)
+_MESSAGE_END = regex(rb"""\w[ \t]["'`][,;+)]""")
+_TELLING = regex(
     rb"secret|token|credential|authorization|(?:api|app|access|private|auth|sign|signing|encryption|aes|master"
     rb"|client|account|service|license|subscription|session|admin|jwt|hmac|shared)[_.:-]*key",
     re.IGNORECASE,
 )
-_SOME_KEY = re.compile(rb"Key|_KEY|_key")
-_EXPIRING_LINK = re.compile(rb"[?&;](?:e|exp|[eE]xpires)=\d{10}&(?:amp;)?$")
-_INVITATION = re.compile(rb"qm\.qq\.com/[^\s\"')]*$")
-_HARMLESS = re.compile(
+_SOME_KEY = regex(rb"Key|_KEY|_key")
+_EXPIRING_LINK = regex(rb"[?&;](?:e|exp|[eE]xpires)=\d{10}&(?:amp;)?$")
+_INVITATION = regex(rb"qm\.qq\.com/[^\s\"')]*$")
+_HARMLESS = regex(
     rb"public|publishable|hash|digest|checksum|encrypted|[cx]srf|verification|(?:page|next|continuation|sync)_?token"
     rb"|example|sample|dummy|fake|mock|bypass|compass|(?:pub|site|cache|row|partition|primary|idempotency|gpg)_?key"
     rb"|authenticity|search_?(?:only_?)?(?:api_?)?key|captcha_?key|anon_?key|instrumentation_?key|client_?token|(?:key|secret|token)_?id\b",

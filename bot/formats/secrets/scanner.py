@@ -9,12 +9,13 @@ from itertools import pairwise
 from bot.formats.secrets import logins, named, tokens
 from bot.formats.secrets.candidates import Confidence, Judge, Re2Match, Secret, secrets_matching
 from bot.formats.secrets.values import decoded
+from bot.model.regex import regex
 
 _ENCODED_KEY = r"LS0tLS1CRUdJTi[A-Za-z0-9+/]{100,}=*"
 """`-----BEGIN` in base64, as a kubeconfig or an environment variable holds a key."""
-_KUBERNETES_SECRET = re.compile(rb"""\bkind["']?: *["']?Secret\b""")
-_YAML_DOCUMENT_START = re.compile(rb"^---", re.MULTILINE)
-_ENCODED_ENTRY = re.compile(
+_KUBERNETES_SECRET = regex(rb"""\bkind["']?: *["']?Secret\b""")
+_YAML_DOCUMENT_START = regex(rb"^---", re.MULTILINE)
+_ENCODED_ENTRY = regex(
     rb"""^[ \t]++["']?(?P<name>[\w.-]++)["']?: *+(?:[|>]-?\s++)?["']?"""
     rb"""(?P<value>[A-Za-z0-9+/]{12,}+(?:\n[ \t]++[A-Za-z0-9+/]++(?![:.\w-]))*+=*)""",
     re.MULTILINE,

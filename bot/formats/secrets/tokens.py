@@ -7,24 +7,25 @@ import zlib
 from bot.formats.secrets.candidates import Confidence, Re2Match, Secret, secret_at
 from bot.formats.secrets.providers import PUBLIC_BY_DESIGN, SHORT_LIVED, TOKENS
 from bot.formats.secrets.values import decoded, is_made_up, is_wordy
+from bot.model.regex import regex
 
 PRIVATE_KEY_KIND = "A private key"
 ENCRYPTED_KEY_KIND = "A private key with a passphrase"
 
 _FORMATS = TOKENS | SHORT_LIVED
 TOKEN = rf"(?:\b|\\[nrt]|_)({'|'.join(_FORMATS.values())})"
-_WITH_CHECKSUM = re.compile(r"(?:gh[pousr]|npm)_(?P<body>[A-Za-z0-9]{30})(?P<checksum>[A-Za-z0-9]{6})")
+_WITH_CHECKSUM = regex(r"(?:gh[pousr]|npm)_(?P<body>[A-Za-z0-9]{30})(?P<checksum>[A-Za-z0-9]{6})")
 _BASE62 = string.digits + string.ascii_uppercase + string.ascii_lowercase
-_ANONYMOUS_ROLE = re.compile(r'"role": ?"anon"')
-_SERVICE_ROLE = re.compile(r'"ref": ?"[a-z]{20}", ?"role": ?"service_role"')
+_ANONYMOUS_ROLE = regex(r'"role": ?"anon"')
+_SERVICE_ROLE = regex(r'"ref": ?"[a-z]{20}", ?"role": ?"service_role"')
 """The claims of the token that opens all of a Supabase project."""
-_TIME_CLAIM = re.compile(r'"(iat|nbf|exp)": ?(\d{10})\b')
+_TIME_CLAIM = regex(r'"(iat|nbf|exp)": ?(\d{10})\b')
 _DAY = 24 * 60 * 60
 
 PRIVATE_KEY = r"-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d"
 _KEY_BYTES = 16_000
-_KEY_END = re.compile(rb"-----(?:END|BEGIN)|Private-MAC|PuTTY-User")
-_KEY_LINE = re.compile(rb"\\+[nr]|([A-Za-z0-9+/]{40,}=*)")
+_KEY_END = regex(rb"-----(?:END|BEGIN)|Private-MAC|PuTTY-User")
+_KEY_LINE = regex(rb"\\+[nr]|([A-Za-z0-9+/]{40,}=*)")
 
 
 def judge_token(match: Re2Match) -> Secret | None:

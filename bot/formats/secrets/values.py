@@ -5,27 +5,28 @@ import re
 from itertools import pairwise
 
 from bot.formats.secrets.providers import PUBLISHED
+from bot.model.regex import regex
 
 _ENOUGH = 256
 """The start of a longer value says as much as the whole."""
 
-_MADE_UP = re.compile(
+_MADE_UP = regex(
     r"""example|sample|placeholder|redacted|dummy|change_?-?(?:me|this|it)|replace|insert|not_?-?real|x{5}|\*{3}|\.{3}
     |(?-i:your|Your|YOUR|fake|Fake|FAKE|TODO)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_REFERENCE = re.compile(
+_REFERENCE = regex(
     r"""\$\{|\$\(|\{\{|\#\{|<%|\{[\w.:\[\]'"()]*\}|^%\(?\w+\)?[%s]?$|^[<\[{(].*[>\]})]$|^__\w+__$|^[*#@]\w+[*#@]$
     |^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:.]+\d?|\d)$|^[A-Z]+(?:_[A-Z\d]+)+$""",
     re.VERBOSE,
 )
-_STOCK_PASSWORD = re.compile(
+_STOCK_PASSWORD = regex(
     r"""(?:[\W_]|\d|my|the|some|super|top|very|strong|db|user|app|new|old|p[a@4][s$5]{2}(?:w[o0]?r?d)?|pwd?|s[e3]cr[e3]t
     |token|key|admin|root|guest|test(?:ing)?|dev|local|demo|default|postgres|mysql|redis|foo|bar|baz|abc|hunter|here
     |x-oauth-basic|none|null|true|false)*+""",
     re.VERBOSE | re.IGNORECASE,
 )
-_NOT_A_CREDENTIAL = re.compile(
+_NOT_A_CREDENTIAL = regex(
     r"""\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|(?:sha\d*|md5|pbkdf2\w*|scrypt|h1)[-:$]|AQAAAA
     |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
     |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|[xyzt]pub[1-9]|pub[0-9a-f]{32}$
@@ -34,8 +35,8 @@ _NOT_A_CREDENTIAL = re.compile(
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, lists of settings and patterns."""
-_TYPED_BY_HAND = re.compile(r"1234567|abcdefg|a1b2c3d4|asdf|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
-_SELF_DESCRIBING = re.compile(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
+_TYPED_BY_HAND = regex(r"1234567|abcdefg|a1b2c3d4|asdf|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
+_SELF_DESCRIBING = regex(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
 
 _FOLLOWERS = (
     "a:bcdgilmnprstuvy b:aelouy c:acehiklortu d:aeiosu e:acdeflmnpqrstvwxy f:aefiloru g:aehinru h:aeiot "

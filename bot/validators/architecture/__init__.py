@@ -6,10 +6,11 @@ from collections.abc import Iterator
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.validators.architecture import awaits, blocking, boundaries, tasks
 from bot.validators.source import Language, SourceFile, code_of
 
-_SCRIPT = re.compile(
+_SCRIPT = regex(
     r"""(?:^|/)(?:bin|cli|seeds?|seeders|migrations|bench|benchmarks?|examples?|samples?|management/commands)/
     | (?<!wwwroot/)(?<!static/)(?<!assets/)(?<![^/])scripts?/ | ^(?:tools|build|hack|\.github)/
     | \.config\.[cm]?[jt]s$ | (?:^|/)(?:cli|seed|build|deploy|release|gulpfile)\.\w+$""",

@@ -7,6 +7,7 @@ from enum import Enum
 from functools import cached_property
 
 from bot.model.findings import Finding, Severity
+from bot.model.regex import regex
 from bot.model.rules.architecture import MISSING_AWAIT
 from bot.validators.architecture.functions import Functions, is_awaitable
 from bot.validators.architecture.syntax import (
@@ -74,34 +75,34 @@ _DIALECTS = {
         consumers=r"(?:(?:Typed)?Results\.)?(?:Ok|Json|View)|JsonSerializer\.Serialize",
     ),
 }
-_CALLED = re.compile(rb"(?<![\w$])([\w$]++)(?:<[\w\s,.<>?\[\]]{1,100}>)?\(")
-_IS_SEEN_TO = re.compile(rb"\b(?:await|def|function|async|void)[ \t]+[\w$.]*$|\bTask(?:<.*>)?[ \t]+$")
-_LIBRARY_NAME = re.compile(
+_CALLED = regex(rb"(?<![\w$])([\w$]++)(?:<[\w\s,.<>?\[\]]{1,100}>)?\(")
+_IS_SEEN_TO = regex(rb"\b(?:await|def|function|async|void)[ \t]+[\w$.]*$|\bTask(?:<.*>)?[ \t]+$")
+_LIBRARY_NAME = regex(
     rb"sleep|wait|wait_for|to_thread|gather|fetch|all|allSettled|Delay|WhenA\w+|\w+Async|(?:write|append)File|unlink"
     rb"|mkdir|get|post|put|patch|delete"
 )
-_FOR_EACH = re.compile(rb"forEach\(\s*async\b")
-_INTERFACE_PATH = re.compile(
+_FOR_EACH = regex(rb"forEach\(\s*async\b")
+_INTERFACE_PATH = regex(
     r"(?:^|/)(?:frontend|ui|components|composables|hooks|public|static|wwwroot)/|\.(?:vue|svelte|[jt]sx)$",
     re.IGNORECASE,
 )
-_INTERFACE_CODE = re.compile(
+_INTERFACE_CODE = regex(
     rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|@angular/core)["'/]"""
     rb"|\bdocument\.(?:getElementById|querySelector|createElement|addEventListener)"
 )
-_BACKGROUND_WORK = re.compile(
+_BACKGROUND_WORK = regex(
     r"^_?(?:refresh|revalidate|poll|warm|pre(?:fetch|load)|schedule|start|watch|listen|track|log(?![io])|emit|notify|trigger"
     r"|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
     re.IGNORECASE,
 )
-_ANNOUNCES = re.compile(r"^_?notify|(?:[sS]end|trigger|[pP]ush)\w{0,20}Notification")
-_CATCHES = re.compile(r"\bcatch\b(?![^}]{0,500}\bthrow\b)")
-_SAYS_IT_IS_MEANT = re.compile(
+_ANNOUNCES = regex(r"^_?notify|(?:[sS]end|trigger|[pP]ush)\w{0,20}Notification")
+_CATCHES = regex(r"\bcatch\b(?![^}]{0,500}\bthrow\b)")
+_SAYS_IT_IS_MEANT = regex(
     rb"(?://|\*).*(?:fire.{1,5}forget|background|(?:n't|not|no need to|without) (?:a?wait|block)|non-?blocking"
     rb"|no-floating-promises|intentional|on purpose|deliberate|asynchronously)",
     re.IGNORECASE,
 )
-_NULL_TEST = re.compile(r"\w+\s*(?:[=!]==?|is(?: not)?)\s*(?:null|None|undefined)")
+_NULL_TEST = regex(r"\w+\s*(?:[=!]==?|is(?: not)?)\s*(?:null|None|undefined)")
 _REACH = 10_000
 """How far, in bytes, a variable is followed."""
 

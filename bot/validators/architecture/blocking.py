@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.architecture import BLOCKING_CALL
 from bot.validators.architecture.imports import python_aliases
 from bot.validators.architecture.syntax import (
@@ -34,7 +35,7 @@ class BlockingCalls:
     """The calls that usually take milliseconds, and are only a warning."""
 
 
-_STARTS_UP = re.compile(r"start|[sS]erver|boot|[iI]nit(?!iat)|[sS]etup|[cC]onfig|^main$|[mM]igrat")
+_STARTS_UP = regex(r"start|[sS]erver|boot|[iI]nit(?!iat)|[sS]etup|[cC]onfig|^main$|[mM]igrat")
 _VERBS = "get|post|put|patch|delete|head|options|request"
 _PROCESSES = "run|call|check_call|check_output|getoutput"
 _NODE = (

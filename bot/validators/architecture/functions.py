@@ -5,12 +5,13 @@ from collections import defaultdict
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from bot.model.regex import regex
 from bot.validators.architecture.syntax import CLASSES, FUNCTIONS, Place, descendants, is_async, text
 from bot.validators.source import Language, SourceFile
 
 _SCOPES = FUNCTIONS | CLASSES
-_PLAIN_DECORATOR = re.compile(r"@(?:staticmethod|classmethod|(?:typing\.)?override)")
-_TYPED = re.compile(r"(?<![\w.])(?:self\.|this\.)?(\w++)(?:[ \t]*=(?!=)[ \t]*(?:new )?|:[ \t]*)([\w.]*)")
+_PLAIN_DECORATOR = regex(r"@(?:staticmethod|classmethod|(?:typing\.)?override)")
+_TYPED = regex(r"(?<![\w.])(?:self\.|this\.)?(\w++)(?:[ \t]*=(?!=)[ \t]*(?:new )?|:[ \t]*)([\w.]*)")
 
 Declarations = dict[str, list[Place]]
 

@@ -10,16 +10,17 @@ from typing import Protocol, TypeVar
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.architecture.syntax import Place, call_of, descendants, line_of, place_at, places, text
 from bot.validators.source import SourceFile, code_of
 
-_REGISTERS = re.compile(
+_REGISTERS = regex(
     rb"(?<=\.)(?:Try)?Add(?:Singleton|Scoped|Transient|HostedService|DbContext|DbContextPool)(?=\s*[<(])"
 )
-_CLASS = re.compile(rb"class[ \t]+(\w+)(?:(?:<[^<>]{0,200}>)?\s*(?:\([^{};]{0,2000}?\)\s*)?:\s*([\w.]+))?")
-_RAZOR_INJECT = re.compile(r"^[ \t]*@inject[ \t]+(\S+)", re.MULTILINE)
-_RAZOR_COMMENT = re.compile(r"@\*(?:[^*]++|\*(?!@))*+(?:\*@)?")
-_RESOLVES = re.compile(r"(\w+)\s*\.Get(?:Required)?Service<([^()]+)>")
+_CLASS = regex(rb"class[ \t]+(\w+)(?:(?:<[^<>]{0,200}>)?\s*(?:\([^{};]{0,2000}?\)\s*)?:\s*([\w.]+))?")
+_RAZOR_INJECT = regex(r"^[ \t]*@inject[ \t]+(\S+)", re.MULTILINE)
+_RAZOR_COMMENT = regex(r"@\*(?:[^*]++|\*(?!@))*+(?:\*@)?")
+_RESOLVES = regex(r"(\w+)\s*\.Get(?:Required)?Service<([^()]+)>")
 
 
 class Lifetime(Enum):

@@ -11,6 +11,7 @@ from tree_sitter import Node
 from bot.model.errors import LimitError
 from bot.model.findings import Finding, Rule, Severity, digest_of
 from bot.model.limits import SYNTAX_DEPTH
+from bot.model.regex import regex
 from bot.validators.source import Language, SourceFile
 from bot.validators.source import code_of as code_of
 
@@ -28,7 +29,7 @@ FUNCTIONS = frozenset(
         *("lambda_expression", "anonymous_method_expression"),
     }
 )
-_TEXT = re.compile("comment|string|regex|jsx_text")
+_TEXT = regex("comment|string|regex|jsx_text")
 
 
 def unshared(file: SourceFile) -> SourceFile:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.model.findings import Finding, Severity, digest_of
+from bot.model.regex import regex
 from bot.model.rules.architecture import ASYNC_VOID, SYNC_OVER_ASYNC
 from bot.validators.architecture.syntax import (
     CALLS,
@@ -20,18 +21,18 @@ from bot.validators.architecture.syntax import (
 )
 from bot.validators.source import SourceFile
 
-_BLOCKS = re.compile(rb"(?<=\.)(?:Result\b|Wait(?:All|Any)?\(|GetAwaiter\(\)\s*\.GetResult\()")
-_ASYNC_VOID = re.compile(rb"async\s+(?:(?:static|override|partial|virtual|unsafe|public|private)\s+)*void\b")
-_DECLARED_TASK = re.compile(r"Task(?:<[^()\n=;]{1,200}>)?\??[ \t]+(\w+)")
-_ASSIGNED = re.compile(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
-_MAKES_TASK = re.compile(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
-_EVENT = re.compile(r"\w*(?:EventArgs|Event)\b|\bobject\??\s+sender\b|\bsender\s*,")
-_HANDLER_NAME = re.compile("(?:Click|Clicked|Tapped|Changed)$")
-_CATCHES_ALL = re.compile(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
-_INTERFACE_PATH = re.compile(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
-_HANDED_OVER = re.compile(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|@on\w+="@?)(\w+)\s*[;",)]""")
-_SERVES_REQUESTS = re.compile(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
-_STARTS_OR_STOPS = re.compile(r"Main|Configure\w*|Dispose(?:Object)?")
+_BLOCKS = regex(rb"(?<=\.)(?:Result\b|Wait(?:All|Any)?\(|GetAwaiter\(\)\s*\.GetResult\()")
+_ASYNC_VOID = regex(rb"async\s+(?:(?:static|override|partial|virtual|unsafe|public|private)\s+)*void\b")
+_DECLARED_TASK = regex(r"Task(?:<[^()\n=;]{1,200}>)?\??[ \t]+(\w+)")
+_ASSIGNED = regex(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
+_MAKES_TASK = regex(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
+_EVENT = regex(r"\w*(?:EventArgs|Event)\b|\bobject\??\s+sender\b|\bsender\s*,")
+_HANDLER_NAME = regex("(?:Click|Clicked|Tapped|Changed)$")
+_CATCHES_ALL = regex(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
+_INTERFACE_PATH = regex(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
+_HANDED_OVER = regex(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|@on\w+="@?)(\w+)\s*[;",)]""")
+_SERVES_REQUESTS = regex(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
+_STARTS_OR_STOPS = regex(r"Main|Configure\w*|Dispose(?:Object)?")
 _REACH = 5_000
 """How far back, in bytes, to look for the wait that has already completed a task."""
 

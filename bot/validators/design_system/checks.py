@@ -7,6 +7,7 @@ from heapq import nsmallest
 
 from bot.model.errors import FileError
 from bot.model.findings import Finding, Rule, Severity, digest_of
+from bot.model.regex import regex
 from bot.model.rules.design_system import COLOR, FONT_FAMILY, FONT_SIZE, SPACING, TOKENS
 from bot.validators.design_system.colors import Color
 from bot.validators.design_system.declarations import Declaration, declarations_in
@@ -17,9 +18,9 @@ from bot.validators.source import SourceFile
 StyleFault = tuple[Rule, Token, str, str, str]
 """The rule, the token at fault, its value in one spelling, the message, and the token to use."""
 
-_TAKES_COLOR = re.compile(r"color|^(?:background|border|outline|fill|stroke|text-decoration|column-rule)|shadow|filter")
-_TAKES_SPACE = re.compile(r"(?:margin|padding)(?:-[a-z-]+)?|(?:grid-)?(?:row-|column-)?gap")
-_SYSTEM_FONT = re.compile(
+_TAKES_COLOR = regex(r"color|^(?:background|border|outline|fill|stroke|text-decoration|column-rule)|shadow|filter")
+_TAKES_SPACE = regex(r"(?:margin|padding)(?:-[a-z-]+)?|(?:grid-)?(?:row-|column-)?gap")
+_SYSTEM_FONT = regex(
     r"inherit|initial|unset|revert(?:-layer)?|(?:ui-)?(?:serif|sans-serif|monospace|rounded)|system-ui|math|emoji"
 )
 _HAIRLINE = 1

@@ -5,30 +5,31 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bot.model.regex import regex
 from bot.validators.design_system import SCRIPTS, SHEETS
 from bot.validators.source import SourceFile, suffix_of
 
 _STRING = r""""(?:[^"\\\n]|\\.)*+"?+|'(?:[^'\\\n]|\\.)*+'?+"""
 _INTERPOLATION = r"[#$@]\{(?:[^{}]|\{[^{}]*+\})*+\}|\{\{[^{}]*+\}\}|\{%[^{}]*+\}|<%[^<>]*+>"
-_IGNORED = re.compile(
+_IGNORED = regex(
     rf"(?P<string>{_STRING})|(?P<comment>/\*.*?(?:\*/|\Z)|//[^\n]*)|\burl\((?:{_STRING}|[^()])*+\)|{_INTERPOLATION}",
     re.DOTALL,
 )
-_STATEMENT = re.compile(rf"""((?:{_STRING}|[^;{{}}])*+)([;{{}}]|\Z)""")
-_DECLARATION = re.compile(r"\s*+([$@]?[\w-]++)\s*+:(.*)", re.DOTALL)
+_STATEMENT = regex(rf"""((?:{_STRING}|[^;{{}}])*+)([;{{}}]|\Z)""")
+_DECLARATION = regex(r"\s*+([$@]?[\w-]++)\s*+:(.*)", re.DOTALL)
 
-_MARKUP_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_SCRIPT_COMMENT = re.compile(r"^[ \t]*+(?://[^\n]*|\{?/\*.*?(?:\*/|\Z))", re.DOTALL | re.MULTILINE)
-_EMBEDDED_CSS = re.compile(
+_MARKUP_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_SCRIPT_COMMENT = regex(r"^[ \t]*+(?://[^\n]*|\{?/\*.*?(?:\*/|\Z))", re.DOTALL | re.MULTILINE)
+_EMBEDDED_CSS = regex(
     r"""<style\b[^<>]*+>(?:\s*+\{`)?((?:[^<]|<(?!/?style\b))*+)</style
     | (?<![\w:.-])style=(?:"([^"]*+)"|'([^']*+)')
     | \b(?:styled(?:\.\w++|\([\w."']++\))(?:<[^<>`]*+>)?|css|createGlobalStyle|keyframes)
       `((?:[^`$]|\$\{[^{}]*+\}|\$)*+)`""",
     re.VERBOSE | re.IGNORECASE,
 )
-_STYLE_OBJECT = re.compile(r"""(?:\bstyle=\{\s*+|:style="\s*+)\{((?:[^{}]|\$\{[^{}]*+\})*+)\}""")
-_MEMBER = re.compile(rf"""(?:(?<=[{{,]))\s*+["']?([\w-]++)["']?\s*+:((?:{_STRING}|\([^()]*+\)|[^,(])*+)""")
-_LITERAL = re.compile(rf"(?:^|[?:]|\|\|)\s*+({_STRING}|-?\d++(?:\.\d++)?)(?=\s*+(?::|$))")
+_STYLE_OBJECT = regex(r"""(?:\bstyle=\{\s*+|:style="\s*+)\{((?:[^{}]|\$\{[^{}]*+\})*+)\}""")
+_MEMBER = regex(rf"""(?:(?<=[{{,]))\s*+["']?([\w-]++)["']?\s*+:((?:{_STRING}|\([^()]*+\)|[^,(])*+)""")
+_LITERAL = regex(rf"(?:^|[?:]|\|\|)\s*+({_STRING}|-?\d++(?:\.\d++)?)(?=\s*+(?::|$))")
 
 
 @dataclass(frozen=True, slots=True)

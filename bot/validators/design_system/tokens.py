@@ -7,23 +7,22 @@ from typing import Any
 
 from bot.formats.data import read_data
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 from bot.validators.design_system import SHEETS
 from bot.validators.design_system.colors import Color
 from bot.validators.design_system.declarations import declarations_in
 from bot.validators.design_system.values import colors_in, families_in, pixels_of, tokens_of
 from bot.validators.source import SourceFile, suffix_of
 
-_NOT_A_SCALE = re.compile(
-    r"radi|border|shadow|line-?height|leading|letter|tracking|breakpoint|width|height|weight|icon"
-)
-_TYPE = re.compile(r"font|text|typ[eo]|heading|\bfs\b")
+_NOT_A_SCALE = regex(r"radi|border|shadow|line-?height|leading|letter|tracking|breakpoint|width|height|weight|icon")
+_TYPE = regex(r"font|text|typ[eo]|heading|\bfs\b")
 # One component's `--button-padding` is no step of a scale.
-_SPACE = re.compile(r"spac|gap|gutter|^\W*(?:margin|padding|inset|sizes?)\b")
-_FAMILY = re.compile(r"famil|typeface|\bfonts?\b(?!.*(?:size|weight|style|feature|variat|stretch|smooth))|\bff\b")
-_REFERENCE = re.compile(r"var\(\s*(--[\w-]+)\s*\)|([$@][\w-]+)|\{([^{}]+)\}")
-_PRODUCT = re.compile(r"(?:calc)?\(?\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\*\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\)?")
-_CHANNELS = re.compile(r"[\d.]+(?:deg)?[ ,]+[\d.]+(%?)[ ,]+[\d.]+%?")
-_MAP_ENTRY = re.compile(r"""(?<![\w-])([\w-]++)["']?\s*+:\s*+((?:\([^()]*+\)|[^,()])++)""")
+_SPACE = regex(r"spac|gap|gutter|^\W*(?:margin|padding|inset|sizes?)\b")
+_FAMILY = regex(r"famil|typeface|\bfonts?\b(?!.*(?:size|weight|style|feature|variat|stretch|smooth))|\bff\b")
+_REFERENCE = regex(r"var\(\s*(--[\w-]+)\s*\)|([$@][\w-]+)|\{([^{}]+)\}")
+_PRODUCT = regex(r"(?:calc)?\(?\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\*\s*(\d*+\.?\d++|\d++)(px|rem|)\s*\)?")
+_CHANNELS = regex(r"[\d.]+(?:deg)?[ ,]+[\d.]+(%?)[ ,]+[\d.]+%?")
+_MAP_ENTRY = regex(r"""(?<![\w-])([\w-]++)["']?\s*+:\s*+((?:\([^()]*+\)|[^,()])++)""")
 _LONGEST_ALIAS_CHAIN = 10
 
 

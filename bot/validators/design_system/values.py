@@ -1,16 +1,16 @@
 """The literal colours, lengths and fonts in a CSS value."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
 import tinycss2
 
+from bot.model.regex import regex
 from bot.validators.design_system.colors import Color, color_of
 
 _PIXELS = {"px": 1, "rem": 16, "pt": 4 / 3}
-_VARIABLE = re.compile(r"[$@][\w.-]*+(?:\([^()]*+\))?|!\s*+\w++")
-_TAKES_NAMED_COLORS = re.compile(r".*gradient|color-mix|light-dark|drop-shadow|rgba?|lighten|darken|mix")
+_VARIABLE = regex(r"[$@][\w.-]*+(?:\([^()]*+\))?|!\s*+\w++")
+_TAKES_NAMED_COLORS = regex(r".*gradient|color-mix|light-dark|drop-shadow|rgba?|lighten|darken|mix")
 _LONGEST_VALUE = 5_000
 
 Token = Any

@@ -2,15 +2,16 @@
 
 import re
 
+from bot.model.regex import regex
 from bot.validators.packages.listing import Listing
 from bot.validators.source import SourceFile
 
-_USES = re.compile(
+_USES = regex(
     r"""^(?P<start>[ ]*+(?:-[ ]++)?uses:[ ]++["']?)(?P<action>[\w.-]++/[\w./-]++)@(?P<ref>[\w./+-]++)(?P<quote>["']?)
     (?:[ \t]++\#[ ]*+(?:tag=|pin@)?(?P<comment>v?\d[\w.+-]*+))?(?=\s|$)""",
     re.MULTILINE | re.VERBOSE,
 )
-_COMMIT = re.compile(r"[0-9a-f]{40}")
+_COMMIT = regex(r"[0-9a-f]{40}")
 
 
 def workflow(file: SourceFile) -> Listing:

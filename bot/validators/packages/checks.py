@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from bot.config.paths import PathKinds
 from bot.model.findings import Finding, Severity
+from bot.model.regex import regex
 from bot.validators.packages.ecosystems import DOTNET, NODE, PYTHON
 from bot.validators.packages.npm import checks as npm_checks
 from bot.validators.packages.nuget import checks as nuget_checks
@@ -13,7 +14,7 @@ from bot.validators.packages.python import checks as python_checks
 from bot.validators.source import SourceFile
 
 _CHECKS = {NODE: npm_checks.check, PYTHON: python_checks.check, DOTNET: nuget_checks.check}
-_NEVER_BUILT = re.compile(r"(?:^|/)(?:_*fixtures?_*|test-?(?:data|assets)|templates?)/|\{\{", re.IGNORECASE)
+_NEVER_BUILT = regex(r"(?:^|/)(?:_*fixtures?_*|test-?(?:data|assets)|templates?)/|\{\{", re.IGNORECASE)
 
 
 def findings_in(files: Mapping[str, SourceFile], kinds: PathKinds) -> Iterator[Finding]:

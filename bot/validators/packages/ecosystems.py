@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass
 
 from bot.model.dependencies import REQUIREMENTS_FILE, LockFile
+from bot.model.regex import regex
 
 
 @dataclass(frozen=True)
@@ -20,12 +21,12 @@ class Ecosystem:
 
 
 NODE = Ecosystem(
-    re.compile(r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml)$"),
+    regex(r"(?:^|/)(?:package\.json|pnpm-workspace\.yaml)$"),
     (LockFile.NPM, LockFile.NPM_SHRINKWRAP, LockFile.PNPM, LockFile.YARN, LockFile.BUN),
 )
 PYTHON = Ecosystem(
-    re.compile(rf"(?:^|/)(?:pyproject\.toml|Pipfile|{REQUIREMENTS_FILE})$"),
+    regex(rf"(?:^|/)(?:pyproject\.toml|Pipfile|{REQUIREMENTS_FILE})$"),
     (LockFile.UV, LockFile.POETRY, LockFile.PDM, LockFile.PIPENV),
 )
-DOTNET = Ecosystem(re.compile(r"\.(?:(?:cs|fs|vb)proj|props|targets)$"), (LockFile.NUGET,))
+DOTNET = Ecosystem(regex(r"\.(?:(?:cs|fs|vb)proj|props|targets)$"), (LockFile.NUGET,))
 ECOSYSTEMS = (NODE, PYTHON, DOTNET)

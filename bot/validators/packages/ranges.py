@@ -6,12 +6,14 @@ from itertools import product
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
+from bot.model.regex import regex
+
 Range = tuple[SpecifierSet, ...]
 """Alternatives: a version in any one of them will do."""
 
 _MOST_ALTERNATIVES = 30
 _NUMBERS = r"v?([0-9]{1,18}(?:\.[0-9]{1,18}){0,2})(?:\.[xX*]){0,2}"
-_COMPARATOR = re.compile(rf"(\^|~|[<>]=?|=|){_NUMBERS}")
+_COMPARATOR = regex(rf"(\^|~|[<>]=?|=|){_NUMBERS}")
 
 
 def npm_range(text: str) -> Range | None:

@@ -5,12 +5,13 @@ import re
 from itertools import zip_longest
 
 from bot.model.dependencies import Bump
+from bot.model.regex import regex
 
 Release = tuple[float, ...]
 
-_VERSION = re.compile(r"(?P<operator>[<>=!~^]{0,3}) ?v?(?P<release>\d{1,18}(?:\.\d{1,18})*+)(?P<suffix>[\w.+*-]*+)")
-_BETWEEN_VERSIONS = re.compile(r"[\s,|()\[\]-]*")
-_UNSTABLE = re.compile(r"alpha|beta|rc|pre|dev|snapshot|canary|next|nightly|^[.-]?[abm]\d|^-\d", re.IGNORECASE)
+_VERSION = regex(r"(?P<operator>[<>=!~^]{0,3}) ?v?(?P<release>\d{1,18}(?:\.\d{1,18})*+)(?P<suffix>[\w.+*-]*+)")
+_BETWEEN_VERSIONS = regex(r"[\s,|()\[\]-]*")
+_UNSTABLE = regex(r"alpha|beta|rc|pre|dev|snapshot|canary|next|nightly|^[.-]?[abm]\d|^-\d", re.IGNORECASE)
 _ORDER = list(Bump)
 
 

@@ -1,8 +1,8 @@
 """The versions in Maven's and MSBuild's project files, written in place or through a property of the same file."""
 
-import re
 from collections import Counter
 
+from bot.model.regex import regex
 from bot.validators.packages.documents import Element, xml
 from bot.validators.packages.listing import Listing
 from bot.validators.source import SourceFile
@@ -10,8 +10,8 @@ from bot.validators.source import SourceFile
 _MAVEN_HOLDERS = ("dependency", "plugin", "parent", "extension", "path", "annotationProcessorPath")
 _NUGET_HOLDERS = ("PackageReference", "PackageVersion", "GlobalPackageReference", "package")
 _NUGET_VERSIONS = ("Version", "VersionOverride", "version")
-_PROPERTY = re.compile(r"\$[({]([\w.-]+)[)}]")
-_NOT_ONLY_A_VERSION = re.compile(r"TargetFramework|^(?:Lang)?Version$|^revision$|^java\.version$|^maven\.compiler\.")
+_PROPERTY = regex(r"\$[({]([\w.-]+)[)}]")
+_NOT_ONLY_A_VERSION = regex(r"TargetFramework|^(?:Lang)?Version$|^revision$|^java\.version$|^maven\.compiler\.")
 
 
 def maven(file: SourceFile) -> Listing:

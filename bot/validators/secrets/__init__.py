@@ -12,30 +12,31 @@ from bot.formats.secrets.named import EXPIRING_LINK_KIND
 from bot.formats.secrets.scanner import find_secrets
 from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum, is_anonymous
 from bot.model.findings import Finding, Severity, digest_of
+from bot.model.regex import regex
 from bot.model.rules.security import POSSIBLE_SECRET, SECRET
 from bot.validators.secrets.samples import Whereabouts
 from bot.validators.source import SourceFile, is_code
 
-_PAGE = re.compile(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
-_MODEL_SNAPSHOT = re.compile(r"Migrations/[^/]*(?:\.Designer|ModelSnapshot)\.cs$")
+_PAGE = regex(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
+_MODEL_SNAPSHOT = regex(r"Migrations/[^/]*(?:\.Designer|ModelSnapshot)\.cs$")
 """Entity Framework copies each seeded value into one of these for every migration. The migration itself is reported."""
-_SHIPPED_TO_CLIENTS = re.compile(
+_SHIPPED_TO_CLIENTS = regex(
     r"google-services\.json$|GoogleService-Info[^/]*\.plist$|AndroidManifest\.xml$|/res/values/|firebase"
     r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
 )
-_THROWAWAY_SERVICES = re.compile(
+_THROWAWAY_SERVICES = regex(
     r"^\.github/workflows/|^\.circleci/|gitlab-ci|azure-pipelines|\.travis|\.devcontainer/|launchSettings"
     r"|compose(?![^/]*(?:prod|stag))[^/]*\.ya?ml$"
 )
-_THIS_MACHINE = re.compile(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
-_DATABASE_IMAGE_SETTING = re.compile(
+_THIS_MACHINE = regex(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
+_DATABASE_IMAGE_SETTING = regex(
     rb"(?:POSTGRES|(?:MYSQL|MARIADB|MONGO_INITDB)(?:_ROOT)?|SA)_PASSWORD\W{1,4}$|PGPASSWORD\W{1,4}$"
 )
-_SHOWN_AS_EXAMPLE = re.compile(
+_SHOWN_AS_EXAMPLE = regex(
     rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$""",
     re.IGNORECASE,
 )
-_IN_EXAMPLE_OBJECT = re.compile(rb"""\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""")
+_IN_EXAMPLE_OBJECT = regex(rb"""\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""")
 
 
 @dataclass(frozen=True)

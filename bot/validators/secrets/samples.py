@@ -7,9 +7,10 @@ from functools import cached_property
 from bot.config.paths import PathKinds
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, has_checksum
+from bot.model.regex import regex
 from bot.validators.source import SourceFile, is_code
 
-_SAMPLE = re.compile(
+_SAMPLE = regex(
     r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|/)demo(?!cra|gra|li|n)[\w-]*/
     | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
     | \.(?:example|sample|template|test|dist)(?:$|\.\w+$) | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
@@ -17,38 +18,36 @@ _SAMPLE = re.compile(
     | settings[/_.-]local\.\w+$ | docusaurus\.config\. | \.v(?:ite|ue)press/""",
     re.IGNORECASE | re.VERBOSE,
 )
-_TEST_SETUP = re.compile(
+_TEST_SETUP = regex(
     r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|testsuite|k6|e2e[\w-]*|[\w-]+[_-](?:tests?|e2e))/
     | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
     | settings[/_.-]ci\.\w+$ | compose[.-](?:ci|cypress|playwright)\.ya?ml$ | (?:^|/)\.env\.(?:test|ci)$
     | (?:^|/)(?:jest|vitest|playwright|cypress)\.(?:config|setup)\.""",
     re.IGNORECASE | re.VERBOSE,
 )
-_KEY_FILE = re.compile(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
-_NAMED_FOR_TESTS = re.compile(r"(?:test|mock|fake|dummy|localhost|self_?-?signed)[^/]*$", re.IGNORECASE)
+_KEY_FILE = regex(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
+_NAMED_FOR_TESTS = regex(r"(?:test|mock|fake|dummy|localhost|self_?-?signed)[^/]*$", re.IGNORECASE)
 
-_OWN_KEY_NAME = re.compile(
+_OWN_KEY_NAME = regex(
     rb"(?:\b(?:DJANGO_)?SECRET_KEY(?:_BASE)?|\bAPP_KEY|\bAUTH_SECRET"
     rb"|(?i:(?:jwt|session|cookie|nextauth|encryption|otp)(?:_?(?:access|refresh))?(?:[_.]?(?:secret|key)){1,2}))"
     rb"\W{1,6}$"
 )
-_PARTNER_OF_PROVIDERS_KEY = re.compile(rb"(?:access|api)_?key|(?:app|client)_?id|app_?secret", re.IGNORECASE)
-_TOKEN_NAME = re.compile(rb"(?:token|bearer|basic|jwt|authorization)\W{1,12}$", re.IGNORECASE)
-_EXPECTATION = re.compile(rb"(?:expected|invalid|wrong|expired)\w*\W{1,12}$", re.IGNORECASE)
-_MOCKS = re.compile(rb"\bmock|Mock|\b(?:jest|vi)\.(?:fn|spyOn)|monkeypatch|httptest\.|\b(?:sinon|nock|respx)\b")
-_REAL_SERVER = re.compile(
-    rb"https?://(?![\w.-]{0,100}(?:example|localhost|test\b|invalid\b|apache\.org|gnu\.org))[a-z]"
-)
-_ABOUT_SECRETS = re.compile(
+_PARTNER_OF_PROVIDERS_KEY = regex(rb"(?:access|api)_?key|(?:app|client)_?id|app_?secret", re.IGNORECASE)
+_TOKEN_NAME = regex(rb"(?:token|bearer|basic|jwt|authorization)\W{1,12}$", re.IGNORECASE)
+_EXPECTATION = regex(rb"(?:expected|invalid|wrong|expired)\w*\W{1,12}$", re.IGNORECASE)
+_MOCKS = regex(rb"\bmock|Mock|\b(?:jest|vi)\.(?:fn|spyOn)|monkeypatch|httptest\.|\b(?:sinon|nock|respx)\b")
+_REAL_SERVER = regex(rb"https?://(?![\w.-]{0,100}(?:example|localhost|test\b|invalid\b|apache\.org|gnu\.org))[a-z]")
+_ABOUT_SECRETS = regex(
     rb"redact|\bmask(?:s|ed|ing)?\b|Mask[A-Z(]|scrub|entropy|\bpii\b"
     rb"|(?:detect|scan|validat)\w{0,4}[ _-]?(?:secret|token)"
     rb"|(?:secret|credential|sensitive[ _-]?data)s?[ _-]?(?:detect|scan)",
     re.IGNORECASE,
 )
-_SANDBOX = re.compile(rb"sandbox\W{1,6}true|//[\w.-]{0,40}sandbox", re.IGNORECASE)
+_SANDBOX = regex(rb"sandbox\W{1,6}true|//[\w.-]{0,40}sandbox", re.IGNORECASE)
 _REACH = 4_000
 """How far back, in bytes, a docstring may have opened."""
-_DOCSTRING_START = re.compile(rb"(?:^|:[ \t\r]*\n)\s*r?$")
+_DOCSTRING_START = regex(rb"(?:^|:[ \t\r]*\n)\s*r?$")
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ from bot.formats.data import read_data
 from bot.model.dependencies import LockFile
 from bot.model.errors import FileError
 from bot.model.limits import SECRET_SCAN_BYTES
+from bot.model.regex import regex
 from bot.validators.packages.documents import Table
 from bot.validators.packages.folders import folders_of
 from bot.validators.packages.listing import Listing, Pin
@@ -19,9 +20,9 @@ from bot.validators.packages.npm.manifests import INSTALLED, PEERS, SECTIONS, de
 from bot.validators.packages.versions import blanked, is_plain
 from bot.validators.source import SourceFile
 
-_TRAILING_COMMA = re.compile(r",(?=\s*+[}\]])")
+_TRAILING_COMMA = regex(r",(?=\s*+[}\]])")
 _PNPM_KEYS_WITH_VERSIONS = ("packages", "snapshots", "importers", "catalogs", "specifiers", "time", *SECTIONS)
-_YARN_FIELD = re.compile(r'( *)("[^"]*"|[^\s":]+):? *(.*)')
+_YARN_FIELD = regex(r'( *)("[^"]*"|[^\s":]+):? *(.*)')
 
 
 class PackageManager(Enum):

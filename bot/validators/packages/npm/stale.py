@@ -1,13 +1,13 @@
 """Finds where a JavaScript lock file disagrees with its manifests. What fails a frozen install is an error."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import assert_never
 
 from bot.model.findings import Finding, Severity, digest_of
+from bot.model.regex import regex
 from bot.model.rules.packages import STALE_LOCK
 from bot.validators.packages.documents import Table
 from bot.validators.packages.folders import folder_within, is_member
@@ -16,7 +16,7 @@ from bot.validators.packages.npm.manifests import INSTALLED, PEERS, PackageJson,
 from bot.validators.packages.ranges import npm_range, rules_out
 from bot.validators.packages.versions import is_plain
 
-_UNREAD_FOLDER = re.compile(r"vendor|third.?party|generated|dist|^\.\.")
+_UNREAD_FOLDER = regex(r"vendor|third.?party|generated|dist|^\.\.")
 """A workspace member here may exist although its manifest was not read."""
 
 

@@ -1,24 +1,24 @@
 """What is known about particular NuGet packages: which move together, and which .NET each needs."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.model.findings import Finding, Rule, Severity
+from bot.model.regex import regex
 from bot.model.rules.packages import DOTNET_10, MIXED_MAJORS, TARGET_FRAMEWORK
 from bot.validators.packages.nuget.graph import Package, Target
 
-_EF_PROVIDER = re.compile(
+_EF_PROVIDER = regex(
     r"microsoft\.entityframeworkcore\.(?:sqlserver|sqlite(?:\.core)?|inmemory|cosmos)"
     r"|npgsql\.entityframeworkcore\.postgresql|pomelo\.entityframeworkcore\.mysql|(?:mysql|oracle)\.entityframeworkcore"
 )
-_EF_CORE = re.compile(
+_EF_CORE = regex(
     r"microsoft\.entityframeworkcore(?:\.(?:relational|proxies|design|tools))?"
     r"|microsoft\.aspnetcore\.(?:identity|diagnostics|dataprotection)\.entityframeworkcore"
 )
-_EF_TOOLING = re.compile(r"microsoft\.entityframeworkcore\.(?:design|tools)")
+_EF_TOOLING = regex(r"microsoft\.entityframeworkcore\.(?:design|tools)")
 _EF_NEEDS_DOTNET = {6: 6, 7: 6, 8: 8, 9: 8, 10: 10}
-_ASPNET = re.compile(
+_ASPNET = regex(
     r"microsoft\.aspnetcore\.(?:openapi|testhost|mvc\.(?:testing|newtonsoftjson|razor\.runtimecompilation)|identity\.ui"
     r"|authentication\.(?:jwtbearer|openidconnect|google|facebook|microsoftaccount|negotiate|certificate)"
     r"|components\.(?:web|authorization|quickgrid|webassembly(?:\.(?:server|authentication))?)"

@@ -1,10 +1,11 @@
 """Target framework monikers, and which can reference which."""
 
-import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
-_MONIKER = re.compile(r"(net|netcoreapp|netstandard)(\d{1,3})\.(\d)(?:-([a-z]+)[\d.]*)?|net([1-4])(\d)\d?")
+from bot.model.regex import regex
+
+_MONIKER = regex(r"(net|netcoreapp|netstandard)(\d{1,3})\.(\d)(?:-([a-z]+)[\d.]*)?|net([1-4])(\d)\d?")
 
 
 class Family(Enum):

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from bot.model.regex import regex
 from bot.validators.packages.documents import Element
 from bot.validators.packages.nuget.frameworks import TargetFramework, framework_of
 from bot.validators.packages.nuget.msbuild import UNKNOWN, Evaluation, Item, resolved
 from bot.validators.packages.versions import Release, release_of
 
 _VERSION = r"\d+(?:\.\d+){0,3}(?:-[\w.-]+)?"
-_RANGE = re.compile(
+_RANGE = regex(
     rf"(?P<least>{_VERSION})|\[(?P<exact>{_VERSION})\]|\[(?P<low>{_VERSION}),(?P<high>{_VERSION})?(?P<end>[\])])"
 )
 _MOST_FRAMEWORKS = 20

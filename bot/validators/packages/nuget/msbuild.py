@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 
 from bot.model.limits import NESTING
+from bot.model.regex import regex
 from bot.validators.packages.documents import Element
 from bot.validators.packages.folders import folders_of
 
@@ -17,13 +18,13 @@ ItemGroup = tuple[str, Element, bool | None]
 
 _ITEMS = ("PackageReference", "PackageVersion", "GlobalPackageReference", "ProjectReference")
 _LONGEST_VALUE = 4_000
-_PROPERTY = re.compile(r"\$\(([\w.-]+)\)")
-_COMPARISON = re.compile(r"('[^']*'|[\w$().]+) ?([=!])= ?('[^']*'|\w+)")
-_FILE_ABOVE = re.compile(
+_PROPERTY = regex(r"\$\(([\w.-]+)\)")
+_COMPARISON = regex(r"('[^']*'|[\w$().]+) ?([=!])= ?('[^']*'|\w+)")
+_FILE_ABOVE = regex(
     r"GetPathOfFileAbove\(\s*['`]?([\w.$()]+?)['`]?\s*[,)]+(?:\s|$|['`$])|GetDirectoryNameOfFileAbove\(.*[/\\]([\w.]+)$"
 )
-_EXISTS = re.compile(r"\s*+Exists\s*+\([^=]*\)\s*+", re.IGNORECASE)
-_OWN_SDK = re.compile(r"Microsoft\.NET\.Sdk(?:\.\w+)?|Aspire\.AppHost\.Sdk(?:/.*)?|")
+_EXISTS = regex(r"\s*+Exists\s*+\([^=]*\)\s*+", re.IGNORECASE)
+_OWN_SDK = regex(r"Microsoft\.NET\.Sdk(?:\.\w+)?|Aspire\.AppHost\.Sdk(?:/.*)?|")
 
 
 @dataclass(frozen=True, slots=True)

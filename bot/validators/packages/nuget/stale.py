@@ -2,18 +2,18 @@
 
 import json
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from bot.model.dependencies import LockFile
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.packages import STALE_LOCK
 from bot.validators.packages.nuget.frameworks import TargetFramework, framework_of
 from bot.validators.packages.nuget.graph import Package, Target, is_public
 from bot.validators.source import SourceFile
 
-_ADDED_BY_THE_SDK = re.compile(
+_ADDED_BY_THE_SDK = regex(
     r"microsoft\.(?:net|dotnet|aspnetcore\.app|windows\.sdk|maui|testing)|netstandard\.library|fsharp\.core|aspire\."
 )
 _LONG_NAMES = {".NETCoreApp,Version=v": "netcoreapp", ".NETStandard,Version=v": "netstandard"}

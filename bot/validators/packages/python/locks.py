@@ -2,7 +2,6 @@
 
 import json
 import posixpath
-import re
 import tomllib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -12,14 +11,15 @@ from urllib.parse import unquote, urlsplit
 from packaging.utils import canonicalize_name
 
 from bot.model.dependencies import LockFile
+from bot.model.regex import regex
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing, Pin
 from bot.validators.packages.python.manifests import ALWAYS
 from bot.validators.packages.versions import blanked
 from bot.validators.source import SourceFile
 
-_EXTRA_MARKER = re.compile(r"extra == '([^']+)'")
-_POETRY_HEADER = re.compile(r"#.*Poetry (\d{1,4})\.(\d{1,4})")
+_EXTRA_MARKER = regex(r"extra == '([^']+)'")
+_POETRY_HEADER = regex(r"#.*Poetry (\d{1,4})\.(\d{1,4})")
 
 
 @dataclass(frozen=True)

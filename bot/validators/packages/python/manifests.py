@@ -11,6 +11,7 @@ from typing import Any
 from packaging.requirements import InvalidRequirement, Requirement
 from packaging.utils import canonicalize_name
 
+from bot.model.regex import regex
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing
 from bot.validators.source import SourceFile
@@ -21,9 +22,9 @@ BUILD = "build"
 """The group of the build's requirements, which go into an environment of their own."""
 
 _CONDITIONS = ("python", "platform", "markers", "sys_platform")
-_HASH = re.compile(r"\s--hash[= ](\S+)")
-_INCLUDE = re.compile(r"(?:-[rc]|--requirement|--constraint)[= ]*(\S+)")
-_TOML_WORD = re.compile(r""""([^"\n]*)"|'([^'\n]*)'|^([\w.-]+)(?= *=)""")
+_HASH = regex(r"\s--hash[= ](\S+)")
+_INCLUDE = regex(r"(?:-[rc]|--requirement|--constraint)[= ]*(\S+)")
+_TOML_WORD = regex(r""""([^"\n]*)"|'([^'\n]*)'|^([\w.-]+)(?= *=)""")
 
 
 @dataclass(frozen=True, slots=True)
