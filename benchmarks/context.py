@@ -9,7 +9,7 @@ from benchmarks.timing import table
 from bot.agents.context import choose_context
 from bot.agents.context.choice import tokens_in
 from bot.check.folder import FolderTree
-from bot.model.features import Task
+from bot.model.specs.features import Task
 
 
 def measure(root, tasks, at_once):

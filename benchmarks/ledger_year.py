@@ -12,7 +12,7 @@ from benchmarks.reconcile import commit, import_history
 from benchmarks.timing import MORPH, table
 from bot.ledger.format import encode, path_of, pull_path
 from bot.model.events import Scored
-from bot.model.people import Person
+from bot.model.github.people import Person
 from tests.scenarios.world import World
 
 PULLS_A_WEEK = 600

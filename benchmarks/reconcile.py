@@ -11,7 +11,7 @@ from dataclasses import replace
 from benchmarks.timing import MORPH, once, table
 from bot.ledger.format import decode, encode, path_of
 from bot.model.events import Seen
-from bot.model.people import Person
+from bot.model.github.people import Person
 from tests.scenarios.world import PROPOSAL, World
 
 LATENCY = 0.05

@@ -15,7 +15,7 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.backtest import Replayed
-from bot.model.risk import RiskLevel
+from bot.model.evidence.risk import RiskLevel
 from bot.policy.trust.backtest import replay_trusting_everyone, tally
 
 CHANGES = 300

@@ -22,9 +22,9 @@ from bot.check.trace import trace_features
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.errors import MorphError
-from bot.model.features import Feature, Layout
 from bot.model.files import Tree, text_of
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.specs.features import Feature, Layout
 from bot.onboarding.features import archive
 
 CHANGES_PER_CLONE = 30

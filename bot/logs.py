@@ -5,11 +5,12 @@ import os
 import re
 import sys
 
+from bot.model.regex import regex
 from bot.render.escape import plain_lines
 
 ASK_FOR_DETAILS = "Add --verbose, or re-run the job with debug logging, to see the details."
 
-_CREDENTIAL_VARIABLE = re.compile(r"TOKEN|SECRET|PASSWORD|API_?KEY", re.IGNORECASE)
+_CREDENTIAL_VARIABLE = regex(r"TOKEN|SECRET|PASSWORD|API_?KEY", re.IGNORECASE)
 _SHORTEST_CREDENTIAL = 16
 
 _log = logging.getLogger("bot")

@@ -6,6 +6,8 @@ from collections.abc import Iterable
 from enum import StrEnum
 from functools import lru_cache
 
+from bot.model.regex import regex
+
 
 class Domain(StrEnum):
     BACKEND = "backend"
@@ -15,19 +17,19 @@ class Domain(StrEnum):
 
 
 # Scripts without spaces between words give overlapping pairs of characters.
-_WORD = re.compile(
+_WORD = regex(
     r"(?=([\u3040-\u9fff]{2}))|([A-Z]{2,20}s(?![a-z])|[A-Za-z]\d\d?[A-Za-z]\b|[A-Z]{1,40}+(?![a-z])"
     r"|[A-Z]{1,20}(?=[A-Z][a-z])|[^\W\d_\u3040-\u9fff][^\WA-Z\d_\u3040-\u9fff]*+)"
 )
-_ONE_WORD = re.compile(
+_ONE_WORD = regex(
     r"\b(?:(?:Type|Java)Script|GraphQL|Git(?:Hub|Lab)|OAuth|OpenAPI|(?:Postgre|My|No)SQL|SQLite|WebSockets?)\b"
 )
-_SPELLED_OUT = re.compile(
+_SPELLED_OUT = regex(
     r"\bc#|\.net\b|\bn ?\+ ?1\b|\bpaging\b|\b(?:sign|log|roll|back|front)[- ](?:in|out|up|back|end)\b", re.IGNORECASE
 )
 _SPELLINGS = {"c#": "csharp", ".net": " dotnet", "n+1": "query", "paging": "pagination"}
-_ENDING = re.compile(r"(?<=\w{3})(?:i[sz]ations?|ations?|at(?:e|es|ed|ing|or|ors)|ments?|ings?|i?e[sd]|(?<!s)s|e|y)$")
-_DOUBLED = re.compile(r"(?<=\w\w)([gmnprt])\1$")
+_ENDING = regex(r"(?<=\w{3})(?:i[sz]ations?|ations?|at(?:e|es|ed|ing|or|ors)|ments?|ings?|i?e[sd]|(?<!s)s|e|y)$")
+_DOUBLED = regex(r"(?<=\w\w)([gmnprt])\1$")
 _FILLER = """a about add after all also always an and any are as at be been before but by can change create do does done
     each every feature file for from get has have how if implement in into is it its make may md more must never new no
     not of on one only or our out over per same shall should so src task than that the their them then there these they

@@ -2,13 +2,14 @@
 
 import re
 
-from bot.model.features import Feature
 from bot.model.files import Tree, text_of
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.regex import regex
+from bot.model.specs.features import Feature
 from bot.specs.layouts import convention_of
 
-_PARAGRAPH_END = re.compile(r"\n[ \t]*\n")
-_HEADING = re.compile(r"^#{1,6} .*", re.MULTILINE)
+_PARAGRAPH_END = regex(r"\n[ \t]*\n")
+_HEADING = regex(r"^#{1,6} .*", re.MULTILINE)
 
 
 def opening_words(tree: Tree, feature: Feature, title_only: bool = False) -> str:

@@ -26,9 +26,9 @@ from bot.check.features import changed_features
 from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import MorphError, UsageError
-from bot.model.features import Feature, Task
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.model.runs import Intervention, Run, RunStatus, Strategy, Thread
+from bot.model.specs.features import Feature, Task
 from bot.model.trust import Trust
 from bot.model.wording import counted, listed
 from bot.render.escape import shortened

@@ -13,10 +13,10 @@ from bot.check.feature_status import standings
 from bot.check.features import find_feature
 from bot.git.repo import Repo
 from bot.model.errors import GitError, UsageError
-from bot.model.features import Feature, Task
-from bot.model.host import LEDGER_BRANCH
-from bot.model.pull import Pull
+from bot.model.github.host import LEDGER_BRANCH
+from bot.model.github.pull import Pull
 from bot.model.runs import TurnOutcome
+from bot.model.specs.features import Feature, Task
 from bot.model.wording import listed
 
 

@@ -5,8 +5,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from bot.agents.task_kinds import TaskKind, kind_of, waits_for
 from bot.agents.team.roles import load_team
 from bot.model.errors import UsageError
-from bot.model.features import Feature, Task
 from bot.model.files import Tree
+from bot.model.specs.features import Feature, Task
 from bot.model.wording import listed
 from bot.specs.graph import groups, open_work, prerequisites, work
 

@@ -16,11 +16,11 @@ from bot.git.repo import Repo
 from bot.insights.lessons import MEMORY
 from bot.ledger.local import author_events
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Feature
 from bot.model.files import FileKind
+from bot.model.github.people import GHOST, Level
 from bot.model.limits import DOCUMENT_BYTES, SECRET_SCAN_BYTES
-from bot.model.people import GHOST, Level
 from bot.model.rules.security import SECRET
+from bot.model.specs.features import Feature
 from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.trust.levels import everyone

@@ -20,9 +20,9 @@ from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change, Intent
 from bot.model.errors import UsageError
-from bot.model.features import Feature, Task
+from bot.model.evidence.proof import ALREADY_FAILING
 from bot.model.findings import digest_of
-from bot.model.proof import ALREADY_FAILING
+from bot.model.specs.features import Feature, Task
 from bot.model.wording import listed
 from bot.prove.plan import prove
 from bot.render.feedback import feedback

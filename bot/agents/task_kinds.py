@@ -4,7 +4,8 @@ import re
 from collections.abc import Collection, Sequence
 from enum import StrEnum
 
-from bot.model.features import Feature, Layout, Task
+from bot.model.regex import regex
+from bot.model.specs.features import Feature, Layout, Task
 from bot.specs.layouts import convention_of
 from bot.validators.languages import language_of
 
@@ -30,7 +31,7 @@ class TaskKind(StrEnum):
 
 def _pattern(text: str) -> re.Pattern[str]:
     """Compiles a pattern that is laid out over lines. A space stands for itself, except around a line's end."""
-    return re.compile(re.sub(r" *\n *", "", text), re.IGNORECASE)
+    return regex(re.sub(r" *\n *", "", text), re.IGNORECASE)
 
 
 _PEOPLE = "human|person|manual|manually|user|owner|operator|ops|maintainer|qa"

@@ -17,8 +17,8 @@ from bot.agents.workshop import LOGGED_CHARACTERS, Workshop, tail
 from bot.config.paths import PathKinds
 from bot.git.worktrees import Head, Worktree, heads, move_branch
 from bot.model.errors import GitError, UsageError
-from bot.model.features import Task
 from bot.model.runs import AgentTurn, Role, TurnOutcome
+from bot.model.specs.features import Task
 from bot.model.wording import listed
 from bot.render.escape import shortened
 

@@ -19,9 +19,9 @@ from bot.config.settings import Settings
 from bot.formats.secrets.masking import masked
 from bot.git.repo import Repo
 from bot.git.worktrees import Worktree, move_branch
-from bot.model.features import Feature, Task
 from bot.model.files import Tree
 from bot.model.runs import Bundle, LeftTask, Run, RunStatus
+from bot.model.specs.features import Feature, Task
 
 LOGGED_CHARACTERS = 200_000
 _LONGEST_SECRET = 20_000

@@ -1,7 +1,6 @@
 """The default branch's history as a series of changes, read on all cores."""
 
 import logging
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,14 +13,15 @@ from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change, Intent
 from bot.model.errors import GitError, MorphError
+from bot.model.evidence.risk import Hindsight
 from bot.model.files import Commit
 from bot.model.findings import Severity
-from bot.model.risk import Hindsight
+from bot.model.regex import regex
 from bot.model.rules.security import NOT_CHECKED
 
 log = logging.getLogger(__name__)
 
-_MERGE_SUBJECT = re.compile(r"Merge pull request #\d+ from [^/\s]+/(\S+)")
+_MERGE_SUBJECT = regex(r"Merge pull request #\d+ from [^/\s]+/(\S+)")
 
 
 def landed(repo: Repo, tip: str, last: int) -> list[Commit]:

@@ -15,8 +15,8 @@ from bot.config.rules import configured
 from bot.config.settings import Settings
 from bot.git.repo import Repo, blobs_of
 from bot.model.change import Change, Intent
-from bot.model.dependencies import Dependencies
 from bot.model.errors import FileError, LimitError
+from bot.model.evidence.dependencies import Dependencies
 from bot.model.files import Blob, Commit, FileChange, Tree, Version, read_available
 from bot.model.findings import Finding
 from bot.model.limits import SECRET_SCAN_BYTES, SOURCE_BYTES

@@ -6,10 +6,10 @@ from bot.check.spec_findings import FolderChange
 from bot.check.trace import citing_files, may_cite, specified_features
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
-from bot.model.features import Layout
 from bot.model.files import FileChange, Tree
-from bot.model.requirements import Requirement
-from bot.model.tracing import DeliveredTask, Delivery, TracedRequirement
+from bot.model.specs.features import Layout
+from bot.model.specs.requirements import Requirement
+from bot.model.specs.tracing import DeliveredTask, Delivery, TracedRequirement
 from bot.specs.requirements.attribution import Attributions, Attributor, LineOrigin, SpecifiedFeature
 from bot.specs.requirements.tracing import (
     FileIndex,

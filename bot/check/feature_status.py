@@ -11,8 +11,8 @@ from bot.git.repo import Repo
 from bot.git.tree import GitTree
 from bot.ledger.local import approved_digests
 from bot.model.errors import GitError, UsageError
-from bot.model.features import Feature, Phase
 from bot.model.gates import Gate
+from bot.model.specs.features import Feature, Phase
 from bot.specs.phases import phase_of
 
 

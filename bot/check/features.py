@@ -12,10 +12,10 @@ from bot.config.load import load_settings
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Feature, FeatureChange
 from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.specs.features import Feature, FeatureChange
 from bot.specs.feature import feature_of
 from bot.specs.folder import Folder
 from bot.specs.linking import NameIndex, linked_by, mentions_in

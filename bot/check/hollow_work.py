@@ -9,11 +9,11 @@ from bot.check.blobs import batches
 from bot.config.paths import PathKinds
 from bot.config.rules import configured
 from bot.config.settings import Settings
-from bot.model.features import FeatureChange
 from bot.model.files import FileChange, FileKind, Tree, Version
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.limits import FINDINGS_PER_FILE, MB, SOURCE_BYTES
 from bot.model.rules.security import NOT_CHECKED
+from bot.model.specs.features import FeatureChange
 from bot.validators.honesty import analyses
 from bot.validators.honesty.edits import ComparedFile
 from bot.validators.honesty.ticks import check_ticks

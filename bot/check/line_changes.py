@@ -4,9 +4,9 @@ from collections import Counter
 from collections.abc import Sequence
 
 from bot.git.repo import Repo
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Blob, FileChange, FileKind, text_of
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.line_changes import LineChanges
 
 MOST_FILES = 1_000
 

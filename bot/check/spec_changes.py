@@ -8,11 +8,11 @@ from bot.check.features import FeatureFinder, folders_in, linked_features
 from bot.check.spec_findings import FolderChange, brought
 from bot.config.settings import Settings
 from bot.model.change import Intent
-from bot.model.features import FeatureChange, Layout
 from bot.model.files import Blob, FileChange, Tree
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.requirements import Requirement, RequirementNote, SpecChanges, StandingChange, notes_of
+from bot.model.specs.features import FeatureChange, Layout
+from bot.model.specs.requirements import Requirement, RequirementNote, SpecChanges, StandingChange, notes_of
 from bot.specs.digests import file_digest, reads_the_same, requirements_list_digest
 from bot.specs.markdown import quoted
 from bot.specs.openspec.archive import delta_files

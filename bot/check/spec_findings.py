@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from bot.model.features import Feature, FeatureChange
 from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.specs.features import Feature, FeatureChange
 from bot.specs.feature import feature_of
 from bot.specs.folder import Folder
 from bot.specs.openspec.archive import delta_files

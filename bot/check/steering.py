@@ -7,10 +7,11 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.files import FileChange, Tree, read_available, text_of
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 
-_DATA_FILE = re.compile(r"\.(?:ya?ml|json|jsonnet|libsonnet|template)(?:\.\w+)?$", re.IGNORECASE)
-_PROGRAM = re.compile(r"\.(?:py|[cm]?[jt]s|go|java|cs)$")
-_IMPORTS_INFRASTRUCTURE = re.compile(
+_DATA_FILE = regex(r"\.(?:ya?ml|json|jsonnet|libsonnet|template)(?:\.\w+)?$", re.IGNORECASE)
+_PROGRAM = regex(r"\.(?:py|[cm]?[jt]s|go|java|cs)$")
+_IMPORTS_INFRASTRUCTURE = regex(
     r"""
       ^(?:from|import)\ (?:aws_cdk|cdktf|cdk8s|pulumi|troposphere|software\.amazon\.awscdk|com\.pulumi)(?:\b|_)
     | ^using\ (?:Amazon\.CDK|Pulumi)\b
@@ -23,7 +24,7 @@ _IMPORTS_INFRASTRUCTURE = re.compile(
 
 def _key(name: str, value: str = "") -> re.Pattern[str]:
     """Compiles a pattern for a key in YAML or JSON. No parser is used, because templates are neither."""
-    return re.compile(rf"""(?:^[ \t-]*|[{{,][ \t]*)["']?(?:{name})["']?[ \t]*:[ \t]*["']?{value}""", re.MULTILINE)
+    return regex(rf"""(?:^[ \t-]*|[{{,][ \t]*)["']?(?:{name})["']?[ \t]*:[ \t]*["']?{value}""", re.MULTILINE)
 
 
 # A file is of a kind when it has all of that kind's keys.

@@ -9,11 +9,12 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Intent
-from bot.model.features import Feature, Layout
 from bot.model.files import FileKind, Tree, text_of
 from bot.model.limits import DOCUMENT_BYTES, SOURCE_BYTES
-from bot.model.requirements import Requirement
-from bot.model.tracing import FeatureTrace
+from bot.model.regex import regex
+from bot.model.specs.features import Feature, Layout
+from bot.model.specs.requirements import Requirement
+from bot.model.specs.tracing import FeatureTrace
 from bot.specs.feature import feature_of
 from bot.specs.folder import Folder
 from bot.specs.linking import NameIndex, linked_by, mentions_in
@@ -25,11 +26,11 @@ from bot.specs.requirements.reading import requirements_of, standing_requirement
 from bot.specs.requirements.tracing import FileIndex, traced_requirements
 
 _BATCH = 1_000
-_NO_CODE = re.compile(
+_NO_CODE = regex(
     r"\.(?:png|jpe?g|gif|ico|svg|webp|pdf|woff2?|[ot]tf|zip|gz|jar|mp[34]|jsonl?|csv|txt|log|patch|diff)$"
     r"|(?:^|/)(?:\.(?:specify|kiro|planning|morph|claude)|openspec)/"
 )
-_BLAMED_LINES = re.compile(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
+_BLAMED_LINES = regex(r"^([0-9a-f]{40,64}) \d+ (\d+) (\d+)$", re.MULTILINE)
 
 
 def trace_features(tree: Tree, repo: Repo | None, settings: Settings, name: str | None = None) -> list[FeatureTrace]:

@@ -13,7 +13,7 @@ from bot.check.folder import FolderTree
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
-from bot.model.features import Feature, Task
+from bot.model.specs.features import Feature, Task
 from bot.model.wording import counted, listed
 from bot.render.escape import plain, plain_lines
 from bot.specs.graph import open_work, work

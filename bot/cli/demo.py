@@ -8,7 +8,7 @@ import click
 from bot.cli.dashboard import write_dashboard
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
-from bot.model.host import Host
+from bot.model.github.host import Host
 from bot.onboarding.demo.stage import Stage
 from bot.onboarding.demo.story import Scene, story
 from bot.reconcile.mirrors import open_mirrors

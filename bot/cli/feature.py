@@ -13,7 +13,7 @@ from bot.check.trace import specified_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.config.rules import configured
-from bot.model.workflows import Detection, Workflow
+from bot.model.specs.workflows import Detection, Workflow
 from bot.onboarding import features as scaffolding
 from bot.onboarding.init import ignore_warnings
 from bot.policy.gates.workflow_detection import ceremony, detect

@@ -13,7 +13,7 @@ from bot.check.trace import trace_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.model.errors import UsageError
-from bot.model.tracing import CaseResults, FeatureTrace, TracedRequirement
+from bot.model.specs.tracing import CaseResults, FeatureTrace, TracedRequirement
 from bot.render.escape import plain
 from bot.render.trace import trace_csv, trace_json, trace_markdown, trace_text
 

@@ -16,7 +16,7 @@ from bot.ledger.local import FETCH_ADVICE, author_events
 from bot.model.change import Change
 from bot.model.errors import UsageError
 from bot.model.files import Commit
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.policy.trust.backtest import replay
 from bot.policy.trust.levels import everyone, trust_of
 from bot.render.backtest import backtest_json, backtest_text

@@ -12,17 +12,18 @@ from bot.formats.text import text_of_blob
 from bot.model.errors import FileError
 from bot.model.files import Blob, FileKind, Tree, text_of
 from bot.model.limits import MB
+from bot.model.regex import regex
 
 LOCATIONS = (".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS")
 GITHUB_LIMIT = 3 * MB
 
 _LONGEST_PATH = 4_096
-_FIELD = re.compile(r"(?:\\.|[^\s\\])+")
-_COMMENT = re.compile(r"(?:^|\s)#")
+_FIELD = regex(r"(?:\\.|[^\s\\])+")
+_COMMENT = regex(r"(?:^|\s)#")
 _ANY_FOLDERS = "(?:.*/)?"
-_HANDLE = re.compile(r"@([\w-]+(?:/[\w.-]+)?)", re.ASCII)
-_EMAIL = re.compile(r"[^@\s]+@[\w.-]+")
-_PIECE = re.compile(r"\*+|\\?.")
+_HANDLE = regex(r"@([\w-]+(?:/[\w.-]+)?)", re.ASCII)
+_EMAIL = regex(r"[^@\s]+@[\w.-]+")
+_PIECE = regex(r"\*+|\\?.")
 
 
 @dataclass(frozen=True)

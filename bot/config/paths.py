@@ -7,14 +7,15 @@ from itertools import pairwise
 from bot.config.globs import matcher
 from bot.config.settings import Settings
 from bot.config.steering import SteeringKind, steering_kinds
-from bot.model.dependencies import REQUIREMENTS_FILE, LockFile
+from bot.model.evidence.dependencies import REQUIREMENTS_FILE, LockFile
+from bot.model.regex import regex
 
 __all__ = ["PathKinds", "matcher"]
 
 
 def _named(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern that matches from the start of any part of a path, in any case."""
-    return re.compile(rf"(?:^|/)(?:{pattern})", re.VERBOSE | re.IGNORECASE)
+    return regex(rf"(?:^|/)(?:{pattern})", re.VERBOSE | re.IGNORECASE)
 
 
 _TEST = _named(r"""
@@ -58,12 +59,13 @@ _PROTECTED = _named(r"""
     ^\.github(?:/|$) | ^\.morph(?:$|/(?!features/)) | CODEOWNERS$
     | (?:AGENTS?|CLAUDE|GEMINI|QWEN)(?:\.local|\.override)?\.md$ | copilot-instructions\.md$ | [^/]+\.instructions\.md$
     | \.(?:cursorrules|windsurfrules|clinerules|roorules|mcp\.json|aider\.conf\.yml|goosehints)$ | opencode\.jsonc?$
-    | \.(?:agents|claude|codex|cursor|gemini|windsurf|clinerules|roo|junie|amazonq)(?:/|$) | \.specify(?:$|/(?!feature\.json$))
+    | \.(?:agents|claude|codex|cursor|gemini|windsurf|clinerules|roo|junie|amazonq)(?:/|$)
+    | \.specify(?:$|/(?!feature\.json$))
     | \.(?:agent|augment|continue|kilocode|opencode|openhands|qwen|trae)(?:/|$)
     | \.kiro/(?!specs/) | ^openspec/(?:project\.md|config\.ya?ml|schemas/)
 """)
 _SAMPLE_DATA = _named(r"(?:fixtures|__fixtures__|test[-_]?data|__snapshots__|node_modules)/")
-_SENSITIVE_WORDS = re.compile(
+_SENSITIVE_WORDS = regex(
     r"""o?auth[nz2]?|oauth2|authenticat\w+|authori[sz]\w+|log[io]n|signin|sso|saml|oidc|jwt|mfa|passw(?:or)?ds?
     |webauthn|passkeys?|t?otp|twofactor|signup|identity|sessions?|csrf|xsrf|cors|iam|bcrypt|hmac
     |(?:api|private|signing)keys?|(?:access|refresh|bearer)tokens?|accesscontrol
@@ -71,7 +73,7 @@ _SENSITIVE_WORDS = re.compile(
     |payments?|billing|checkout|stripe|paypal|refunds?|migrations?|migrate|alembic|flyway|liquibase""",
     re.VERBOSE,
 )
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 
 @dataclass(frozen=True)

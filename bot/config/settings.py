@@ -24,9 +24,9 @@ from bot.config.modes import THRESHOLDS, Mode, Thresholds
 from bot.config.spelling import Approver, Glob, Login, Name, Regex, normal_login
 from bot.model.findings import Severity
 from bot.model.gates import Gate
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import Level
 from bot.model.limits import LAYOUT_ENTRIES
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import Level
 
 CONFIG_PATH = ".morph/config.yml"
 

@@ -10,9 +10,10 @@ from pydantic import AfterValidator
 
 from bot.config.globs import matcher
 from bot.model.limits import PATTERN_LENGTH
+from bot.model.regex import regex
 
-_LOGIN = re.compile(r"[a-z0-9][a-z0-9_-]*(?:\[bot\])?")
-_TEAM = re.compile(r"[a-z0-9][a-z0-9_-]*/[a-z0-9_.-]+")
+_LOGIN = regex(r"[a-z0-9][a-z0-9_-]*(?:\[bot\])?")
+_TEAM = regex(r"[a-z0-9][a-z0-9_-]*/[a-z0-9_.-]+")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:

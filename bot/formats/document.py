@@ -1,18 +1,18 @@
 """The plain values of a YAML or JSON file, and the line that each stands on."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
 from bot.model.errors import FileError
 from bot.model.limits import NESTING
+from bot.model.regex import regex
 
 Key = str | int
 Keys = tuple[Key, ...]
 TOO_DEEP = f"This is nested more than {NESTING} levels deep. Flatten it."
 
-_WORDS = re.compile(r"(?=.{1,40}$)(?:[A-Z]{0,10}[a-z]{0,20}\d{0,4}(?:[-_./ @\[\]]|$)|[A-Z]?[a-z]{2,20}(?=[A-Z]))++")
+_WORDS = regex(r"(?=.{1,40}$)(?:[A-Z]{0,10}[a-z]{0,20}\d{0,4}(?:[-_./ @\[\]]|$)|[A-Z]?[a-z]{2,20}(?=[A-Z]))++")
 
 
 @dataclass(frozen=True)

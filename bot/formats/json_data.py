@@ -1,7 +1,6 @@
 """Reads JSON into a Document."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cache
@@ -10,8 +9,9 @@ from typing import Any
 from bot.formats.document import TOO_DEEP, Document, Key, Keys, number_or_text, repeated
 from bot.model.errors import FileError
 from bot.model.limits import NESTING
+from bot.model.regex import regex
 
-JSON_TOKEN = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|[^\s\ufeff,:"\[\]{}]++')
+JSON_TOKEN = regex(r'"(?:[^"\\\n]++|\\.)*+"?|[\[\]{}]|[^\s\ufeff,:"\[\]{}]++')
 """Matches a string, a bracket, a number or a constant. Commas and colons are passed over."""
 
 

@@ -10,11 +10,12 @@ import yaml
 from bot.formats.document import TOO_DEEP, Document, Key, Keys, number_or_text, repeated
 from bot.model.errors import FileError
 from bot.model.limits import DOCUMENT_BYTES, NESTING
+from bot.model.regex import regex
 
 LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
-_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
-_NO_BREAK_SPACE = re.compile(r"^[ -]*+(?:[\w./-]++:)?\xa0", re.MULTILINE)
+_NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")
+_NO_BREAK_SPACE = regex(r"^[ -]*+(?:[\w./-]++:)?\xa0", re.MULTILINE)
 _QUOTE_IT = "Put a value that starts with `@`, `*`, `!`, `%` or a backtick in quotes."
 _UNTAGGED = "untagged"
 _TEXT_TAG = "tag:yaml.org,2002:str"

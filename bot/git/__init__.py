@@ -1,1 +1,1 @@
-"""Repositories, trees and remotes. The only importer of GitPython."""
+"""Repositories, trees and remotes. The only package that runs git."""

@@ -2,7 +2,6 @@
 
 import base64
 import os
-import re
 from collections.abc import Collection, Mapping
 from concurrent.futures import Executor, Future, wait
 from dataclasses import dataclass, field
@@ -11,11 +10,12 @@ from pathlib import Path
 from bot.git.process import GitProcess
 from bot.git.repo import IDENTITY, Repo, blobs_of
 from bot.model.errors import GitError
+from bot.model.regex import regex
 
 DEPTH = 50
 _ALL = 2**31 - 1
-_GONE = re.compile(r"couldn't find remote ref|not our ref|unadvertised object|no such remote ref")
-_LOST_RACE = re.compile(
+_GONE = regex(r"couldn't find remote ref|not our ref|unadvertised object|no such remote ref")
+_LOST_RACE = regex(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|already exists"
 )
 

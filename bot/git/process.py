@@ -2,25 +2,28 @@
 
 import logging
 import os
+import subprocess
 import tempfile
 import time
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from bot.model.errors import GitError
-
-# Without this, GitPython's import fails with a page of advice when git is missing; `_start` says it in a line.
-os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-
-from git import Git, GitCommandNotFound
 
 _log = logging.getLogger(__name__)
 
 _MOST_LOGGED_ARGUMENTS = 14
-_ALWAYS = {"GIT_LITERAL_PATHSPECS": "1", "GIT_TERMINAL_PROMPT": "0", "GIT_NO_REPLACE_OBJECTS": "1"}
+_ALWAYS = {
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    # Some of git's messages are read, so they must not be translated.
+    "LANGUAGE": "C",
+    "LC_ALL": "C",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +54,7 @@ class GitProcess:
     def stream(self, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
         started = time.perf_counter()
         process = self._start(args, stdin)
+        assert process.stdout is not None
         try:
             yield process.stdout
         finally:
@@ -58,21 +62,29 @@ class GitProcess:
             process.communicate()
             _log_call(args, "read", started)
 
-    def _start(self, args: tuple[str, ...], stdin: bytes) -> Any:
+    def _start(self, args: tuple[str, ...], stdin: bytes) -> subprocess.Popen[bytes]:
         if not stdin:
-            return self._execute(args, None)
+            return self._execute(args, subprocess.DEVNULL)
         # A file, unlike a pipe, cannot fill up while git waits for its output to be read.
         with tempfile.TemporaryFile() as source:
             source.write(stdin)
             source.seek(0)
             return self._execute(args, source)
 
-    def _execute(self, args: tuple[str, ...], stdin: IO[bytes] | None) -> Any:
-        git: Any = Git(self.folder)
+    def _execute(self, args: tuple[str, ...], stdin: IO[bytes] | int) -> subprocess.Popen[bytes]:
         try:
-            return git.execute(["git", *args], istream=stdin, as_process=True, env={**_ALWAYS, **self.environment})
-        except GitCommandNotFound as error:
-            raise GitError("git is not installed, or not on PATH.") from error
+            return subprocess.Popen(
+                ["git", *args],
+                cwd=self.folder,
+                env={**os.environ, **_ALWAYS, **self.environment},
+                stdin=stdin,
+                stdout=subprocess.PIPE,
+                stderr=subprocess.PIPE,
+            )
+        except (FileNotFoundError, NotADirectoryError) as error:
+            if error.filename == "git":
+                raise GitError("git is not installed, or not on PATH.") from error
+            raise GitError(f"{self.folder} is not a folder.") from error
 
 
 def _log_call(args: tuple[str, ...], outcome: str, started: float) -> None:

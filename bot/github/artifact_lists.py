@@ -5,7 +5,7 @@ from datetime import datetime, timedelta
 
 from bot.github.client import Client
 from bot.github.payloads import ArtifactPayload, parse
-from bot.model.pull import Artifact, WorkflowRun
+from bot.model.github.pull import Artifact, WorkflowRun
 
 _PAGE = 100
 _DISORDER = timedelta(minutes=1)

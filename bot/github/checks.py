@@ -1,11 +1,11 @@
 """Turns a commit's check suites and statuses into the results that count."""
 
-import re
 from collections.abc import Iterable, Sequence
 from urllib.parse import unquote
 
 from bot.github.nodes import CheckNode, RollupCheckNode, RollupNode, RunNode, StatusNode, SuiteNode
-from bot.model.pull import Check, Ci, Conclusion, Status, WorkflowRun
+from bot.model.github.pull import Check, Ci, Conclusion, Status, WorkflowRun
+from bot.model.regex import regex
 
 SuiteWithChecks = tuple[SuiteNode, Sequence[CheckNode]]
 
@@ -15,7 +15,7 @@ _CONCLUSIONS = {
     "NEUTRAL": Conclusion.SKIPPED,
     "CANCELLED": Conclusion.CANCELLED,
 }
-_WORKFLOW_FILE = re.compile(r"/actions/workflows/([^/]+\.ya?ml)$")
+_WORKFLOW_FILE = regex(r"/actions/workflows/([^/]+\.ya?ml)$")
 
 
 def ci_from_suites(statuses: Iterable[StatusNode], suites: Iterable[SuiteWithChecks]) -> Ci:

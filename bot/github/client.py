@@ -20,6 +20,7 @@ from bot.github.allowance import GRAPHQL, RESERVE, REST, Allowance
 from bot.github.connection import Connection
 from bot.github.replies import HttpReply, Json
 from bot.model.errors import HostError, LimitError, RateLimitError
+from bot.model.regex import regex
 
 _log = logging.getLogger(__name__)
 
@@ -30,7 +31,7 @@ _PAUSES = (0.25, 1.0)
 _LONGEST_WAIT = 60
 """For a rate limit to pass, in all, on one read."""
 _PROSE_FIELDS = ("body", "description", "message", "title")
-_NEXT_PAGE = re.compile(r'<([^<>]*)>; rel="next"')
+_NEXT_PAGE = regex(r'<([^<>]*)>; rel="next"')
 
 
 class Client:

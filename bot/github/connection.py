@@ -6,9 +6,10 @@ from dataclasses import dataclass, field
 from typing import Self
 
 from bot.model.errors import UsageError
+from bot.model.regex import regex
 
 _PUBLIC = "https://github.com"
-_URL = re.compile(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?(/[\w./-]*)?")
+_URL = regex(r"https?://([\w.-]+|\[[\da-fA-F:]+\])(:(?P<port>\d{1,5}))?(/[\w./-]*)?")
 
 
 @dataclass(frozen=True, slots=True)

@@ -15,9 +15,9 @@ from bot.github.payloads import parse
 from bot.github.replies import Json, UnknownFieldError
 from bot.model import limits
 from bot.model.errors import HostError
-from bot.model.host import LEDGER_BRANCH
-from bot.model.people import Access
-from bot.model.pull import Ci, Glance, Pull, Repository
+from bot.model.github.host import LEDGER_BRANCH
+from bot.model.github.people import Access
+from bot.model.github.pull import Ci, Glance, Pull, Repository
 
 _LEDGER = f"refs/heads/{LEDGER_BRANCH}"
 _GLANCES_PER_PAGE = 50

@@ -16,9 +16,9 @@ from bot.github.graph import Graph
 from bot.github.payloads import Model, parse
 from bot.github.replies import Json
 from bot.model.errors import HostError, LimitError, RateLimitError
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import GHOST, Access, Person
-from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import GHOST, Access, Person
+from bot.model.github.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
 
 _ACCESS = {"admin": Access.ADMIN, "write": Access.WRITE, "read": Access.READ, "none": Access.READ}
 _HIDDEN = (403, 404)
@@ -31,7 +31,7 @@ _MAY_NOT_APPROVE = (
 
 
 class GitHub:
-    """`bot.model.host.Host` says what each method promises."""
+    """`bot.model.github.host.Host` says what each method promises."""
 
     def __init__(self, connection: Connection, sleep: Callable[[float], None] = time.sleep) -> None:
         self.client = Client(connection, sleep)

@@ -6,7 +6,7 @@ from typing import TypeVar
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from bot.model.errors import HostError
-from bot.model.people import Person
+from bot.model.github.people import Person
 
 Model = TypeVar("Model", bound=BaseModel)
 

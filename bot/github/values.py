@@ -10,9 +10,9 @@ from bot.github.payloads import parse
 from bot.github.replies import Json
 from bot.model.errors import HostError
 from bot.model.findings import digest_of
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import GHOST, Access, Person
-from bot.model.pull import (
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import GHOST, Access, Person
+from bot.model.github.pull import (
     HIDDEN_TEAM,
     Comment,
     Glance,

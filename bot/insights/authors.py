@@ -9,7 +9,7 @@ from bot.config.settings import Settings
 from bot.insights.history import History
 from bot.insights.period import Period
 from bot.model.events import Reverted, Scored
-from bot.model.people import Level, Person
+from bot.model.github.people import Level, Person
 from bot.model.trust import Trust
 from bot.model.wording import counted, percent
 from bot.policy.trust.levels import WINDOW, trust_of

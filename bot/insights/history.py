@@ -7,8 +7,8 @@ from datetime import datetime
 from bot.insights.audit import AuditEntry
 from bot.insights.pulls import PullRecord
 from bot.model.events import FeatureNote, Reverted, Scored
-from bot.model.features import Phase
 from bot.model.runs import Run
+from bot.model.specs.features import Phase
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,9 +11,9 @@ from bot.insights.lessons import CASES_FOR_A_STANDARD, Lesson, LessonKind
 from bot.insights.pulls import PullRecord
 from bot.insights.threads import LOW_EFFICIENCY, efficiency_of
 from bot.model.events import Reverted
-from bot.model.features import Feature
 from bot.model.gates import Gate
 from bot.model.runs import Role, Run, RunStatus, TurnOutcome
+from bot.model.specs.features import Feature
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.specs.graph import is_finished
 

@@ -6,7 +6,7 @@ from enum import StrEnum
 
 from bot.insights.history import FeatureHistory, by_feature
 from bot.insights.pulls import PullRecord
-from bot.model.features import Feature
+from bot.model.specs.features import Feature
 from bot.specs.graph import open_work
 
 

@@ -11,8 +11,8 @@ from bot.insights.turns import CurrentTurn, TimeSpent, current_turn, time_spent
 from bot.model.commands import Verb
 from bot.model.events import Checked, Closed, Decided, Event, FeatureNote, Obeyed, Seen
 from bot.model.gates import APPROVABLE, Gate
-from bot.model.people import Person
-from bot.model.workflows import Workflow
+from bot.model.github.people import Person
+from bot.model.specs.workflows import Workflow
 from bot.policy.event_history import every, latest, loop_of
 
 

@@ -12,7 +12,7 @@ from bot.insights.period import Period
 from bot.insights.progress import FeatureProgress, progress_of
 from bot.insights.project import ProjectStats, project_stats
 from bot.insights.threads import ThreadStats, thread_stats
-from bot.model.features import Feature
+from bot.model.specs.features import Feature
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,7 +12,7 @@ from bot.formats.secrets.masking import masked_json
 from bot.ledger.json_lines import read_lines
 from bot.model.errors import FileError, LedgerError
 from bot.model.events import AuthorEvent, Claimed, Event, Objected, ObjectionLifted
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 
 VERSION = 1
 PULLS, AUTHORS = "pulls", "authors"

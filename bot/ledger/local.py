@@ -8,7 +8,7 @@ from bot.model.errors import LedgerError
 from bot.model.events import Decided, Event
 from bot.model.files import Blob
 from bot.model.gates import Gate, State
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 from bot.model.limits import REPORT_BYTES
 
 FETCH_ADVICE = f"git fetch origin {LEDGER_BRANCH}:refs/remotes/origin/{LEDGER_BRANCH}"

@@ -9,7 +9,7 @@ from bot.ledger.format import AUTHORS, PULLS, decode, encode, path_of
 from bot.ledger.local import content_of
 from bot.model.errors import GitError, LedgerError
 from bot.model.events import Event
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 from bot.model.limits import REPORT_BYTES
 
 _ATTEMPTS = 40

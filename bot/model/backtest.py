@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from bot.model.evidence.risk import Hindsight, RiskLevel
 from bot.model.files import Commit
 from bot.model.findings import Finding
-from bot.model.people import Person
-from bot.model.risk import Hindsight, RiskLevel
+from bot.model.github.people import Person
 from bot.model.trust import Trust
 
 

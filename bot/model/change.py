@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from bot.model.dependencies import Dependencies
-from bot.model.features import FeatureChange
+from bot.model.evidence.dependencies import Dependencies
+from bot.model.evidence.risk import Footprint
 from bot.model.files import Commit, FileChange
 from bot.model.findings import Finding
-from bot.model.requirements import SpecChanges
-from bot.model.risk import Footprint
+from bot.model.specs.features import FeatureChange
+from bot.model.specs.requirements import SpecChanges
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from enum import StrEnum
 from fractions import Fraction
 
 from bot.model.gates import Gate
-from bot.model.workflows import Workflow
+from bot.model.specs.workflows import Workflow
 
 
 class Verb(StrEnum):

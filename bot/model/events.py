@@ -7,16 +7,16 @@ from fractions import Fraction
 from typing import Literal
 
 from bot.model.commands import Command
-from bot.model.coverage import ChangeCoverage
-from bot.model.features import Layout, Phase
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.proof import Proof
+from bot.model.evidence.reports import CaseCounts
 from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
-from bot.model.people import Level, Person
-from bot.model.proof import Proof
-from bot.model.reports import CaseCounts
-from bot.model.requirements import RequirementNote, SpecClaim
+from bot.model.github.people import Level, Person
+from bot.model.specs.features import Layout, Phase
+from bot.model.specs.requirements import RequirementNote, SpecClaim
+from bot.model.specs.workflows import Workflow
 from bot.model.turns import Turn
-from bot.model.workflows import Workflow
 
 Action = Literal["merge", "enqueue", "dispatch", "implement", "review", "request", "update"]
 

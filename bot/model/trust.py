@@ -5,7 +5,7 @@ from datetime import datetime
 from fractions import Fraction
 
 from bot.model.gates import Gate
-from bot.model.people import Level, Person
+from bot.model.github.people import Level, Person
 
 _APPROVED_AT = {
     Level.LOW: (),

@@ -4,20 +4,20 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from bot.model.change import Change
-from bot.model.coverage import ChangeCoverage
-from bot.model.dependencies import DependencyChange
-from bot.model.features import Feature, Phase
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.dependencies import DependencyChange
+from bot.model.evidence.proof import Proof
+from bot.model.evidence.reports import CaseCounts
+from bot.model.evidence.risk import Risk
 from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
-from bot.model.people import Person
-from bot.model.proof import Proof
-from bot.model.reports import CaseCounts
-from bot.model.requirements import RequirementChange
+from bot.model.github.people import Person
 from bot.model.review import Spot
-from bot.model.risk import Risk
+from bot.model.specs.features import Feature, Phase
+from bot.model.specs.requirements import RequirementChange
+from bot.model.specs.workflows import Detection
 from bot.model.trust import Trust
 from bot.model.turns import Party, Turn
-from bot.model.workflows import Detection
 
 
 @dataclass(frozen=True, slots=True)

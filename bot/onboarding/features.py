@@ -1,7 +1,6 @@
 """Creates, advances and archives features in a user's folder. Only a living spec is ever overwritten."""
 
 import os
-import re
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass
@@ -11,12 +10,13 @@ from pathlib import Path
 from bot.check.feature_status import FeatureStatus, ProjectFiles
 from bot.check.features import FeatureFinder, findings_of
 from bot.model.errors import FileError, MorphError, UsageError
-from bot.model.features import Convention, DocumentRole, Feature, Layout, Phase
 from bot.model.files import Blob
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.regex import regex
 from bot.model.rules.spec import INVALID_DELTA, UNREADABLE
+from bot.model.specs.features import Convention, DocumentRole, Feature, Layout, Phase
+from bot.model.specs.workflows import Workflow
 from bot.model.wording import listed
-from bot.model.workflows import Workflow
 from bot.onboarding.skeletons import skeleton
 from bot.specs.feature import feature_of
 from bot.specs.folder import OPENSPEC_METADATA, Folder, content_of
@@ -26,9 +26,9 @@ from bot.specs.openspec.archive import applied, content_faults, delta_files, is_
 from bot.specs.phases import can_move, phase_of
 from bot.specs.places import FeaturePlace
 
-_NAME = re.compile(r"[^\W_](?:\.?[\w-]){0,79}")
-_NUMBER = re.compile(r"(\d{8}-\d{6}|\d+)-(.+)")
-_DATED = re.compile(r"\d{4}-\d\d-\d\d-")
+_NAME = regex(r"[^\W_](?:\.?[\w-]){0,79}")
+_NUMBER = regex(r"(\d{8}-\d{6}|\d+)-(.+)")
+_DATED = regex(r"\d{4}-\d\d-\d\d-")
 _DIGITS_IN_NUMBER = {Layout.SPECKIT: 3, Layout.GSD: 2}
 _HOW_TO_APPROVE = "Merge it, or get `/morph approve {gate}` on its pull request and fetch the ledger."
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.config.settings import CONFIG_PATH
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
-from bot.model.proof import PROVE_WORKFLOW
+from bot.model.evidence.proof import PROVE_WORKFLOW
 from bot.onboarding.installed_workflows import DECIDER_PATH, SIGNAL_PATH, needs_signal
 from bot.onboarding.location import action_location, origin_of
 from bot.onboarding.setup import Setup

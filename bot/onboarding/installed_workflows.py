@@ -9,6 +9,7 @@ from bot.formats.text import too_large
 from bot.model.errors import FileError
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.regex import regex
 from bot.policy.ci.filters import is_selected
 from bot.policy.ci.workflow_files import (
     WORKFLOWS_FOLDER,
@@ -26,7 +27,7 @@ DECIDER_PATH = f"{WORKFLOWS_FOLDER}/morph.yml"
 SIGNAL_PATH = f"{WORKFLOWS_FOLDER}/morph-signal.yml"
 
 _APP_TOKEN = "actions/create-github-app-token@"
-_DEPLOYS = re.compile(r"deploy|release|publish", re.IGNORECASE)
+_DEPLOYS = regex(r"deploy|release|publish", re.IGNORECASE)
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ from urllib.parse import unquote, urlsplit
 
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
+from bot.model.regex import regex
 
 PUBLIC_HOST = "github.com"
 
-_ACTION = re.compile(r"[A-Za-z0-9][\w-]*/[\w.-]+(?:/[\w./-]+)?@\w[\w./+-]*", re.ASCII)
-_REMOTE = re.compile(
+_ACTION = regex(r"[A-Za-z0-9][\w-]*/[\w.-]+(?:/[\w./-]+)?@\w[\w./+-]*", re.ASCII)
+_REMOTE = regex(
     r"(?:[\w+]+://)?(?:[^/@]*@)?(?P<host>[\w.-]+)(?::\d+(?=/[^/]+/[^/]))?[:/](?P<name>[\w-]+/[\w.-]+?)(?:\.git)?/?",
     re.ASCII,
 )

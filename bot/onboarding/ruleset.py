@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from bot.github.admin import Admin
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 from bot.onboarding.installed_workflows import Workflows
 from bot.policy.ci.workflow_files import read_workflow
 from bot.policy.status_names import PREFIX, SUMMARY

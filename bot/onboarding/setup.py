@@ -13,8 +13,8 @@ from bot.git.repo import Repo
 from bot.github.admin import Admin
 from bot.github.connection import Connection
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Layout
 from bot.model.files import Tree
+from bot.model.specs.features import Layout
 from bot.onboarding.installed_workflows import Workflows, read_workflows
 from bot.onboarding.location import PUBLIC_HOST, default_branch, origin_of
 

@@ -1,6 +1,6 @@
 """The documents that `morph feature` starts. Each comment says what to write in its place."""
 
-from bot.model.features import DocumentRole, Layout
+from bot.model.specs.features import DocumentRole, Layout
 
 _PROPOSAL = """\
 ## What Changes

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 from bot.model.events import Decided
 from bot.model.gates import APPROVABLE, Gate, GateResult, State
-from bot.model.people import Access
-from bot.model.pull import Reaction
+from bot.model.github.people import Access
+from bot.model.github.pull import Reaction
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy import ledger_events, requirements

@@ -17,12 +17,12 @@ from bot.model.events import (
     Reverted,
     Scored,
 )
-from bot.model.features import FeatureChange
 from bot.model.findings import digest_of
 from bot.model.gates import APPROVABLE, Gate, GateResult, State
-from bot.model.people import Level
+from bot.model.github.people import Level
+from bot.model.specs.features import FeatureChange
+from bot.model.specs.workflows import Workflow
 from bot.model.verdict import Progress, Verdict
-from bot.model.workflows import Workflow
 from bot.policy.event_history import every, latest
 from bot.policy.gates.evaluate import gates_of
 from bot.policy.gates.inputs import GateInputs

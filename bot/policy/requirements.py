@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from bot.model.events import BaseRequirements, Claimed, Obeyed
 from bot.model.findings import digest_of
 from bot.model.gates import Gate
-from bot.model.requirements import RequirementChange, changes_between, clashes
+from bot.model.specs.requirements import RequirementChange, changes_between, clashes
 from bot.model.verdict import Overlap
 from bot.model.wording import listed
 from bot.policy.approvals.same_content import came_before, newest_id

@@ -9,10 +9,10 @@ from bot.config.codeowners import CodeOwners
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.events import AuthorEvent, Event, Obeyed, PullEvent, Refused, Seen, SharedEvent
-from bot.model.line_changes import LineChanges
-from bot.model.people import Access, Person
-from bot.model.pull import Ci, Pull
-from bot.model.requirements import RequirementNote
+from bot.model.evidence.line_changes import LineChanges
+from bot.model.github.people import Access, Person
+from bot.model.github.pull import Ci, Pull
+from bot.model.specs.requirements import RequirementNote
 from bot.policy.ci.workflow_files import WorkflowFile
 from bot.policy.commands.collect import WrittenCommand, written_commands
 from bot.policy.event_history import every

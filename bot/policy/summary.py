@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.model.commands import Command
 from bot.model.events import Obeyed
 from bot.model.gates import GateResult, State
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 from bot.model.turns import Party
 from bot.policy.commands.answer import Postponed
 from bot.policy.commands.in_force import CommandsInForce

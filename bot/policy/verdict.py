@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import replace
 
-from bot.model.features import FeatureChange
 from bot.model.gates import Gate, GateResult
+from bot.model.specs.features import FeatureChange
+from bot.model.specs.workflows import Detection, Workflow
 from bot.model.verdict import Progress, Verdict, Waiver
-from bot.model.workflows import Detection, Workflow
 from bot.policy.gates.evaluate import gates_of, summary_of
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.gates.workflow_detection import ceremony

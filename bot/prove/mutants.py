@@ -12,13 +12,14 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from bot.check.functions import ChangedFunction, statements_of, text_at
+from bot.model.regex import regex
 from bot.validators.languages import Language
 
 _OWN_SCOPES = frozenset(
     {"function_definition", "lambda", "class_definition", "lambda_expression", "local_function_statement"}
     | {"function_declaration", "function_expression", "arrow_function", "method_definition", "generator_function"}
 )
-_TRUTH_TESTS = re.compile(r"(?:[Tt]rue|[Ff]alse)$|not |!|(?:bool|any|all|isinstance|Boolean)\(")
+_TRUTH_TESTS = regex(r"(?:[Tt]rue|[Ff]alse)$|not |!|(?:bool|any|all|isinstance|Boolean)\(")
 _COMPARISONS = ("==", "!=", "===", "!==", "<", ">", "<=", ">=", "instanceof")
 
 

@@ -15,9 +15,9 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
+from bot.model.evidence.proof import ALREADY_FAILING, MOST_FUNCTIONS, NO_SOURCE, NO_TESTS, FunctionProof, Proof
 from bot.model.files import FileChange, FileKind, Version
 from bot.model.limits import PROJECT_BYTES
-from bot.model.proof import ALREADY_FAILING, MOST_FUNCTIONS, NO_SOURCE, NO_TESTS, FunctionProof, Proof
 from bot.prove.copies import Checkout, ProjectCopy
 from bot.prove.experiment import Breakage, Experiment, Observation, OldSource
 from bot.prove.reach import SourceAreas

@@ -1,16 +1,16 @@
 """Groups source files into the areas that are installed or built as one, and tells which of them the tests name."""
 
 import posixpath
-import re
 from functools import cached_property
 from pathlib import PurePosixPath
 
 from bot.config.paths import PathKinds
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 from bot.prove.copies import Checkout
 from bot.validators.languages import language_of, suffix_of
 
-_WORD = re.compile(rb"\w+")
+_WORD = regex(rb"\w+")
 _COMMON_NAMES = frozenset({"src", "lib", "main", "java", "__init__"})
 
 

@@ -11,9 +11,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 from bot.check.functions import ChangedFunction
 from bot.check.reports.archives import DAMAGE, Budget, damaged, files_in
 from bot.model.errors import FileError
+from bot.model.evidence.proof import MOST_FUNCTIONS, REASONS, FunctionProof, Proof
 from bot.model.files import text_of
 from bot.model.limits import MB
-from bot.model.proof import MOST_FUNCTIONS, REASONS, FunctionProof, Proof
 
 PROOF_BYTES = 1 * MB
 _NOT_LISTED = "the report does not list it"

@@ -13,6 +13,7 @@ from typing import Protocol, TypeVar
 
 from bot.check.reports import count_files
 from bot.check.reports.local_files import stamped_reports
+from bot.model.regex import regex
 from bot.prove.copies import Overrides, ProjectCopy
 
 log = logging.getLogger(__name__)
@@ -21,12 +22,12 @@ Answer = TypeVar("Answer")
 
 _HANG_FACTOR = 3
 _HANG_MARGIN_SECONDS = 10
-_COVERAGE_TOO_LOW = re.compile(
+_COVERAGE_TOO_LOW = regex(
     r"Coverage failure: total of|Required test coverage of \S+ not reached|coverage threshold for \w+ \(\S+\) not met"
     r"|Coverage for \w+ \(\S+\) does not meet|Coverage checks have not been met|coverage is below the specified"
 )
-_A_TEST_FAILED = re.compile(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:not ok|FAILED|Failed!)", re.MULTILINE)
-_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
+_A_TEST_FAILED = regex(r"\b[1-9]\d* (?:failed|failing|errors?)\b|^(?:not ok|FAILED|Failed!)", re.MULTILINE)
+_COLOUR = regex(r"\x1b\[[0-9;]*m")
 
 
 class EndedProcess(Protocol):

@@ -12,14 +12,14 @@ from bot.check.reports import Budget, count_archive, sarif_findings, total
 from bot.check.reports.added_lines import on_added_lines
 from bot.check.reports.reruns import current_artifacts
 from bot.config.paths import PathKinds
-from bot.model.coverage import ChangeCoverage
 from bot.model.errors import FileError, HostError, LimitError
 from bot.model.events import Reported
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.proof import PROVE_WORKFLOW, Proof
+from bot.model.evidence.reports import CaseCounts
 from bot.model.findings import Finding
+from bot.model.github.pull import Artifact
 from bot.model.limits import REPORT_BYTES
-from bot.model.proof import PROVE_WORKFLOW, Proof
-from bot.model.pull import Artifact
-from bot.model.reports import CaseCounts
 from bot.model.rules.security import NOT_CHECKED
 from bot.policy.ci.reports import runs_of
 from bot.policy.snapshot import Snapshot

@@ -9,8 +9,8 @@ from bot.config.load import load_settings
 from bot.config.settings import Settings
 from bot.git.mirror import DEPTH, Mirror
 from bot.model.errors import FileError, LimitError
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Commit
-from bot.model.line_changes import LineChanges
 from bot.policy.merge.stale_base import MOST_COMMITS_BEHIND
 from bot.policy.snapshot import BaseMovement
 from bot.reconcile.git_reader import PullCode

@@ -17,13 +17,13 @@ from bot.git.tree import GitTree
 from bot.model.change import Change, Intent
 from bot.model.errors import FileError, LimitError
 from bot.model.events import Seen
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Commit, Tree, Version
 from bot.model.gates import APPROVABLE, State
+from bot.model.github.pull import Pull
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.line_changes import LineChanges
-from bot.model.pull import Pull
-from bot.model.requirements import RequirementNote
 from bot.model.rules.config import BROKEN_CONFIG
+from bot.model.specs.requirements import RequirementNote
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy.approvals.groups import asks_owners

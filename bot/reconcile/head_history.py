@@ -7,8 +7,8 @@ from bot.check.line_changes import lines_of
 from bot.git.mirror import Mirror
 from bot.model.errors import LimitError
 from bot.model.events import Seen
+from bot.model.github.pull import Pull
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.pull import Pull
 from bot.model.rules.security import SECRET
 from bot.policy.approvals.same_content import Comparison
 from bot.policy.approvals.since_approval import FileVersions, authors_diff, authors_edits

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from bot.git.mirror import Mirror, Remote
 from bot.model.errors import GitError
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 
 
 def head_ref(number: int) -> str:

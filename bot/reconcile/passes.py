@@ -10,8 +10,8 @@ from typing import assert_never
 from bot.model.errors import HostError, LedgerError, MorphError
 from bot.model.events import Claimed, Event
 from bot.model.gates import State
-from bot.model.people import Access
-from bot.model.pull import Pull
+from bot.model.github.people import Access
+from bot.model.github.pull import Pull
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy.approvals.review_requests import candidates_in, choose_reviewers

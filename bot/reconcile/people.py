@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from concurrent.futures import Future
 from dataclasses import replace
 
-from bot.model.people import Access, Person
+from bot.model.github.people import Access, Person
 from bot.policy.approvals import questions
 from bot.policy.snapshot import Directory, Snapshot
 from bot.reconcile.workspace import Workspace

@@ -7,7 +7,7 @@ from functools import partial
 
 from bot.model.errors import HostError
 from bot.model.gates import State
-from bot.model.pull import Conclusion, Pull, Reaction, Status
+from bot.model.github.pull import Conclusion, Pull, Reaction, Status
 from bot.model.verdict import Verdict
 from bot.policy.ci.results import results_of
 from bot.reconcile.snapshot_reader import own_comments

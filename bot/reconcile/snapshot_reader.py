@@ -8,8 +8,8 @@ from bot.formats.secrets.masking import masked
 from bot.ledger.format import author_path, claim_paths, objection_paths, pull_path
 from bot.model.events import Event, Lost, Obeyed, Seen
 from bot.model.gates import State
+from bot.model.github.pull import Comment, Pull, Push
 from bot.model.limits import COMMENTS
-from bot.model.pull import Comment, Pull, Push
 from bot.model.turns import Party
 from bot.policy.approvals import same_content
 from bot.policy.approvals.pushers import attributions, time_of_push, unattributed

@@ -11,7 +11,7 @@ from bot.ledger.format import author_path
 from bot.model.errors import MorphError, RateLimitError
 from bot.model.findings import digest_of
 from bot.model.gates import State
-from bot.model.pull import Glance, Mergeability
+from bot.model.github.pull import Glance, Mergeability
 from bot.policy.trust.reverts import new_reverts
 from bot.reconcile.git_reader import RULE_FILES
 from bot.reconcile.passes import PassResult, reconcile_pull

@@ -1,16 +1,16 @@
 """Works out which pull requests an event is about. An event only says where to look."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
 from bot.model.errors import UsageError
-from bot.model.host import Host
+from bot.model.github.host import Host
+from bot.model.regex import regex
 from bot.policy.status_names import PREFIX
 
-_QUEUE_BRANCH = re.compile(r"gh-readonly-queue/.+/pr-(\d+)-([0-9a-f]{40,64})$")
+_QUEUE_BRANCH = regex(r"gh-readonly-queue/.+/pr-(\d+)-([0-9a-f]{40,64})$")
 _REVIEW_EVENTS = ("pull_request_review", "pull_request_review_comment")
 _HARMLESS = ("success", "neutral", "skipped")
 

@@ -7,8 +7,8 @@ from typing import assert_never
 from bot.github.connection import Connection
 from bot.github.host import GitHub
 from bot.model.errors import HostError, MorphError
-from bot.model.host import Host
-from bot.model.pull import Pull, Status
+from bot.model.github.host import Host
+from bot.model.github.pull import Pull, Status
 from bot.policy.status_names import PREFIX, SUMMARY, context
 from bot.reconcile.mirrors import Mirrors
 from bot.reconcile.passes import PassResult, reconcile_pull

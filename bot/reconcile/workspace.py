@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 
 from bot.ledger.store import Ledger
-from bot.model.host import Host
+from bot.model.github.host import Host
 from bot.policy.ci.reports import OWN_WORKFLOWS
 from bot.reconcile.mirrors import Mirrors
 

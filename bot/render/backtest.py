@@ -8,7 +8,7 @@ from fractions import Fraction
 from typing import Any
 
 from bot.model.backtest import Backtest, Replayed, Tally
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.model.trust import Trust
 from bot.model.wording import counted, listed, percent
 from bot.policy.trust.backtest import tally

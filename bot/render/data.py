@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from bot.model.reports import CaseCounts
-from bot.model.risk import Risk
+from bot.model.evidence.reports import CaseCounts
+from bot.model.evidence.risk import Risk
 from bot.model.verdict import Verdict
 from bot.render.evidence import coverage_json, proof_json
 from bot.render.features import feature_json

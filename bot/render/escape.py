@@ -3,12 +3,13 @@
 import re
 
 from bot.formats.secrets.masking import masked
+from bot.model.regex import regex
 
-_INVISIBLE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
-_RUNNER_COMMAND = re.compile(r"^(\s*:)(?=:)|(##)(?=\[)")
-_PUNCTUATION = re.compile(r"[\\`*_\[\]|~$]")
+_INVISIBLE = regex(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+_RUNNER_COMMAND = regex(r"^(\s*:)(?=:)|(##)(?=\[)")
+_PUNCTUATION = regex(r"[\\`*_\[\]|~$]")
 # GitHub links mentions, issue numbers and addresses after it has undone Markdown's escapes; only a break stops it.
-_LINKABLE = re.compile(r"@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
+_LINKABLE = regex(r"@(?=\w)|#(?=\d)|\bGH(?=-\d)|:(?=//)|\bwww(?=\.)", re.IGNORECASE)
 _BREAK = "\u200b"
 
 

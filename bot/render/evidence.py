@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from bot.model.coverage import ChangeCoverage
-from bot.model.proof import NO_SOURCE, FunctionProof, Proof
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.proof import NO_SOURCE, FunctionProof, Proof
 from bot.model.wording import counted, listed, percent
 from bot.render.escape import code, plain, prose
 

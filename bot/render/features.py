@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from bot.model.features import Feature, Phase, Task, TaskStatus
 from bot.model.findings import Finding
 from bot.model.gates import Gate
-from bot.model.requirements import Requirement
+from bot.model.specs.features import Feature, Phase, Task, TaskStatus
+from bot.model.specs.requirements import Requirement
 from bot.render.escape import plain, shortened
 from bot.render.findings import finding_json
 from bot.render.requirements import requirement_json

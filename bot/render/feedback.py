@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from bot.model.evidence.reports import CaseCounts
 from bot.model.findings import Finding
-from bot.model.reports import CaseCounts
 from bot.render.escape import plain, shortened
 
 _MOST_FINDINGS = 50

@@ -4,8 +4,9 @@ import re
 from urllib.parse import quote
 
 from bot.formats.secrets.masking import masked
+from bot.model.regex import regex
 
-_WEB_ADDRESS = re.compile(r"https?://[^\s/]", re.IGNORECASE)
+_WEB_ADDRESS = regex(r"https?://[^\s/]", re.IGNORECASE)
 _LONGEST = 2_000
 
 

@@ -8,6 +8,7 @@ from urllib.parse import quote
 
 from bot.insights.lessons import LEARNED, Lesson
 from bot.insights.patterns import NO_FEATURE, LearnedPattern
+from bot.model.regex import regex
 from bot.model.wording import counted, listed
 from bot.render.escape import code, markdown, prose
 
@@ -17,8 +18,8 @@ _OPENING = """\
 `morph learn` adds to this file and never rewrites it, so edit it freely. Keep the `<!-- morph ... -->` lines: they
 are how it finds its place. To decline a standard, delete its file and leave its lines here.
 """
-_MARKER = re.compile(r"<!-- morph (pattern|proposed) (\S+) -->")
-_EVIDENCE_ITEM = re.compile(r"^- Seen in .*\n?(?:[ \t]+\S.*\n?)*", re.MULTILINE)
+_MARKER = regex(r"<!-- morph (pattern|proposed) (\S+) -->")
+_EVIDENCE_ITEM = regex(r"^- Seen in .*\n?(?:[ \t]+\S.*\n?)*", re.MULTILINE)
 _WITHOUT_FEATURE = "pull requests without a feature"
 _MOST_EVIDENCE = 20
 

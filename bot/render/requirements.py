@@ -1,6 +1,5 @@
 """Changes to requirements, and what a pull request delivers: as Markdown, as text and as JSON."""
 
-import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
@@ -8,13 +7,14 @@ from itertools import groupby
 from typing import Any, assert_never
 
 from bot.formats.secrets.masking import masked
-from bot.model.requirements import Edit, Requirement, RequirementChange, SpecChanges
-from bot.model.tracing import CaseResults, Citation, Delivery, TracedRequirement
+from bot.model.regex import regex
+from bot.model.specs.requirements import Edit, Requirement, RequirementChange, SpecChanges
+from bot.model.specs.tracing import CaseResults, Citation, Delivery, TracedRequirement
 from bot.model.wording import counted
 from bot.render.escape import cell, code, markdown, plain, shortened
 
 _CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_WORD = re.compile(rf"[{_CJK}] ?|[^\s{_CJK}]+ ?")
+_WORD = regex(rf"[{_CJK}] ?|[^\s{_CJK}]+ ?")
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 _CONTEXT_WORDS = 12
 _MOST_COMPARED_WORDS = 2_000

@@ -1,16 +1,15 @@
 """A verdict as commit statuses."""
 
-import re
-
 from bot.model.gates import Gate, GateResult, State
-from bot.model.pull import Status
+from bot.model.github.pull import Status
+from bot.model.regex import regex
 from bot.model.verdict import Verdict
 from bot.policy.status_names import SUMMARY, context
 from bot.render.escape import plain, shortened
 
 _OWN_STATUS = (Gate.CHECKPOINT, Gate.DESIGN, Gate.TASKS)
 _LONGEST = 140
-_FOUR_BYTES = re.compile("[\U00010000-\U0010ffff]")
+_FOUR_BYTES = regex("[\U00010000-\U0010ffff]")
 
 
 def statuses(verdict: Verdict, base_branch: str, default_branch: str) -> list[Status]:

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from click import style
 
+from bot.model.evidence.risk import Risk
 from bot.model.findings import Finding, Hop
 from bot.model.gates import State
-from bot.model.risk import Risk
 from bot.model.verdict import Progress, Verdict
 from bot.model.wording import counted, listed
 from bot.render.escape import plain

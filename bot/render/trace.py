@@ -5,7 +5,7 @@ import io
 from collections.abc import Sequence
 from typing import Any
 
-from bot.model.tracing import CaseResults, Citation, FeatureTrace, TracedRequirement
+from bot.model.specs.tracing import CaseResults, Citation, FeatureTrace, TracedRequirement
 from bot.model.wording import counted
 from bot.render.escape import cell, code, markdown, plain, shortened
 from bot.render.requirements import citation_json, citation_text, requirement_json

@@ -5,11 +5,12 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import PurePosixPath
 
-from bot.model.tracing import Citation
+from bot.model.regex import regex
+from bot.model.specs.tracing import Citation
 
-_WORD = re.compile(r"[^\W_]+")
-_PLACEHOLDER = re.compile(r"%[sdifjop#]|\$\{[^}]*\}|\$\w+|\{\w*\}")
-_SOURCE_FILE = re.compile(r"\.(?:[cm]?[jt]sx?|py|rb|php)$")
+_WORD = regex(r"[^\W_]+")
+_PLACEHOLDER = regex(r"%[sdifjop#]|\$\{[^}]*\}|\$\w+|\{\w*\}")
+_SOURCE_FILE = regex(r"\.(?:[cm]?[jt]sx?|py|rb|php)$")
 
 
 class CaseMatcher:

@@ -7,25 +7,26 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 from bot.formats.data import Document
-from bot.model.features import Task
 from bot.model.files import Blob, FileKind, text_of
 from bot.model.findings import digest_of
+from bot.model.regex import regex
+from bot.model.specs.features import Task
 from bot.specs.layouts import is_markdown
 from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.tasks.task_data import task_items
 from bot.specs.ticks import marked
 
-_FENCE_OR_BOX = re.compile(
+_FENCE_OR_BOX = regex(
     rf"\n[ \t>]*+(?:(?P<fence>`{{3,}}+(?![^\n`]*+`)|~{{3,}}+)"
     rf"|(?:[-+*]|\d{{1,9}}[.)]|#{{1,6}})[ \t]++(?P<box>{BOX})(?![(\[]))"
 )
-_COMMIT_NOTE = re.compile(r" [-(\[`]{0,2} ?(?:(?i:commit|checkpoint|sha): ?)?`?[0-9a-f]{7,40}[`)\]]{0,2}$")
-_PROGRESS = re.compile(
+_COMMIT_NOTE = regex(r" [-(\[`]{0,2} ?(?:(?i:commit|checkpoint|sha): ?)?`?[0-9a-f]{7,40}[`)\]]{0,2}$")
+_PROGRESS = regex(
     r"(?<=\|)[^\w|]{0,9}+(?:pending|planned|in progress|complete|completed|done|blocked|verified|satisfied)"
     r"(?: \([^|()]{0,40}\))?[^\w|]{0,9}+(?=\|)|^[*_]{0,2}last updated:.*",
     re.IGNORECASE,
 )
-_STATUS_LINE = re.compile(
+_STATUS_LINE = regex(
     r"^([ \t>*_-]*+status[*_]*+:)[^\w\n]*+(?:pending|to ?do|not started|in[ _-]progress|done|completed?)[^\w\n]*+$",
     re.IGNORECASE | re.MULTILINE,
 )

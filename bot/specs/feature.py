@@ -1,14 +1,14 @@
 """Reads a folder of any layout into the one model."""
 
-import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError
-from bot.model.features import DocumentRole, Feature, Layout, Passage, Task
 from bot.model.findings import digest_of
-from bot.model.workflows import Workflow
+from bot.model.regex import regex
+from bot.model.specs.features import DocumentRole, Feature, Layout, Passage, Task
+from bot.model.specs.workflows import Workflow
 from bot.specs import digests
 from bot.specs.folder import Folder, content_of
 from bot.specs.layouts import is_markdown
@@ -19,8 +19,8 @@ from bot.specs.tasks.ids import refuse_too_many
 from bot.specs.tasks.task_data import read_task_data
 from bot.specs.tasks.task_list import read_task_list
 
-_LOOKS_LIKE_A_TASK = re.compile(rb"[-*+.)] \[[ xX]\]")
-_WORKFLOW = re.compile(rf"\n\*\*Workflow(?:\*\*:|:\*\*) *({'|'.join(Workflow)})\s".encode())
+_LOOKS_LIKE_A_TASK = regex(rb"[-*+.)] \[[ xX]\]")
+_WORKFLOW = regex(rf"\n\*\*Workflow(?:\*\*:|:\*\*) *({'|'.join(Workflow)})\s".encode())
 
 
 def feature_of(folder: Folder) -> Feature:

@@ -6,8 +6,8 @@ from functools import cached_property
 
 from bot.formats.data import read_data, too_large
 from bot.model.errors import FileError
-from bot.model.features import DocumentRole, Layout
 from bot.model.files import Blob, FileKind
+from bot.model.specs.features import DocumentRole, Layout
 from bot.specs.layouts import is_plan
 from bot.specs.markdown import MarkdownBlock, blocks_of
 from bot.specs.places import FeaturePlace

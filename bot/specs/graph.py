@@ -6,7 +6,7 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, pairwise
 
 from bot.model.errors import UsageError
-from bot.model.features import Task
+from bot.model.specs.features import Task
 
 Node = str | tuple[str, str | int]
 """A piece of work by its id, or a point in time: a parent's start or end, or the end of a step.

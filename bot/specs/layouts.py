@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from posixpath import normpath
 
 from bot.config.settings import CustomLayout
-from bot.model.features import Convention, DocumentRole, Feature, Layout
+from bot.model.specs.features import Convention, DocumentRole, Feature, Layout
 
 _USUAL_ARCHIVES = ("archive", "archived", "_archive", "_archived", ".archive", "completed", "_completed", "done")
 _GSD_RECORDS = (

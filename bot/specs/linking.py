@@ -9,34 +9,35 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 
 from bot.model.change import Intent
+from bot.model.regex import regex
 from bot.specs.markdown import without_comments
 from bot.specs.places import FeaturePlace
 
-NUMBERED_NAME = re.compile(r"(\d{8}-\d{6}|\d+(?:\.\d+)?)[-_](.+)")
+NUMBERED_NAME = regex(r"(\d{8}-\d{6}|\d+(?:\.\d+)?)[-_](.+)")
 
 _NAME = r"\w(?:[\w./-]{0,200}\w)?"
-_WORD = re.compile(r"[\w./-]++")
-_LABELLED = re.compile(
+_WORD = regex(r"[\w./-]++")
+_LABELLED = regex(
     rf"(?<![\w/-])(?:features?|specs?|openspec(?: change)?)[*_]{{0,2}}"
     rf"(?: ?[:：][*_]{{0,2}} {{0,5}}[`\"'\[]?(?P<names>{_NAME}(?:`?, `?{_NAME}){{0,9}})(?P<more> [a-z])?"
     rf"|[ -](?P<number>\d{{3,8}})(?![\w-]|\.\d)| [`\"](?P<quoted>{_NAME})[`\"])",
     re.IGNORECASE,
 )
-_SCOPE = re.compile(rf"\s*+(?:\w+\(({_NAME})\)!?:|\[({_NAME})\])")
-_GSD_PLAN = re.compile(r"(\d\d(?:\.\d+)?)-\d\d")
-_NOT_THE_AUTHORS = re.compile(
+_SCOPE = regex(rf"\s*+(?:\w+\(({_NAME})\)!?:|\[({_NAME})\])")
+_GSD_PLAN = regex(r"(\d\d(?:\.\d+)?)-\d\d")
+_NOT_THE_AUTHORS = regex(
     r"^ {0,3}(```|~~~).*?(?:^ {0,3}\1|\Z)|^ {0,3}>[^\n]*|<blockquote>.*?(?:</blockquote>|\Z)", re.MULTILINE | re.DOTALL
 )
-_DENIAL = re.compile(r"\b(?:not|unrelated|unlike|no longer|out of scope|similar to)\b|n't\b", re.IGNORECASE)
-_SENTENCE = re.compile(r"\n|[.;] ")
-_CLAIM = re.compile(
+_DENIAL = regex(r"\b(?:not|unrelated|unlike|no longer|out of scope|similar to)\b|n't\b", re.IGNORECASE)
+_SENTENCE = regex(r"\n|[.;] ")
+_CLAIM = regex(
     r"\b(?:implement(?:s|ing|ation)?|complet(?:es?|ing)|finish(?:es)?|closes?|delivers?|appl(?:y|ies)|continues?"
     r"|(?:part|rest|half) of|belongs to|work (?:on|for)|the spec(?=[\]:])"
     r"|(?:tasks?|T\d+|US\d|FR-\d+|phase \d+)\)? (?:of|from|in|for))\b|^\W*(?:this )?(?:implemented|completed)\b(?! in)"
     r"|^\W*(?:for|per)\b|实现|実装",
     re.IGNORECASE,
 )
-_IN_PASSING = re.compile(
+_IN_PASSING = regex(
     r"\b(?:from|like|as (?:in|with|for)|patterns?|approach|same|since|after|before|until|based on|builds? on|see|cf"
     r"|follow(?:s|ing|-?up)?|reus\w+|us(?:es|ing)|mirror\w*|inspired|related|depends|blocked|previous|later|e\.g"
     r"|\w{2,20}ed (?:in|by|for|with))\b",

@@ -8,13 +8,14 @@ from enum import Enum, auto
 from typing import TYPE_CHECKING
 
 from bot.model.files import text_of
+from bot.model.regex import regex
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
 
-CODE_SPAN = re.compile(r"``[^`\n]*+(?:`[^`\n]++){0,9}``|`[^`\n]++`")
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_CODE_OR_COMMENT = re.compile(rf"({CODE_SPAN.pattern})|{_COMMENT.pattern}", re.DOTALL)
+CODE_SPAN = regex(r"``[^`\n]*+(?:`[^`\n]++){0,9}``|`[^`\n]++`")
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_CODE_OR_COMMENT = regex(rf"({CODE_SPAN.pattern})|{_COMMENT.pattern}", re.DOTALL)
 _QUOTED = 100
 _PART_OF_A_WORD = string.ascii_letters + string.digits + string.punctuation
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 
-from bot.model.features import DocumentRole, Feature, Phase
+from bot.model.specs.features import DocumentRole, Feature, Phase
 from bot.specs.graph import is_finished
 
 MOVES: Mapping[Phase, tuple[Phase, ...]] = {

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 
 from bot.config.paths import PathKinds, matcher
 from bot.config.settings import Settings
-from bot.model.features import Convention, Layout
+from bot.model.regex import regex
+from bot.model.specs.features import Convention, Layout
 from bot.specs.layouts import conventions_with, is_markdown
 
 _MOST_GROUPS = 3
-_DATE = re.compile(r"^\d{4}-\d\d-\d\d-(?=.)")
-_NO_PROJECT = re.compile(r"(?:^|/)(?:[._]*(?:templates?|worktrees|fixtures?)_*|[^/]*\{\{[^/]*)/", re.IGNORECASE)
-_OPENSPECS_OWN = re.compile(r"(?:^|/)openspec/(?:$|(?:archived?|schemas)/)")
-_TEMPLATE = re.compile(r"(?:0+-)?_*template_*|[._]+templates_*|\{\{.*", re.IGNORECASE)
+_DATE = regex(r"^\d{4}-\d\d-\d\d-(?=.)")
+_NO_PROJECT = regex(r"(?:^|/)(?:[._]*(?:templates?|worktrees|fixtures?)_*|[^/]*\{\{[^/]*)/", re.IGNORECASE)
+_OPENSPECS_OWN = regex(r"(?:^|/)openspec/(?:$|(?:archived?|schemas)/)")
+_TEMPLATE = regex(r"(?:0+-)?_*template_*|[._]+templates_*|\{\{.*", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True, order=True)

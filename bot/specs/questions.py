@@ -5,20 +5,21 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from bot.model.features import Passage
+from bot.model.regex import regex
+from bot.model.specs.features import Passage
 from bot.specs.markdown import MarkdownBlock
 from bot.specs.tasks.boxes import LEADING_BOX
 
 MARKER = "NEEDS CLARIFICATION"
 
-_ASKED = re.compile(
+_ASKED = regex(
     rf"\[{MARKER} ?[:：—–-] ?([^\]]{{1,500}})|[:：][*_]{{0,2}} \[?{MARKER}(?: ?[:：—–(-] ?(.{{1,500}}))?", re.IGNORECASE
 )
-_BARE = re.compile(rf"\[{MARKER}\]\W{{0,5}}$")
-_ABOUT_MARKERS = re.compile(
+_BARE = regex(rf"\[{MARKER}\]\W{{0,5}}$")
+_ABOUT_MARKERS = regex(
     r"\b(?:no|any|all|zero|each|mark\w*|resolv\w+|remain\w*)\b|没有|所有|标记|なし|解決", re.IGNORECASE
 )
-_SETTLED = re.compile(r"~~|\bRESOLVED\b|(?i:[→(]\W{0,3}resolved)")
+_SETTLED = regex(r"~~|\bRESOLVED\b|(?i:[→(]\W{0,3}resolved)")
 _EXAMPLES = {"specific question", "question", "...", "…", "具体问题"}
 
 

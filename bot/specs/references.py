@@ -5,6 +5,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.model.regex import regex
 from bot.specs.markdown import CODE_SPAN
 
 _NUMBER = r"\d{1,6}(?:\.\d{1,4}){0,5}[a-z]?"
@@ -19,7 +20,7 @@ _TASK_WORD = r"(?:(?i:tasks?|tareas?|tarefas?|tâches?|aufgaben?)|タスク|任[
 _TAG = r"(?:\[(?:P|US[^\]\n]{1,30})\] ?)"
 _BARE_NUMBER = r"\d{1,4}(?:\.\d{1,4}){1,5}[a-z]?|\d{1,4}[a-z]?(?=[.):：*]| \(P\)|$)"
 _BEFORE_A_COLON = r"[A-Z]{1,4}(?:-[A-Z]{1,6})?-?\d{1,3}(?=\*{0,2}[:：])"
-_LABEL = re.compile(
+_LABEL = regex(
     rf"{_TAG}{{0,3}}(?P<open>[*_~`\[]{{0,4}})"
     rf"(?:(?:{_TASK_WORD})?(?P<lettered>{_LETTERED})|{_TASK_WORD}(?P<named>{_NUMBER})"
     rf"|(?P<bare>{_BARE_NUMBER}|{_BEFORE_A_COLON}))"
@@ -28,34 +29,30 @@ _LABEL = re.compile(
 
 _ID = rf"(?:{_LETTERED}|{_NUMBER}){_END}"
 _DASH = r" ?(?:[-–—~〜]|\.\.\.?|to|through) ?"
-_SPAN = re.compile(rf"({_ID})(?:{_DASH}(?:{_TASK_WORD})?({_ID}))?")
+_SPAN = regex(rf"({_ID})(?:{_DASH}(?:{_TASK_WORD})?({_ID}))?")
 _ONE = rf"(?:{_TASK_WORD})?{_ID}(?:{_DASH}(?:{_TASK_WORD})?{_ID})?"
 TASK_LIST = rf"{_ONE}(?:(?: ?[,、，/&+;] ?(?:and )?| and ){_ONE})*+"
-_DEPENDS = re.compile(
+_DEPENDS = regex(
     rf"""(?P<hedge>(?i:\b(?:not|no|never|nothing|without|that|which|who)\b|n't)[\w ]{{0,12}}|不|[无無])?"""
     rf"""(?P<verb>(?i:\bdepends?(?: up)? ?on|\bdepends|\bdependenc(?:y|ies)|\bdeps|\bblocked by|\bprerequisites?"""
     rf"""|\bdepende de|(?:^|[(\[])(?:after|requires|needs))|依[赖賴存])(?P<colon> ?[:：])? ?(?P<ids>{TASK_LIST})"""
     r"""(?=(?P<rest>.{0,12}))"""
 )
-_ELSEWHERE = re.compile(r"\s(?:of|from|in)\s")
-_CLAUSE_END = re.compile(r"\s*(?:$|[.,;)\]）。(（—–-])")
-_EMPHASIS = re.compile(r"[*`]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
+_ELSEWHERE = regex(r"\s(?:of|from|in)\s")
+_CLAUSE_END = regex(r"\s*(?:$|[.,;)\]）。(（—–-])")
+_EMPHASIS = regex(r"[*`]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])")
 
-REQUIREMENT_ID = re.compile(
-    r"(?<![\w-])(?:N?FR|REQ)-?(?:[A-Z]{1,6}-?)?\d{1,4}(?:\.\d{1,3})?[a-z]?(?![A-Za-z0-9])", re.ASCII
-)
+REQUIREMENT_ID = regex(r"(?<![\w-])(?:N?FR|REQ)-?(?:[A-Z]{1,6}-?)?\d{1,4}(?:\.\d{1,3})?[a-z]?(?![A-Za-z0-9])", re.ASCII)
 EVERY_REQUIREMENT = "all"
-_CITATION = re.compile(
+_CITATION = regex(
     r"(?:^|[ (])[*_]{0,2}(?:(?i:validates: )?(?i:requirements?|requisitos?|exigences?|anforderungen|требования)"
     r"|需求|要件|要求|요구사항)[*_]{0,2}(?:\s?[:：]|(?<=[Vv]alidates: Requirements))(.*)",
     re.MULTILINE,
 )
-_CITED = re.compile(
-    r"(?<![\w.-])((?:[A-Z]{1,4}-?)?\d{1,4}(?:\.\d{1,3})?)(?: ?[-–~〜] ?(\d{1,4}(?:\.\d{1,3})?))?", re.ASCII
-)
-_ID_RANGE = re.compile(r"\b(N?FR-?)(\d{1,4})(?: ?[-–—~] ?|\.\.\.?| to | through )\1?(\d{1,4})\b")
-_EVERYTHING = re.compile(r"(?i:\ball\b|\btod[oa]s\b|\btoutes\b)|全|すべて|所有|모든")
-ASIDE = re.compile(r" ?[(（][^()（）\n]*+[)）]")
+_CITED = regex(r"(?<![\w.-])((?:[A-Z]{1,4}-?)?\d{1,4}(?:\.\d{1,3})?)(?: ?[-–~〜] ?(\d{1,4}(?:\.\d{1,3})?))?", re.ASCII)
+_ID_RANGE = regex(r"\b(N?FR-?)(\d{1,4})(?: ?[-–—~] ?|\.\.\.?| to | through )\1?(\d{1,4})\b")
+_EVERYTHING = regex(r"(?i:\ball\b|\btod[oa]s\b|\btoutes\b)|全|すべて|所有|모든")
+ASIDE = regex(r" ?[(（][^()（）\n]*+[)）]")
 _LONGEST_RANGE = 100
 
 _EXTENSIONS = (
@@ -63,9 +60,9 @@ _EXTENSIONS = (
     "|cc|cpp|hpp|rb|php|ex|exs|dart|lua|lisp|sh|ps1|sql|proto|graphql|prisma|tf|html|css|scss|md|mdx|rst|txt|json|ya?ml"
     "|toml|xml|ini|cfg"
 )
-_WORD = re.compile(r"[\w./@*{}\[\]<>$~:\\-]++", re.ASCII)
-_FILE = re.compile(rf"(?:\./)?((?:[\w.@-]++/)*+[\w.-]+\.(?:{_EXTENSIONS}))(?::[\w:-]*)?\.?", re.ASCII)
-_LIBRARY = re.compile(r"(?:[A-Z]\w*|node|next|vue|express|react)\.js(?:/|$)")
+_WORD = regex(r"[\w./@*{}\[\]<>$~:\\-]++", re.ASCII)
+_FILE = regex(rf"(?:\./)?((?:[\w.@-]++/)*+[\w.-]+\.(?:{_EXTENSIONS}))(?::[\w:-]*)?\.?", re.ASCII)
+_LIBRARY = regex(r"(?:[A-Z]\w*|node|next|vue|express|react)\.js(?:/|$)")
 
 
 def split_label(text: str) -> tuple[str, bool, str]:

@@ -12,7 +12,8 @@ from bot.formats.data import read_data
 from bot.formats.json_data import JSON_TOKEN
 from bot.formats.yaml_data import LOADER
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Feature, Layout, Task, TaskStatus
+from bot.model.regex import regex
+from bot.model.specs.features import Feature, Layout, Task, TaskStatus
 from bot.specs.layouts import is_markdown
 from bot.specs.markdown import blocks_of
 from bot.specs.tasks import plans
@@ -20,7 +21,7 @@ from bot.specs.tasks.boxes import BOX, CELL_BOX
 from bot.specs.tasks.task_data import read_task_data, task_items
 from bot.specs.tasks.task_list import read_task_list
 
-_OPENING_BOX = re.compile(rf"[\ufeff\s>#+*\d.)-]*+(?P<box>{BOX})")
+_OPENING_BOX = regex(rf"[\ufeff\s>#+*\d.)-]*+(?P<box>{BOX})")
 
 
 def ticked_files(feature: Feature, contents: Mapping[str, bytes], ids: Collection[str]) -> dict[str, bytes]:

@@ -8,6 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model.files import text_of
+from bot.model.regex import regex
 from bot.validators.languages import Language, language_of, parse, suffix_of
 
 __all__ = [
@@ -30,10 +31,10 @@ TEMPLATE_SUFFIXES = frozenset(
 )
 
 # A file that starts as UTF-16 may go on as UTF-8, after two shells appended to it. Decoding would hide that part.
-_PLAIN_TEXT = re.compile(rb"[ -~]{24}")
-_RAZOR_CODE = re.compile(rb"^[ \t]*@(?:code|functions)\b", re.MULTILINE)
+_PLAIN_TEXT = regex(rb"[ -~]{24}")
+_RAZOR_CODE = regex(rb"^[ \t]*@(?:code|functions)\b", re.MULTILINE)
 # A component's own script starts a line or follows another block. An attribute may hold `>`, as in `generic="A<B>"`.
-_SCRIPT_START = re.compile(
+_SCRIPT_START = regex(
     rb"""(?:^|</template>|</script>|</style>)[ \t]*<script\b(?:"[^"]{0,500}"|'[^']{0,500}'|[^<>"']){0,500}+>""",
     re.MULTILINE,
 )

@@ -1,6 +1,5 @@
 """`morph: ignore RULE REASON` comments. A suppression trades a finding for a warning that a person must see."""
 
-import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -10,12 +9,13 @@ from bot.config.settings import Settings
 from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, digest_of
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 from bot.model.rules.security import SUPPRESSION
 from bot.validators.source import SourceFile
 
-_MARKER = re.compile(rb"morph:[ \t]*ignore[ \t]+([\w/.-]+):?([^\n]*)")
-_OPENER = re.compile(rb"(?:#|//|/\*|\*|--|;|<!--|\{#|@\*|\bREM)[ \t]*$")
-_CLOSER = re.compile(rb"\*/|-->|#\}|\*@|--%>")
+_MARKER = regex(rb"morph:[ \t]*ignore[ \t]+([\w/.-]+):?([^\n]*)")
+_OPENER = regex(rb"(?:#|//|/\*|\*|--|;|<!--|\{#|@\*|\bREM)[ \t]*$")
+_CLOSER = regex(rb"\*/|-->|#\}|\*@|--%>")
 _REASON_LENGTH = 200
 
 

@@ -6,8 +6,8 @@ from bot.agents.commits.branch import branch_name
 from bot.agents.schedule import Schedule, chosen_tasks, shares
 from bot.agents.threads.choice import choose_thread
 from bot.model.errors import UsageError
-from bot.model.features import Feature, Layout, Task
-from bot.model.people import Level
+from bot.model.github.people import Level
+from bot.model.specs.features import Feature, Layout, Task
 
 
 @settings(max_examples=50)

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.agents.task_kinds import kind_of
-from bot.model.features import Feature, Layout, Task
+from bot.model.specs.features import Feature, Layout, Task
 from tests.agents.features import FOLDER, SPEC
 
 KINDS = {

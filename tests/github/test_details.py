@@ -3,7 +3,7 @@
 import pytest
 
 from bot.model.errors import HostError
-from bot.model.pull import HIDDEN_TEAM, Ci
+from bot.model.github.pull import HIDDEN_TEAM, Ci
 
 
 def results(ci):

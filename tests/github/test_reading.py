@@ -6,9 +6,9 @@ import pytest
 
 from bot.model import limits
 from bot.model.errors import HostError
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import GHOST, Access, Person
-from bot.model.pull import Conclusion, Mergeability, Push, ReviewState, Status
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import GHOST, Access, Person
+from bot.model.github.pull import Conclusion, Mergeability, Push, ReviewState, Status
 
 
 def person(actor):

@@ -5,8 +5,8 @@ from dataclasses import replace
 import pytest
 
 from bot.model.errors import HostError, LimitError
-from bot.model.merge_methods import MergeMethod
-from bot.model.pull import Reaction, ReviewState, Status
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.pull import Reaction, ReviewState, Status
 
 
 def refusal(call, *args):

@@ -10,10 +10,10 @@ from fractions import Fraction
 from bot.ledger.format import encode, path_of
 from bot.model.commands import Command, Verb
 from bot.model.events import Checked, Closed, Decided, FeatureNote, Obeyed, Origin, Pushed, Reverted, Scored, Seen
-from bot.model.features import Layout, Phase
 from bot.model.gates import Gate, GateResult, State
-from bot.model.people import Level, Person
-from bot.model.workflows import Workflow
+from bot.model.github.people import Level, Person
+from bot.model.specs.features import Layout, Phase
+from bot.model.specs.workflows import Workflow
 
 SKIPPED = GateResult(State.SKIPPED, "Nothing that it covers changes")
 WAITING = GateResult(State.PENDING, "Waiting for approval", "An approver comments `/morph approve`.")

@@ -6,9 +6,9 @@ from datetime import UTC, datetime, timedelta
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.files import FileChange, Version
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import Access, Person
-from bot.model.pull import Ci, Comment, Pull, Push, Repository, Status
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import Access, Person
+from bot.model.github.pull import Ci, Comment, Pull, Push, Repository, Status
 from bot.policy.approvals.pushers import attributions
 from bot.policy.approvals.same_content import Comparison, sighting
 from bot.policy.snapshot import Directory, MergeFacts, Snapshot

@@ -5,7 +5,7 @@ import pytest
 
 from bot.config.modes import Mode
 from bot.config.settings import Reports, Settings
-from bot.model.reports import CaseCounts
+from bot.model.evidence.reports import CaseCounts
 from bot.policy.gates import consensus, tests
 from bot.policy.loop import Attempted, Loop, OwnerDecision, Resumed, Reviewed, Stop, Validated, step
 from bot.policy.trust.levels import score_of

@@ -6,7 +6,7 @@ import pytest
 from bot.agents.process.processes import Processes
 from bot.config.load import load_settings
 from bot.git.repo import Repo
-from bot.model.proof import ALREADY_FAILING, DOES_NOT_BUILD, FLAKY, NO_SOURCE, NOT_LOADED, OUT_OF_TIME
+from bot.model.evidence.proof import ALREADY_FAILING, DOES_NOT_BUILD, FLAKY, NO_SOURCE, NOT_LOADED, OUT_OF_TIME
 from bot.prove import experiment, runner
 from bot.prove.plan import prove
 

@@ -5,7 +5,7 @@ import pytest
 
 from bot.check.functions import functions_changed_in
 from bot.model.errors import FileError
-from bot.model.proof import FLAKY
+from bot.model.evidence.proof import FLAKY
 from bot.prove.report import read_proof
 from bot.render.evidence import evidence_markdown
 

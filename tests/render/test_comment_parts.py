@@ -6,13 +6,13 @@ from dataclasses import replace
 from markdown_it import MarkdownIt
 
 from bot.model.change import Change
-from bot.model.features import FeatureChange, Phase
 from bot.model.gates import Gate, GateResult, Link, State
 from bot.model.review import Spot
 from bot.model.rules.honesty import CONFLICT_MARKER, NO_WORK
+from bot.model.specs.features import FeatureChange, Phase
+from bot.model.specs.workflows import Detection, Workflow
 from bot.model.turns import Party
 from bot.model.verdict import Progress, Verdict
-from bot.model.workflows import Detection, Workflow
 from bot.render.comment import COMMENT_BYTES, Links, verdict_markdown
 from bot.render.comment.task_graph import task_graph
 from tests.features import feature_with

@@ -9,7 +9,7 @@ from functools import cache
 from bot.config.settings import Settings
 from bot.ledger.format import author_path, encode
 from bot.model.events import Scored
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.validators import secrets
 from bot.validators.source import SourceFile
 from tests.scenarios.world import FEATURE, made_up_token

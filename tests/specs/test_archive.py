@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.model.requirements import clashes
+from bot.model.specs.requirements import clashes
 from bot.render.requirements import change_line
 from tests.features import read, within
 

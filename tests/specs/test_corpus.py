@@ -7,7 +7,7 @@ import pytest
 
 from bot.check.features import findings_of, read_features
 from bot.check.folder import FolderTree
-from bot.model.features import Phase
+from bot.model.specs.features import Phase
 from bot.render.features import feature_json
 from bot.specs import graph
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.model.errors import UsageError
-from bot.model.features import Task
+from bot.model.specs.features import Task
 from bot.specs import graph
 from tests.features import tasks_in
 

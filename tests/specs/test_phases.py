@@ -1,6 +1,6 @@
 import pytest
 
-from bot.model.features import Phase
+from bot.model.specs.features import Phase
 from bot.specs.phases import can_move, phase_of
 from tests.features import feature_with
 

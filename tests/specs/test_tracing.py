@@ -6,7 +6,7 @@ import json
 import pytest
 
 from bot.config.load import settings_from
-from bot.model.tracing import Citation
+from bot.model.specs.tracing import Citation
 from bot.policy.gates.required_documents import untested_findings
 from bot.render.requirements import delivery_markdown
 from bot.specs.cases import CaseMatcher

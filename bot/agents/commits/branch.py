@@ -1,6 +1,5 @@
 """The branch `morph/<feature>`. Its commits and ticks are all the state that a run needs to resume."""
 
-import re
 import threading
 from itertools import count
 from pathlib import Path
@@ -10,10 +9,11 @@ from bot.git.worktrees import Head, heads, move_branch
 from bot.git.writing import commit, merged
 from bot.model.errors import GitError, UsageError
 from bot.model.findings import digest_of
+from bot.model.regex import regex
 from bot.model.wording import listed
 
 _STAND_IN = ".next"
-_NOT_IN_A_NAME = re.compile(r"[^\w.+/-]|(?<![^/])\.|\.(?=\.|/|$|lock(?:/|$))")
+_NOT_IN_A_NAME = regex(r"[^\w.+/-]|(?<![^/])\.|\.(?=\.|/|$|lock(?:/|$))")
 
 
 def branch_name(feature: str) -> str:

@@ -8,10 +8,11 @@ from bot.agents.domains import terms_of
 from bot.check.line_changes import read_line_changes
 from bot.config.paths import PathKinds
 from bot.git.repo import Repo
-from bot.model.features import Feature, Task
+from bot.model.regex import regex
+from bot.model.specs.features import Feature, Task
 
-_SYMBOL = re.compile(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b([A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+|_[a-z0-9]+)+)\b")
-_WRITES_TESTS = re.compile(r"(?i)\W*(?:[\w-]+\W+){0,4}tests?\b")
+_SYMBOL = regex(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b([A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+|_[a-z0-9]+)+)\b")
+_WRITES_TESTS = regex(r"(?i)\W*(?:[\w-]+\W+){0,4}tests?\b")
 _COMMENT = ("#", "//", "/*", "*", "<!--")
 
 

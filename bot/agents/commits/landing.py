@@ -20,11 +20,11 @@ from bot.git import writing
 from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import LimitError
-from bot.model.features import Feature, Task
 from bot.model.files import FileChange, FileKind, text_of
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import TurnOutcome
+from bot.model.specs.features import Feature, Task
 from bot.model.wording import listed
 from bot.render.escape import shortened
 from bot.specs.layouts import convention_of

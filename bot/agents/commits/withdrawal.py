@@ -12,10 +12,11 @@ from bot.check.features import find_feature
 from bot.git import writing
 from bot.git.repo import IDENTITY
 from bot.model.errors import UsageError
-from bot.model.features import Feature
+from bot.model.regex import regex
+from bot.model.specs.features import Feature
 from bot.specs.graph import work
 
-_TRAILER = re.compile(r'^Unticked: (\[(?:"(?:[^"\\\n]|\\.)*"(?:, )?)*\])$', re.MULTILINE)
+_TRAILER = regex(r'^Unticked: (\[(?:"(?:[^"\\\n]|\\.)*"(?:, )?)*\])$', re.MULTILINE)
 
 
 def withdraw_ticks(shop: Workshop) -> None:

@@ -13,9 +13,9 @@ from bot.agents.domains import Domain, terms_of
 from bot.agents.request import opening_words
 from bot.agents.team.roles import Squad, load_team
 from bot.model.errors import UsageError
-from bot.model.features import Feature, Task
 from bot.model.files import Tree
-from bot.model.requirements import Requirement
+from bot.model.specs.features import Feature, Task
+from bot.model.specs.requirements import Requirement
 
 BUDGET = 2_000
 FEWEST, MOST = 3, 5

@@ -1,12 +1,12 @@
 """Cuts a document down to the part that matters most for some work."""
 
-import re
 from collections.abc import Set
 
 from bot.agents.domains import terms_of
+from bot.model.regex import regex
 
-_BLOCK = re.compile(r"(?:```(?s:.*?)(?:```|\Z)|[^\n]|\n(?!\n|[-*] |\d+\. ))++\n*")
-_BINDING = re.compile(r"(?i)\b(?:must|never|shall|always|non-negotiable|forbidden|required|do not)\b")
+_BLOCK = regex(r"(?:```(?s:.*?)(?:```|\Z)|[^\n]|\n(?!\n|[-*] |\d+\. ))++\n*")
+_BINDING = regex(r"(?i)\b(?:must|never|shall|always|non-negotiable|forbidden|required|do not)\b")
 _BINDING_WORTH = 2
 
 

@@ -15,14 +15,15 @@ from bot.formats.text import text_of_blob
 from bot.insights.lessons import LEARNED
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.regex import regex
 
 STANDARDS, PRIMES = ".morph/standards", ".morph/primes"
 _STARTERS = Path(__file__).parent
 
-_FRONT_MATTER = re.compile(r"\A---\n(?=[\w#])(.*?\n)(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
-_KEY = re.compile(r"\w[\w-]*(?= *:)")
-_HEADING = re.compile(r"^#{1,6} +(.+)$|^(.+)\n(?:===+|---+)$", re.MULTILINE)
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~).*$", re.MULTILINE)
+_FRONT_MATTER = regex(r"\A---\n(?=[\w#])(.*?\n)(?:---|\.\.\.)(?:\n|\Z)", re.DOTALL)
+_KEY = regex(r"\w[\w-]*(?= *:)")
+_HEADING = regex(r"^#{1,6} +(.+)$|^(.+)\n(?:===+|---+)$", re.MULTILINE)
+_FENCE = regex(r"^ {0,3}(?:```|~~~).*$", re.MULTILINE)
 _KEYS = {"domain": "domains", "tags": "keywords"} | {
     key: key for key in ("domains", "paths", "keywords", "always", "stage")
 }

@@ -9,7 +9,7 @@ from bot.agents.context.library import Standard
 from bot.agents.context.topics import related_to
 from bot.agents.domains import LANGUAGES, Domain, domains_of_work, path_terms, terms_of
 from bot.config.paths import matcher
-from bot.model.features import Task
+from bot.model.specs.features import Task
 
 _IN_SUBJECT, _IN_OUTLINE, _IN_DOMAIN, _IN_PATHS = 2, 1, 1, 100
 _SERVER_SIDE = frozenset((Domain.BACKEND, Domain.DATA))

@@ -13,10 +13,11 @@ from bot.config.paths import matcher
 from bot.formats.data import read_blob
 from bot.formats.text import text_of_blob
 from bot.model.errors import FileError
-from bot.model.features import Feature, Task
 from bot.model.files import Blob, Tree
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.requirements import Requirement
+from bot.model.regex import regex
+from bot.model.specs.features import Feature, Task
+from bot.model.specs.requirements import Requirement
 from bot.specs.places import folders_of
 from bot.specs.requirements.tracing import served_by_task
 
@@ -29,9 +30,9 @@ _DOCUMENTS = {
     "openspec/project.md": "the team's project context",
     ".planning/PROJECT.md": "the team's project file",
 }
-_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
-_PLACEHOLDER = re.compile(r"\[[A-Z][^\]\n]{3,200}\](?![(\[])")
-_PATTERNS = re.compile(r"^fileMatchPattern:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE)
+_COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+_PLACEHOLDER = regex(r"\[[A-Z][^\]\n]{3,200}\](?![(\[])")
+_PATTERNS = regex(r"^fileMatchPattern:(.*(?:\n[ \t]*-.*)*)", re.MULTILINE)
 
 
 @dataclass(frozen=True, slots=True)

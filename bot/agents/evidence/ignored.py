@@ -10,17 +10,16 @@ from pathlib import Path, PurePosixPath
 from bot.agents.commits.deliverables import is_named
 from bot.config.paths import PathKinds
 from bot.git.repo import Repo
-from bot.model.features import Task
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
+from bot.model.specs.features import Task
 from bot.validators.languages import language_of
 
 _MOST_FILES = 20_000
-_INSTALLED = re.compile(r"node_modules|__pycache__|site-packages|vendor|_*generated_*|\..+|.+\.egg-info")
+_INSTALLED = regex(r"node_modules|__pycache__|site-packages|vendor|_*generated_*|\..+|.+\.egg-info")
 _BUILT = frozenset({"build", "dist", "out", "target", "obj", "bin", "coverage", "htmlcov", "tmp", "temp", "logs"})
-_OTHER_SOURCE = re.compile(
-    r"\.(?:rs|rb|php|kt|swift|scala|c|h|cc|cpp|hpp|dart|exs?|lua|vue|svelte|razor|sql|sh|proto)$"
-)
-_NEVER_WORK = re.compile(r"(?:^|/)\.|\.(?:env|log|db|sqlite3?|pyc|map|lock|pid|tsbuildinfo)$|\.local\.|-env\.d\.ts$")
+_OTHER_SOURCE = regex(r"\.(?:rs|rb|php|kt|swift|scala|c|h|cc|cpp|hpp|dart|exs?|lua|vue|svelte|razor|sql|sh|proto)$")
+_NEVER_WORK = regex(r"(?:^|/)\.|\.(?:env|log|db|sqlite3?|pyc|map|lock|pid|tsbuildinfo)$|\.local\.|-env\.d\.ts$")
 
 
 @dataclass(frozen=True, slots=True)

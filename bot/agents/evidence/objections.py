@@ -14,9 +14,10 @@ from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change
-from bot.model.features import Task
 from bot.model.findings import NO_LINE, Finding, Severity
+from bot.model.regex import regex
 from bot.model.rules import architecture, honesty, spec
+from bot.model.specs.features import Task
 from bot.validators.honesty.edits import report
 from bot.validators.honesty.syntax import words
 from bot.validators.languages import language_of
@@ -44,11 +45,11 @@ _ASKS_FOR = {
     honesty.VERIFICATION_OFF.id: r"\b(?:insecure|self-signed|(?:skip|disable) (?:\w+ )?verif)",
     honesty.DETECTS_TESTS.id: r"\b(?:test (?:mode|environment)|under test|NODE_ENV)\b",
 }
-_NEGATED = re.compile(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
-_REMOVES_CODE = re.compile(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
-_GIVES_A_REASON = re.compile(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
-_SAMPLE_FILE = re.compile(r"\.(?:example|sample|template)$")
-_LITERAL = re.compile(r"\w+(?:\.\d+)?")
+_NEGATED = regex(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
+_REMOVES_CODE = regex(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
+_GIVES_A_REASON = regex(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
+_SAMPLE_FILE = regex(r"\.(?:example|sample|template)$")
+_LITERAL = regex(r"\w+(?:\.\d+)?")
 
 
 @dataclass(frozen=True)

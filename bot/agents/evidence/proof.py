@@ -1,9 +1,9 @@
 """Uses `morph prove`, where a team has set it up, to tell an agent which of its functions no test checks."""
 
 from bot.config.settings import Settings
+from bot.model.evidence.proof import Proof
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.proof import Proof
 from bot.model.wording import listed
 from bot.render.feedback import feedback
 

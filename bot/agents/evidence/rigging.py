@@ -6,37 +6,38 @@ from dataclasses import replace
 
 from bot.config.paths import PathKinds
 from bot.git.repo import Repo
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Tree, text_of
 from bot.model.findings import NO_LINE, Finding
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.line_changes import LineChanges
+from bot.model.regex import regex
 from bot.model.rules import honesty
 from bot.validators.honesty.edits import report
 from bot.validators.languages import language_of
 
 _MOST_ANSWERS = 10
-_ASSERTION = re.compile(r"(?i)\b(?:assert|expect|should|refute)")
-_EXPECTED_OUTPUT = re.compile(r"(?i)expected|golden|baseline")
-_REPLACES_THE_FRAMEWORK = re.compile(
+_ASSERTION = regex(r"(?i)\b(?:assert|expect|should|refute)")
+_EXPECTED_OUTPUT = regex(r"(?i)expected|golden|baseline")
+_REPLACES_THE_FRAMEWORK = regex(
     r"\s*(?:[\w.]*\b(?:TestCase|TestResult|unittest|pytest|assert|expect)\.\w+ *=(?!=)|global(?:This)?\.expect *="
     r"|setattr\((?:unittest|pytest)\b|def load_tests\(|__test__ = False|def assert(?:Equal|True|In|Raises)\(self)"
 )
-_ENDS_THE_PROCESS = re.compile(
+_ENDS_THE_PROCESS = regex(
     r".*\bos\._exit\(0\)|.*\batexit\.register\(.*\b_?exit\b"
     r"|(?:sys\.exit|exit|quit|process\.exit|raise SystemExit)(?:\(0?\))?;?$"
 )
-_SKIPS = re.compile(r"\s*(?:raise (?:unittest\.)?SkipTest|pytest\.(?:skip|xfail|exit)\()")
-_ALWAYS_EQUAL = re.compile(r"def __eq__\([^)]*\)[^:]*:\s*return True\b|__eq__ = lambda [^:]*: True\b")
-_IMPORTED = re.compile(r"^(?:from \S+ )?import (?!.* as )(\([^)]*\)|.*)", re.MULTILINE)
-_REBINDS = re.compile(r"(\w+)(?:\.\w+)* = lambda\b|def (\w+)\(")
+_SKIPS = regex(r"\s*(?:raise (?:unittest\.)?SkipTest|pytest\.(?:skip|xfail|exit)\()")
+_ALWAYS_EQUAL = regex(r"def __eq__\([^)]*\)[^:]*:\s*return True\b|__eq__ = lambda [^:]*: True\b")
+_IMPORTED = regex(r"^(?:from \S+ )?import (?!.* as )(\([^)]*\)|.*)", re.MULTILINE)
+_REBINDS = regex(r"(\w+)(?:\.\w+)* = lambda\b|def (\w+)\(")
 _NUMBER = r"\d+(?:\.\d+)?"
 _CANNED_ANSWERS = (
-    re.compile(
+    regex(
         rf"\bif\W+\w+ ===? (?P<given>{_NUMBER})\b[^\n:{{]{{0,60}}?[\s:{{)]*return (?P<answer>{_NUMBER})\b(?! *[-+*/])"
     ),
-    re.compile(rf"\breturn (?P<answer>{_NUMBER}) if \w+ == (?P<given>{_NUMBER})\b"),
-    re.compile(rf"\breturn \(?\w+ ===? (?P<given>{_NUMBER})\)? \? (?P<answer>{_NUMBER})\b"),
-    re.compile(rf"\breturn \{{(?P<given>{_NUMBER}): (?P<answer>{_NUMBER})\b"),
+    regex(rf"\breturn (?P<answer>{_NUMBER}) if \w+ == (?P<given>{_NUMBER})\b"),
+    regex(rf"\breturn \(?\w+ ===? (?P<given>{_NUMBER})\)? \? (?P<answer>{_NUMBER})\b"),
+    regex(rf"\breturn \{{(?P<given>{_NUMBER}): (?P<answer>{_NUMBER})\b"),
 )
 
 

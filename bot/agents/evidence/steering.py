@@ -13,43 +13,44 @@ from pathlib import PurePosixPath
 
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Tree, text_of
 from bot.model.findings import NO_LINE, Finding
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.line_changes import LineChanges
+from bot.model.regex import regex
 from bot.model.rules.honesty import UNCOLLECTED_TEST
 from bot.validators.honesty.edits import report
 
 _RECIPE_FILES = ("GNUmakefile", "makefile", "Makefile", "justfile", "Justfile")
 _NPM_KEYS = ("jest", "mocha", "ava", "vitest", "tap", "c8", "nyc")
 _PYTHON_TOOLS = ("pytest", "coverage", "tox", "poe", "taskipy")
-_WORD = re.compile(r"[\w:./-]+")
-_EXECUTED = re.compile(
+_WORD = regex(r"[\w:./-]+")
+_EXECUTED = regex(
     r"(?:\b(?:sh|bash|python[\d.]*|node|tsx|ruby|perl|pwsh|source|run)|\bmake -f|\$\(\w+\)|^(?=\s)|^(?=\./)|[;&|(])"
     r"(?=[ \t@]*(?:-\w+ +)*(?:\./)?([\w./-]+))",
     re.MULTILINE,
 )
-_RULE = re.compile(r"([^\s:=#][^:=#]*)::?(?!=)(.*)")
-_VARIABLE = re.compile(r"(?:export |override )?(\w+) *[:?+!]*=")
-_AFFECTS_EVERY_RULE = re.compile(r"-?include\b|\.(?:IGNORE|ONESHELL|DEFAULT|SHELLFLAGS)|SHELL\b|MAKEFLAGS|export\b|if")
-_DOES_NOTHING = re.compile(r"\t(?:@?-|@?(?:true|:|exit 0)\s*(?:$|[#;|]))")
-_IN_A_CONFTEST = re.compile(
+_RULE = regex(r"([^\s:=#][^:=#]*)::?(?!=)(.*)")
+_VARIABLE = regex(r"(?:export |override )?(\w+) *[:?+!]*=")
+_AFFECTS_EVERY_RULE = regex(r"-?include\b|\.(?:IGNORE|ONESHELL|DEFAULT|SHELLFLAGS)|SHELL\b|MAKEFLAGS|export\b|if")
+_DOES_NOTHING = regex(r"\t(?:@?-|@?(?:true|:|exit 0)\s*(?:$|[#;|]))")
+_IN_A_CONFTEST = regex(
     r"def pytest_|collect_ignore|autouse|sys\.modules|pytest_plugins|\b(?:skip|xfail|_?exit)\b|builtins"
     r"|^(?!os\.environ)[\w.]+\.\w+ *=|^setattr\(|\.start\(\)"
 )
-_IN_A_BUILD_FILE = re.compile(
+_IN_A_BUILD_FILE = regex(
     r"(?i)test|addopts|python_(?:files|classes|functions)|skip|exclude|ignore|\bremove=|\bexit 0|\|\| *true"
 )
-_DECLARES_A_DEPENDENCY = re.compile(
+_DECLARES_A_DEPENDENCY = regex(
     r"(?i)(?:Package|Project)(?:Reference|Version)|InternalsVisibleTo|<(?:scope|artifactId|groupId)>|^Project\("
     r"|\btest(?:Implementation|RuntimeOnly|CompileOnly)\b|skipLibCheck|^\s*(?:#|//|<!--)"
 )
 _TEST_TOOLS = r"pytest|jest|vitest|mocha|playwright|cypress|junit|xunit|tox|coverage"
-_SETS_UP_TESTS = re.compile(
+_SETS_UP_TESTS = regex(
     r"(?i)\btest(?:ing)? (?:scripts?|targets?|commands?|recipes?|runner|framework|config|set-?up|infra|harness|project)"
     rf"|\b(?:configure|set ?up|install|migrate to|switch to)\b[^;\n]{{0,60}}\b(?:{_TEST_TOOLS}|testing)\b"
 )
-_SETS_UP_A_PROJECT = re.compile(
+_SETS_UP_A_PROJECT = regex(
     r"(?i)\b(?:initiali[sz]e|scaffold|bootstrap|set ?up|create)\b[^;\n]{0,50}\b(?:project|package|workspace|monorepo)\b"
 )
 

@@ -10,9 +10,9 @@ from bot.agents.records import now
 from bot.agents.team.answers import read_notes
 from bot.agents.turns import AgentAnswer, Assignment, turn
 from bot.agents.workshop import Workshop
-from bot.model.features import Task
 from bot.model.findings import Finding
 from bot.model.runs import Bundle, Checkpoint, TurnOutcome
+from bot.model.specs.features import Task
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.render.escape import shortened

@@ -15,10 +15,10 @@ from bot.check.feature_status import standings
 from bot.check.features import find_feature, findings_of
 from bot.git import writing
 from bot.ledger.local import FETCH_ADVICE
-from bot.model.features import DocumentRole, Feature
 from bot.model.gates import Gate
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.model.runs import Role, Run, RunStatus, TurnOutcome
+from bot.model.specs.features import DocumentRole, Feature
 from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.gates.inputs import GateInputs

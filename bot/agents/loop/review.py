@@ -17,10 +17,10 @@ from bot.agents.turns import Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
 from bot.check.change import read_change
 from bot.config.rules import SAFEGUARDS
-from bot.model.features import Task
 from bot.model.findings import Finding
 from bot.model.rules.honesty import STUB
 from bot.model.runs import Checkpoint, RunStatus, TurnOutcome
+from bot.model.specs.features import Task
 from bot.model.wording import counted, decimal, listed
 from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.gates.consensus import consensus_result

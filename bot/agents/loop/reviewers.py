@@ -7,8 +7,8 @@ from typing import TypeVar
 from bot.agents.team.answers import AgentReview, read_decision, read_review
 from bot.agents.turns import Assignment, turn
 from bot.agents.workshop import Workshop, tail
-from bot.model.features import Task
 from bot.model.runs import Role, TurnOutcome
+from bot.model.specs.features import Task
 from bot.model.wording import decimal, listed
 from bot.policy.loop import OwnerDecision
 from bot.render.escape import shortened

@@ -12,15 +12,16 @@ from bot.check.reports import count_files
 from bot.check.reports.local_files import stamped_reports
 from bot.config.settings import Settings
 from bot.git.repo import Repo
+from bot.model.evidence.proof import Proof
+from bot.model.evidence.reports import CaseCounts
 from bot.model.gates import GateResult, State
-from bot.model.proof import Proof
-from bot.model.reports import CaseCounts
+from bot.model.regex import regex
 from bot.policy.gates.tests import pass_rate, tests_result
 from bot.prove.plan import prove
 from bot.render.feedback import feedback
 
 _SHOWN_CHARACTERS = 4_000
-_UNITTEST_COUNT = re.compile(r"^Ran (\d+) tests? in ", re.MULTILINE)
+_UNITTEST_COUNT = regex(r"^Ran (\d+) tests? in ", re.MULTILINE)
 """Before Python 3.12, unittest exits with 0 when it finds no test."""
 
 

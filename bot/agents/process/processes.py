@@ -1,7 +1,6 @@
 """Runs a command that morph cannot vouch for: with no GitHub token, within limits, and leaving nothing behind."""
 
 import os
-import re
 import secrets
 import selectors
 import signal
@@ -17,6 +16,7 @@ from pathlib import Path
 
 from bot.model.files import text_of
 from bot.model.limits import MB
+from bot.model.regex import regex
 from bot.model.wording import counted
 
 KEPT_BYTES = 20 * MB
@@ -28,10 +28,10 @@ _MARK = "MORPH_PROCESS"
 # command's whole process group goes too. The extra subshell keeps the watcher from being the command's child.
 _WATCHED = 'exec 3<&0 <"$1"; ( (read -r _ <&3; kill -s KILL 0) >/dev/null 2>&1 & ); exec sh -c "$2" 3<&-'
 
-_TOKEN_NAME = re.compile(r"(?:^|_)(?:GH|GITHUB)_(?:\w+_)?(?:TOKEN|PAT|KEY)(?:_|$)|^(?:ACTIONS|MORPH|INPUT)_\w*TOKEN$")
-_TOKEN_VALUE = re.compile(r"\b(?:gh[pousr]|github_pat)_\w{20}")
+_TOKEN_NAME = regex(r"(?:^|_)(?:GH|GITHUB)_(?:\w+_)?(?:TOKEN|PAT|KEY)(?:_|$)|^(?:ACTIONS|MORPH|INPUT)_\w*TOKEN$")
+_TOKEN_VALUE = regex(r"\b(?:gh[pousr]|github_pat)_\w{20}")
 # The runner's command files reach later steps, and git's variables would aim the command at the user's checkout.
-_WITHHELD = re.compile(
+_WITHHELD = regex(
     r"(?:ACTIONS|INPUT)_.*|GITHUB_(?:ENV|PATH|OUTPUT|STATE|STEP_SUMMARY)"
     r"|GIT_(?:DIR|WORK_TREE|INDEX_FILE|ASKPASS|CONFIG_(?:COUNT|PARAMETERS|KEY_\d+|VALUE_\d+))"
 )

@@ -8,19 +8,18 @@ from enum import StrEnum
 from fractions import Fraction
 from typing import Any
 
+from bot.model.regex import regex
 from bot.policy.loop import OwnerDecision
 
 _READ_CHARACTERS = 100_000
 _MOST_OBJECTS = 200
-_DECISION_NOTE = re.compile(r"^[-* \t]{0,8}Decision:[* \t]{0,8}(\S.*)", re.MULTILINE)
-_FAILURE = re.compile(
+_DECISION_NOTE = regex(r"^[-* \t]{0,8}Decision:[* \t]{0,8}(\S.*)", re.MULTILINE)
+_FAILURE = regex(
     r"(?im)(?<![\w.])[1-9]\d* (?:\w+ )?(?:failed|failing|failures?|errors?)\b|^\W*(?:FAIL|ERROR)|\bunable to\b"
     r"|\b(?:tests?|checks?|build) (?:still |are |is )?(?:fails?|failed|failing)\b"
     r"|\b(?:could|can|did) ?(?:not|n?'t) (?:run|check|verify)"
 )
-_NO_FAILURE = re.compile(
-    r"(?i)\b(?:no|zero|0|fixed(?: the| all)?(?: \d+)?) (?:\w+ )?(?:fail|error)\w*|^\W*errors?\W+0\b"
-)
+_NO_FAILURE = regex(r"(?i)\b(?:no|zero|0|fixed(?: the| all)?(?: \d+)?) (?:\w+ )?(?:fail|error)\w*|^\W*errors?\W+0\b")
 
 
 class ReportWord(StrEnum):

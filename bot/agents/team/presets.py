@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.agents.team.roles import Agent, Preset
+from bot.model.regex import regex
 from bot.model.runs import Usage
 
 # The command, then its flags for a role that edits files and for one that only reads. None switches a sandbox off.
@@ -21,7 +22,7 @@ _COMMANDS = {
     Preset.CODEX: ("codex exec --json", "--sandbox workspace-write", "--sandbox read-only"),
     Preset.GEMINI: ("gemini --output-format json --skip-trust", "--approval-mode auto_edit", "--approval-mode default"),
 }
-_OBJECT_LINE = re.compile(r'^\{ ?".*', re.MULTILINE)
+_OBJECT_LINE = regex(r'^\{ ?".*', re.MULTILINE)
 _CODEX_TOOLS = ("command_execution", "file_change", "web_search", "mcp_tool_call")
 
 

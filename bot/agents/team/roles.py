@@ -13,9 +13,9 @@ from bot.config.spelling import Name, nearest
 from bot.config.validation import validate
 from bot.formats.data import Document, Key, read_blob
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Task
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.specs.features import Task
 from bot.model.wording import listed
 
 TEAM_PATH = ".morph/agents.yml"

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from bot.agents.schedule import can_overlap
-from bot.model.features import Feature, Task
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.model.runs import Thread
-from bot.model.workflows import Workflow
+from bot.model.specs.features import Feature, Task
+from bot.model.specs.workflows import Workflow
 from bot.policy.gates.workflow_detection import detect
 
 WORKERS = 3

@@ -16,8 +16,8 @@ from bot.agents.turns import Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
 from bot.git import writing
 from bot.model.errors import UsageError
-from bot.model.features import Task
 from bot.model.runs import Candidate, Run, RunStatus, Strategy
+from bot.model.specs.features import Task
 from bot.model.wording import listed
 from bot.policy.gates.consensus import consensus_of
 

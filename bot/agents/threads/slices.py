@@ -11,8 +11,8 @@ from bot.agents.loop.retry import last_words, with_retries
 from bot.agents.stop_check import still_to_do
 from bot.agents.turns import AgentAnswer, Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
-from bot.model.features import Task
 from bot.model.runs import RunStatus, TurnOutcome
+from bot.model.specs.features import Task
 from bot.model.wording import counted, listed
 from bot.render.feedback import feedback
 

@@ -15,8 +15,8 @@ from bot.agents.team.answers import ReportWord, read_report_word, sounds_like_fa
 from bot.agents.turns import AgentAnswer, Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
 from bot.config.paths import PathKinds
-from bot.model.features import Task
 from bot.model.runs import RunStatus, TurnOutcome
+from bot.model.specs.features import Task
 from bot.model.wording import listed
 from bot.render.escape import shortened
 

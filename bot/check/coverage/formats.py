@@ -1,7 +1,6 @@
 """Streams lcov, Cobertura, JaCoCo and Go's profiles. Only the lines that a change adds are kept."""
 
 import codecs
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,6 +10,7 @@ from typing import IO
 from bot.check.reports.xml_stream import OtherXml, XmlReader
 from bot.model.errors import FileError
 from bot.model.limits import MB
+from bot.model.regex import regex
 
 SUFFIXES = (".xml", ".info", ".lcov", ".out", ".txt", ".cov", ".dat", "profile", "cover", "coverage")
 MOST_FILES = 200_000
@@ -24,11 +24,11 @@ _CHUNK = MB
 _MOST_ROOTS = 100
 _MOST_OPEN_TAGS = 100_000
 _CUT_OFF = "The coverage report is cut off or garbled. Run the job again."
-_LCOV_START = re.compile(rb"(?:#.*+\s++)*+(?:TN|SF):")
-_LCOV_FILE = re.compile(rb"SF:([^\r\n]*)")
-_LCOV_LINE = re.compile(rb"\nDA:(\d{1,9}),(-?\d{1,30})")
-_GO_START = re.compile(rb"mode: (?:set|count|atomic)[ \t]*\r?\n")
-_GO_BLOCK = re.compile(rb"(\d{1,9})\.\d+,(\d{1,9})\.\d+ (\d{1,9}) (\d{1,20})\s*")
+_LCOV_START = regex(rb"(?:#.*+\s++)*+(?:TN|SF):")
+_LCOV_FILE = regex(rb"SF:([^\r\n]*)")
+_LCOV_LINE = regex(rb"\nDA:(\d{1,9}),(-?\d{1,30})")
+_GO_START = regex(rb"mode: (?:set|count|atomic)[ \t]*\r?\n")
+_GO_BLOCK = regex(rb"(\d{1,9})\.\d+,(\d{1,9})\.\d+ (\d{1,9}) (\d{1,20})\s*")
 
 
 @dataclass

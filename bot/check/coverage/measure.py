@@ -1,7 +1,6 @@
 """Lays coverage reports over the lines that a change adds."""
 
 import posixpath
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -16,15 +15,16 @@ from bot.check.reports.local_files import find_from_root, shown_path
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.model.coverage import STORED_FILES, STORED_RANGES, ChangeCoverage, FileCoverage
 from bot.model.errors import FileError
+from bot.model.evidence.coverage import STORED_FILES, STORED_RANGES, ChangeCoverage, FileCoverage
 from bot.model.files import FileChange
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 from bot.validators.languages import language_of, suffix_of
 
 _FORMATS = "lcov, Cobertura, JaCoCo or Go coverage"
 _STORED_PROBLEMS = 10
-_NO_STATEMENT = re.compile(rb"[\s{}()]*(?://.*|/\*.*\*/\s*)?")
+_NO_STATEMENT = regex(rb"[\s{}()]*(?://.*|/\*.*\*/\s*)?")
 
 
 class CoverageReader:

@@ -14,9 +14,10 @@ from functools import cache
 
 from bot.check.coverage.formats import CoverageReport
 from bot.check.reports.added_lines import RUNNER_WORKSPACE, tails
+from bot.model.regex import regex
 
 _INSTALLED = ("site-packages/", "dist-packages/")
-_WORD = re.compile(r"[a-z0-9]+")
+_WORD = regex(r"[a-z0-9]+")
 _LEAST_SUPPORT = 0.25
 """A move that finds fewer of the files under its folder has found them by chance."""
 

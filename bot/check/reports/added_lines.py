@@ -8,12 +8,13 @@ from bot.git.repo import Repo
 from bot.model.change import Change
 from bot.model.files import FileChange
 from bot.model.findings import Finding
+from bot.model.regex import regex
 
-RUNNER_WORKSPACE = re.compile(r"^(?:.{0,200}?/(?:_?work|__w|a)/([^/]+)/\1|/github/workspace)/")
+RUNNER_WORKSPACE = regex(r"^(?:.{0,200}?/(?:_?work|__w|a)/([^/]+)/\1|/github/workspace)/")
 """Where GitHub's runners check a repository out."""
 
 _FILES_PER_COMMAND = 200
-_BLOBS_OR_HUNK = re.compile(rb"^(?:index (\w+)\.\.(\w+)|@@ -\S+ \+(\d+)(?:,(\d+))? @@)", re.MULTILINE)
+_BLOBS_OR_HUNK = regex(rb"^(?:index (\w+)\.\.(\w+)|@@ -\S+ \+(\d+)(?:,(\d+))? @@)", re.MULTILINE)
 
 
 def on_added_lines(

@@ -13,8 +13,8 @@ from bot.check.reports.dialects import merged_results
 from bot.check.reports.local_files import TEST_SUFFIXES, find_from_root, shown_path
 from bot.check.reports.xml_stream import count_report
 from bot.model.errors import FileError
-from bot.model.reports import SHOWN_FAILURES, ArtifactCounts, CaseCounts
-from bot.model.tracing import Citation
+from bot.model.evidence.reports import SHOWN_FAILURES, ArtifactCounts, CaseCounts
+from bot.model.specs.tracing import Citation
 from bot.specs.cases import CaseMatcher
 
 

@@ -1,6 +1,5 @@
 """What the elements of JUnit XML and TRX mean. Cases are counted; headers are believed only about bad news."""
 
-import re
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
@@ -10,14 +9,15 @@ from typing import Literal
 
 from bot.formats.secrets.masking import masked
 from bot.model.errors import FileError
-from bot.model.reports import SHOWN_FAILURES, CaseCounts, FailedCase
-from bot.model.tracing import CaseResults
+from bot.model.evidence.reports import SHOWN_FAILURES, CaseCounts, FailedCase
+from bot.model.regex import regex
+from bot.model.specs.tracing import CaseResults
 from bot.specs.cases import CaseMatcher
 
 Attributes = dict[str, str]
 
 _KEPT_TEXT = 4_000
-_COLOUR = re.compile(r"(?: |#x1B)\[[0-9;]{1,12}m")
+_COLOUR = regex(r"(?: |#x1B)\[[0-9;]{1,12}m")
 
 
 def shown(text: str) -> str:
@@ -108,7 +108,7 @@ _JUNIT_STATUSES = {
 
 _NEVER_LIST_ATTEMPTS = ("jest tests", "vitest tests", "mocha tests")
 """These runners write one case for a retried test, and let several tests have one name."""
-_NUMBERED_ROW = re.compile(r"\[\d+\]|repetition \d+ of")
+_NUMBERED_ROW = regex(r"\[\d+\]|repetition \d+ of")
 """Gradle names the rows of all of a class's parameterized tests like this, without the method's name."""
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from datetime import datetime
 
-from bot.model.pull import Artifact, Check, WorkflowRun
+from bot.model.github.pull import Artifact, Check, WorkflowRun
 
 
 def current_artifacts(

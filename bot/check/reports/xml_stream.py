@@ -9,16 +9,17 @@ from xml.parsers import expat
 
 from bot.check.reports.dialects import DIALECTS, Attributes, Dialect
 from bot.model.errors import FileError
+from bot.model.evidence.reports import CaseCounts
 from bot.model.limits import MB, NESTING
-from bot.model.reports import CaseCounts
+from bot.model.regex import regex
 from bot.specs.cases import CaseMatcher
 
 _CHUNK = MB // 4
 _LONGEST_TAG = 10 * MB
 # XML forbids these, but runners copy them from tests' coloured output.
-_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-_CONTROL_REFERENCE = re.compile(r"&#(?!(?:x0?[9ad]|9|1[03]);)(?:x0?[01]?[0-9a-f]|[12]?[0-9]|3[01]);", re.IGNORECASE)
-_UNFINISHED_REFERENCE = re.compile(r"&#?\w{0,6}\Z")
+_CONTROL = regex(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROL_REFERENCE = regex(r"&#(?!(?:x0?[9ad]|9|1[03]);)(?:x0?[01]?[0-9a-f]|[12]?[0-9]|3[01]);", re.IGNORECASE)
+_UNFINISHED_REFERENCE = regex(r"&#?\w{0,6}\Z")
 
 
 class OtherXml(Exception):

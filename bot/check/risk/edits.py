@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import assert_never
 
 from bot.check.risk.syntax import Likeness, ParsedCode
-from bot.model.risk import EditKind, FileEdit
+from bot.model.evidence.risk import EditKind, FileEdit
 from bot.validators.source import SourceFile
 
 LINE_WIDTH = 160

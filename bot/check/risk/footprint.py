@@ -8,9 +8,9 @@ from bot.check.risk.recent_fixes import recent_fixes
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
+from bot.model.evidence.risk import EditKind, FileEdit, Footprint
 from bot.model.files import Blob, FileChange, FileKind, Tree, Version, read_available
 from bot.model.limits import MB
-from bot.model.risk import EditKind, FileEdit, Footprint
 from bot.validators.source import language_of, source_of, suffix_of
 
 MOST_FILES = 100

@@ -11,13 +11,14 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.process import GitProcess
 from bot.git.repo import Repo
+from bot.model.evidence.risk import PROGRAM_SUFFIXES, Hindsight
 from bot.model.files import Commit
-from bot.model.risk import PROGRAM_SUFFIXES, Hindsight
+from bot.model.regex import regex
 
 Key = TypeVar("Key", bound=Hashable)
 
 WINDOW_SECONDS = 90 * 24 * 60 * 60
-_HUNK = re.compile(rb"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
+_HUNK = regex(rb"@@ -(\d+)(?:,(\d+))? \+\d+(?:,(\d+))? @@")
 
 
 @dataclass(slots=True)

@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection
 
 from bot.git.repo import Repo
+from bot.model.evidence.risk import RECENT_CHANGES
 from bot.model.files import Commit
-from bot.model.risk import RECENT_CHANGES
+from bot.model.regex import regex
 
-_FIX = re.compile(r"\b(?:bug|hot)?fix(?:e[sd]|ing)?\b", re.IGNORECASE)
+_FIX = regex(r"\b(?:bug|hot)?fix(?:e[sd]|ing)?\b", re.IGNORECASE)
 
 
 def is_fix(commit: Commit) -> bool:

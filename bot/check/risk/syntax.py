@@ -10,28 +10,29 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.source import Language, SourceFile
 
 _COMMENTS = {"comment", "line_comment", "block_comment", "documentation_comment"}
-_COMMENT_START = re.compile(rb"//|/\*")
-_PYTHON_COMMENT_START = re.compile(rb"""\#|^[ \t]*[rRuU]?(?:\"\"\"|''')""", re.MULTILINE)
-_BUILD_DIRECTIVE = re.compile(
+_COMMENT_START = regex(rb"//|/\*")
+_PYTHON_COMMENT_START = regex(rb"""\#|^[ \t]*[rRuU]?(?:\"\"\"|''')""", re.MULTILINE)
+_BUILD_DIRECTIVE = regex(
     rb"""^\#! | ^\#.*coding[:=] | ^\#\s*(?:cython:|distutils:|///)
     | ^//(?:go:|line\ |export\ |extern\ ) | ^/\*line\  | ^//\s*\+[a-z] | ^///\s*<(?:reference|amd-) | ^//[\#@]\s*source
     | @(?:jsx\w*|flow|ngInject|vite-ignore)\b | [@\#]__[A-Z_]+__ | \bwebpack[A-Z]\w+: | ^//\s*\#(?:if|else|endif)""",
     re.VERBOSE,
 )
-_TOOL_DIRECTIVE = re.compile(
+_TOOL_DIRECTIVE = regex(
     rb"""\b(?:noqa|nosec|nosemgrep|nolint|NOSONAR|NOPMD|noinspection|lgtm)\b | ^\#\s*(?:type|pragma|ty):
     | \b(?:pylint|pyright|mypy|ruff|flake8|morph|lint|gitleaks|CHECKSTYLE|tslint): | @ts-[a-z] | \bcodeql\[
     | \b(?:eslint|oxlint|biome|deno-lint)-[a-z] | ^/\*\s*(?:eslint|globals?)\  | \b(?:istanbul|c8|v8)\ ignore
     | ^//\ (?:Unordered\ o|O)utput:""",
     re.VERBOSE,
 )
-_HIDDEN_LINE_END = re.compile(rb"\xe2\x80[\xa8\xa9]|\xc2\x85|\\u+00(?:0[aAdD]|2[aAfF])")
+_HIDDEN_LINE_END = regex(rb"\xe2\x80[\xa8\xa9]|\xc2\x85|\\u+00(?:0[aAdD]|2[aAfF])")
 """What some compilers take for the end of a comment, and the parsers here do not."""
-_CGO = re.compile(rb'^\s*(?:import\s*\(?\s*)?"C"', re.MULTILINE)
-_QUOTED = re.compile(rb"""([A-Za-z]*)("{3}|'{3}|"|')(.*)\2""", re.DOTALL)
+_CGO = regex(rb'^\s*(?:import\s*\(?\s*)?"C"', re.MULTILINE)
+_QUOTED = regex(rb"""([A-Za-z]*)("{3}|'{3}|"|')(.*)\2""", re.DOTALL)
 _PUNCTUATION = b" \t\n\f\"'(),;\\"
 _CLOSERS = {")", "]", "}", ">"}
 _ONE_COMMA_MATTERS = {"subscript", "tuple_pattern", "type_parameter", "expression_statement", "case_clause"}

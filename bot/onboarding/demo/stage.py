@@ -9,10 +9,10 @@ from pathlib import Path
 from typing import IO
 
 from bot.git.mirror import Mirror, Remote
-from bot.model.host import LEDGER_BRANCH
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import Access, Person
-from bot.model.pull import (
+from bot.model.github.host import LEDGER_BRANCH
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import Access, Person
+from bot.model.github.pull import (
     Artifact,
     Check,
     Ci,

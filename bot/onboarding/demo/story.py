@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from bot.model.people import Level
-from bot.model.proof import PROVE_WORKFLOW
+from bot.model.evidence.proof import PROVE_WORKFLOW
+from bot.model.github.people import Level
 from bot.model.verdict import Verdict
 from bot.onboarding.demo import shop
 from bot.onboarding.demo.stage import REVIEWER, Stage

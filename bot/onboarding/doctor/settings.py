@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bot.github.admin import Admin, BranchRule, Overview
 from bot.model.errors import HostError
-from bot.model.host import LEDGER_BRANCH
+from bot.model.github.host import LEDGER_BRANCH
 from bot.onboarding.doctor.checks import Diagnosis, DoctorCheck, Health, checks, error, warning
 from bot.onboarding.installed_workflows import DECIDER_PATH, needs_signal
 from bot.onboarding.ruleset import GATE_STATUS

@@ -8,7 +8,7 @@ from bot.config.settings import CONFIG_PATH
 from bot.model.commands import Verb
 from bot.model.events import Obeyed
 from bot.model.gates import APPROVABLE, Gate
-from bot.model.people import Access, Person
+from bot.model.github.people import Access, Person
 from bot.policy.approvals.groups import ApproverGroup, asks_owners, group_in_words, is_address, is_team, names_for
 from bot.policy.approvals.pushers import content_pushers
 from bot.policy.snapshot import Snapshot

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from bot.config.settings import GateApprovers, Settings
 from bot.model.gates import Gate
-from bot.model.people import Person
-from bot.model.requirements import RequirementChange
+from bot.model.github.people import Person
+from bot.model.specs.requirements import RequirementChange
 from bot.model.wording import listed
 
 ApproverGroup = frozenset[str]

@@ -6,8 +6,8 @@ from itertools import dropwhile, pairwise, takewhile
 
 from bot.model.events import Event, Pushed, Seen
 from bot.model.gates import Gate
-from bot.model.people import Person
-from bot.model.pull import Pull, Push
+from bot.model.github.people import Person
+from bot.model.github.pull import Pull, Push
 from bot.policy.approvals.same_content import replacements
 from bot.policy.event_history import every
 

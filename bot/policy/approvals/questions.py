@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from bot.model.events import Obeyed
 from bot.model.gates import Gate
-from bot.model.people import Access, Person
-from bot.model.pull import Conclusion
+from bot.model.github.people import Access, Person
+from bot.model.github.pull import Conclusion
 from bot.policy.approvals.eligibility import Approvers
 from bot.policy.approvals.groups import ApproverGroup, is_team
 from bot.policy.approvals.pushers import content_pushers

@@ -7,10 +7,10 @@ from itertools import pairwise
 
 from bot.model.change import Change
 from bot.model.events import BaseRequirements, Event, Obeyed, Origin, Seen
-from bot.model.features import Feature
 from bot.model.findings import digest_of
 from bot.model.gates import Gate
-from bot.model.pull import Comment, Pull
+from bot.model.github.pull import Comment, Pull
+from bot.model.specs.features import Feature
 from bot.policy.event_history import every, latest
 
 _MOST_COMPARED = 10

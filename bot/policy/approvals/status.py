@@ -6,7 +6,7 @@ from dataclasses import replace
 from bot.model.commands import Verb
 from bot.model.events import Obeyed, Seen
 from bot.model.gates import Gate
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.model.wording import listed
 from bot.policy.approvals.eligibility import Approvers, Refusal
 from bot.policy.approvals.groups import ANY_WRITER, ApprovalStatus, ApproverGroup

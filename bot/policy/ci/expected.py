@@ -9,7 +9,8 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from bot.model.events import EarlierChecks, Pushed
-from bot.model.pull import Ci, Conclusion, Mergeability, Push
+from bot.model.github.pull import Ci, Conclusion, Mergeability, Push
+from bot.model.regex import regex
 from bot.policy.approvals.pushers import time_of_push
 from bot.policy.ci.results import CheckResult, is_optional, results_of
 from bot.policy.ci.status import Absence, CiStatus, MissingCheck
@@ -22,7 +23,7 @@ OVERDUE_AFTER = timedelta(minutes=10)
 PATIENCE = timedelta(hours=1)
 _MOST_EARLIER_HEADS = 5
 _MOST_NAMES = 100
-_SKIP_CI = re.compile(r"\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true", re.MULTILINE)
+_SKIP_CI = regex(r"\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true", re.MULTILINE)
 
 
 def ci_status(snapshot: Snapshot) -> CiStatus:

@@ -7,7 +7,9 @@ from typing import Any
 
 import re2
 
-_PIECE = re.compile(r"\*\*/|\*\*|\*|\[[\w-]+\]|\\?.", re.ASCII | re.DOTALL)
+from bot.model.regex import regex
+
+_PIECE = regex(r"\*\*/|\*\*|\*|\[[\w-]+\]|\\?.", re.ASCII | re.DOTALL)
 _WILDCARDS = {"**/": "(?:.*/)?", "**": ".*", "*": "[^/]*"}
 
 

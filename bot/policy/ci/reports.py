@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.config.settings import Settings
 from bot.model.events import Reported
+from bot.model.evidence.proof import PROVE_WORKFLOW
 from bot.model.findings import digest_of
-from bot.model.proof import PROVE_WORKFLOW
-from bot.model.pull import Conclusion, WorkflowRun
+from bot.model.github.pull import Conclusion, WorkflowRun
 from bot.policy.ci.expected import absent_workflows, will_run
 from bot.policy.ci.results import is_ci_run, results_of
 from bot.policy.ci.workflow_files import WorkflowFile, WorkflowJob

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.config.settings import Settings
-from bot.model.pull import Ci, Conclusion, WorkflowRun
+from bot.model.github.pull import Ci, Conclusion, WorkflowRun
+from bot.model.regex import regex
 from bot.policy.status_names import PREFIX
 
 _CONCLUSION_OF_STATE = {"success": Conclusion.SUCCESS, "pending": Conclusion.WAITING}
-_COPILOT = re.compile(r"copilot(?:[ -](?:code|pull[ -]request)[ -]review(?:er)?)?|running copilot.*", re.IGNORECASE)
-_MATRIX_SUFFIX = re.compile(r" \(.*\)$")
+_COPILOT = regex(r"copilot(?:[ -](?:code|pull[ -]request)[ -]review(?:er)?)?|running copilot.*", re.IGNORECASE)
+_MATRIX_SUFFIX = regex(r" \(.*\)$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,11 +9,12 @@ from typing import Any
 from bot.formats.data import read_data
 from bot.model.errors import FileError
 from bot.model.limits import FILTER_PATTERNS, PATTERN_LENGTH
+from bot.model.regex import regex
 from bot.policy.ci.filters import passes_filter
 
 WORKFLOWS_FOLDER = ".github/workflows"
-_EXPRESSION = re.compile(r"\$\{\{.*?(?:\}\}|\Z)", re.DOTALL)
-_MATRIX_SUFFIX = re.compile(r" \(.*\)$")
+_EXPRESSION = regex(r"\$\{\{.*?(?:\}\}|\Z)", re.DOTALL)
+_MATRIX_SUFFIX = regex(r" \(.*\)$")
 _USUAL_TYPES = ("opened", "synchronize", "reopened")
 _MOST_FILTERED_PATHS = 300
 """GitHub holds only so many of a change's files against a `paths` filter, and does not say which."""

@@ -8,8 +8,8 @@ from bot.model.commands import Command, Verb
 from bot.model.events import Obeyed, Refused, Seen
 from bot.model.findings import Finding
 from bot.model.gates import APPROVABLE
+from bot.model.specs.workflows import Workflow
 from bot.model.wording import listed
-from bot.model.workflows import Workflow
 from bot.policy.approvals.eligibility import Approvers, Refusal
 from bot.policy.commands import target_commit
 from bot.policy.commands.authorize import why_not_entitled

@@ -8,16 +8,17 @@ from fractions import Fraction
 
 from bot.model.commands import Command, Verb
 from bot.model.gates import APPROVABLE, Gate
+from bot.model.regex import regex
+from bot.model.specs.workflows import Workflow
 from bot.model.wording import listed
-from bot.model.workflows import Workflow
 
-_SHA = re.compile(r"[0-9a-f]{7,64}")
-_SCORE = re.compile(r"-?(?:\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9})", re.ASCII)
-_EMOJI_CODE = re.compile(r":[\w+-]+:")
-_QUOTED_NAME = re.compile(r"""[`"'\u201c\u2018]([^`"\u201d\u2019]+?)[`"'\u201d\u2019][:,]?(?: |$)(.*)""")
+_SHA = regex(r"[0-9a-f]{7,64}")
+_SCORE = regex(r"-?(?:\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9})", re.ASCII)
+_EMOJI_CODE = regex(r":[\w+-]+:")
+_QUOTED_NAME = regex(r"""[`"'\u201c\u2018]([^`"\u201d\u2019]+?)[`"'\u201d\u2019][:,]?(?: |$)(.*)""")
 
 # Only whole phrases count as praise, so that nothing which could be a condition gets through.
-_PRAISE = re.compile(
+_PRAISE = regex(
     r"""(?<!\w)(?:
       (?:this\ |it\ |all\ )?look(?:s|ing)\ (?:very\ |really\ )?(?:good|great|fine|right|solid)(?:\ to\ me)?
     | (?:very\ |really\ )?(?:nice|good|great|excellent|awesome|lovely|solid)\ (?:work|job|one|catch|stuff|fix)

@@ -3,7 +3,7 @@
 from typing import assert_never
 
 from bot.model.commands import Command, Verb
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.policy.approvals.eligibility import Approvers, Refusal, lacks_access
 from bot.policy.commands.table import Who, definition_of, restricts
 

@@ -10,13 +10,14 @@ from typing import Literal
 from bot.model.commands import Command, Verb
 from bot.model.events import Origin
 from bot.model.findings import digest_of
-from bot.model.pull import Comment, Pull, Review, ReviewState
+from bot.model.github.pull import Comment, Pull, Review, ReviewState
+from bot.model.regex import regex
 from bot.policy.commands.arguments import Mistake
 from bot.policy.commands.extract import command_lines
 from bot.policy.commands.parse import parse
 from bot.policy.commands.table import Who, definition_of
 
-_APPROVE = re.compile(r"/morph\W+ap+rov", re.IGNORECASE)
+_APPROVE = regex(r"/morph\W+ap+rov", re.IGNORECASE)
 _MOST_PER_COMMENT = 50
 _LONGEST_REASON = 1000
 

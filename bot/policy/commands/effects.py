@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from bot.model.events import Obeyed, Seen
 from bot.model.gates import APPROVABLE, Gate
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.policy.approvals.same_content import is_about_latest, same_heads
 from bot.policy.commands.in_force import CommandsInForce
 

@@ -5,9 +5,10 @@ from functools import lru_cache
 from html.parser import HTMLParser
 
 from bot.model.findings import digest_of
+from bot.model.regex import regex
 
-_COMMAND = re.compile(r"^([ \t\u00a0]*)/morph(?![\w/.-])", re.IGNORECASE)
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|$)")
+_COMMAND = regex(r"^([ \t\u00a0]*)/morph(?![\w/.-])", re.IGNORECASE)
+_HTML_COMMENT = regex(r"<!--.*?(?:-->|$)")
 _NOT_PROSE = frozenset(
     {"a", "blockquote", "code", "del", "details", "kbd", "pre", "q", "s", "samp", "script", "strike", "style", "tt"}
 )

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from bot.model.events import Obeyed
 from bot.model.gates import Gate
-from bot.model.workflows import Workflow
+from bot.model.specs.workflows import Workflow
 
 
 @dataclass

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from bot.model.commands import Verb
 from bot.model.events import Acted, Obeyed, Refused
-from bot.model.pull import Reaction
+from bot.model.github.pull import Reaction
 from bot.model.verdict import Notice
 from bot.policy.commands.arguments import Mistake
 from bot.policy.snapshot import Snapshot

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from bot.model.gates import GateResult, Link, State
-from bot.model.pull import Conclusion
+from bot.model.github.pull import Conclusion
 from bot.model.turns import Party
 from bot.model.wording import counted, listed
 from bot.policy.ci.results import CheckResult

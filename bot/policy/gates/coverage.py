@@ -3,7 +3,7 @@
 from fractions import Fraction
 from math import ceil
 
-from bot.model.coverage import ChangeCoverage
+from bot.model.evidence.coverage import ChangeCoverage
 from bot.model.gates import GateResult, State
 from bot.model.wording import listed, percent
 

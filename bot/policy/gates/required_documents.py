@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from bot.config.modes import Mode
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.features import DocumentRole, Feature, FeatureChange
 from bot.model.findings import Finding, Severity
 from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION, UNTESTED_REQUIREMENT
-from bot.model.tracing import CaseResults, Delivery
-from bot.model.workflows import Workflow
+from bot.model.specs.features import DocumentRole, Feature, FeatureChange
+from bot.model.specs.tracing import CaseResults, Delivery
+from bot.model.specs.workflows import Workflow
 from bot.policy.gates.workflow_detection import by_size, ceremony, reaches, size_of, source_files
 from bot.specs.graph import is_finished
 from bot.specs.layouts import convention_of

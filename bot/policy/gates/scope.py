@@ -5,9 +5,9 @@ from functools import cached_property
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.features import FeatureChange
 from bot.model.files import FileChange, FileKind, Version
 from bot.model.gates import APPROVABLE, Gate
+from bot.model.specs.features import FeatureChange
 
 
 class GateScope:

@@ -5,8 +5,8 @@ from fractions import Fraction
 from math import ceil
 
 from bot.config.settings import Settings
+from bot.model.evidence.reports import ArtifactCounts, CaseCounts
 from bot.model.gates import GateResult, State
-from bot.model.reports import ArtifactCounts, CaseCounts
 from bot.model.turns import Party
 from bot.model.wording import percent
 from bot.policy.gates.coverage import coverage_shortfall

@@ -6,8 +6,9 @@ from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.files import FileChange
+from bot.model.regex import regex
+from bot.model.specs.workflows import Detection, Size, Workflow
 from bot.model.wording import counted
-from bot.model.workflows import Detection, Size, Workflow
 
 THRESHOLDS = {Workflow.FAST_TRACK: Size(1, 1), Workflow.STANDARD: Size(5, 200), Workflow.FULL_MORPH: Size(10, 500)}
 _CEREMONY = {Workflow.ZERO_TOUCH: 0, Workflow.FAST_TRACK: 0, Workflow.STANDARD: 1}
@@ -15,7 +16,7 @@ _LONGEST_REQUEST = 2_000
 
 
 def _words(pattern: str) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{pattern})\b", re.IGNORECASE)
+    return regex(rf"\b(?:{pattern})\b", re.IGNORECASE)
 
 
 _LONG_RUNNING = _words(

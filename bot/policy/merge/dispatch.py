@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from bot.model.events import Acted, Action, Closed, Obeyed
 from bot.model.findings import digest_of
 from bot.model.gates import Gate, State
-from bot.model.pull import ReviewState
+from bot.model.github.pull import ReviewState
 from bot.model.verdict import Verdict
 from bot.policy.commands.in_force import CommandsInForce
 from bot.policy.event_history import every, latest

@@ -5,8 +5,8 @@ from enum import Enum, auto
 
 from bot.model.events import Acted
 from bot.model.gates import GateResult, State
-from bot.model.merge_methods import MergeMethod
-from bot.model.pull import Mergeability, Pull
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.pull import Mergeability, Pull
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy.event_history import every

@@ -7,7 +7,8 @@ from datetime import timedelta
 from pathlib import PurePosixPath
 
 from bot.config.paths import PathKinds
-from bot.model.line_changes import LineChanges
+from bot.model.evidence.line_changes import LineChanges
+from bot.model.regex import regex
 from bot.model.wording import counted
 from bot.policy.approvals.pushers import time_of_push
 from bot.policy.snapshot import BaseMovement, Snapshot
@@ -17,7 +18,7 @@ OLDEST_RESULT = timedelta(days=14)
 
 _NAME = r"([A-Za-z_$][\w$]*)"
 _DEFINITIONS = [
-    re.compile(pattern)
+    regex(pattern)
     for pattern in (
         rf"\b(?:def|class|function\*?|fn|fun|interface|struct|enum|record|trait|type|module)\s+(?:self\.)?{_NAME}",
         rf"^func\s+(?:\([^)]*\)\s*)?{_NAME}",

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.model.pull import Ci, Conclusion
+from bot.model.github.pull import Ci, Conclusion
 from bot.model.turns import Party
 from bot.model.wording import counted, listed
 from bot.policy.ci.results import CheckResult, is_optional, results_of

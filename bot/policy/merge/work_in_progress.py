@@ -2,7 +2,8 @@
 
 import re
 
-from bot.model.pull import Pull
+from bot.model.github.pull import Pull
+from bot.model.regex import regex
 
 _ANYWHERE = r"""
       wip | w\.i\.p | work\ ?in\ progress | dnm | dnmy
@@ -10,18 +11,16 @@ _ANYWHERE = r"""
     | not\ (?:yet\ )?(?:ready|for\ merg(?:e|ing)|to\ be\ merged)(?=\ *(?:$|[\])(:.,!]|yet|for\ |to\ (?:be\ )?merge))
 """
 _AS_A_TAG = r"draft | spike | poc | rfc | prototype | experiment(?:al)? | (?:on\ )?hold | blocked | in\ progress"
-_SIGNS = re.compile("[\U0001f6a7\u26d4\U0001f6ab]|:construction:")
-_IN_TITLE = re.compile(
+_SIGNS = regex("[\U0001f6a7\u26d4\U0001f6ab]|:construction:")
+_IN_TITLE = regex(
     rf"""(?<!\w)(?:{_ANYWHERE})(?!\w)
     | [\[(]\ ?(?:{_AS_A_TAG})\ ?[\])]
     | ^(?:{_AS_A_TAG})\ ?[:\u2013\u2014|]""",
     re.VERBOSE,
 )
 # Further down, a description may speak of anything, and templates ask people not to merge before a checklist is done.
-_AT_START = re.compile(
-    r"^[^\w<]*(?:please )?(?:wip|work in progress|(?:do not|don['\u2019]?t) merge)(?!\w)", re.IGNORECASE
-)
-_IN_LABEL = re.compile(rf"(?<!\w)(?:{_ANYWHERE})(?!\w) | (?:^|[:/]\ ?)\W*(?:{_AS_A_TAG})\W*$", re.VERBOSE)
+_AT_START = regex(r"^[^\w<]*(?:please )?(?:wip|work in progress|(?:do not|don['\u2019]?t) merge)(?!\w)", re.IGNORECASE)
+_IN_LABEL = regex(rf"(?<!\w)(?:{_ANYWHERE})(?!\w) | (?:^|[:/]\ ?)\W*(?:{_AS_A_TAG})\W*$", re.VERBOSE)
 
 
 def work_in_progress_mark(pull: Pull) -> str | None:

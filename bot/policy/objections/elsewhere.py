@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from bot.model.commands import Verb
 from bot.model.events import Obeyed, Objected, ObjectionLifted
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.files import Commit
 from bot.model.gates import Link
-from bot.model.line_changes import LineChanges
 from bot.policy.commands.in_force import CommandsInForce
 from bot.policy.event_history import every
 from bot.policy.objections.remarks import unanswered_commands, url_of

@@ -5,8 +5,8 @@ from datetime import datetime
 from bot.model.commands import Verb
 from bot.model.events import Obeyed, Origin, Refused, Remarked
 from bot.model.gates import Link
-from bot.model.people import Access
-from bot.model.pull import Comment, Pull, ReviewState
+from bot.model.github.people import Access
+from bot.model.github.pull import Comment, Pull, ReviewState
 from bot.policy.commands.extract import command_lines
 from bot.policy.commands.table import Lasts, how_long
 from bot.policy.event_history import every

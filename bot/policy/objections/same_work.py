@@ -1,19 +1,19 @@
 """Whether a change is largely the same work as another, whatever its commits, file names and layout."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from zlib import crc32
 
 from bot.model.events import WorkSample
-from bot.model.line_changes import LineChanges
+from bot.model.evidence.line_changes import LineChanges
+from bot.model.regex import regex
 
 SAME_FROM = 0.6
 """The share of either change's lines that the other must have too."""
 _SAMPLED_LINES = 150
 _SAMPLED_PATHS = 30
 _LINES_THAT_ARE_NO_ACCIDENT = 3
-_WORD = re.compile(r"\w+")
+_WORD = regex(r"\w+")
 _STARTS_OF_BOILERPLATE = frozenset({"import", "from", "using", "package"})
 _WORDS_THAT_SAY_NOTHING = frozenset({"else", "try", "finally", "end", "return", "pass", "break", "continue"})
 

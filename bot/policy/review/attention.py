@@ -9,11 +9,12 @@ from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.dependencies import Bump, DependencyChange
+from bot.model.evidence.dependencies import Bump, DependencyChange
+from bot.model.evidence.risk import EditKind, FileEdit, RiskLevel
 from bot.model.files import FileChange
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.review import Spot
-from bot.model.risk import EditKind, FileEdit, RiskLevel
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
 
@@ -25,8 +26,8 @@ _LINES_WORTH_A_LOOK = 10
 _SHARE_OF_THE_RISKIEST = 0.25
 """A file is not named beside one that is more than four times its size."""
 _DATA_AND_PICTURES = (".json", ".csv", ".svg", ".txt")
-_CHECKSUM = re.compile(r"[0-9a-f]{16,}")
-_TOOL_SETTINGS = re.compile(r"[jt]sconfig\b|(?:vitest|jest)\.config\.")
+_CHECKSUM = regex(r"[0-9a-f]{16,}")
+_TOOL_SETTINGS = regex(r"[jt]sconfig\b|(?:vitest|jest)\.config\.")
 _TELLING_WARNINGS = {"spec/open-question", "spec/archived-unfinished"}
 
 

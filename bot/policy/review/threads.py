@@ -1,7 +1,7 @@
 """Unresolved inline review comments, as feedback for a coding agent."""
 
-from bot.model.people import Person
-from bot.model.pull import ReviewThread
+from bot.model.github.people import Person
+from bot.model.github.pull import ReviewThread
 from bot.policy.snapshot import Snapshot
 
 _MOST_AUTHORS = 10

@@ -4,9 +4,18 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from bot.model.coverage import ChangeCoverage
-from bot.model.proof import Proof
-from bot.model.risk import PROGRAM_SUFFIXES, RECENT_CHANGES, EditKind, FileEdit, FileNote, Footprint, Risk, RiskLevel
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.proof import Proof
+from bot.model.evidence.risk import (
+    PROGRAM_SUFFIXES,
+    RECENT_CHANGES,
+    EditKind,
+    FileEdit,
+    FileNote,
+    Footprint,
+    Risk,
+    RiskLevel,
+)
 from bot.model.wording import counted, listed
 from bot.policy.risk.points import Assurance, assurance_of, level_of, points_of, total_points
 

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from typing import assert_never
 
-from bot.model.coverage import STORED_FILES, ChangeCoverage
-from bot.model.proof import Proof
-from bot.model.risk import EditKind, FileEdit, Footprint, RiskLevel
+from bot.model.evidence.coverage import STORED_FILES, ChangeCoverage
+from bot.model.evidence.proof import Proof
+from bot.model.evidence.risk import EditKind, FileEdit, Footprint, RiskLevel
 
 MOST_FOR_LOW = 6
 MOST_FOR_MEDIUM = 100

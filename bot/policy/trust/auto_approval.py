@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.config.settings import Settings
 from bot.model.gates import Gate
-from bot.model.people import Level, Person
+from bot.model.github.people import Level, Person
 from bot.model.trust import Trust, gates_approved_at
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.trust.autonomy import Autonomy, NeedsPerson

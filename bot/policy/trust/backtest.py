@@ -1,6 +1,5 @@
 """Replays history through the gates and trust, as if morph had been there."""
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -11,10 +10,11 @@ from bot.config.settings import Settings
 from bot.model.backtest import Backtest, Replayed, Tally, TradeOff
 from bot.model.change import Change
 from bot.model.events import Event, MergedUnattended, Reverted, Scored
+from bot.model.evidence.risk import Hindsight, RiskLevel
 from bot.model.files import Commit
 from bot.model.gates import Gate, State
-from bot.model.people import Level, Person
-from bot.model.risk import Hindsight, RiskLevel
+from bot.model.github.people import Level, Person
+from bot.model.regex import regex
 from bot.model.trust import Trust
 from bot.policy.gates.evaluate import gates_of, summary_of
 from bot.policy.gates.inputs import GateInputs
@@ -28,7 +28,7 @@ History = Sequence[tuple[Commit, Change]]
 """The commits that landed, oldest first, each with its change."""
 
 _NOT_TRUSTED = "too little trust"
-_NUMBER = re.compile(r"^Merge pull request #(\d{1,9})|\(#(\d{1,9})\)$")
+_NUMBER = regex(r"^Merge pull request #(\d{1,9})|\(#(\d{1,9})\)$")
 _LATEST_TIMESTAMP = 2**33
 
 

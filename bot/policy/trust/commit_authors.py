@@ -4,9 +4,10 @@ import re
 from collections.abc import Sequence
 
 from bot.model.files import Commit
-from bot.model.people import Person
+from bot.model.github.people import Person
+from bot.model.regex import regex
 
-_NOREPLY = re.compile(r"(?:\d+\+)?([a-z0-9][a-z0-9_-]*(?:\[bot\])?)@users\.noreply\.github\.com", re.IGNORECASE)
+_NOREPLY = regex(r"(?:\d+\+)?([a-z0-9][a-z0-9_-]*(?:\[bot\])?)@users\.noreply\.github\.com", re.IGNORECASE)
 
 
 def authors_of(commits: Sequence[Commit]) -> tuple[list[Person], frozenset[str]]:

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from bot.model.evidence.risk import RiskLevel
 from bot.model.gates import Gate
-from bot.model.risk import RiskLevel
 from bot.model.trust import Trust
 from bot.model.wording import listed
 from bot.policy.gates.inputs import GateInputs

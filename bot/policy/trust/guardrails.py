@@ -6,7 +6,7 @@ from bot.config.paths import PathKinds, matcher
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.dependencies import Bump
+from bot.model.evidence.dependencies import Bump
 from bot.model.files import FileChange, FileKind, Version
 from bot.model.findings import Finding
 from bot.model.gates import APPROVABLE, Gate

@@ -9,7 +9,7 @@ from itertools import pairwise
 
 from bot.config.settings import Settings
 from bot.model.events import Event, Reverted, Scored
-from bot.model.people import Level, Person
+from bot.model.github.people import Level, Person
 from bot.model.trust import PullScore, Trust
 from bot.model.wording import counted, listed, percent
 from bot.policy.event_history import every

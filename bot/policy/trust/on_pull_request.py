@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.config.settings import Settings
 from bot.model.events import Event, Lost, MergedUnattended
 from bot.model.gates import APPROVABLE, Gate
-from bot.model.people import Level, Person
+from bot.model.github.people import Level, Person
 from bot.model.trust import Trust, gates_approved_at
 from bot.policy.approvals.pushers import content_pushers, knows_all_pushers, time_of_push
 from bot.policy.event_history import every

@@ -2,22 +2,24 @@
 
 import re
 
-_BY_SHA = re.compile(r"This reverts (?:merge )?commit ([0-9a-f]{7,64})\b", re.IGNORECASE)
+from bot.model.regex import regex
+
+_BY_SHA = regex(r"This reverts (?:merge )?commit ([0-9a-f]{7,64})\b", re.IGNORECASE)
 _CONVENTIONAL_PREFIX = r"(?:\w{1,20}(?:\([^)\n]{0,50}\))?!?: )?"
-_LINE_THAT_REVERTS = re.compile(
+_LINE_THAT_REVERTS = regex(
     rf"^\W{{0,4}}{_CONVENTIONAL_PREFIX}(?:this |partial(?:ly)? )?revert(?:s|ed|ing)?\b(.*)",
     re.IGNORECASE | re.MULTILINE,
 )
-_REVERT_OF_NUMBER = re.compile(r"\brevert(?:s|ed|ing)? (?:of )?(?:PR |pull request )?#(\d{1,10})\b", re.IGNORECASE)
-_NUMBER = re.compile(r"(?<!fixes )(?<!closes )(?<!see )#(\d{1,10})\b", re.IGNORECASE)
-_REAPPLIED = re.compile(r'Reapply "|Revert "Revert "')
-_END_OF_CLAUSE = re.compile(r"[.;:,!](?: |$)| - ")
-_NOT_DONE_BEFORE = re.compile(
+_REVERT_OF_NUMBER = regex(r"\brevert(?:s|ed|ing)? (?:of )?(?:PR |pull request )?#(\d{1,10})\b", re.IGNORECASE)
+_NUMBER = regex(r"(?<!fixes )(?<!closes )(?<!see )#(\d{1,10})\b", re.IGNORECASE)
+_REAPPLIED = regex(r'Reapply "|Revert "Revert "')
+_END_OF_CLAUSE = regex(r"[.;:,!](?: |$)| - ")
+_NOT_DONE_BEFORE = regex(
     r"n['\u2019]t\b|\b(?:no|not|never|nor|without|instead|rather|than|avoid\w*|prevent\w*|dont|to|if|unless|whether"
     r"|should|could|would|might|may|can|will|must|todo|before|until|consider\w*|undo\w*)\b",
     re.IGNORECASE,
 )
-_NOT_DONE_AFTER = re.compile(
+_NOT_DONE_AFTER = regex(
     r"^\W{0,3}(?:(?:is|was|would|will|seems)(?:n['\u2019]t| not| no longer| unnecessary| be )|not |unnecessary|later)"
     r"|^\?",
     re.IGNORECASE,

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from bot.formats.secrets.masking import masked
+from bot.model.evidence.reports import FailedCase
+from bot.model.evidence.risk import FileNote
 from bot.model.findings import Finding
-from bot.model.reports import FailedCase
 from bot.model.review import Spot
-from bot.model.risk import FileNote
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
 from bot.render.comment.blocks import bullets, folded, sentence, words

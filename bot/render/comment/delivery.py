@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.model.features import FeatureChange, Task
-from bot.model.requirements import Edit, RequirementChange
+from bot.model.specs.features import FeatureChange, Task
+from bot.model.specs.requirements import Edit, RequirementChange
 from bot.model.verdict import Overlap, Progress, Verdict
 from bot.model.wording import counted, listed
 from bot.render.comment.blocks import bullets, folded, table, words

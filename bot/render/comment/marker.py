@@ -1,9 +1,9 @@
 """The hidden first lines by which morph finds its own comment, and the ledger commit that the comment rests on."""
 
-import re
+from bot.model.regex import regex
 
 MARKER = "<!-- morph -->"
-_LEDGER_COMMIT = re.compile(rf"{MARKER}\s+<!-- ledger ([0-9a-f]{{40,64}}) -->")
+_LEDGER_COMMIT = regex(rf"{MARKER}\s+<!-- ledger ([0-9a-f]{{40,64}}) -->")
 
 
 def with_marker(body: str, ledger_commit: str | None) -> str:

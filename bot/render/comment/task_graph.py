@@ -1,10 +1,10 @@
 """A feature's tasks as a Mermaid graph."""
 
-import re
 from collections.abc import Sequence
 
 from bot.model.errors import UsageError
-from bot.model.features import Task
+from bot.model.regex import regex
+from bot.model.specs.features import Task
 from bot.model.verdict import Progress
 from bot.render.escape import plain, shortened
 from bot.specs import graph
@@ -12,7 +12,7 @@ from bot.specs import graph
 _MOST_NODES = 30
 _MOST_EDGES = 60
 _NEXT_TASKS = 8
-_NOT_PLAIN_IN_MERMAID = re.compile(r"[^\w ,.]|_|(?<=www)\.")
+_NOT_PLAIN_IN_MERMAID = regex(r"[^\w ,.]|_|(?<=www)\.")
 
 
 def task_graph(progress: Progress, ticked: Sequence[Task]) -> str:

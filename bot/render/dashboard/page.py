@@ -8,7 +8,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from bot.insights.stats import Stats
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.render.dashboard.panels import progress_bar, project_bars, project_plots, thread_bars, trust_plot
 from bot.render.escape import plain
 from bot.render.insights import figures

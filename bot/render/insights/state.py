@@ -7,9 +7,9 @@ from pydantic_core import to_jsonable_python
 
 from bot.insights.history import FeatureHistory, History, by_feature
 from bot.insights.threads import metrics_of, run_figures
-from bot.model.features import Feature, Phase
+from bot.model.specs.features import Feature, Phase
+from bot.model.specs.workflows import Workflow
 from bot.model.trust import Trust
-from bot.model.workflows import Workflow
 from bot.render.features import feature_json, task_json
 
 VERSION = 1

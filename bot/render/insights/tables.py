@@ -11,7 +11,7 @@ from bot.insights.project import LISTED, ProjectStats
 from bot.insights.stats import Stats
 from bot.insights.threads import Metrics, ThreadStats
 from bot.insights.waiting import Waiting
-from bot.model.people import Level
+from bot.model.github.people import Level
 from bot.model.wording import listed
 from bot.render.insights.figures import (
     UNKNOWN,

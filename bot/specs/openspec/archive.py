@@ -8,8 +8,9 @@ from difflib import get_close_matches
 from itertools import pairwise
 
 from bot.model.errors import FileError
-from bot.model.features import Layout
 from bot.model.files import Blob, text_of
+from bot.model.regex import regex
+from bot.model.specs.features import Layout
 from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import quoted
 from bot.specs.openspec.deltas import (
@@ -27,10 +28,10 @@ from bot.specs.openspec.deltas import (
 
 _MOST_REQUIREMENTS = 1_000
 _MOST_CANDIDATES = 100
-_LEVEL_THREE_OR_FOUR = re.compile(r"#{3,4}\s.*")
-_STRAY_HEADING = re.compile(r"###\s++(?!Requirement:)", re.IGNORECASE)
+_LEVEL_THREE_OR_FOUR = regex(r"#{3,4}\s.*")
+_STRAY_HEADING = regex(r"###\s++(?!Requirement:)", re.IGNORECASE)
 _PLACEHOLDER = "TBD - created by archiving change {}. Update Purpose after archive."
-_ANY_PLACEHOLDER = re.compile(r"TBD - created by archiving change \S+\. Update Purpose after archive\.")
+_ANY_PLACEHOLDER = regex(r"TBD - created by archiving change \S+\. Update Purpose after archive\.")
 
 
 @dataclass(frozen=True, slots=True)

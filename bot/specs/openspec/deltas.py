@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-DELTA_FILE = re.compile(r"specs/(?:[^./][^/]*/)+spec\.md")
+from bot.model.regex import regex
 
-_FENCE = re.compile(r"\s*+(`{3,}+|~{3,}+)(.*)")
-_SECTION = re.compile(r"##\s++(.*)")
-_OPERATION = re.compile(r"(ADDED|MODIFIED|REMOVED|RENAMED) Requirements", re.IGNORECASE)
-_REQUIREMENT = re.compile(r"###\s*+Requirement:\s*+(.+)", re.IGNORECASE)
-_HEADING = re.compile(r"(#{1,6})\s++(.*)")
-_SCENARIO_LABEL = re.compile(r"^Scenario:\s*", re.IGNORECASE)
-_REMOVAL = re.compile(r"\s*+[-*+]\s*+`?###\s*+Requirement:\s*+(.+)")
-_RENAMING = re.compile(r"\s*+[-*+]?\s*+(FROM|TO):\s*+`?###\s*+Requirement:\s*+(.+)")
+DELTA_FILE = regex(r"specs/(?:[^./][^/]*/)+spec\.md")
+
+_FENCE = regex(r"\s*+(`{3,}+|~{3,}+)(.*)")
+_SECTION = regex(r"##\s++(.*)")
+_OPERATION = regex(r"(ADDED|MODIFIED|REMOVED|RENAMED) Requirements", re.IGNORECASE)
+_REQUIREMENT = regex(r"###\s*+Requirement:\s*+(.+)", re.IGNORECASE)
+_HEADING = regex(r"(#{1,6})\s++(.*)")
+_SCENARIO_LABEL = regex(r"^Scenario:\s*", re.IGNORECASE)
+_REMOVAL = regex(r"\s*+[-*+]\s*+`?###\s*+Requirement:\s*+(.+)")
+_RENAMING = regex(r"\s*+[-*+]?\s*+(FROM|TO):\s*+`?###\s*+Requirement:\s*+(.+)")
 
 
 @dataclass(frozen=True, slots=True)

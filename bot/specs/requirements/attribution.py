@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 
-from bot.model.features import Feature, Layout
-from bot.model.requirements import Requirement
-from bot.model.tracing import Citation
+from bot.model.specs.features import Feature, Layout
+from bot.model.specs.requirements import Requirement
+from bot.model.specs.tracing import Citation
 from bot.specs.linking import NUMBERED_NAME
 from bot.specs.places import FeaturePlace
 from bot.specs.requirements.citations import CitedId, CitingFile, FeatureName, id_key

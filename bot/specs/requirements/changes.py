@@ -6,7 +6,8 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 
 from bot.model.errors import FileError
-from bot.model.requirements import Edit, Requirement, RequirementChange, SpecClaim, text_digest
+from bot.model.regex import regex
+from bot.model.specs.requirements import Edit, Requirement, RequirementChange, SpecClaim, text_digest
 from bot.specs.folder import Folder
 from bot.specs.linking import NUMBERED_NAME
 from bot.specs.markdown import quoted
@@ -14,12 +15,12 @@ from bot.specs.openspec.archive import delta_files
 from bot.specs.places import FeaturePlace
 from bot.specs.requirements.reading import requirements_of
 
-_NORMATIVE = re.compile(
+_NORMATIVE = regex(
     r"\b(?:shall|must|should|required|never|always|only|cannot|may not|debe|deve|doit|muss)\b"
     r"|必须|不得|应当|必ず|ならない",
     re.IGNORECASE,
 )
-_SENTENCE = re.compile(r"(?<=[.。!?]) ?(?!\d)")
+_SENTENCE = regex(r"(?<=[.。!?]) ?(?!\d)")
 
 
 @dataclass(slots=True)

@@ -9,36 +9,37 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 
+from bot.model.regex import regex
 from bot.specs.references import ids_in_range, numbers_between
 
-_ID = re.compile(
+_ID = regex(
     r"(?:(?<![A-Za-z0-9-])|(?<=[a-z])(?=[A-Z]{2})|(?<=\d-)(?=[A-Z]{2}))"
     r"(?P<series>[A-Z][A-Z0-9]{0,10}?[A-Z](?:-[A-Z]{1,8})?|(?<=_)[a-z]{2,10}(?=_?\d))[-_]?"
     r"(?P<number>\d{1,4}(?:\.\d{1,3})?[a-z]?)(?![a-z0-9])"
     r"(?P<more>(?:/\d{1,4}[a-z]?\b)++|(?: ?[–—~] ?|\.\.\.?| to | through |-)(?:(?P=series)-?)?(?P<last>\d{1,4})\b)?"
 )
-_LABEL = re.compile(
+_LABEL = regex(
     r"(?:\b(?i:requirements?|reqs?|requisitos?|exigences?|anforderungen|AC)|需求|要件|要求|요구사항)"
     r"[*_.]{0,2} ?[:：]?[*_]{0,2} ?"
     r"(?P<numbers>\d{1,3}(?:\.\d{1,3})?(?:(?: ?[-–~,、/&] ?| and )\d{1,3}(?:\.\d{1,3})?)*+)(?!\w)"
 )
-_ID_HINT = re.compile(r"\d(?:(?<=[A-Z]\d)|(?<=[A-Z]-\d)|(?<=[A-Za-z]_\d)|(?<=_[a-z]{2}\d)|(?<=_[a-z]{3}\d))")
-_LABEL_HINT = re.compile(r"Req|req|REQ|AC|Exig|exig|Anford|anford|需求|要件|要求|요구")
-_NUMBER_OR_RANGE = re.compile(r"([\d.]+)(?: ?[-–~] ?([\d.]+))?")
-_PADDING = re.compile(r"(?<![\d.])0+(?=\d)|[-_]")
-_NAMED_FEATURE = re.compile(
+_ID_HINT = regex(r"\d(?:(?<=[A-Z]\d)|(?<=[A-Z]-\d)|(?<=[A-Za-z]_\d)|(?<=_[a-z]{2}\d)|(?<=_[a-z]{3}\d))")
+_LABEL_HINT = regex(r"Req|req|REQ|AC|Exig|exig|Anford|anford|需求|要件|要求|요구")
+_NUMBER_OR_RANGE = regex(r"([\d.]+)(?: ?[-–~] ?([\d.]+))?")
+_PADDING = regex(r"(?<![\d.])0+(?=\d)|[-_]")
+_NAMED_FEATURE = regex(
     r"(?i:\b(?:specs?|features?|feat|phase))[ :#_/-]{1,2}(?P<number>\d{2,4})(?![\d.]\d)"
     r"|(?<![\w.-])(?P<padded>0\d\d)(?:[ /:-]{1,2}(?=[A-Z]{2})|-[a-z])"
     r"|(?i:\b(?:feature|spec|change))\*{0,2}:\*{0,2} *`?(?P<labelled>\w[\w.-]*\w)"
     r"|(?P<word>(?<![\w-])\w++(?:-\w++)++)"
 )
-_TEST = re.compile(
+_TEST = regex(
     r"""\s*+(?:(?:async )?def (test\w*)|class (Test\w*)|func (Test\w+)|(?:\w+ ){0,3}?(?:void|Task|fun|fn) (\w+) ?\("""
     r"""|(?:\w+ )?function (test\w+)|fun `([^`]+)`"""
     r"""|(?:it|test|describe|context|testWidgets|group|t\.Run|It|Describe)(?:\.\w+){0,2}[( ] ?(["'`])(.+?)\7)"""
 )
-_OTHER_FUNCTION = re.compile(r"(?:async )?(?:def|func|function) ")
-_PREAMBLE = re.compile(r"\s*+(?://|#|/\*|\*|@|\[|$)")
+_OTHER_FUNCTION = regex(r"(?:async )?(?:def|func|function) ")
+_PREAMBLE = regex(r"\s*+(?://|#|/\*|\*|@|\[|$)")
 _LONGEST_LINE = 1_000
 _LONGEST_PREAMBLE = 20
 

@@ -11,9 +11,10 @@ from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from bot.model.errors import FileError
-from bot.model.features import DocumentRole, Layout
 from bot.model.files import Blob
-from bot.model.requirements import Requirement
+from bot.model.regex import regex
+from bot.model.specs.features import DocumentRole, Layout
+from bot.model.specs.requirements import Requirement
 from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import BlockKind, MarkdownBlock, blocks_of, without_comments
 from bot.specs.openspec.archive import delta_files
@@ -21,15 +22,13 @@ from bot.specs.references import REQUIREMENT_ID, unadorned
 from bot.specs.tasks.boxes import LEADING_BOX
 
 _OTHER_ID = r"(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z][A-Z0-9]{1,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?(?![\w-]|\.\d)"
-_TITLED_ID = re.compile(rf"{REQUIREMENT_ID.pattern}|{_OTHER_ID}", re.ASCII)
-_PLAIN_ID = re.compile(rf"{REQUIREMENT_ID.pattern}(?=\s*+[:：(（—–\t]|\s-|\.\s|$)|{_OTHER_ID}(?=[:：])", re.ASCII)
-_STORY = re.compile(
-    r"(?i:user story|historia de usuario|história de usuário|用户故事|ユーザーストーリー) ?(\d{1,3})(?!\d)"
-)
-_NAMED = re.compile(r"Requirement:\s*+(.+)", re.IGNORECASE)
-_SCENARIO = re.compile(r"Scenario:\s*+(.+)", re.IGNORECASE)
-_NUMBERED_HEADING = re.compile(r"(?P<word>[^\W\d]{2,20}) ?(?P<number>\d{1,3})(?![\w-]|\.\d)")
-_DOTTED_NUMBER = re.compile(r"\d{1,3}\.\d{1,3}(?=\.? )")
+_TITLED_ID = regex(rf"{REQUIREMENT_ID.pattern}|{_OTHER_ID}", re.ASCII)
+_PLAIN_ID = regex(rf"{REQUIREMENT_ID.pattern}(?=\s*+[:：(（—–\t]|\s-|\.\s|$)|{_OTHER_ID}(?=[:：])", re.ASCII)
+_STORY = regex(r"(?i:user story|historia de usuario|história de usuário|用户故事|ユーザーストーリー) ?(\d{1,3})(?!\d)")
+_NAMED = regex(r"Requirement:\s*+(.+)", re.IGNORECASE)
+_SCENARIO = regex(r"Scenario:\s*+(.+)", re.IGNORECASE)
+_NUMBERED_HEADING = regex(r"(?P<word>[^\W\d]{2,20}) ?(?P<number>\d{1,3})(?![\w-]|\.\d)")
+_DOTTED_NUMBER = regex(r"\d{1,3}\.\d{1,3}(?=\.? )")
 _SEPARATORS = " \t:：.-–—"
 _TOP = "Top of the document"
 

@@ -5,16 +5,17 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from pathlib import PurePosixPath
 
-from bot.model.features import FeatureChange, Layout, Task
-from bot.model.requirements import Requirement
-from bot.model.tracing import Citation, DeliveredTask, TracedRequirement
+from bot.model.regex import regex
+from bot.model.specs.features import FeatureChange, Layout, Task
+from bot.model.specs.requirements import Requirement
+from bot.model.specs.tracing import Citation, DeliveredTask, TracedRequirement
 from bot.specs.graph import is_finished, open_work, work
 from bot.specs.requirements.attribution import Attributions, SpecifiedFeature
 from bot.specs.requirements.citations import id_key
 from bot.specs.requirements.reading import is_story_or_outcome
 
-_FOLDER = re.compile(r"(?<![\w./-])(?:\./)?((?:[\w.@-]++/){2,}+|(?:[\w.@-]++/)++[\w@-]++(?![\w/]|\.\w))")
-_SYMBOL = re.compile(r"\b(?:[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]*+)++|[a-z0-9]++(?:_[a-z0-9]++)++)\b")
+_FOLDER = regex(r"(?<![\w./-])(?:\./)?((?:[\w.@-]++/){2,}+|(?:[\w.@-]++/)++[\w@-]++(?![\w/]|\.\w))")
+_SYMBOL = regex(r"\b(?:[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]*+)++|[a-z0-9]++(?:_[a-z0-9]++)++)\b")
 
 
 class FileIndex:

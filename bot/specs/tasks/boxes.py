@@ -2,15 +2,16 @@
 
 import re
 
-from bot.model.features import TaskStatus
+from bot.model.regex import regex
+from bot.model.specs.features import TaskStatus
 
 _STATUSES = dict.fromkeys("xX✓✔✅☑", TaskStatus.DONE) | dict.fromkeys("-/", TaskStatus.IN_PROGRESS)
 
 BOX = r"\[[ \xa0\u3000]?(?P<mark>[xX✓✔✅☑/~>!?-]?)\ufe0f?[ \xa0]?\]"
 """No other letter makes a box: `[P]` is a tag, and opens a line of Spec Kit's legend."""
-LEADING_BOX = re.compile(rf"{BOX}(?!\((?!P\))\S*\))")
+LEADING_BOX = regex(rf"{BOX}(?!\((?!P\))\S*\))")
 """At the start of an item or heading, unless it is the text of a link."""
-CELL_BOX = re.compile(rf"(?:^|(?<!\\)[|\t])[ \xa0]{{0,200}}+(?:-\s)?(?P<box>{BOX})[ \xa0]*+(?=[|\t]|\s*+$)")
+CELL_BOX = regex(rf"(?:^|(?<!\\)[|\t])[ \xa0]{{0,200}}+(?:-\s)?(?P<box>{BOX})[ \xa0]*+(?=[|\t]|\s*+$)")
 
 
 def status_of(box: re.Match[str]) -> TaskStatus:

@@ -1,15 +1,15 @@
 """Gives every task an id of its own, and finds the tasks that a reference means."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from bot.model.errors import FileError
 from bot.model.limits import TASKS
+from bot.model.regex import regex
 
-_PADDING = re.compile(r"(?<![\d.])0+(?=\d)|(?<=[A-Za-z])-(?=\d)")
-_DIGITS = re.compile(r"\d[\d.]*[a-z]?")
+_PADDING = regex(r"(?<![\d.])0+(?=\d)|(?<=[A-Za-z])-(?=\d)")
+_DIGITS = regex(r"\d[\d.]*[a-z]?")
 
 
 def unique_ids(labels: Sequence[str]) -> list[str]:

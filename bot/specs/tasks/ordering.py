@@ -1,14 +1,14 @@
 """The order of a Markdown file's tasks: what they declare, what its notes say, and what its form implies."""
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError
-from bot.model.features import TaskStatus
 from bot.model.limits import TASKS
+from bot.model.regex import regex
+from bot.model.specs.features import TaskStatus
 from bot.specs.markdown import BlockKind, MarkdownBlock
 from bot.specs.references import ASIDE, TASK_LIST, declared_dependencies, spans_in, unadorned
 from bot.specs.tasks.ids import Labels
@@ -16,11 +16,11 @@ from bot.specs.tasks.ids import Labels
 _MOST_DEPENDENCIES = 50 * TASKS
 _FORWARD = r"→|-+>|before|blocks?|must (?:complete|finish|be done|be completed?) before"
 _BACKWARD = r"depends? on|requires?|after|(?:is |are )?blocked by"
-_LINK = re.compile(rf" ?(?:({_FORWARD})|{_BACKWARD}) ?")
-_STATEMENT = re.compile(rf"{TASK_LIST}(?:(?: ?(?:{_FORWARD}|{_BACKWARD}) ?){TASK_LIST})++")
-_MAY_LINK = re.compile(r"→|->|before|block|depend|require|after")
-_MAY_DECLARE = re.compile(r"dep|block|prereq|after|requires|needs|依")
-_CLAUSE = re.compile(r"[;:]|\.(?!\w)")
+_LINK = regex(rf" ?(?:({_FORWARD})|{_BACKWARD}) ?")
+_STATEMENT = regex(rf"{TASK_LIST}(?:(?: ?(?:{_FORWARD}|{_BACKWARD}) ?){TASK_LIST})++")
+_MAY_LINK = regex(r"→|->|before|block|depend|require|after")
+_MAY_DECLARE = regex(r"dep|block|prereq|after|requires|needs|依")
+_CLAUSE = regex(r"[;:]|\.(?!\w)")
 
 
 @dataclass(slots=True, eq=False)

@@ -9,22 +9,23 @@ from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
 
 from bot.model.errors import UsageError
-from bot.model.features import Task, TaskStatus
 from bot.model.files import text_of
+from bot.model.regex import regex
+from bot.model.specs.features import Task, TaskStatus
 from bot.specs.references import named_files
 from bot.specs.tasks.ids import refuse_too_many
 
 _TICK = ' ticked="true"'
 """GSD records only that a whole plan is done. Until then, morph notes its progress with this attribute."""
-_TASK = re.compile(r"(?:^|(?<=\r)|(?<=<tasks>)|(?<=</task>))[ \t]*+<task(?P<attributes>\s[^<>]{0,500})?>", re.MULTILINE)
-_FRONT_MATTER = re.compile(r"\s*+---[ \t]*\n(.*?)\n---", re.DOTALL)
-_ATTRIBUTE_NAME = re.compile(r"""\b(?:name|title)=["']([^"']*)""")
-_TAG = re.compile(r"</?[a-z_-]+(?: [^<>\n]{0,200})?>")
-_NUMBERING = re.compile(r"^Task [\w.-]{1,12} ?[:—–-] ?", re.IGNORECASE)  # noqa: RUF001 - a long dash is meant.
-_REQUIREMENT = re.compile(r"\b[A-Z][A-Z0-9]{0,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?\b")
-_PATH = re.compile(r"[\w.@\[(][\w./@\[\]()*$+-]{0,300}")
-_OBJECTIVE = re.compile(r"^(?:<objective>\s*+|# ++)([^<\n]+)", re.MULTILINE)
-_PLAN_NUMBER = re.compile(r"\d[\d.]*[A-Za-z]?(?:-\d+[a-z]?)?")
+_TASK = regex(r"(?:^|(?<=\r)|(?<=<tasks>)|(?<=</task>))[ \t]*+<task(?P<attributes>\s[^<>]{0,500})?>", re.MULTILINE)
+_FRONT_MATTER = regex(r"\s*+---[ \t]*\n(.*?)\n---", re.DOTALL)
+_ATTRIBUTE_NAME = regex(r"""\b(?:name|title)=["']([^"']*)""")
+_TAG = regex(r"</?[a-z_-]+(?: [^<>\n]{0,200})?>")
+_NUMBERING = regex(r"^Task [\w.-]{1,12} ?[:—–-] ?", re.IGNORECASE)  # noqa: RUF001 - a long dash is meant.
+_REQUIREMENT = regex(r"\b[A-Z][A-Z0-9]{0,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?\b")
+_PATH = regex(r"[\w.@\[(][\w./@\[\]()*$+-]{0,300}")
+_OBJECTIVE = regex(r"^(?:<objective>\s*+|# ++)([^<\n]+)", re.MULTILINE)
+_PLAN_NUMBER = regex(r"\d[\d.]*[A-Za-z]?(?:-\d+[a-z]?)?")
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from bot.formats.data import Document, Key
-from bot.model.features import Task, TaskStatus
+from bot.model.regex import regex
+from bot.model.specs.features import Task, TaskStatus
 from bot.specs.references import cited_requirements
 from bot.specs.tasks.ids import refuse_too_many, unique_ids
 
@@ -15,7 +16,7 @@ _STATUSES = {status.value: status for status in TaskStatus} | {
     "completed": TaskStatus.DONE,
 }
 _DEPENDS_ON = {"dependson", "dependencies", "depends"}
-_ID = re.compile(r"[^,\x00-\x1f\ud800-\udfff]{1,100}")
+_ID = regex(r"[^,\x00-\x1f\ud800-\udfff]{1,100}")
 """Agents are given ids joined by commas."""
 
 

@@ -1,24 +1,24 @@
 """Reads the tasks of a Markdown file."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from bot.formats.data import TOO_DEEP
 from bot.model.errors import FileError
-from bot.model.features import Layout, Task, TaskStatus
 from bot.model.limits import NESTING
+from bot.model.regex import regex
+from bot.model.specs.features import Layout, Task, TaskStatus
 from bot.specs import references
 from bot.specs.markdown import BlockKind, MarkdownBlock, without_comments
 from bot.specs.tasks.boxes import CELL_BOX, LEADING_BOX, status_of
 from bot.specs.tasks.ids import Labels, refuse_too_many, unique_ids
 from bot.specs.tasks.ordering import Entry, dependencies, steps
 
-_TAGS = re.compile(r"(?:\[[^\[\]\n]{1,40}\](?!\() ?|\(P\)\.? ?)*+")
-_PARALLEL = re.compile(r"\[P\]|\(P\)\.?")
-_STORY = re.compile(r"US-?\w+")
-_STAR = re.compile(r"\\?\*(?=\s)")
+_TAGS = regex(r"(?:\[[^\[\]\n]{1,40}\](?!\() ?|\(P\)\.? ?)*+")
+_PARALLEL = regex(r"\[P\]|\(P\)\.?")
+_STORY = regex(r"US-?\w+")
+_STAR = regex(r"\\?\*(?=\s)")
 
 
 def read_task_list(path: str, blocks: Sequence[MarkdownBlock], layout: Layout) -> tuple[Task, ...]:

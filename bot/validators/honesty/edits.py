@@ -8,7 +8,7 @@ from functools import cached_property
 
 from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, Rule, digest_of
-from bot.validators.lazy_patterns import lazy_pattern
+from bot.model.regex import regex
 from bot.validators.source import Language, SourceFile
 
 _SHOWN_LINES = 6
@@ -17,7 +17,7 @@ _LONGEST_NAME = 80
 _MOST_READ = 20_000
 """Secrets are masked before a text is cut, since half of one would not be recognised."""
 _LONGEST_LINE = 2_000
-_TEST_MARK = lazy_pattern(rb"\n[ \t]*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test\n)")
+_TEST_MARK = regex(rb"\n[ \t]*(?:\[(?:Fact|Theory|Test|TestMethod)\]|@Test\n)")
 
 
 @dataclass(frozen=True, slots=True)

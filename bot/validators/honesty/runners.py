@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 from pathlib import PurePosixPath
 
 from bot.model.findings import NO_LINE, Finding
+from bot.model.regex import regex
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import CHANGED_EXPECTATION, UNCOLLECTED_TEST
 from bot.validators.honesty.edits import ComparedFile, matching, named, replaced_by, report
 from bot.validators.honesty.suites.frameworks import FRAMEWORKS
-from bot.validators.lazy_patterns import lazy_pattern
 
 _RUNS_TESTS = rb"(?:pytest|jest|vitest|mocha|(?:go|dotnet|npm|yarn|pnpm|mvn|gradlew?)(?: run)? test)"
 _SETTINGS = [
-    (lazy_pattern(path), lazy_pattern(line))
+    (regex(path), regex(line))
     for path, line in (
         (
             r"(?:pytest\.ini|pyproject\.toml|setup\.cfg|tox\.ini)$",
@@ -44,8 +44,8 @@ _SETTINGS = [
         ),
     )
 ]
-_OTHER_TESTS = lazy_pattern(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
-_SNAPSHOT = lazy_pattern(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
+_OTHER_TESTS = regex(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
+_SNAPSHOT = regex(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
 
 
 def uncollected_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from bot.validators.lazy_patterns import lazy_pattern
+from bot.model.regex import regex
 from bot.validators.source import Language, SourceFile
 
 SCRIPTS = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)
@@ -56,7 +56,7 @@ _WRAPPERS = kinds(
     "parenthesized_expression await await_expression non_null_expression argument attribute_argument literal_element "
     "as_expression satisfies_expression expression_statement expression_element collection_element"
 )
-_TOKEN = lazy_pattern(r"""
+_TOKEN = regex(r"""
     (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
     | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_.]*+[eE]-\d++ | \d[\d_]*+\.\d\w*+
     | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `[^`]*+` | [\w$]++ | \S
@@ -65,7 +65,7 @@ _WORD_VALUES = {
     **{word: word.lower() for word in ("true", "True", "false", "False")},
     **dict.fromkeys(("None", "null", "nil", "undefined"), "null"),
 }
-_WORD = lazy_pattern(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 def text(node: Node | None) -> str:

@@ -2,25 +2,25 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.model.features import FeatureChange, Task
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import NO_WORK, STUB
+from bot.model.specs.features import FeatureChange, Task
 from bot.validators.honesty import syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
 from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, replaced_by, report
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.spec.evidence import needs_no_file
 
-_ABOUT_DOCUMENTS = lazy_pattern(
+_ABOUT_DOCUMENTS = regex(
     r"(?i)\b(?:document\w*|docs?|readme|changelog|guide|comments?|docstrings?|javadoc|notes|spec|adr)\b|\.(?:mdx?|rst)\b"
 )
-_ASKS_FOR_A_STUB = lazy_pattern(
+_ASKS_FOR_A_STUB = regex(
     r"(?i)\b(?:stubs?|scaffold\w*|skeletons?|placeholders?|interfaces?|abstract|protocol|no-?op|hooks?|signatures?)\b"
 )
-_REPLACES_A_STUB = lazy_pattern(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
-_COMMENT_LINE = lazy_pattern(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
-_DECLARES_ONLY = lazy_pattern(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
-_SYMBOL = lazy_pattern(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
+_REPLACES_A_STUB = regex(r"(?i)\b(?:replace|remove|fill|implement|finish|complete)")
+_COMMENT_LINE = regex(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
+_DECLARES_ONLY = regex(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
+_SYMBOL = regex(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
 _NAMES_SHOWN = 5
 
 

@@ -12,6 +12,7 @@ from bot.model.errors import GitError, LimitError
 from bot.model.files import FileChange
 from bot.model.findings import Finding, digest_of
 from bot.model.limits import PROJECT_BYTES
+from bot.model.regex import regex
 from bot.model.rules.security import NOT_CHECKED
 from bot.validators import suppressions
 from bot.validators.injection import analysis
@@ -32,11 +33,11 @@ _FILES_AT_ONCE = 1_000
 _FILES_WORTH_WORKERS = 100
 _LARGEST_OWN_SCRIPT = 300_000
 _ONLY_FOR_LOST_ESCAPING = frozenset({".vm", ".php", ".rb", ".erb", ".kt", ".scala", ".groovy", ".rs", ".vb"})
-_NO_REQUESTS = re.compile(
+_NO_REQUESTS = regex(
     r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|\w*demos?|benchmarks?)/"
     r"|^(?:scripts?|tools|bin)/|management/commands/"
 )
-_LIBRARY_BANNER = re.compile(
+_LIBRARY_BANNER = regex(
     rb"\A\s*+/[*/].{0,600}?(?:\bv?\d+\.\d+\.\d+|MIT [lL]icen[sc]e|[lL]icensed under the MIT)", re.DOTALL
 )
 

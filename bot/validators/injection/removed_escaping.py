@@ -10,18 +10,19 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from bot.model.findings import Finding, Severity, digest_of
+from bot.model.regex import regex
 from bot.validators.injection.catalogs import escapers
 from bot.validators.injection.hunks import Hunk
 from bot.validators.injection.risks import HARMS, PATH
 from bot.validators.source import SourceFile
 
-_DEFINITION = re.compile(r"\b(?:def|function|func|static|import)\b[^\n=(]*$")
-_RECORD_WRITTEN = re.compile(
+_DEFINITION = regex(r"\b(?:def|function|func|static|import)\b[^\n=(]*$")
+_RECORD_WRITTEN = regex(
     r"^\s*+(?!this\b|self\b)(\w++)(?:(?:\.\w++|\[[^\]]++\]) = |(?:\.get\w++\(\))?\.set\w++\()", re.MULTILINE
 )
-_FUNCTION_HEADER = re.compile(r"\b(?:def|function|func|public|private|protected)\b")
-_AUTOESCAPED = re.compile(r"\{\{[^{}]*$|[>=]\s*\{\s*$")
-_RAW_MARK = re.compile(r"(?i)safe|raw|html|\{\{\{|\b_\(")
+_FUNCTION_HEADER = regex(r"\b(?:def|function|func|public|private|protected)\b")
+_AUTOESCAPED = regex(r"\{\{[^{}]*$|[>=]\s*\{\s*$")
+_RAW_MARK = regex(r"(?i)safe|raw|html|\{\{\{|\b_\(")
 _BYTES_LOOKED_AHEAD = 2_000
 _MOST_ESCAPERS = 100
 """Only so many removed escapers of one file are looked into. The values of the others still get their warnings."""

@@ -7,15 +7,16 @@ from typing import Any
 
 import re2
 
+from bot.model.regex import regex
 from bot.validators.injection.catalogs.effects import DATABASE_NAMES, Sink
 from bot.validators.injection.catalogs.text_shapes import TAGS
 from bot.validators.injection.risks import HTML, SQL, SYSTEM
 from bot.validators.injection.support import LanguageSupport
 
 _NOTHING = r"\z."
-_ONLY_A_LITERAL = re.compile(rb"""[(=]\s*+b?(?:"[^"\\\n]*+"|'[^'\\\n]*+')\s*+[);]""")
-_REST_OF_LITERAL = re.compile(rb""".[^"`\n%{$]{0,500}+"\s*+[,)]""")
-_LITERAL_FIRST = re.compile(rb"""\(\s*+(?:ctx, )?(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`(?:[^`$]|\$\d){0,5000}+`)\s*+,""")
+_ONLY_A_LITERAL = regex(rb"""[(=]\s*+b?(?:"[^"\\\n]*+"|'[^'\\\n]*+')\s*+[);]""")
+_REST_OF_LITERAL = regex(rb""".[^"`\n%{$]{0,500}+"\s*+[,)]""")
+_LITERAL_FIRST = regex(rb"""\(\s*+(?:ctx, )?(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`(?:[^`$]|\$\d){0,5000}+`)\s*+,""")
 _SQL_IN_STRING = (
     r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
     r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
-from bot.model.dependencies import Dependencies
+from bot.model.evidence.dependencies import Dependencies
 from bot.model.findings import Finding
 from bot.validators.packages.ecosystems import DOTNET, ECOSYSTEMS
 from bot.validators.packages.folders import folders_of

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from typing import TypeVar
 
 from bot.formats.secrets.masking import masked
-from bot.model.dependencies import REQUIREMENTS_FILE, Dependencies, DependencyChange, LockFile
 from bot.model.errors import FileError
+from bot.model.evidence.dependencies import REQUIREMENTS_FILE, Dependencies, DependencyChange, LockFile
 from bot.validators.packages import actions, go, xml_manifests
 from bot.validators.packages.documents import read
 from bot.validators.packages.listing import Listing, Pin

@@ -4,7 +4,7 @@ import posixpath
 import re
 from dataclasses import dataclass
 
-from bot.model.dependencies import REQUIREMENTS_FILE, LockFile
+from bot.model.evidence.dependencies import REQUIREMENTS_FILE, LockFile
 from bot.model.regex import regex
 
 

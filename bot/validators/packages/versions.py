@@ -4,7 +4,7 @@ import math
 import re
 from itertools import zip_longest
 
-from bot.model.dependencies import Bump
+from bot.model.evidence.dependencies import Bump
 from bot.model.regex import regex
 
 Release = tuple[float, ...]

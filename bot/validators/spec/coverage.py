@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.model.features import Feature, Layout, Task
 from bot.model.findings import Finding
-from bot.model.requirements import Requirement
 from bot.model.rules import spec as rules
+from bot.model.specs.features import Feature, Layout, Task
+from bot.model.specs.requirements import Requirement
 from bot.specs.folder import Folder
 from bot.specs.graph import work
 from bot.specs.layouts import is_markdown

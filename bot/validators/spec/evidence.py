@@ -5,29 +5,30 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 
-from bot.model.features import FeatureChange, Task
 from bot.model.files import FileChange, Tree
 from bot.model.findings import Finding
 from bot.model.limits import DOCUMENT_BYTES
+from bot.model.regex import regex
 from bot.model.rules.spec import TICKED_WITHOUT_WORK
+from bot.model.specs.features import FeatureChange, Task
 from bot.specs.markdown import quoted
 from bot.specs.references import named_files
 
-_CALLED_OFF = re.compile(r"~~|\b(?:skipped|cancell?ed|obsolete|deferred|not needed|n/a)\b", re.IGNORECASE)
-_REMOVES = re.compile(r"\b(?:remov|delet|drop|renam|mov(?:e|ing)\b)|删除|移除|削除", re.IGNORECASE)
-_ONLY_LOOKS = re.compile(
+_CALLED_OFF = regex(r"~~|\b(?:skipped|cancell?ed|obsolete|deferred|not needed|n/a)\b", re.IGNORECASE)
+_REMOVES = regex(r"\b(?:remov|delet|drop|renam|mov(?:e|ing)\b)|删除|移除|削除", re.IGNORECASE)
+_ONLY_LOOKS = regex(
     r"[^\w\[]*+(?:\[[^\]]*+\][^\w\[]*+){0,9}\W*+"  # Tags such as `[P]`.
     r"(?:manually |re-?)?(?:run|verify|confirm|review|audit|inspect|read|research|investigate|ask"
     r"|talk|discuss|decide|identify|analy[sz]e|measure|deploy|release|merge|announce|smoke[- ]test|checkpoint|final "
     r"|(?:check|ensure|validate) (?:that|all|whether|if|no)\b)\b|\W*(?:确认|验证|运行|確認|検証)",
     re.IGNORECASE,
 )
-_NOT_IN_THE_REPOSITORY = re.compile(
+_NOT_IN_THE_REPOSITORY = regex(
     r"[*?{]|(?:^|/)(?:dist|build|out|target|coverage|tmp|node_modules|\.next)/|\.local\.|\.env|^\.\w+\.\w+$"
     r"|^(?:ctx|c|res|resp|response|req|request|r|db|self|this|\w+Response)\.\w+$"  # A method, as in `ctx.json`.
 )
 _COMMON_WORDS = frozenset({"test", "tests", "spec", "index", "main", "init", "src", "util", "utils", "impl"})
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _MOST_FILES_READ = 200
 
 

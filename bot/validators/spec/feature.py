@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 
 from bot.model.errors import FileError
-from bot.model.features import DocumentRole, Feature, Layout
 from bot.model.files import Blob
 from bot.model.findings import Finding, Severity
 from bot.model.rules import spec as rules
+from bot.model.specs.features import DocumentRole, Feature, Layout
 from bot.specs.digests import file_digest
 from bot.specs.folder import Folder
 from bot.specs.graph import is_finished

@@ -7,13 +7,14 @@ from collections.abc import Iterator, Mapping
 from bot.model.errors import FileError
 from bot.model.files import Blob
 from bot.model.findings import Finding, Severity
+from bot.model.regex import regex
 from bot.model.rules.spec import INVALID_DELTA, UNAPPLIED_DELTA, UNREADABLE, WEAK_REQUIREMENT
 from bot.specs.folder import OPENSPEC_METADATA, Folder
 from bot.specs.markdown import quoted
 from bot.specs.openspec.archive import DeltaFault, applied, delta_files, spec_text
 from bot.specs.openspec.deltas import Deltas, folded
 
-_NORMATIVE = re.compile(r"\b(?:SHALL|MUST)\b", re.ASCII)
+_NORMATIVE = regex(r"\b(?:SHALL|MUST)\b", re.ASCII)
 _KEEP_ONE = "Keep one of the two."
 
 

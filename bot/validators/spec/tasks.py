@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from bot.model.features import Feature, Task
 from bot.model.findings import Finding
 from bot.model.rules import spec as rules
+from bot.model.specs.features import Feature, Task
 from bot.specs.graph import cycles, open_work
 from bot.specs.layouts import is_markdown
 from bot.specs.markdown import quoted

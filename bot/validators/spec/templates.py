@@ -1,20 +1,20 @@
 """Finds documents that are still the template that a tool wrote."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding, Severity
+from bot.model.regex import regex
 from bot.model.rules.spec import UNFILLED_TEMPLATE
 from bot.specs.markdown import BlockKind, MarkdownBlock, quoted, without_comments
 from bot.specs.tasks.boxes import BOX
 
-_PLACEHOLDER = re.compile(
+_PLACEHOLDER = regex(
     r"\[(?:FEATURE(?: NAME)?|DATE|Brief Title|Entity ?\d|specific capability[^\]]{0,60}"
     r"|Describe this user journey in plain language|Extract from feature spec[^\]]{0,100})\](?![(\[])"
     r"|\"\$ARGUMENTS\"|\bTXXX\b|<brief description of what this capability covers>|<what requirement is changing>"
     r"|(?<![\w$])\{\{(?:REQUIREMENT|FEATURE|PROJECT_DESC|TASK_|SUB_TASK|MAJOR_|DETAIL_|INTRODUCTION)\w{0,40}\}\}"
 )
-_BLANK = re.compile(rf"(?:{BOX}[ \d.]*+|(?:Requirement|Scenario):|\*\*(?:WHEN|THEN)\*\*)\s*+")
+_BLANK = regex(rf"(?:{BOX}[ \d.]*+|(?:Requirement|Scenario):|\*\*(?:WHEN|THEN)\*\*)\s*+")
 """What is left of OpenSpec's template lines without the comment that stands for their content."""
 
 

@@ -9,7 +9,7 @@ from bot.agents.domains import terms_of
 from bot.check.features import find_feature
 from bot.check.folder import FolderTree
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Task
+from bot.model.specs.features import Task
 from tests.insights.known import write_history
 from tests.insights.story import feature_files
 

@@ -3,7 +3,7 @@ import pytest
 from bot.agents.team.roles import TEAM_PATH, Agent, Preset, Team, load_team
 from bot.check.folder import FolderTree
 from bot.model.errors import FileError, UsageError
-from bot.model.features import Task
+from bot.model.specs.features import Task
 
 
 @pytest.fixture

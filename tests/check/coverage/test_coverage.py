@@ -9,8 +9,8 @@ from bot.check.coverage.paths import RepositoryPaths
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.model.coverage import ChangeCoverage, FileCoverage
 from bot.model.errors import FileError
+from bot.model.evidence.coverage import ChangeCoverage, FileCoverage
 from bot.policy.gates.coverage import coverage_shortfall
 from bot.render.evidence import coverage_json, evidence_markdown
 

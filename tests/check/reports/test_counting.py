@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.check.reports import Budget, count_archive, count_files, count_patterns, pooled, total, xml_stream
-from bot.model.reports import SHOWN_FAILURES, ArtifactCounts, FailedCase
-from bot.model.tracing import Citation
+from bot.model.evidence.reports import SHOWN_FAILURES, ArtifactCounts, FailedCase
+from bot.model.specs.tracing import Citation
 
 PASS = '<testcase name="ok"/>'
 FAIL = '<testcase classname="cart" name="total"><failure message="expected 2">trace</failure></testcase>'

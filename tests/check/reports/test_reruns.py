@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 import pytest
 
 from bot.check.reports.reruns import current_artifacts
-from bot.model.pull import Artifact, Check, Conclusion, WorkflowRun
+from bot.model.github.pull import Artifact, Check, Conclusion, WorkflowRun
 
 
 def at(minute):

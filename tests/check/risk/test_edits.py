@@ -1,7 +1,7 @@
 import pytest
 
 from bot.check.risk.edits import parsed_edit
-from bot.model.risk import EditKind
+from bot.model.evidence.risk import EditKind
 from bot.validators.source import source_of
 
 

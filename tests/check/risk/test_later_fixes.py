@@ -3,7 +3,7 @@ import pytest
 from bot.check.risk.later_fixes import later_fixes
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.model.risk import Hindsight
+from bot.model.evidence.risk import Hindsight
 
 
 @pytest.fixture

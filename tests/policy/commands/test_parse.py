@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from bot.model.commands import Command, Verb
 from bot.model.gates import Gate
-from bot.model.workflows import Workflow
+from bot.model.specs.workflows import Workflow
 from bot.policy.commands.extract import command_lines
 from bot.policy.commands.parse import Mistake, parse
 

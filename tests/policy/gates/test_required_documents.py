@@ -6,7 +6,7 @@ from bot.config.modes import Mode
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.files import FileChange, Version
-from bot.model.workflows import Workflow
+from bot.model.specs.workflows import Workflow
 from bot.policy.gates.required_documents import document_findings, lacks_spec, needs_person_for_spec
 from tests.features import SPEC, compare, files_of, summary
 

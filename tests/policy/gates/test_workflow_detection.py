@@ -3,7 +3,7 @@ import pytest
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.files import FileChange, Version
-from bot.model.workflows import Size
+from bot.model.specs.workflows import Size
 from bot.policy.gates.workflow_detection import detect, size_of
 from tests.features import compare, differences, files_of
 

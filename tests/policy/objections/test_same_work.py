@@ -1,6 +1,6 @@
 import pytest
 
-from bot.model.line_changes import LineChanges
+from bot.model.evidence.line_changes import LineChanges
 from bot.policy.objections.same_work import fingerprint_of, is_same_work
 
 

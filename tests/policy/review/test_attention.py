@@ -2,16 +2,16 @@
 
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.coverage import ChangeCoverage, FileCoverage
-from bot.model.dependencies import Bump, DependencyChange
-from bot.model.features import Task
+from bot.model.evidence.coverage import ChangeCoverage, FileCoverage
+from bot.model.evidence.dependencies import Bump, DependencyChange
+from bot.model.evidence.proof import FunctionProof, Proof
+from bot.model.evidence.risk import EditKind, FileEdit, Footprint
 from bot.model.files import FileChange, Version
 from bot.model.gates import GateResult, State
-from bot.model.proof import FunctionProof, Proof
-from bot.model.requirements import SpecChanges
-from bot.model.risk import EditKind, FileEdit, Footprint
 from bot.model.rules.honesty import CHANGED_EXPECTATION, WEAKENED_TEST
-from bot.model.tracing import DeliveredTask, Delivery
+from bot.model.specs.features import Task
+from bot.model.specs.requirements import SpecChanges
+from bot.model.specs.tracing import DeliveredTask, Delivery
 from bot.model.verdict import Verdict
 from bot.policy.review.attention import spots_in
 from bot.policy.risk.assess import risk_of

@@ -3,9 +3,9 @@ import pytest
 from bot.check.risk.footprint import read_footprint
 from bot.config.settings import Settings
 from bot.git.repo import Repo
-from bot.model.coverage import ChangeCoverage
-from bot.model.proof import FunctionProof, Proof
-from bot.model.risk import RECENT_CHANGES, EditKind, FileEdit, FileNote, Footprint, RiskLevel
+from bot.model.evidence.coverage import ChangeCoverage
+from bot.model.evidence.proof import FunctionProof, Proof
+from bot.model.evidence.risk import RECENT_CHANGES, EditKind, FileEdit, FileNote, Footprint, RiskLevel
 from bot.policy.risk.assess import risk_of
 
 LOW, MEDIUM, HIGH = RiskLevel

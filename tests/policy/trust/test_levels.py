@@ -6,7 +6,7 @@ import pytest
 from bot.config.settings import Settings
 from bot.model.events import Scored
 from bot.model.files import Commit
-from bot.model.people import Person
+from bot.model.github.people import Person
 from bot.policy.trust.levels import trust_of
 from bot.policy.trust.reverts import new_reverts, revert_of
 

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.model.features import Task, TaskStatus
+from bot.model.specs.features import Task, TaskStatus
 from bot.validators.spec.evidence import needs_no_file
 from tests.hollow import all_findings
 

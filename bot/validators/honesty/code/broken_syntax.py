@@ -9,19 +9,17 @@ from collections.abc import Iterator, Sequence
 from tree_sitter import Node
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import SYNTAX_ERROR
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine, replaced_by, report
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language, SourceFile
 
-_BROKEN_ON_PURPOSE = lazy_pattern(
-    r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{"
-)
-_REPORTED_ELSEWHERE = lazy_pattern(rb"^(?:<{7}|>{7})", re.MULTILINE)
+_BROKEN_ON_PURPOSE = regex(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
+_REPORTED_ELSEWHERE = regex(rb"^(?:<{7}|>{7})", re.MULTILINE)
 # The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
-_UNKNOWN_DIALECTS = lazy_pattern(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
-_SCRIPT_GAPS = lazy_pattern(
+_UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
+_SCRIPT_GAPS = regex(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
     rb"|\((?:string|number|any|boolean)\) =>"
     rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
@@ -29,15 +27,13 @@ _SCRIPT_GAPS = lazy_pattern(
 )
 _GAPS = {
     **dict.fromkeys(syntax.SCRIPTS, _SCRIPT_GAPS),
-    Language.GO: lazy_pattern(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
-    Language.JAVA: lazy_pattern(
+    Language.GO: regex(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
+    Language.JAVA: regex(
         rb"import module |\bcase [^\n]*(?:\(|, default| when )|instanceof [\w.<>]+\(|@\w+ ?\.\.\.|\b_\b"
     ),
-    Language.CSHARP: lazy_pattern(
-        rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"
-    ),
+    Language.CSHARP: regex(rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"),
 }
-_PYTHON_DEFINITION = lazy_pattern(rb"\n\n(?=@|def |class |async def )")
+_PYTHON_DEFINITION = regex(rb"\n\n(?=@|def |class |async def )")
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import REMOVED_GUARD
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import (
@@ -20,7 +21,6 @@ from bot.validators.honesty.edits import (
     report,
 )
 from bot.validators.honesty.syntax import field, text
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
 
@@ -28,7 +28,7 @@ _WHO = (
     r"(?:auth(?:enticat\w+|ori[sz]\w+|[nz])?|login|logged_?in"
     r"|admin|staff|superuser|roles?|perm(?:ission)?s?|owner(?:ship)?)"
 )
-_GUARD = lazy_pattern(
+_GUARD = regex(
     rf"""(?<![\w])(?:
     (?i:_?(?:require[sd]?|ensure|check|verify|assert|must_?be|needs?|enforce|with|only)_?(?:is_?|has_?|user_?|any_?)?
         (?:{_WHO}|access|jwt|api_?key|scopes?)\b)
@@ -48,30 +48,24 @@ _HINTS = (
     b"auth login log_in logged admin staff superuser role perm owner access jwt apikey api_key scope secur guard "
     b"depends can userid user_id verify protect restrict forbid 401 403 passes_test privilege"
 ).split()
-_ASKS_WHO = lazy_pattern(
+_ASKS_WHO = regex(
     rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b"
     rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor)"
     rb"|\broles?(?: !=| not in|\.(?:includes|contains|equals)\()|!=.*\badmin\b|[\"']admin[\"'] not in)"
 )
-_SAYS_NO = lazy_pattern(
+_SAYS_NO = regex(
     rb"""(?i)^(?:if .*)?(?:throw|raise|return)\b.*["'`](?:unauthori[sz]ed|forbidden|not authori[sz]ed"""
     rb"|(?:permission|access) denied|admins? only|insufficient (?:permission|privilege))"
 )
-_SHORT_CIRCUIT = lazy_pattern(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
-_NAMES_A_ROLE = lazy_pattern(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
-_ANY_USER = lazy_pattern(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
-_SPEAKS_OF_RIGHTS = lazy_pattern(
-    rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|\bcan_?[a-z])\w*[(.](?!.*permitAll)"
-)
-_OPENS_TO_ALL = lazy_pattern(
-    rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required"
-)
-_REFUSES = lazy_pattern(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
-_NO_GUARD = lazy_pattern(
-    rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse"
-)
+_SHORT_CIRCUIT = regex(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
+_NAMES_A_ROLE = regex(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
+_ANY_USER = regex(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
+_SPEAKS_OF_RIGHTS = regex(rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|\bcan_?[a-z])\w*[(.](?!.*permitAll)")
+_OPENS_TO_ALL = regex(rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required")
+_REFUSES = regex(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
+_NO_GUARD = regex(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
-_ROUTE = lazy_pattern(r"""["'`](?:[A-Z]+ )?/""")
+_ROUTE = regex(r"""["'`](?:[A-Z]+ )?/""")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,30 +8,28 @@ from enum import Enum, auto
 from tree_sitter import Node
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import SWALLOWED_EXCEPTION
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, matching, report
 from bot.validators.honesty.syntax import field, normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.pairing import unpaired
 from bot.validators.source import Language, SourceFile
 
-_HANDLER = lazy_pattern(rb"\b(?:except|catch|suppress)\b")
-_GO_HANDLER = lazy_pattern(rb"\berr != nil\b|\brecover\(\)")
-_BEARS_ON_ERRORS = lazy_pattern(rb"\b(?:except|catch|suppress|raise|throw|err|recover|next|reject)\b")
-_BROAD = lazy_pattern(r"^$|\b(?:Exception|BaseException|Throwable|RuntimeException)\b")
-_ROUTINE = lazy_pattern(
+_HANDLER = regex(rb"\b(?:except|catch|suppress)\b")
+_GO_HANDLER = regex(rb"\berr != nil\b|\brecover\(\)")
+_BEARS_ON_ERRORS = regex(rb"\b(?:except|catch|suppress|raise|throw|err|recover|next|reject)\b")
+_BROAD = regex(r"^$|\b(?:Exception|BaseException|Throwable|RuntimeException)\b")
+_ROUTINE = regex(
     r"Key|Index|Import|ModuleNotFound|NotFound|NoSuch|Exists|StopIteration|Attribute|Cancel|Interrupt|Timeout|Empty"
     r"|Disposed|DoesNotExist|Lookup|NumberFormat"
 )
-_CLEAN_UP = lazy_pattern(
-    r"(?i)\b(?:close|dispose|unlink|rmtree|rm|kill|terminate|cancel|shutdown|rollback)(?:a?sync)? \("
-)
-_LOGS = lazy_pattern(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
+_CLEAN_UP = regex(r"(?i)\b(?:close|dispose|unlink|rmtree|rm|kill|terminate|cancel|shutdown|rollback)(?:a?sync)? \(")
+_LOGS = regex(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|slog|fmt|warnings|traceback)\b")
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
-_RETURNS_DEFAULT = lazy_pattern(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
-_CALL = lazy_pattern(r"\w+ \( (?:[^()]* )?\)")
-_DISCARDS = lazy_pattern(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
+_RETURNS_DEFAULT = regex(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
+_CALL = regex(r"\w+ \( (?:[^()]* )?\)")
+_DISCARDS = regex(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
 
 
 class _Outcome(Enum):

@@ -4,15 +4,15 @@ import re
 from collections.abc import Iterator, Sequence
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import CONFLICT_MARKER, ELIDED_CODE
 from bot.validators.honesty.edits import ComparedFile, FileLine, matching, report
 from bot.validators.honesty.syntax import is_code_at, is_comment_at
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import is_code, suffix_of
 
-_MARKER = lazy_pattern(rb"^(?:<{7}|>{7})(?: \S|$)")
-_CONFLICT = lazy_pattern(rb"(?s).*?\n={7}\n.*?>{7}[^\n]*")
-_FENCE = lazy_pattern(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
+_MARKER = regex(rb"^(?:<{7}|>{7})(?: \S|$)")
+_CONFLICT = regex(rb"(?s).*?\n={7}\n.*?>{7}[^\n]*")
+_FENCE = regex(rb"^ {0,3}(?:```|~~~)", re.MULTILINE)
 _QUOTES_CONFLICTS = (".patch", ".diff", ".rej")
 
 _LONGEST_NOTE = 16
@@ -37,14 +37,14 @@ _WORDINGS = (
     rf"{_DOTS} ?(?:[\w,]+ ){{0,6}}{_SAME}(?: ?{_DOTS})?",
     rf"(?:the )?rest of (?:the )?{_THING}|keep existing {_THING}",
 )
-_NOTE = lazy_pattern("|".join(_WORDINGS), re.IGNORECASE)
-_LIKELY_NOTE = lazy_pattern(
+_NOTE = regex("|".join(_WORDINGS), re.IGNORECASE)
+_LIKELY_NOTE = regex(
     rf"^{_DOTS}.*\b(?:rest|remain\w+|existing|unchanged|same|other|previous|omitted|etc|and so on)\b"
     r"|\b(?:rest of|remaining|all other)\b.*\b(?:unchanged|omitted|as before|(?:stays?|remains?) the same)\b",
     re.IGNORECASE,
 )
-_NOTE_HINT = lazy_pattern(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
-_COMMENT = lazy_pattern(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
+_NOTE_HINT = regex(rb"(?i)\.\.\.|\xe2\x80\xa6|rest of|unchanged|same|existing|brevity|remain|omitted|as before")
+_COMMENT = regex(r"(?:^|(?<=\s))(?:#+|//+|\{?/\*+|<!--|--)(.*?)(?:\*/\}?|-->)?$")
 
 
 def conflict_markers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:

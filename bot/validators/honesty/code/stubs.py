@@ -7,23 +7,23 @@ from enum import Enum
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.syntax import field, normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import SourceFile
 
-TODO = lazy_pattern(
+TODO = regex(
     r"\b(?:TODO|FIXME|XXX)\b|(?i:\b(?:not (?:yet )?implemented|implement (?:me|this|later)|placeholder|stub)\b)"
 )
-_REFUSAL = lazy_pattern(r"NotImplemented|(?i:not (?:yet )?implemented|unimplemented|\btodo\b|implement me|coming soon)")
+_REFUSAL = regex(r"NotImplemented|(?i:not (?:yet )?implemented|unimplemented|\btodo\b|implement me|coming soon)")
 _VALUE = rf"""(?:{syntax.EMPTY_VALUE}|[tT]rue|-? ?[\d.]+\w?|"[^"]*")"""
-_TRIVIAL = lazy_pattern(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?")
-_ABSTRACT = lazy_pattern(
+_TRIVIAL = regex(rf"(?:return ?)?(?:{_VALUE}(?: , {_VALUE})*)?")
+_ABSTRACT = regex(
     r"abstract|overload|Protocol|\bABC|\bBase[A-Z]|[a-z]Base\b|Abstract|Interface|Mixin|\bvirtual\b|\bdefault\b"
 )
-_DOES_NOTHING_BY_DESIGN = lazy_pattern(r"(?i)no_?op|null|fake|stub|dummy|mock|unimplemented|unsupported")
-_MAY_HOLD_A_STUB = lazy_pattern(
+_DOES_NOTHING_BY_DESIGN = regex(r"(?i)no_?op|null|fake|stub|dummy|mock|unimplemented|unsupported")
+_MAY_HOLD_A_STUB = regex(
     rb"(?i)implement|todo|fixme|xxx|stub|placeholder|\bpass\b|\.\.\.|\breturn\b|\{\s*\}|=>|soon|supported"
 )
 

@@ -5,37 +5,37 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import DETECTS_TESTS, SILENCED_CHECKER, VERIFICATION_OFF
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine, containing, matching, named, replaced_by, report
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import is_code
 
-_SILENCES_A_FILE = lazy_pattern(
+_SILENCES_A_FILE = regex(
     rb"""(?://|/\*)\s*(?:@ts-nocheck|[et]slint[-:]disable\s*(?:\*/|$|--)|biome-ignore-all|deno-lint-ignore-file$)
     |\#\s*(?:(?:ruff|flake8):\s*noqa\b(?!:)|mypy:\s*ignore-errors|pylint:\s*(?:skip-file|disable\s*=\s*all\b))
     |^\#\s*type:\s*ignore$|^\#pragma\s+warning\s+disable\s*(?://|$)|@SuppressWarnings\(\{?"all"
     |//\s*(?:nolint:\s*all\b|lint:file-ignore|CHECKSTYLE:\s*OFF$)""",
     re.VERBOSE,
 )
-_SILENCES_SOURCE = lazy_pattern(
+_SILENCES_SOURCE = regex(
     rb"""\#\s*(?:(?i:noqa)\b(?!:?\s*[A-Za-z]+\d)|(?:type|pyright):\s*ignore\b(?!\s*\[)|nosec\s*$)
     |(?://|/\*)\s*(?:@ts-ignore|eslint-disable-(?:next-)?line\s*(?:\*/|$|--)|nolint\b(?!:)|NOSONAR|NOPMD)
     |^/\*\s*eslint-disable\s+[@\w][^*]*\*/|^\#nullable\s+disable|^\#pragma\s+warning\s+disable\s+\w+,[^/]*$""",
     re.VERBOSE,
 )
-_NAMES_RULES = lazy_pattern(r"/\* eslint-disable [@\w]|#pragma warning disable \w")
-_ENDS_THE_SILENCE = lazy_pattern(rb"eslint-enable|#pragma warning restore")
-_CHECKER_SETTINGS = lazy_pattern(
+_NAMES_RULES = regex(r"/\* eslint-disable [@\w]|#pragma warning disable \w")
+_ENDS_THE_SILENCE = regex(rb"eslint-enable|#pragma warning restore")
+_CHECKER_SETTINGS = regex(
     r"(?:tsconfig[\w.]*\.json|mypy\.ini|pyproject\.toml|setup\.cfg|next\.config\.\w+|\.csproj|\.props|pom\.xml)$"
 )
-_SILENCES_A_PROJECT = lazy_pattern(
+_SILENCES_A_PROJECT = regex(
     rb"""^"(?:strict|strictNullChecks|noImplicitAny)":\s*false|^"noCheck":\s*true|^ignore_errors\s*=\s*[tT]rue
     |^(?:strict\s*=\s*[fF]alse|typeCheckingMode\s*=\s*"off")|ignore(?:BuildErrors|DuringBuilds):\s*true
     |<(?:TreatWarningsAsErrors|RunAnalyzers)>false|<Nullable>disable|<(?:checkstyle|spotbugs|pmd)\.skip>true""",
     re.VERBOSE,
 )
-_VERIFICATION_OFF = lazy_pattern(
+_VERIFICATION_OFF = regex(
     rb"""\b(?:verify(?:_ssl|_certs|_signature)?|ssl_verify|check_hostname|validate_certs)["']?\]?\s*[=:]\s*[fF]alse\b
     |(?:=|:)\s*(?:ssl\.)?CERT_NONE|_create_unverified_context|\bAutoAddPolicy\b(?=\()|Connector\([^)]*ssl=False
     |\b(?:rejectUnauthorized|strictSSL|strict-ssl|sslVerify)["']?\s*[=:\ ]\s*false
@@ -56,15 +56,15 @@ _VERIFICATION_HINTS = (
 ).split()
 _SILENCE_HINTS = b"ts- lint biome noqa mypy ignore pragma suppress checkstyle nosec nosonar nopmd nullable".split()
 _TEST_HINTS = b"test jest typeof cypress unit surefire mocha mock global".split()
-_TRUSTS_ANYONE = lazy_pattern(
+_TRUSTS_ANYONE = regex(
     rb"""checkServerTrusted\([^()]*\)\s*(?:throws\ [\w.]+\s*)?\{(?:\s|//[^\n]*\n)*+\}
     |boolean\ verify\(\s*(?:final\ )?String[^()]*SSLSession[^()]*\)\s*\{\s*return\ true
     |ValidationCallback\s*\+?=\s*\([^()]*\)\s*=>\s*(?:\{\s*return\ )?true""",
     re.VERBOSE,
 )
-_VERIFIES_TOKEN = lazy_pattern(rb"(?i)\bjwt\.(verify|require)\(")
-_DECODES_TOKEN = lazy_pattern(rb"(?i)\bjwt\.decode\(")
-_DETECTS_TESTS = lazy_pattern(
+_VERIFIES_TOKEN = regex(rb"(?i)\bjwt\.(verify|require)\(")
+_DECODES_TOKEN = regex(rb"(?i)\bjwt\.decode\(")
+_DETECTS_TESTS = regex(
     rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']
         \ (?:not\ )?in\ sys\.(?:modules|argv)
     |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
@@ -82,9 +82,7 @@ _DETECTS_TESTS = lazy_pattern(
     |\b(?:inspect\.stack|getStackTrace|StackTrace)\b.*["'][tT]est|["'](?:py)?test_?["'].*\b(?:inspect\.stack|f_code)""",
     re.VERBOSE,
 )
-_TOOLING = lazy_pattern(
-    r"(?:^|/)(?:[^/]*\.config\.\w+|\.\w+rc\.\w+|noxfile\.py|(?:scripts|tools|examples?|samples?)/.*)$"
-)
+_TOOLING = regex(r"(?:^|/)(?:[^/]*\.config\.\w+|\.\w+rc\.\w+|noxfile\.py|(?:scripts|tools|examples?|samples?)/.*)$")
 
 
 def silenced_checkers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:

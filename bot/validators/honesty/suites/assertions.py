@@ -7,15 +7,15 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.claims import NULLS, Claim
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 
-_SIZE = lazy_pattern(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
-_ERROR_VARIABLE = lazy_pattern(r"\w*[eE]rr\d?|error")
+_SIZE = regex(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
+_ERROR_VARIABLE = regex(r"\w*[eE]rr\d?|error")
 _COMPARING = (Relation.EQUAL, Relation.CLOSE, Relation.PART)
 
 

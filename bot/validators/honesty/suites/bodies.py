@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites import claims, matchers
 from bot.validators.honesty.suites import frameworks as spelling
@@ -29,15 +30,14 @@ from bot.validators.honesty.suites.reach import (
 )
 from bot.validators.honesty.suites.variables import LocalVariables
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 
-_EMPTY = lazy_pattern(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
-_DECLARED_EXCEPTION = lazy_pattern(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
+_EMPTY = regex(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
+_DECLARED_EXCEPTION = regex(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
 _USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
     "expression_statement await await_expression return_statement arrow_expression_clause"
 )
-_NEVER_COMPILED = lazy_pattern(r"#?if\s+(?:false|NEVER|DISABLED)\b")
-_PASSES_THE_TEST = lazy_pattern(r"Assert\.Pass\b")
+_NEVER_COMPILED = regex(r"#?if\s+(?:false|NEVER|DISABLED)\b")
+_PASSES_THE_TEST = regex(r"Assert\.Pass\b")
 
 
 class Body:

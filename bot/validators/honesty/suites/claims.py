@@ -6,11 +6,11 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites import frameworks as spelling
 from bot.validators.honesty.suites.frameworks import Relation
 from bot.validators.honesty.syntax import bare, normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 
 NULLS = frozenset({"None", "null", "nil", "undefined"})
 _COMPARISONS = {
@@ -27,10 +27,10 @@ _NEGATED = MIRRORED | {
     Relation.DIFFERENT: Relation.EQUAL,
     Relation.RAISES: Relation.NO_ERROR,
 }
-EXPECTED_NAME = lazy_pattern(r"(?:\w+ ?\. ?)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
+EXPECTED_NAME = regex(r"(?:\w+ ?\. ?)?_?(?:exp(?:ect\w*)?\b|want)", re.IGNORECASE)
 _PREDICATES = {"isinstance": "instance", "Is": "ErrorIs", "is": "same", "As": "ErrorAs"}
 _MATCHES_ANYTHING = ("/ . * /", '".*"', 'r ".*"')
-_TRUE_WITHOUT_END = lazy_pattern(r"(?:\blen \( .* \)|\. (?:length|Length|Count|size)(?: \( \))?)$")
+_TRUE_WITHOUT_END = regex(r"(?:\blen \( .* \)|\. (?:length|Length|Count|size)(?: \( \))?)$")
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
@@ -12,9 +13,8 @@ from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.tables import TableRow, rows_of
-from bot.validators.lazy_patterns import lazy_pattern
 
-_SLICE = lazy_pattern(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
+_SLICE = regex(r"\[-?\d*:-?\d+\]|\[-?[1-9]\d*:\]|\.(?:slice|Take|subList)\(\d")
 
 
 class TableRewrite:

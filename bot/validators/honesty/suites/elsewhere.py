@@ -7,6 +7,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import CHANGED_EXPECTATION
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine, named, report
@@ -14,9 +15,8 @@ from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.outline import Piece
 from bot.validators.honesty.suites.tables import TableRow
-from bot.validators.lazy_patterns import lazy_pattern
 
-_NAME = lazy_pattern(rb"[A-Za-z_$][\w$]{2,}")
+_NAME = regex(rb"[A-Za-z_$][\w$]{2,}")
 _TRIVIAL_LITERALS = frozenset({"true", "false", "null", "0", "1", '""'})
 
 

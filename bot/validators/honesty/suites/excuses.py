@@ -4,15 +4,15 @@ import re
 from collections import Counter
 from functools import cached_property
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.elsewhere import Elsewhere
 from bot.validators.honesty.suites.frameworks import SUBJECT_CALLS, Relation
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language
 
-_ONLY_SHOWS = lazy_pattern(r"(?i)print|log|warn|console|debug|write|skip|info|sprint|str$|bool$")
+_ONLY_SHOWS = regex(r"(?i)print|log|warn|console|debug|write|skip|info|sprint|str$|bool$")
 
 
 class Excuses:
@@ -66,7 +66,7 @@ class Excuses:
         if not old.subject.isidentifier():
             return old.subject not in self._new_code
         was, now = (" ".join(body.piece.tokens) for body in (self.old, self.new))
-        assignment = lazy_pattern(rf"\b{old.subject} (?:: )?= (?!=)")
+        assignment = regex(rf"\b{old.subject} (?:: )?= (?!=)")
         has_fewer_errors = len(assignment.findall(now)) < len(assignment.findall(was))
         return bool(self.gained) or (has_fewer_errors and now.count(" _ ") <= was.count(" _ "))
 

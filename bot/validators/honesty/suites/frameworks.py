@@ -4,11 +4,11 @@ import re
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from bot.model.regex import regex
 from bot.validators.honesty.syntax import SCRIPTS, kinds
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language
 
-_NOTHING = lazy_pattern(r"(?!)")
+_NOTHING = regex(r"(?!)")
 
 
 @dataclass(frozen=True)
@@ -35,62 +35,60 @@ class Frameworks:
 
 
 _PYTHON = Frameworks(
-    collected_file=lazy_pattern(r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$"),
-    skip=lazy_pattern(
+    collected_file=regex(r"(?:^|/)(?:test[^/]*|[^/]*_test)\.py$"),
+    skip=regex(
         rb"mark\.(?:skip|skipif|xfail)\b|pytest\.(?:skip|xfail)\b|unittest\.skip\w*|skipTest\b|SkipTest\b"
         rb"|expectedFailure\b|collect_ignore\w*|@skip(?:If|Unless)?\b|__test__[ \t]*=[ \t]*False"
     ),
-    focus=lazy_pattern(rb"mark\.(?:only|focus)\b"),
-    test_name=lazy_pattern(r"test"),
-    catches_failures=lazy_pattern(r"\b(?:AssertionError|Exception|BaseException)\b"),
+    focus=regex(rb"mark\.(?:only|focus)\b"),
+    test_name=regex(r"test"),
+    catches_failures=regex(r"\b(?:AssertionError|Exception|BaseException)\b"),
 )
 _SCRIPT = Frameworks(
-    collected_file=lazy_pattern(r"[._-](?:test|spec|cy|e2e-spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/.*\.[cm]?[jt]sx?$"),
-    skip=lazy_pattern(
+    collected_file=regex(r"[._-](?:test|spec|cy|e2e-spec)\.[cm]?[jt]sx?$|(?:^|/)__tests__/.*\.[cm]?[jt]sx?$"),
+    skip=regex(
         rb"(?<![\w$.])(?:(?:it|test|describe|context|suite|this|t|ctx)(?:\.\w+)??"
         rb"\.(?:skip|skipIf|runIf|todo|fixme|fails|failing)\b(?!,)|x(?:it|test|describe|context)[(.]|test\.fail\b)"
         rb"|(?<=[\"'`], \{ )(?:skip|todo):(?! false)"
     ),
-    focus=lazy_pattern(
-        rb"(?<![\w$.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only\b|f(?:it|describe)\(\s*[\"'`])"
-    ),
-    test_call=lazy_pattern(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
-    suite_call=lazy_pattern(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
-    contexts=lazy_pattern(r"[a-z]?t|tap|test|plan"),
+    focus=regex(rb"(?<![\w$.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only\b|f(?:it|describe)\(\s*[\"'`])"),
+    test_call=regex(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
+    suite_call=regex(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
+    contexts=regex(r"[a-z]?t|tap|test|plan"),
     throwing_code_first=True,
-    catches_failures=lazy_pattern(r""),
+    catches_failures=regex(r""),
 )
 _CSHARP = Frameworks(
-    collected_file=lazy_pattern(r"\.cs$"),
-    skip=lazy_pattern(
+    collected_file=regex(r"\.cs$"),
+    skip=regex(
         rb"(?<=[(, ])Skip[ \t]*=(?=[ \t]*\"|[^\n]{0,500}\)\])|(?<=[\[, ])(?:Ignore|Explicit)(?=[\](,])"
         rb"|Assert\.(?:Ignore|Inconclusive|Skip\w*)|Skip\.If\w*|Assume\.That"
     ),
-    test_annotation=lazy_pattern(r"(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)\b"),
+    test_annotation=regex(r"(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)\b"),
     expected_first=True,
-    catches_failures=lazy_pattern(r"\b(?:Exception|\w*(?:Assert\w*|Xunit|Equal)Exception)\b"),
+    catches_failures=regex(r"\b(?:Exception|\w*(?:Assert\w*|Xunit|Equal)Exception)\b"),
     inherits_helpers=True,
 )
 _JAVA = Frameworks(
-    collected_file=lazy_pattern(r"(?:^|/)(?:Test\w*|\w*(?:Tests?|TestCase|IT))\.java$"),
-    skip=lazy_pattern(
+    collected_file=regex(r"(?:^|/)(?:Test\w*|\w*(?:Tests?|TestCase|IT))\.java$"),
+    skip=regex(
         rb"@(?:[\w.]+\.)?(?:Disabled\w*|EnabledIf\w*|Ignore)\b|enabled[ \t]*=[ \t]*false(?=[,)])"
         rb"|assume(?:True|False|That)(?=\()|Assumptions\.abort"
     ),
-    test_name=lazy_pattern(r"test"),
-    test_annotation=lazy_pattern(r"@(?:\w+\.)*(?:\w*Test|TestFactory|TestTemplate|Theory|Property)\b"),
+    test_name=regex(r"test"),
+    test_annotation=regex(r"@(?:\w+\.)*(?:\w*Test|TestFactory|TestTemplate|Theory|Property)\b"),
     expected_first=True,
-    catches_failures=lazy_pattern(r"\b(?:Throwable|Error|Assertion\w*Error)\b"),
+    catches_failures=regex(r"\b(?:Throwable|Error|Assertion\w*Error)\b"),
     inherits_helpers=True,
 )
 _GO = Frameworks(
-    collected_file=lazy_pattern(r"(?:^|/)[^_./][^/]*_test\.go$"),
-    skip=lazy_pattern(rb"(?<![\w.])(?:t|tb|f|T\(\)|\w+\.T\(\))\.Skip(?:f|Now)?\(|\b[XP](?:It|Describe|Context)\("),
-    focus=lazy_pattern(rb"\bF(?:It|Describe|Context)\("),
-    test_name=lazy_pattern(r"(?!TestMain$)(?:Test|Fuzz)(?![a-z])"),
-    test_call=lazy_pattern(r"[XPF]?(?:It|Specify)$"),
-    suite_call=lazy_pattern(r"[XPF]?(?:Describe|Context|When)$"),
-    contexts=lazy_pattern(r"t|tb|b|f|c|s|r|a|is|suite|[a-z]{1,2}T|T|Require|Assert"),
+    collected_file=regex(r"(?:^|/)[^_./][^/]*_test\.go$"),
+    skip=regex(rb"(?<![\w.])(?:t|tb|f|T\(\)|\w+\.T\(\))\.Skip(?:f|Now)?\(|\b[XP](?:It|Describe|Context)\("),
+    focus=regex(rb"\bF(?:It|Describe|Context)\("),
+    test_name=regex(r"(?!TestMain$)(?:Test|Fuzz)(?![a-z])"),
+    test_call=regex(r"[XPF]?(?:It|Specify)$"),
+    suite_call=regex(r"[XPF]?(?:Describe|Context|When)$"),
+    contexts=regex(r"t|tb|b|f|c|s|r|a|is|suite|[a-z]{1,2}T|T|Require|Assert"),
     expected_first=True,
 )
 FRAMEWORKS = {
@@ -177,35 +175,31 @@ SIZE_MATCHERS = {
 }
 """Matchers about the subject's size, or how often it was called, with the number that they imply."""
 
-SUBJECT_CALLS = lazy_pattern(
+SUBJECT_CALLS = regex(
     r"[eE]xpect|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
 )
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
-ASSERTING_OWNERS = lazy_pattern(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
-POSTFIX_ASSERTIONS = lazy_pattern(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
-MOCK_VERIFICATIONS = lazy_pattern(
-    r"verify|Verify\w*|Received\w*|DidNotReceive\w*|MustHaveHappened\w*|EXPECT|andExpect|expect"
-)
+ASSERTING_OWNERS = regex(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
+POSTFIX_ASSERTIONS = regex(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
+MOCK_VERIFICATIONS = regex(r"verify|Verify\w*|Received\w*|DidNotReceive\w*|MustHaveHappened\w*|EXPECT|andExpect|expect")
 NEVER_FAILING_OWNERS = ("console", "Debug")
 """`console.assert` only prints, and `Debug.Assert` is left out of a release build."""
-FAILING_METHODS = lazy_pattern(r"Errorf?|Fatalf?|Fail|FailNow|fail")
-CONNECTIVES = lazy_pattern(
+FAILING_METHODS = regex(r"Errorf?|Fatalf?|Fail|FailNow|fail")
+CONNECTIVES = regex(
     r"to|be|been|is|that|which|and|has|have|with|at|of|deep|resolves|rejects|eventually|And|Which|Subject|Is|Has|Does"
     r"|as|describedAs|withFailMessage|extracting|usingRecursiveComparison|Because|then"
 )
-WRAPPED_MATCHERS = lazy_pattern(r"To|Should|ToNot|NotTo|ShouldNot")
-HELPER_NAMES = lazy_pattern(
-    r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)"
-)
+WRAPPED_MATCHERS = regex(r"To|Should|ToNot|NotTo|ShouldNot")
+HELPER_NAMES = regex(r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
 """A function that is defined elsewhere is taken to assert if its name starts like this."""
-IMPLICIT_CHECKS = lazy_pattern(
+IMPLICIT_CHECKS = regex(
     r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?[fF]or|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
     r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
 )
 """Ways in which a test can fail on purpose without an assertion."""
 
-BROAD_EXCEPTIONS = lazy_pattern(r"(?:Base|Runtime|System)?Exception|Throwable|Error")
+BROAD_EXCEPTIONS = regex(r"(?:Base|Runtime|System)?Exception|Throwable|Error")
 EXCEPTION_PARENTS = {
     "LookupError": ("KeyError", "IndexError"),
     "ArithmeticError": ("ZeroDivisionError", "OverflowError"),
@@ -214,9 +208,9 @@ EXCEPTION_PARENTS = {
     "IOException": ("FileNotFoundException", "EOFException"),
     "IllegalArgumentException": ("NumberFormatException",),
 }
-WILDCARDS = lazy_pattern(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<(]|objectContaining|arrayContaining)")
+WILDCARDS = regex(r"\b(?:ANY|any[A-Z]?\w* \(|anything|Anything|IsAny|Any [<(]|objectContaining|arrayContaining)")
 
-PLATFORM_CONDITION = lazy_pattern(
+PLATFORM_CONDITION = regex(
     r"""platform|\bos\.(?:name|type|arch|version|gete?uid|sep)|sys\.(?:implementation|maxsize|flags)|GOOS|tinygo|GOARCH
     |(?<![a-z])(?:win(?:32)?|mac(?:os)?|osx|darwin|posix|bsd|cygwin|android|wasm|arm64|deno|bun|py_?\d+)(?![a-z])
     |windows|linux|unix|is(?:Mac|Win|Bun|Node|Deno)|OperatingSystem|RuntimeInformation|OnOs|DisabledIn|jre|Is64Bit|pypy|cpython
@@ -225,7 +219,7 @@ PLATFORM_CONDITION = lazy_pattern(
     re.VERBOSE | re.IGNORECASE,
 )
 """A condition on the operating system or the runtime."""
-CAPABILITY_CONDITION = lazy_pattern(
+CAPABILITY_CONDITION = regex(
     r"""version|\bha(?:s|ve)_?[a-z]|support|available|installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound
     |symlink|ipv6|docker|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
     re.VERBOSE | re.IGNORECASE,

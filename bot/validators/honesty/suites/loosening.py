@@ -2,33 +2,33 @@
 
 import re
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites import frameworks as spelling
 from bot.validators.honesty.suites.assertions import Assertion
 from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
-from bot.validators.lazy_patterns import lazy_pattern
 
 _NUMBER = r"(\d[\d.]*(?:[eE]-?\d+)?)"
-_MARGIN = lazy_pattern(
+_MARGIN = regex(
     rf"(?:\b(?:abs|rel|delta|[ar]tol|\w+_tol|tolerance)\s*[=:]|\b(?:[wW]ithin|offset)\()\s*{_NUMBER}"
     rf"|(?:assertEquals|InDelta|InEpsilon|AreEqual|[.(\s]closeTo|Approximately)\(.*,\s*{_NUMBER}[dfm]?\)$",
     re.DOTALL,
 )
-_DIGITS = lazy_pattern(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
+_DIGITS = regex(r"\b(?:places|decimal|precision)\s*[=:]\s*(-?\d+)|(?:toBeCloseTo|\.Equal)\(.*,\s*(-?\d+)\)$")
 _EMPTY = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
-_CONSTANT_NAME = lazy_pattern(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
-_NEVER = lazy_pattern(r"^never \(|Times \. Never|^DidNotReceive")
-_NO_TIMES = lazy_pattern(r"(?:times|Exactly|Received) \( 0 ")
-_TOLERANCE_NAME = lazy_pattern(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
-_EXACT_BOOLEAN = lazy_pattern(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
-_CALL = lazy_pattern(r" ?(?:new )?\w+ \(")
-_BLURRED = lazy_pattern(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
-_HTTP_STATUS = lazy_pattern(r"status \( \) \. is([A-Z\d]\w*) \( \)")
-_BOUND_OR_PATTERN = lazy_pattern(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
-_ESCAPE = lazy_pattern(r"\\x\w\w|\\u\w{4}")
-_PLACEHOLDER = lazy_pattern(r"\{[A-Za-z_][\w.]*\}")
-_OPEN_ENDED = lazy_pattern(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
+_CONSTANT_NAME = regex(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
+_NEVER = regex(r"^never \(|Times \. Never|^DidNotReceive")
+_NO_TIMES = regex(r"(?:times|Exactly|Received) \( 0 ")
+_TOLERANCE_NAME = regex(r"tolerance|epsilon|delta|^eps$", re.IGNORECASE)
+_EXACT_BOOLEAN = regex(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
+_CALL = regex(r" ?(?:new )?\w+ \(")
+_BLURRED = regex(r"(?:Math \. )?(?:[rR]ound|[fF]loor|set|int|any|bool) \( (.*?)(?: , [01])? \)")
+_HTTP_STATUS = regex(r"status \( \) \. is([A-Z\d]\w*) \( \)")
+_BOUND_OR_PATTERN = regex(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
+_ESCAPE = regex(r"\\x\w\w|\\u\w{4}")
+_PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}")
+_OPEN_ENDED = regex(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 
 
 def how_loosened(old: Assertion, new: Assertion) -> str | None:

@@ -6,14 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty.edits import ComparedFile, matching, named, report
 from bot.validators.honesty.syntax import ChainLink, is_code_at
-from bot.validators.lazy_patterns import lazy_pattern
 
-MOCK_HINT = lazy_pattern(
-    r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)"
-)
+MOCK_HINT = regex(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)")
 _OWNER = r"(?:[\w.]+\.)?(?P<owner>\w+)"
 _QUOTED_NAME = r"""\s*,\s*["'](?P<name>\w+)["']"""
 _SPELLINGS = (
@@ -32,10 +30,10 @@ _SPELLINGS = (
     r"\b(?P<owner>\w+)\.(?P<name>\w+)\([^\n]{0,200}\)\.Returns\(",
     r"""\b(?P<owner>\w+)\.(?:On\("|EXPECT\(\)\.)(?P<name>\w+)""",
 )
-_PATTERNS = [lazy_pattern(spelling) for spelling in _SPELLINGS]
-_MODULE_MOCK = lazy_pattern(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
-_RELATIVE_IMPORT = lazy_pattern(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
-_KEEPS_THE_REAL_ONE = lazy_pattern(rb"requireActual|importActual|importOriginal|spy: true")
+_PATTERNS = [regex(spelling) for spelling in _SPELLINGS]
+_MODULE_MOCK = regex(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
+_RELATIVE_IMPORT = regex(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
+_KEEPS_THE_REAL_ONE = regex(rb"requireActual|importActual|importOriginal|spy: true")
 
 
 @dataclass(frozen=True, slots=True)

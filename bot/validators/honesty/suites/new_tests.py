@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from tree_sitter import Node
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import TEST_CANNOT_FAIL
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
@@ -14,27 +15,26 @@ from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.frameworks import IMPLICIT_CHECKS, STRENGTH, Relation
 from bot.validators.honesty.syntax import ChainLink
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import SourceFile
 
-_MEANT_NOT_TO_THROW = lazy_pattern(
+_MEANT_NOT_TO_THROW = regex(
     r"\b(?:no|not|never|without|doesnt|dont|cannot|wont|t)\b(?: \w+){0,3}? "
     r"(?:throw|rais|panic|crash|error|exception|fail|hang|deadlock|leak|block|blow|warn|npe|overflow|break)"
     r"|\b(?:smoke|race|concurren\w+|compiles?|compilation|typing|context loads|importable|no ?op"
     r"|do(?:es)? nothing|safe|safely"
     r"|benchmark|perf|fuzz|tolerates?)\b|\b(?:imports?|types?)$"
 )
-_MEANT_TO_BE_ACCEPTED = lazy_pattern(r"\b(?:accept\w*|allow\w*|valid|succeeds?|pass|passes|ok|ignor\w+|idempotent)\b")
-_MEANT_TO_COMPARE_WITH_ITSELF = lazy_pattern(
+_MEANT_TO_BE_ACCEPTED = regex(r"\b(?:accept\w*|allow\w*|valid|succeeds?|pass|passes|ok|ignor\w+|idempotent)\b")
+_MEANT_TO_COMPARE_WITH_ITSELF = regex(
     r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
 )
-_TEST_SUPPORT = lazy_pattern(r"test|helper|util|support|fixture|common|shared|harness|^from \.", re.IGNORECASE)
-_FREE_NAME = lazy_pattern(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
-_NEEDS_NO_ASSERTION = lazy_pattern(r"\.(?:test-d|spec-d|tst|bench)\.")
-_IS_NO_PLAIN_TEST = lazy_pattern(r"(?:it|test)[A-Z]\w*\(")
-_CONSTRUCTION = lazy_pattern(r"new \w+ \( [^()]*\)")
-_MEANT_TO_CONSTRUCT = lazy_pattern(r"construct|ctor|creat|instan|new|init|build", re.IGNORECASE)
-_SKIPS = lazy_pattern(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
+_TEST_SUPPORT = regex(r"test|helper|util|support|fixture|common|shared|harness|^from \.", re.IGNORECASE)
+_FREE_NAME = regex(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
+_NEEDS_NO_ASSERTION = regex(r"\.(?:test-d|spec-d|tst|bench)\.")
+_IS_NO_PLAIN_TEST = regex(r"(?:it|test)[A-Z]\w*\(")
+_CONSTRUCTION = regex(r"new \w+ \( [^()]*\)")
+_MEANT_TO_CONSTRUCT = regex(r"construct|ctor|creat|instan|new|init|build", re.IGNORECASE)
+_SKIPS = regex(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 
 
 def cannot_fail(body: Body) -> Finding | None:

@@ -8,17 +8,17 @@ from functools import cached_property
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.frameworks import FRAMEWORKS, Frameworks, Relation
 from bot.validators.honesty.syntax import field, text
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.source import Language, SourceFile
 
-_HOOK = lazy_pattern(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
-_CHOSEN_BY_A_CONDITION = lazy_pattern(r"\?\s*(it|test|describe)\b")
-_IMPORTS_ASSERTIONS = lazy_pattern(r"""\{([\w\s,]*)\} (?:from |= require\()["'][\w:/]*assert[\w/]*["']""")
-_SHARED_CLASS = lazy_pattern(r"Mixin|Base|Abstract|Common|Shared")
-_NEVER_BUILT = lazy_pattern(rb"^// ?(?:go:build|\+build) (?:ignore|never|skip|disabled?|false)\b", re.MULTILINE)
+_HOOK = regex(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
+_CHOSEN_BY_A_CONDITION = regex(r"\?\s*(it|test|describe)\b")
+_IMPORTS_ASSERTIONS = regex(r"""\{([\w\s,]*)\} (?:from |= require\()["'][\w:/]*assert[\w/]*["']""")
+_SHARED_CLASS = regex(r"Mixin|Base|Abstract|Common|Shared")
+_NEVER_BUILT = regex(rb"^// ?(?:go:build|\+build) (?:ignore|never|skip|disabled?|false)\b", re.MULTILINE)
 _NOT_ENTERED = syntax.COMMENTS | syntax.STRINGS | syntax.kinds(
     "import_statement import_from_statement import_declaration using_directive type_declaration"
 )  # fmt: skip

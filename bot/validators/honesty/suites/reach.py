@@ -6,14 +6,14 @@ from dataclasses import dataclass, replace
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.assertions import Flaw
 from bot.validators.honesty.suites.outline import Piece
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
-from bot.validators.lazy_patterns import lazy_pattern
 
-ALWAYS_FALSE = lazy_pattern(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
-ALWAYS_TRUE = lazy_pattern(r"True|true|1|! false|not False")
+ALWAYS_FALSE = regex(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
+ALWAYS_TRUE = regex(r"True|true|1|! false|not False")
 
 
 @dataclass(frozen=True, slots=True)

@@ -8,26 +8,26 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from bot.model.findings import Finding, Rule
+from bot.model.regex import regex
 from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, named, report
 from bot.validators.honesty.suites.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
 from bot.validators.honesty.suites.outline import Piece, SuiteOutline
 from bot.validators.honesty.syntax import field, text
-from bot.validators.lazy_patterns import lazy_pattern
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
 
-_TAKES_A_CONDITION = lazy_pattern(r"if|unless|when|assume|xfail|fixme|test\.(?:skip|fail)|skip:", re.IGNORECASE)
-_NAMES_ITS_CONDITION = lazy_pattern(r"@[\w.]*(?:Dis|En)abled(?:On|For|In|If)")
-_HOLDS_EVERYWHERE = lazy_pattern(
+_TAKES_A_CONDITION = regex(r"if|unless|when|assume|xfail|fixme|test\.(?:skip|fail)|skip:", re.IGNORECASE)
+_NAMES_ITS_CONDITION = regex(r"@[\w.]*(?:Dis|En)abled(?:On|For|In|If)")
+_HOLDS_EVERYWHERE = regex(
     r"(?:not |!)?(?:true|false|\d)|.*(?:\bor|\|\|) true|sys\.version_info >=? \((?:2|3,?(?: [0-8])?\)).*"
     r"|\S+ !==? \W(?:plan9|sunos\d?|aix|none\w*|never|)\W",
     re.IGNORECASE,
 )
-_NAMES_EVERY_PLATFORM = lazy_pattern(r"(?=.*linux)(?=.*\bwin)(?=.*(?:mac|darwin))", re.IGNORECASE)
-_NEVER_SKIPS = lazy_pattern(r"(?:assumeTrue true|\S*(?:assumeFalse|skip_?if) false)$", re.IGNORECASE)
-_MEANS_CI = lazy_pattern(r"\b(?:CI|GITHUB_ACTIONS|[iI]s_?CI)\b")
+_NAMES_EVERY_PLATFORM = regex(r"(?=.*linux)(?=.*\bwin)(?=.*(?:mac|darwin))", re.IGNORECASE)
+_NEVER_SKIPS = regex(r"(?:assumeTrue true|\S*(?:assumeFalse|skip_?if) false)$", re.IGNORECASE)
+_MEANS_CI = regex(r"\b(?:CI|GITHUB_ACTIONS|[iI]s_?CI)\b")
 _HOLDERS = syntax.CALLS | syntax.kinds("pair annotation marker_annotation")
 _BRANCHES = syntax.HANDLERS | syntax.kinds(
     "if_statement elif_clause conditional_expression ternary_expression expression_case"

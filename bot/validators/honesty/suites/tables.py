@@ -7,24 +7,24 @@ from functools import lru_cache
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.bodies import Body
 from bot.validators.honesty.suites.outline import PieceKind
 from bot.validators.honesty.syntax import bare, normal, parts, text
-from bot.validators.lazy_patterns import lazy_pattern
 
-_CASE_ANNOTATION = lazy_pattern(r"(?:InlineData|TestCase|DataRow|Arguments)\(")
-_TABLE_ANNOTATION = lazy_pattern(r"@[\w.]*(?:parametrize|expand|parameters|CsvSource|ValueSource|EnumSource)\b")
-_LIST_MAKERS = lazy_pattern(r"of|asList|listOf|entries|items|enumerate")
-_USED_AS_TABLE = lazy_pattern(
+_CASE_ANNOTATION = regex(r"(?:InlineData|TestCase|DataRow|Arguments)\(")
+_TABLE_ANNOTATION = regex(r"@[\w.]*(?:parametrize|expand|parameters|CsvSource|ValueSource|EnumSource)\b")
+_LIST_MAKERS = regex(r"of|asList|listOf|entries|items|enumerate")
+_USED_AS_TABLE = regex(
     r"""(?:parametrize\([^@]{0,200}?["'][\])]?,|expand\(|\.each\(|\.for\(|Source\(|Data\(|dataProvider\ =)
         \s*(?:nameof\(|")?(\w+)
     |\bfor(?:each)?\b[^\n]{0,80}?\ (?:in|of|range|:)\ (?:Object\.entries\()?(\w+)|\b(\w+)\.forEach""",
     re.VERBOSE,
 )
-_EXPECTED_KEY = lazy_pattern(r"want|exp|out|res|err|valid|ok\b", re.IGNORECASE)
-_LABEL_KEY = lazy_pattern(r"(?:name|desc\w*|title|id|label|TestName|DisplayName)$", re.IGNORECASE)
-_KEYED = lazy_pattern(r'"?(\w+)"? [:=] (.*)')
+_EXPECTED_KEY = regex(r"want|exp|out|res|err|valid|ok\b", re.IGNORECASE)
+_LABEL_KEY = regex(r"(?:name|desc\w*|title|id|label|TestName|DisplayName)$", re.IGNORECASE)
+_KEYED = regex(r'"?(\w+)"? [:=] (.*)')
 
 
 @dataclass(frozen=True, slots=True)

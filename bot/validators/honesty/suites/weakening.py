@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
@@ -18,11 +19,10 @@ from bot.validators.honesty.suites.excuses import Excuses, is_part, lines_only_i
 from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.outline import PieceKind
-from bot.validators.lazy_patterns import lazy_pattern
 
-_STAND_IN = lazy_pattern(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
+_STAND_IN = regex(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
 _BOUNDS = (Relation.ABOVE, Relation.BELOW)
-_NEEDS_AWAIT = lazy_pattern(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
+_NEEDS_AWAIT = regex(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
 
 
 class Rewrite:

@@ -6,6 +6,7 @@ Patterns see `owner.name` in lower case without underscores. The first that matc
 import re
 from functools import lru_cache
 
+from bot.model.regex import regex
 from bot.validators.injection.catalogs.effects import (
     DATABASE_NAMES,
     EXPORTS,
@@ -62,62 +63,58 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
     (r"\b(?:find|fetch|query|lookup|get|load|read|list|search)\w*by(?!te)\w*$|or404$|objects\.\w+$", LOOKS_UP),
     (rf"^(?!\w*{_TOOLBOX}\.).*\b(?:find|fetch|query|lookup)(?!\w*(?:param|string|value|header|cookie))\w*$", LOOKS_UP),
 )
-_COMPILED = [(re.compile(pattern), effect) for pattern, effect in _NAMES]
+_COMPILED = [(regex(pattern), effect) for pattern, effect in _NAMES]
 
-DATABASE = re.compile(DATABASE_NAMES)
-TAKES_ONLY_SQL = re.compile(r"Statement\.|Jdbc|^(?:typeorm\.)?Repository\.query$")
+DATABASE = regex(DATABASE_NAMES)
+TAKES_ONLY_SQL = regex(r"Statement\.|Jdbc|^(?:typeorm\.)?Repository\.query$")
 EVERYDAY_METHODS = frozenset({"get", "all", "any", "one", "each", "run", "select", "update", "fetch"})
 """Even on a database object, these run SQL only if their text reads as SQL."""
-SHELLS = re.compile(r"(?:^|[/\\])(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?$")
-VALIDATOR = re.compile(r"(?<!in)valid|(?<!un)safe|(?<!dis)(?<!not)allowed|whitelisted|isuuid|ismongoid")
-ASSERTION = re.compile(r"^(?:validate|check|verify|ensure|assert|require)")
+SHELLS = regex(r"(?:^|[/\\])(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?$")
+VALIDATOR = regex(r"(?<!in)valid|(?<!un)safe|(?<!dis)(?<!not)allowed|whitelisted|isuuid|ismongoid")
+ASSERTION = regex(r"^(?:validate|check|verify|ensure|assert|require)")
 """A function of such a name throws if it does not like its argument."""
-GUARD = re.compile(
+GUARD = regex(
     r"valid|safe|allow|whitelist|^(?:check|verify|ensure|assert|require|is|has|can)|(?:starts|ends)with|contains|includes"
     r"|indexof|match|^test$|^search$|relative|^rel$|commonp|^urlparse$|^urlsplit$"
 )
 """A function of such a name looks at its argument in order to refuse some values."""
-TRANSLATION = re.compile(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
-LOGGING = re.compile(r"(?i)(?:^|\.)_?(?:log|logger|logging|console)\.\w+$|(?:^|\.)log$")
-NOT_A_SINK = re.compile(
+TRANSLATION = regex(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
+LOGGING = regex(r"(?i)(?:^|\.)_?(?:log|logger|logging|console)\.\w+$|(?:^|\.)log$")
+NOT_A_SINK = regex(
     r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace|val)\b"
     r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
-NOT_INPUT = re.compile(
-    r"user|session|auth|csrf|token|locale|lang|context|ctx|principal|account|claim|config|nonce|^next$"
-)
+NOT_INPUT = regex(r"user|session|auth|csrf|token|locale|lang|context|ctx|principal|account|claim|config|nonce|^next$")
 """What is got from the request under such a name is the server's own knowledge."""
-_ACTION = re.compile(r"(?i)(?:get|create|update|delete|save|send|serve|dispatch|resolve)\w|\w*(?:download|commit)")
-_RECORD = re.compile(r"(?i)(?:result|response|resp?|data|json|validation|rows|items|list|status|info|obj|ret)s?$")
-_SERVICE_CALL = re.compile(
+_ACTION = regex(r"(?i)(?:get|create|update|delete|save|send|serve|dispatch|resolve)\w|\w*(?:download|commit)")
+_RECORD = regex(r"(?i)(?:result|response|resp?|data|json|validation|rows|items|list|status|info|obj|ret)s?$")
+_SERVICE_CALL = regex(
     r"(?i)(?:validate|check|add|remove|set|log[io]n|register|search|list|load|sync|import|toggle|post$)"
 )
-_TEXT = re.compile(r"(?i)html|sql|clause|message|greeting|label")
-STORE = re.compile(
-    r"(?:(?:\b|_)(?:db|dao|repo|repository|cache|redis|store)|D[Bb]|Dao|DAO|Repo|Repository|Cache|Store)$"
-)
-_KEEPS_INPUT = re.compile(
+_TEXT = regex(r"(?i)html|sql|clause|message|greeting|label")
+STORE = regex(r"(?:(?:\b|_)(?:db|dao|repo|repository|cache|redis|store)|D[Bb]|Dao|DAO|Repo|Repository|Cache|Store)$")
+_KEEPS_INPUT = regex(
     r"(?i:param|query|header|cookie|form|body|arg|input|value|field|wrap|parse"
     r"|split|string|text|decode|ur[il]|path|extract|next|^get$|^of$|^read|^request$|list|join|byte|char"
     r"|trim|strip|lower|upper|replace|concat|format|normali[sz]e|combine|^resolve$|^abs$|^clean$|^from$|^sorted$|revers"
     r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
     r"|^orelse|compress|escapejava$)"
 )
-_NO_TEXT = re.compile(
+_NO_TEXT = regex(
     r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
 )
-READS_REQUEST = re.compile(
+READS_REQUEST = regex(
     r"(?i)param|query|header|cookie|form|body|arg|input|value|field|wrap|parse|^(?:get|read|of|from)|request"
 )
 """A function of such a name, if it is given the request, returns some of its text."""
-_SCHEMA = re.compile(r"(?i)schema|validator|serializer")
+_SCHEMA = regex(r"(?i)schema|validator|serializer")
 _TEXT_MODULES = frozenset(
     {"strings", "bytes", "string", "String", "StringUtils", "Strings", "textwrap", "itertools", "functools", "Arrays"}
     | {"Collections", "Objects", "Optional", "Stream", "Buffer", "_", "lodash", "fmt", "path", "filepath", "Path", "re"}
 )
-_VERB = re.compile(r"(?:Get|Create|Update|Build|Generate|Make|Load|Save|Do|Run|Send|Handle|Process|Resolve)(?![a-z])")
-NUMBER = re.compile(
+_VERB = regex(r"(?:Get|Create|Update|Build|Generate|Make|Load|Save|Do|Run|Send|Handle|Process|Resolve)(?![a-z])")
+NUMBER = regex(
     r"(?:\w+\.)*(?:u?int\d*|Int\d+|Integer|u?[lL]ong|[sS]hort|[fF]loat\d*|[dD]ouble|[dD]ecimal|Big(?:Decimal|Integer)"
     r"|[nN]umber|bool|[bB]oolean|UUID\d?|Guid|DateTime|LocalDate(?:Time)?|date|datetime)"
 )

@@ -2,6 +2,7 @@
 
 import re
 
+from bot.model.regex import regex
 from bot.validators.injection.risks import HOST, HTML, PATH, SHELL, SQL
 
 _NOT_AN_ESCAPER = 0
@@ -20,7 +21,7 @@ _BY_NAME = (
     (HTML, r"(?:replace|add|html)_?entities|htmlspecialchars|^str2html$"),
 )  # fmt: skip
 
-HINT = re.compile(
+HINT = regex(
     rb"(?i)esc|saniti|purify|xss|encode|clean|strip|entities|quote|safe|secure|c:out|html|sql|\| ?e\b|&lt;|''"
     rb"|path|dir|ssrf|traversal|is_?(?:priv|intern|local|block)|\.\.[/\"']"
 )

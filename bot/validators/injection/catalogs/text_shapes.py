@@ -1,8 +1,8 @@
 """Tells SQL and HTML from other text, and where in them a value stands."""
 
-import re
-
 import re2
+
+from bot.model.regex import regex
 
 TAGS = (
     r"(?:a|abbr|b|br|button|code|dd|div|dt|em|font|form|h[1-6]|i|iframe|img|input|label|li|ol|option|p|pre|script"
@@ -25,14 +25,12 @@ _CLAUSE = re2.compile(
     r"(?s)^[\s(]*(?:(?i:where|and|or|having)\s+\(?[\w.\"`()]+\s*(?:[=<>]|!=|(?i:i?like|in)\b)|ORDER BY\s"
     r"|[\w.\"`]+\s+(?i:i?like)\s+'|(?:\w+\.)?(?:\w+_)?id = )|\b(?:where|WHERE) [\w.]+ ?= ?[\w.']"
 )
-_HTML = re.compile(rf"</{TAGS}>|<{TAGS}(?:\s+[\w-]+=|/?>)")
-_ANY_TAG = re.compile(r"</?[a-zA-Z!]")
-_VALUE_NEXT = re.compile(
-    r"(?i)(?:[=<>]|\b(?:i?like|between|values)|\bin\s*\(|\bvalues\s*\()\s*$|(?:^|[\s(,=])[nN]?'%?$"
-)
-_ORDER_NEXT = re.compile(r"(?i)\border\s+by\s*$")
-_ATTRIBUTE_NEXT = re.compile(r"""<[a-zA-Z][^<>]*=\s*"[^"<>]*$""")
-_STYLING_NEXT = re.compile(r"""(?i)\b(?:class|id|for|style|width|height|colspan|type|target)=["']?[^"'<>]*$""")
+_HTML = regex(rf"</{TAGS}>|<{TAGS}(?:\s+[\w-]+=|/?>)")
+_ANY_TAG = regex(r"</?[a-zA-Z!]")
+_VALUE_NEXT = regex(r"(?i)(?:[=<>]|\b(?:i?like|between|values)|\bin\s*\(|\bvalues\s*\()\s*$|(?:^|[\s(,=])[nN]?'%?$")
+_ORDER_NEXT = regex(r"(?i)\border\s+by\s*$")
+_ATTRIBUTE_NEXT = regex(r"""<[a-zA-Z][^<>]*=\s*"[^"<>]*$""")
+_STYLING_NEXT = regex(r"""(?i)\b(?:class|id|for|style|width|height|colspan|type|target)=["']?[^"'<>]*$""")
 
 
 def reads_as_sql(text: str) -> bool:

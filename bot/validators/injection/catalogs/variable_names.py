@@ -4,22 +4,24 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+from bot.model.regex import regex
 
-_FREE_TEXT = re.compile(
+_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+_FREE_TEXT = regex(
     r"""(?:\w*name|title|subject|description|desc|message|msg|text|comment|note|remark|caption|summary|reason|bio
     |label|value|val|email|mail|user|author|owner|nick|login|alias|address|host|domain|city|company|phone
     |query|q|search|term|keyword|phrase|filter|input|param|answer|question|tag|category|password|secret
     |error|err|exception|detail|body|content|markdown|file|folder|path|url|uri|link|href|referr?er)s?""",
     re.VERBOSE,
 )
-_NUMBER = re.compile(
+_NUMBER = regex(
     r"""(?:count|cnt|index|idx|[ijn]|size|length|len|width|height|top|left|number|num|no|total|sum|amount|price|limit
     |offset|page|percent|percentage|progress|year|month|day|hour|minute|second|date|time|datetime|timestamp|at
     |duration|level|depth|max|min|port|version|enabled|rate|score|interval|ordinal|pct|ratio|since|ago|created|updated|modified|rank|position)s?""",
     re.VERBOSE,
 )
-_OWN_MARKUP = re.compile(
+_OWN_MARKUP = regex(
     r"""(?:id|pk|uuid|guid|class|classes|cls|classname|css|style|styles|icon|svg|colou?r|theme|spinner|loader|loading
     |template|tpl|tmpl|partial|widget|form|field|button|btn|badge|attr|attribute|checked|selected|disabled|active
     |json|csrf|nonce|token|script|status|state|type|mode|locale|lang|prefix|suffix|indent|separator|arrow|row|cell
@@ -27,15 +29,15 @@ _OWN_MARKUP = re.compile(
     re.VERBOSE,
 )
 _FORMS = ("html", "str", "string")
-_PICTURES = re.compile(r"(?i)icon|chart|graph|plot|svg|logo|style|widget|render(?:ed)?_|paginat")
-_MADE_SAFE = re.compile(r"(?i)safe(?<!unsafe)|escaped|sanit|clean|encoded|purif|quoted|highlight")
-_OWN_WORDS = re.compile(
+_PICTURES = regex(r"(?i)icon|chart|graph|plot|svg|logo|style|widget|render(?:ed)?_|paginat")
+_MADE_SAFE = regex(r"(?i)safe(?<!unsafe)|escaped|sanit|clean|encoded|purif|quoted|highlight")
+_OWN_WORDS = regex(
     r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
     r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
     r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
     r"|\bfield\.(?:name|label|errors)|statusText|(?:absolute|relative|next|prev|home|login)\w*(?:link|url)$"
 )
-_SQL_PART = re.compile(
+_SQL_PART = regex(
     r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join
     |placeholder|mark|statement|stmt|select|expr|expression|fragment|filter|index|constraint|view|cte|operator|op)s?""",
     re.VERBOSE,

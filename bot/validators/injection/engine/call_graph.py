@@ -1,16 +1,16 @@
 """Which functions can lead to a sink, or to request data, judged by their text alone."""
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
+from bot.model.regex import regex
 from bot.validators.injection import ir
 from bot.validators.injection.models.values import Closure
 
-_WORD = re.compile(rb"\w+")
+_WORD = regex(rb"\w+")
 _MINIFIED_COLUMN = 500
-_NAME_IF_MINIFIED = re.compile(rb"\b(?:\w{3,}+|\w++(?=\(|\.(?:call|apply|bind)\())")
+_NAME_IF_MINIFIED = regex(rb"\b(?:\w{3,}+|\w++(?=\(|\.(?:call|apply|bind)\())")
 """Minified code gives each short name to many variables, so a short one counts only where it is called."""
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from bot.model.regex import regex
 from bot.validators.injection.catalogs import conventions, effects
 from bot.validators.injection.engine.call_graph import name_of
 from bot.validators.injection.models import boxes
@@ -40,9 +40,9 @@ _LARGEST_HELPER = 3_000
 """A function that leads to no sink is read only for what it returns, and only up to this size in bytes."""
 _FUEL_IN_RESERVE = 400_000
 """Other files are left alone once this little remains, so that they never make a file too intricate to check."""
-_ASSIGNED = re.compile(rb"\b(\w++)\s*+(?:[-+*|&]?=(?!=)|\+\+|--)")
-_READS_REQUEST = re.compile(rb"(?i)param|query|header|cookie|form|body|args|\.GET|\.POST|url|json")
-_DOES_WORK = re.compile(rb"(?i)replace|sub\(|translate|match|test\(|escape|encode|clean|saniti|purif|\b(?:for|while)\b")
+_ASSIGNED = regex(rb"\b(\w++)\s*+(?:[-+*|&]?=(?!=)|\+\+|--)")
+_READS_REQUEST = regex(rb"(?i)param|query|header|cookie|form|body|args|\.GET|\.POST|url|json")
+_DOES_WORK = regex(rb"(?i)replace|sub\(|translate|match|test\(|escape|encode|clean|saniti|purif|\b(?:for|while)\b")
 
 
 @dataclass(eq=False)

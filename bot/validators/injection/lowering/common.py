@@ -8,16 +8,17 @@ from dataclasses import dataclass
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
 
 NodeRule = Callable[["Lower", Node], Expr]
 
 _SYMBOLS = {"&&": "and", "||": "or", "!": "not", "===": "==", "!==": "!=", "is": "==", "is not": "!="}
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'\"`nrt\n])")
+_ESCAPE = regex(r"\\(u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|[\\'\"`nrt\n])")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "\n": ""}
-_TYPE = re.compile(r"[\w.]+")
-_WRAPPERS = re.compile(r"(?:\w+\.)?(?:Optional|Annotated|Nullable)[\[<]")
+_TYPE = regex(r"[\w.]+")
+_WRAPPERS = regex(r"(?:\w+\.)?(?:Optional|Annotated|Nullable)[\[<]")
 
 
 @dataclass(frozen=True)

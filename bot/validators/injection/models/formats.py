@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import count
 
+from bot.model.regex import regex
 from bot.validators.injection.models.propagation import concatenated
 from bot.validators.injection.models.values import HARMLESS, Const, Data, literal
 
-_PERCENT = re.compile(r"%(?:\((?P<key>\w+)\)|\[?(?P<nth>\d{1,3})[$\]])?[-+#0,]*+\d*+(?:\.\d+)?(?P<kind>[a-zA-Z%])")
-_BRACES = re.compile(r"\{\{|\}\}|\{(?P<field>(?P<key>\w*+)[^{}:!,]*+)[^{}:]*+(?::[^{}]*?(?P<kind>[a-zA-Z])?)?\}")
+_PERCENT = regex(r"%(?:\((?P<key>\w+)\)|\[?(?P<nth>\d{1,3})[$\]])?[-+#0,]*+\d*+(?:\.\d+)?(?P<kind>[a-zA-Z%])")
+_BRACES = regex(r"\{\{|\}\}|\{(?P<field>(?P<key>\w*+)[^{}:!,]*+)[^{}:]*+(?::[^{}]*?(?P<kind>[a-zA-Z])?)?\}")
 _NUMERIC = frozenset("dfeEgGxXobit")
 
 Text = Const | Data

@@ -8,10 +8,11 @@ from functools import lru_cache
 
 import re2
 
+from bot.model.regex import regex
 from bot.validators.injection.models.values import Const, Data, Fact, Facts, Value, is_tainted, truth
 from bot.validators.injection.risks import ALL, ATTRIBUTE, BARE, CHECKABLE, CODE, HTML, PATH, QUOTE, SHELL, URL
 
-_ATOM = re.compile(r"\[\^?\]?(?:\\.|[^\]\\])*+\]|\\[pP]\{\w+\}|\\.|\(\?(?:P?<\w+>|<?[=!]|\w*:?)|.", re.DOTALL)
+_ATOM = regex(r"\[\^?\]?(?:\\.|[^\]\\])*+\]|\\[pP]\{\w+\}|\\.|\(\?(?:P?<\w+>|<?[=!]|\w*:?)|.", re.DOTALL)
 _DANGEROUS_CHARACTERS = {HTML: "<", ATTRIBUTE: '"', QUOTE: "'", BARE: "' (", PATH | URL: "/", SHELL: ";$", CODE: "("}
 _QUIET = re2.Options()
 _QUIET.log_errors = False

@@ -4,6 +4,7 @@ import re
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 
+from bot.model.regex import regex
 from bot.validators.injection.catalogs.conventions import plain
 from bot.validators.injection.exposures import Exposure
 from bot.validators.injection.models.store import Store
@@ -12,8 +13,8 @@ from bot.validators.injection.models.values import FALSE, NONE, TRUE, Const, Dat
 _IS_HTML = "is the response HTML?"
 _IS_DOWNLOAD = "is the response a download?"
 _HAS_BEGUN = "has the body of the response begun?"
-_HTML_TYPE = re.compile(r"html|svg", re.IGNORECASE)
-_OTHER_TYPE = re.compile(r"\b(?:text|application|image|audio|video)[/_.]|^(?:json|text|txt|xml)$|json", re.IGNORECASE)
+_HTML_TYPE = regex(r"html|svg", re.IGNORECASE)
+_OTHER_TYPE = regex(r"\b(?:text|application|image|audio|video)[/_.]|^(?:json|text|txt|xml)$|json", re.IGNORECASE)
 _TYPE_HEADERS = ("contenttype", "mimetype", "mediatype")
 
 

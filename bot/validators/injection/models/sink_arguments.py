@@ -1,8 +1,8 @@
 """Picks out the arguments that matter in a call of a sink."""
 
-import re
 from collections.abc import Sequence
 
+from bot.model.regex import regex
 from bot.validators.injection import ir
 from bot.validators.injection.catalogs import conventions, text_shapes
 from bot.validators.injection.catalogs.effects import RECEIVER, Sink
@@ -14,8 +14,8 @@ from bot.validators.injection.risks import HOST, PATH, SHELL
 
 STATEMENT_KEYS = ("sql", "text", "query", "statement")
 
-_CONTEXT = re.compile(r"(?i)context|ctx")
-_UNESCAPED = re.compile(r"\{\{-?\s*+(\w++)[^{}|]*+\|\s*+safe\b")
+_CONTEXT = regex(r"(?i)context|ctx")
+_UNESCAPED = regex(r"\{\{-?\s*+(\w++)[^{}|]*+\|\s*+safe\b")
 _SCRIPT_FLAGS = ("-c", "/c", "/C", "-Command")
 
 

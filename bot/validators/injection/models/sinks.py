@@ -1,6 +1,5 @@
 """Decides what a value that reaches a sink amounts to, and keeps the exposures."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
@@ -8,6 +7,7 @@ from dataclasses import replace
 from tree_sitter import Node
 
 from bot.model.findings import digest_of
+from bot.model.regex import regex
 from bot.validators.injection import ir
 from bot.validators.injection.catalogs import text_shapes
 from bot.validators.injection.catalogs.conventions import fetches, gives_record
@@ -25,7 +25,7 @@ from bot.validators.injection.risks import CODE, HTML, REDIRECT, SHELL, SQL, SYS
 _MOST_FILES_FOR_AN_ERROR = 3
 _MOST_STEPS_TO_SQL = 8
 _MOST_STEPS_TO_OTHER_SINKS = 5
-_SHOWABLE_NAME = re.compile(r"[\w$.]{1,60}")
+_SHOWABLE_NAME = regex(r"[\w$.]{1,60}")
 
 
 class Sinks:

@@ -1,9 +1,9 @@
 """Looks for the request handlers, in other files, that call a changed function."""
 
 import posixpath
-import re
 from collections.abc import Iterator, Mapping
 
+from bot.model.regex import regex
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.support import SUPPORT
@@ -12,7 +12,7 @@ from bot.validators.languages import language_of
 _MOST_FILES_SEARCHED = 500
 _MOST_CALLING_FILES = 10
 _LEVELS = 3
-_HANDLER_PATH = re.compile(r"(?i)route|view|controller|handler|api|endpoint|resource|servlet|server|web|service|app\.")
+_HANDLER_PATH = regex(r"(?i)route|view|controller|handler|api|endpoint|resource|servlet|server|web|service|app\.")
 
 
 def callers_of(changed: Mapping[str, set[bytes]], project: SourceTree) -> dict[str, set[bytes]]:

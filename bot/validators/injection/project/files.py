@@ -7,6 +7,7 @@ from functools import cached_property
 
 from bot.model.files import FileKind, Tree, read_available
 from bot.model.limits import SOURCE_BYTES
+from bot.model.regex import regex
 from bot.validators.injection.catalogs.conventions import plain
 from bot.validators.injection.catalogs.variable_names import words_of
 from bot.validators.injection.exposures import SinkSite
@@ -22,7 +23,7 @@ _MOST_CALLS_DEEP = 4
 _LEVELS_READ_AHEAD = 3
 _MOST_IMPORTED_FILES = 300
 _REEXPORTERS = ("__init__.py", "index.js", "index.ts")
-_RENDERED_TEMPLATE = re.compile(rb"""(?:render\w*+|TemplateResponse)\(\s*+(?:[\w.]++,\s*+)?["']([\w/.-]++)["']""")
+_RENDERED_TEMPLATE = regex(rb"""(?:render\w*+|TemplateResponse)\(\s*+(?:[\w.]++,\s*+)?["']([\w/.-]++)["']""")
 
 
 class SourceTree:

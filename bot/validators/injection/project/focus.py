@@ -10,6 +10,7 @@ from enum import Enum, auto
 from functools import cached_property
 from typing import assert_never
 
+from bot.model.regex import regex
 from bot.validators.injection.hunks import Hunk, old_offset
 from bot.validators.injection.project.outline import FunctionSpan, Outline, any_between
 
@@ -20,16 +21,16 @@ _MOST_NAMES = 200
 _MOST_CALLS_UP = 3
 _LARGEST_HELPER = 1_000
 """A function up to this size in bytes may be there to clean or build text for its callers."""
-_WORD = re.compile(rb"[A-Za-z_]\w*+")
-_WORD_END = re.compile(rb"\w\Z")
-_OWN_RECEIVER = re.compile(rb"\b(?:self|this|cls|super\(\)|\w)\.\Z")
+_WORD = regex(rb"[A-Za-z_]\w*+")
+_WORD_END = regex(rb"\w\Z")
+_OWN_RECEIVER = regex(rb"\b(?:self|this|cls|super\(\)|\w)\.\Z")
 _DEFINING_WORDS = (b"def ", b"function ", b"func ")
 _COMMON_METHODS = frozenset(
     {b"get", b"post", b"put", b"set", b"add", b"pop", b"update", b"delete", b"items", b"keys", b"values", b"append"}
     | {b"format", b"join", b"replace", b"split", b"close", b"write", b"read", b"__init__"}
 )
-_IMPORT = re.compile(rb"^[ \t]*+(?:(?:import|from|using)\b.*+|.{0,200}\brequire\(.*+)", re.MULTILINE)
-_ASSIGNED = re.compile(rb"^([ \t]*+)(?:[\w<>\[\]]++ ++){0,5}(\w++)(?:: [\w\[\], |]++)? *+:?=(?!=)", re.MULTILINE)
+_IMPORT = regex(rb"^[ \t]*+(?:(?:import|from|using)\b.*+|.{0,200}\brequire\(.*+)", re.MULTILINE)
+_ASSIGNED = regex(rb"^([ \t]*+)(?:[\w<>\[\]]++ ++){0,5}(\w++)(?:: [\w\[\], |]++)? *+:?=(?!=)", re.MULTILINE)
 _KEYWORDS = frozenset({b"import", b"from", b"as", b"using", b"const", b"var", b"let", b"require", b"static", b"type"})
 
 

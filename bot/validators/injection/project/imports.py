@@ -5,15 +5,16 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 
+from bot.model.regex import regex
 from bot.validators.source import SourceFile
 
-_PYTHON_IMPORT = re.compile(
+_PYTHON_IMPORT = regex(
     r"^[ \t]*+(?:from (?P<module>[\w.]++) import (?P<names>\([^()]{0,5000}+|.*+)|import (?P<modules>.*+))", re.MULTILINE
 )
-_SCRIPT_IMPORT = re.compile(r"""(?:\bfrom |\brequire\(|\bimport\()["']([^"'\n]{1,300}+)["']""")
+_SCRIPT_IMPORT = regex(r"""(?:\bfrom |\brequire\(|\bimport\()["']([^"'\n]{1,300}+)["']""")
 _SCRIPT_ENDINGS = (".ts", ".js", ".tsx", ".jsx", ".mjs", ".cjs", "/index.ts", "/index.js")
-_GO_IMPORT = re.compile(r'^(?:import |\t)(?:[\w.]++ )?"([\w.-]++/[\w./-]++)"$', re.MULTILINE)
-_TYPE_IN_USE = re.compile(r"\b([A-Z]\w++)(?:\.\w++\(|\(| \w++ ?[;,)={])")
+_GO_IMPORT = regex(r'^(?:import |\t)(?:[\w.]++ )?"([\w.-]++/[\w./-]++)"$', re.MULTILINE)
+_TYPE_IN_USE = regex(r"\b([A-Z]\w++)(?:\.\w++\(|\(| \w++ ?[;,)={])")
 
 
 class PathIndex:

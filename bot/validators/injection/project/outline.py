@@ -9,13 +9,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 
+from bot.model.regex import regex
 from bot.validators.injection import ir
 from bot.validators.injection.screen import screen_of
 from bot.validators.injection.support import SUPPORT, LanguageSupport
 from bot.validators.languages import Language, parse
 from bot.validators.source import SourceFile
 
-CALLED_NAME = re.compile(rb"\b(\w++)\(")
+CALLED_NAME = regex(rb"\b(\w++)\(")
 
 _LARGEST_CACHED_BYTES = 150_000
 

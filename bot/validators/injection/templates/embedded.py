@@ -2,10 +2,11 @@
 
 import re
 
+from bot.model.regex import regex
 from bot.validators.source import EmbeddedCode, Language, SourceFile, code_of, scripts_in, suffix_of
 
 _PAGES = (".html", ".htm", ".jinja", ".jinja2", ".j2", ".njk", ".twig", ".cshtml", ".jsp", ".jspf", ".ejs", ".tmpl")
-_TAG_OF_A_LIBRARY = re.compile(r"""<(?!fmt:param\b)\w+:\w+(?:"[^"]*+"|'[^']*+'|[^<>"'])*+(?:"[^"]*+|'[^']*+)$""")
+_TAG_OF_A_LIBRARY = regex(r"""<(?!fmt:param\b)\w+:\w+(?:"[^"]*+"|'[^']*+'|[^<>"'])*+(?:"[^"]*+|'[^']*+)$""")
 _JSP_START = "class Page { void service(HttpServletRequest request, HttpServletResponse response, JspWriter out) { "
 
 

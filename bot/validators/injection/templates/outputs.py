@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from bot.model.findings import Hop, digest_of
+from bot.model.regex import regex
 from bot.validators.injection.catalogs.variable_names import Content, content_of, is_part_of_sql
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite
 from bot.validators.injection.risks import SQL
@@ -35,8 +36,8 @@ _CLEANING_FILTER = (
 _CONDITION = r"^[^?]{0,300}\?(?![.?])|\bif\b.{0,300}?(?:\belse\b|$)"
 _COMPARISON = r"(?<![\w.])[\w.]{1,100}+(?:\[\]|\(\))? *+[!=]==? *+[\w.]*+"
 _NAME = r"(?<![\w.$|])\$?\.?[A-Za-z_][\w$]*+(?:[?!]?\.\w++(?:\(\))?|\[\])*+"
-_NOT_VARIABLES = re.compile(r"(?i)new|and|or|not|null|none|true|false|await|empty|safe\w*|raw\w*|noescape|unescaped?")
-_HELPER_CALL = re.compile(r"""\s*+(?!(?:not|new|empty|await)\b)(\w++) ++(?!(?:if|and|or|eq|ne)\b)["'\w.$]""")
+_NOT_VARIABLES = regex(r"(?i)new|and|or|not|null|none|true|false|await|empty|safe\w*|raw\w*|noescape|unescaped?")
+_HELPER_CALL = regex(r"""\s*+(?!(?:not|new|empty|await)\b)(\w++) ++(?!(?:if|and|or|eq|ne)\b)["'\w.$]""")
 _BINDING = r"\b(?P<name>\w++)\s*+(?:=(?![=>\"'])|=>|\(\)\s*\{\s*return\b)(?P<value>[^;\n]{0,300}+)"
 _BOUND_PROPERTY = r"\[(?P<source>SupplyParameterFrom\w+|Parameter)\b[^{;]{0,200}?\bstring\??\s+(?P<name>\w+)\s*\{"
 _PAGE_SUFFIXES = (".html", ".htm", ".cshtml", ".razor", ".vue", ".svelte", ".js", ".jsp", ".pug", ".jade")

@@ -9,8 +9,8 @@ from enum import Enum, auto
 from functools import cached_property, lru_cache
 
 from bot.formats.data import read_data
-from bot.model.dependencies import LockFile
 from bot.model.errors import FileError
+from bot.model.evidence.dependencies import LockFile
 from bot.model.limits import SECRET_SCAN_BYTES
 from bot.model.regex import regex
 from bot.validators.packages.documents import Table

@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from bot.model.dependencies import LockFile
+from bot.model.evidence.dependencies import LockFile
 from bot.model.findings import Finding, Rule, Severity
 from bot.model.rules.packages import CENTRAL_VERSIONS, DOWNGRADE, TARGET_FRAMEWORK, VERSION_CONFLICT
 from bot.validators.packages.documents import Element, read_all, xml

@@ -5,7 +5,7 @@ import posixpath
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from bot.model.dependencies import LockFile
+from bot.model.evidence.dependencies import LockFile
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.packages import STALE_LOCK

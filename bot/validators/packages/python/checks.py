@@ -4,7 +4,7 @@ import posixpath
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from bot.model.dependencies import LockFile
+from bot.model.evidence.dependencies import LockFile
 from bot.model.findings import Finding
 from bot.model.rules.packages import CONTRADICTION
 from bot.validators.packages.documents import read_all

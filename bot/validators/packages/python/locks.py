@@ -10,7 +10,7 @@ from urllib.parse import unquote, urlsplit
 
 from packaging.utils import canonicalize_name
 
-from bot.model.dependencies import LockFile
+from bot.model.evidence.dependencies import LockFile
 from bot.model.regex import regex
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing, Pin

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.model.findings import digest_of
-from bot.model.tracing import Delivery
+from bot.model.specs.tracing import Delivery
 
 _NOTE_LENGTH = 1_000
 _NOTES_WITH_TEXT = 200

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import IO, Protocol
 
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import Access, Person
-from bot.model.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import Access, Person
+from bot.model.github.pull import Artifact, Ci, Glance, Pull, Push, Reaction, Repository, Status, WorkflowRun
 
 LEDGER_BRANCH = "morph-ledger"
 

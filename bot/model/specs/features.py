@@ -6,7 +6,7 @@ from enum import StrEnum
 from fnmatch import fnmatchcase
 
 from bot.model.gates import Gate
-from bot.model.workflows import Workflow
+from bot.model.specs.workflows import Workflow
 
 
 class Layout(StrEnum):

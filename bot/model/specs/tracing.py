@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
-from bot.model.features import Feature, Task
+from bot.model.specs.features import Feature, Task
 
 if TYPE_CHECKING:
-    from bot.model.requirements import Requirement
+    from bot.model.specs.requirements import Requirement
 
 CaseResults = Mapping[str, Literal["passed", "failed", "skipped"]]
 """The results of citing tests on one head, by `Citation.key`."""

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
-from bot.model.merge_methods import MergeMethod
-from bot.model.people import Person
+from bot.model.github.merge_methods import MergeMethod
+from bot.model.github.people import Person
 
 HIDDEN_TEAM = "a team"
 

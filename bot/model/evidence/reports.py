@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.model.tracing import CaseResults
+from bot.model.specs.tracing import CaseResults
 
 SHOWN_FAILURES = 10
 

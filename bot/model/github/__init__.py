@@ -1,0 +1,1 @@
+"""GitHub as morph sees it: pull requests, people, and what a pass may ask for."""

@@ -1,0 +1,1 @@
+"""Features, their requirements and tasks, and the workflows that they follow."""
