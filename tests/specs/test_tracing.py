@@ -123,3 +123,11 @@ def test_trace_says_which_requirements_a_file_serves(shop):
     assert "test: tests/" in shown, "a requirement keeps the tests that are in other files"
     assert "No task or citation ties src/ads.py" in shop.morph("trace", "src/ads.py").stdout
     assert "There is no file or folder" in shop.morph("trace", "--file", "src/none.py").stderr
+
+
+def test_a_bare_file_name_in_a_task_explains_that_file():
+    tasks = "- [ ] T001 Work out the fee in shipping.py, for Node.js.\n"
+    before = BASE | {"specs/001-paging/tasks.md": tasks}
+    after = before | {"specs/001-paging/tasks.md": tasks.replace("[ ]", "[x]"), "shipping.py": "", "ads.py": ""}
+    delivery = read(before, after).changes.delivery
+    assert (delivery.tasks[0].files, delivery.unexplained) == (("shipping.py",), ("ads.py",))

@@ -16,6 +16,7 @@ from bot.specs.requirements.reading import is_story_or_outcome
 
 _FOLDER = regex(r"(?<![\w./-])(?:\./)?((?:[\w.@-]++/){2,}+|(?:[\w.@-]++/)++[\w@-]++(?![\w/]|\.\w))")
 _SYMBOL = regex(r"\b(?:[A-Za-z][a-z0-9]++(?:[A-Z][a-z0-9]*+)++|[a-z0-9]++(?:_[a-z0-9]++)++)\b")
+_BARE_NAME = regex(r"(?<![\w./-])[\w-]++(?:\.[\w-]++)++(?!/)")
 
 
 class FileIndex:
@@ -48,9 +49,10 @@ class FileIndex:
         return list(dict.fromkeys(files))
 
     def hinted_by(self, task: Task) -> list[str]:
-        """Returns the files in the folders that the task names, and those that are named after its symbols."""
+        """Returns the files that the task points to by a bare file name, a folder or a symbol."""
         text = f"{task.description}\n{task.details}"
         files = [path for symbol in _SYMBOL.findall(text) for path in self._by_symbol.get(_letters(symbol), ())]
+        files += [path for name in _BARE_NAME.findall(text) for path in self._by_name.get(name, ())]
         for folder in (*_FOLDER.findall(task.description), *task.files):
             inner = f"/{folder.strip('/')}/"
             files += [path for path in self._by_folder_name.get(PurePosixPath(inner).name, ()) if inner in f"/{path}"]
