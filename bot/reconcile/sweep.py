@@ -47,6 +47,8 @@ class Sweep:
             self._saved = Bookmark.model_validate_json(self._ledger.read([_BOOKMARK])[_BOOKMARK])
         self._bookmark = self._saved.model_copy(deep=True)
         self._unsettled: set[int] = set()
+        self._marks_when_left: dict[int, str] = {}
+        """The mark that each unsettled pull request had when this sweep judged it."""
         self._closed: set[int] = set()
 
     def run(self) -> Iterator[PassResult | MorphError]:
@@ -105,10 +107,16 @@ class Sweep:
         due = [
             glance
             for glance in (*open_pulls, *closed_pulls)
-            if before.get(glance.number) != marks[glance.number] and glance.number not in self._unsettled
+            if before.get(glance.number) != marks[glance.number]
+            and not self._is_done_with(glance, marks[glance.number])
         ]
         due.sort(key=lambda glance: (not glance.green, glance.number in before, glance.updated_at))
         return {glance.number: marks[glance.number] for glance in due}, started
+
+    def _is_done_with(self, glance: Glance, mark: str) -> bool:
+        """An unsettled pull request waits for the next sweep, unless it is green and this one has learnt more since."""
+        has_news = self._marks_when_left.get(glance.number, mark) != mark
+        return glance.number in self._unsettled and not (glance.green and has_news)
 
     def _note_mergeability(self, open_pulls: list[Glance]) -> None:
         before, self._bookmark.mergeability = self._bookmark.mergeability, {}
@@ -136,6 +144,7 @@ class Sweep:
 
     def _visit(self, number: int, mark: str) -> Iterator[PassResult | MorphError]:
         self._bookmark.marks.pop(number, None)
+        self._marks_when_left.pop(number, None)
         try:
             results = reconcile_pull(self._workspace, number)
         except RateLimitError:
@@ -150,6 +159,7 @@ class Sweep:
                 self._bookmark.marks[number] = mark
             else:
                 self._unsettled.add(number)
+                self._marks_when_left[number] = mark
             yield from results
 
     def _may_rest(self, result: PassResult) -> bool:

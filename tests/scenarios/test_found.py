@@ -276,3 +276,14 @@ def test_the_sweep_notices_that_a_rewritten_base_has_changed_what_a_stacked_pull
     github.author.force_pushes(lower, {"debug.py": None, "other.py": "x = 1\n"})
     github.morph()
     assert upper.status(f"morph/gate ({lower.branch})") == "pending"
+
+
+def test_a_sweep_that_learns_of_a_regression_takes_back_what_it_had_just_left_green_on_trust(github):
+    github.trusts_author()
+    merged = github.opens_green(CODE)
+    waiting = github.opens_green({"other.py": "x = 1\n"}, title="WIP: more")
+    assert (merged.merged, gate(waiting)) == (True, "success")
+    with github.quietly():
+        github.reviewer.comments(merged, "/morph regressed it broke the shop")
+    github.morph()
+    assert gate(waiting) == "pending"
