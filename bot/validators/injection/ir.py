@@ -24,18 +24,18 @@ class Expr:
     __slots__ = ()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Lit(Expr):
     value: Scalar
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Name(Expr):
     id: str
     at: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class External(Expr):
     """Something defined elsewhere, by its dotted path."""
 
@@ -43,20 +43,20 @@ class External(Expr):
     at: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Attr(Expr):
     owner: Expr
     name: str
     at: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Index(Expr):
     owner: Expr
     key: Expr
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Call(Expr):
     callee: Expr
     args: Sequence[Expr]
@@ -64,7 +64,7 @@ class Call(Expr):
     named: Sequence[tuple[str, Expr]] = ()
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Op(Expr):
     """An operator, applied from left to right. `concat` builds a string; `mix` is any other use of the operands."""
 
@@ -72,12 +72,12 @@ class Op(Expr):
     operands: Sequence[Expr]
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Spread(Expr):
     value: Expr
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Items(Expr):
     """A list, array, set or tuple; as a target, a pattern that unpacks one."""
 
@@ -85,7 +85,7 @@ class Items(Expr):
     is_tuple: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Table(Expr):
     """A map or an object; as a target, a pattern that unpacks one."""
 
@@ -93,7 +93,7 @@ class Table(Expr):
     type: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Assign(Expr):
     target: Expr
     value: Expr
@@ -102,7 +102,7 @@ class Assign(Expr):
     type: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Block(Expr):
     """Its value is that of the last step."""
 
@@ -110,20 +110,20 @@ class Block(Expr):
     scoped: bool = False
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class If(Expr):
     arms: Sequence[tuple[Expr, Expr]]
     otherwise: Expr
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class While(Expr):
     test: Expr
     body: Expr
     step: Expr
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Each(Expr):
     target: Expr
     over: Expr
@@ -133,7 +133,7 @@ class Each(Expr):
     type: str = ""
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Try(Expr):
     body: Expr
     handlers: Sequence[tuple[Expr, Expr]]
@@ -142,14 +142,14 @@ class Try(Expr):
     at: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Jump(Expr):
     way: Way
     value: Expr
     at: Node
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Landing(Expr):
     """Jumps of this way inside the body arrive just after it."""
 
@@ -157,7 +157,7 @@ class Landing(Expr):
     body: Expr
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False, repr=False)
 class Param:
     target: Expr
     type: str = ""

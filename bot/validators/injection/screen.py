@@ -5,11 +5,10 @@ from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from typing import Any
 
-import re2
-
 from bot.model.regex import regex
 from bot.validators.injection.catalogs.effects import DATABASE_NAMES, Sink
 from bot.validators.injection.catalogs.text_shapes import TAGS
+from bot.validators.injection.linear import linear
 from bot.validators.injection.risks import HTML, SQL, SYSTEM
 from bot.validators.injection.support import LanguageSupport
 
@@ -17,6 +16,7 @@ _NOTHING = r"\z."
 _ONLY_A_LITERAL = regex(rb"""[(=]\s*+b?(?:"[^"\\\n]*+"|'[^'\\\n]*+')\s*+[);]""")
 _REST_OF_LITERAL = regex(rb""".[^"`\n%{$]{0,500}+"\s*+[,)]""")
 _LITERAL_FIRST = regex(rb"""\(\s*+(?:ctx, )?(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`(?:[^`$]|\$\d){0,5000}+`)\s*+,""")
+_COMMENT_TO_LINE_END = regex(rb"[ \t]*+(?:#|//) [^\n$`{]*+\n")
 _SQL_IN_STRING = (
     r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
     r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"
@@ -54,26 +54,26 @@ class Screen:
 
     @cached_property
     def _inputs(self) -> Any:
-        return _compiled(self._catalog.inputs)
+        return linear(self._catalog.inputs)
 
     @cached_property
     def _raw_html_or_markup(self) -> Any:
         raw = self._names(lambda sink: sink.takes_fragment or (sink.risk == HTML and not sink.is_body))
-        return _compiled(f"{raw}|{_TAG_IN_STRING}")
+        return linear(f"{raw}|{_TAG_IN_STRING}")
 
     @cached_property
     def _sql(self) -> Any:
-        return _compiled(_SQL_IN_STRING)
+        return linear(_SQL_IN_STRING)
 
     @cached_property
     def _any_sql_sink(self) -> Any:
-        return _compiled(self._names(lambda sink: sink.risk == SQL))
+        return linear(self._names(lambda sink: sink.risk == SQL))
 
     @cached_property
     def _queries(self) -> Any:
         certain = self._names(lambda sink: sink.risk == SQL and sink.certain)
         uncertain = _either(path.rpartition(".")[2] for path in self._paths(lambda sink: not sink.certain))
-        return _compiled(
+        return linear(
             rf"{certain}|(?:{DATABASE_NAMES})[\w.()]*\.(?:{uncertain})\(|\b(?:execute|query)\(|{_CLAUSE_CALL}"
         )
 
@@ -81,7 +81,7 @@ class Screen:
     def _input_sinks(self) -> Any:
         system = self._names(lambda sink: bool(sink.risk & SYSTEM))
         view_data = rf"(?:{self._catalog.view_data or _NOTHING})\([^;]*\+"
-        return _compiled(rf"""{system}|{self._catalog.outputs}|{view_data}|\.sql["']""")
+        return linear(rf"""{system}|{self._catalog.outputs}|{view_data}|\.sql["']""")
 
     def _paths(self, is_wanted: Callable[[Sink], bool]) -> list[str]:
         return [path for path, effect in self._catalog.paths.items() if isinstance(effect, Sink) and is_wanted(effect)]
@@ -118,13 +118,6 @@ def _either(words: Iterable[str]) -> str:
     return "|".join(sorted({re.escape(word) for word in words})) or _NOTHING
 
 
-def _compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.encoding = re2.Options.Encoding.LATIN1
-    options.never_capture = True
-    return re2.compile(pattern.encode(), options)
-
-
 def _without_parameterised(calls: list[int], data: bytes) -> list[int]:
     """A query whose statement is a plain literal is safe, whatever its other arguments are."""
     return [offset for offset in calls if not _LITERAL_FIRST.match(data, offset)]
@@ -132,4 +125,10 @@ def _without_parameterised(calls: list[int], data: bytes) -> list[int]:
 
 def _offsets(pattern: Any, data: bytes) -> list[int]:
     last_bytes = (match.end() - 1 for match in pattern.finditer(data))
-    return [offset for offset in last_bytes if not _ONLY_A_LITERAL.match(data, offset)]
+    offsets = (offset for offset in last_bytes if not _ONLY_A_LITERAL.match(data, offset))
+    return [offset for offset in offsets if not _is_in_comment(data, offset)]
+
+
+def _is_in_comment(data: bytes, offset: int) -> bool:
+    line_end = data.rfind(b"\n", max(0, offset - 200), offset)
+    return line_end >= 0 and bool(_COMMENT_TO_LINE_END.match(data, line_end + 1))

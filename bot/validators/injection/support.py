@@ -1,18 +1,9 @@
 """The languages in which request data is followed. A language that is not listed here is passed over."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
-from tree_sitter import Node
-
-from bot.validators.injection import ir
 from bot.validators.injection.catalogs import csharp, go, java, javascript, python
 from bot.validators.injection.catalogs.effects import Catalog
-from bot.validators.injection.lowering import csharp as csharp_syntax
-from bot.validators.injection.lowering import go as go_syntax
-from bot.validators.injection.lowering import java as java_syntax
-from bot.validators.injection.lowering import javascript as javascript_syntax
-from bot.validators.injection.lowering import python as python_syntax
 from bot.validators.injection.project import imports
 from bot.validators.languages import Language
 
@@ -20,7 +11,6 @@ from bot.validators.languages import Language
 @dataclass(frozen=True, eq=False)
 class LanguageSupport:
     catalog: Catalog
-    lower: Callable[[Node], ir.Expr]
     definition: bytes
     """A regular expression for a line that defines a function. The last group to match is the name."""
     imported_files: imports.ImportFinder = imports.of_nothing
@@ -37,14 +27,14 @@ _SCRIPT_DEFINITION = (
     rb"|(?!(?:if|for|while|switch|catch|return)\b)(\w++) *+\((?:[^()'\"`]|\([^()]{0,200}+\)){0,500}+\)"
     rb" *+(?::[^;{=\n]{0,200}+)?\{)"
 )
-_SCRIPTS = LanguageSupport(javascript.CATALOG, javascript_syntax.LOWER, _SCRIPT_DEFINITION, imports.of_script)
+_SCRIPTS = LanguageSupport(javascript.CATALOG, _SCRIPT_DEFINITION, imports.of_script)
 
 SUPPORT = {
-    Language.PYTHON: LanguageSupport(python.CATALOG, python_syntax.LOWER, rb"(?:async )?def (\w++)", imports.of_python),
+    Language.PYTHON: LanguageSupport(python.CATALOG, rb"(?:async )?def (\w++)", imports.of_python),
     Language.JAVASCRIPT: _SCRIPTS,
     Language.TYPESCRIPT: _SCRIPTS,
     Language.TSX: _SCRIPTS,
-    Language.JAVA: LanguageSupport(java.CATALOG, java_syntax.LOWER, _TYPED_DEFINITION, imports.of_java),
-    Language.CSHARP: LanguageSupport(csharp.CATALOG, csharp_syntax.LOWER, _TYPED_DEFINITION, imports.of_csharp),
-    Language.GO: LanguageSupport(go.CATALOG, go_syntax.LOWER, rb"func (?:\([^()]{0,200}+\) )?(\w++)", imports.of_go),
+    Language.JAVA: LanguageSupport(java.CATALOG, _TYPED_DEFINITION, imports.of_java),
+    Language.CSHARP: LanguageSupport(csharp.CATALOG, _TYPED_DEFINITION, imports.of_csharp),
+    Language.GO: LanguageSupport(go.CATALOG, rb"func (?:\([^()]{0,200}+\) )?(\w++)", imports.of_go),
 }

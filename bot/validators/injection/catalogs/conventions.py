@@ -166,5 +166,10 @@ def fetches(path: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def effect_by_name(path: str) -> Effect | None:
-    name = plain(".".join(path.split(".")[-3 if "64" in path else -2 :]))[-100:]
+    names_kept = 3 if "64" in path else 2
+    return _effect_of(plain(".".join(path.split(".")[-names_kept:]))[-100:])
+
+
+@lru_cache(maxsize=4096)
+def _effect_of(name: str) -> Effect | None:
     return next((effect for pattern, effect in _COMPILED if pattern.search(name)), None)

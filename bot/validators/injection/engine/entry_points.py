@@ -10,6 +10,7 @@ from bot.validators.injection.catalogs.effects import REQUEST
 from bot.validators.injection.engine.call_graph import Trail, callers_by_name, name_of
 from bot.validators.injection.engine.interpreter import Interpreter
 from bot.validators.injection.exposures import Exposure
+from bot.validators.injection.lowering import lowered
 from bot.validators.injection.models.store import Cell, TooComplexError
 from bot.validators.injection.models.values import Closure, Data
 from bot.validators.injection.project.files import SourceTree
@@ -41,7 +42,7 @@ class _EntryPoints:
 
     def run(self) -> None:
         self._interpreter.functions.start(has_inputs=bool(self._inputs.offsets))
-        self._interpreter.run(self._outline.lowered())
+        self._interpreter.run(lowered(self._outline.file))
         self._enter_defined(0, sees_inputs=False)
 
     def _enter_defined(self, mark: int, *, sees_inputs: bool) -> None:

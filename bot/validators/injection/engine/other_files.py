@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from bot.model.regex import regex
 from bot.validators.injection.catalogs import conventions, effects
 from bot.validators.injection.engine.call_graph import name_of
+from bot.validators.injection.lowering import lowered
 from bot.validators.injection.models import boxes
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.propagation import mixed
@@ -53,7 +54,8 @@ class LoadedFile:
     functions: dict[bytes, list[Closure]] = field(default_factory=lambda: defaultdict(list))
 
     def is_reassigned(self, name: str) -> bool:
-        return self._assignments[name.encode()] > 1
+        data, word = self.outline.file.data, name.encode()
+        return data.count(word) > 1 and self._assignments[word] > 1
 
     @cached_property
     def _assignments(self) -> Counter[bytes]:
@@ -148,7 +150,7 @@ class OtherFiles:
         interpreter.scope, interpreter.defined, flow.landings = file.scope, [], {}
         self.is_loading = True
         with self._store.permanently(), interpreter.sinks.muted():
-            interpreter.run(outline.lowered())
+            interpreter.run(lowered(outline.file))
         self.is_loading = False
         for closure in interpreter.defined:
             file.functions[name_of(closure)].append(closure)

@@ -11,26 +11,22 @@ from bot.validators.injection.catalogs.conventions import plain
 from bot.validators.injection.models.values import NONE, Value
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Invocation:
     path: str
     receiver: Value
     args: Sequence[Value]
     at: Node
     named: Mapping[str, Value] = field(default_factory=dict)
+    name: str = field(init=False)
+    method: str = field(init=False)
+    """The name, the same in every language's spelling."""
+    given: list[Value] = field(init=False)
 
-    @property
-    def name(self) -> str:
-        return self.path.rpartition(".")[2]
-
-    @property
-    def method(self) -> str:
-        """The name, the same in every language's spelling."""
-        return plain(self.name)
-
-    @property
-    def given(self) -> list[Value]:
-        return [*self.args, *self.named.values()]
+    def __post_init__(self) -> None:
+        self.name = self.path.rpartition(".")[2]
+        self.method = plain(self.name)
+        self.given = [*self.args, *self.named.values()]
 
     def arg(self, position: int) -> Value:
         return self.args[position] if position < len(self.args) else NONE

@@ -77,7 +77,7 @@ def held_by(value: Value, variable: str) -> Value:
     """Notes the name of the variable that holds an unknown, since that says something about its content."""
     if not isinstance(value, Data) or value.form is Form.BUILT or len(unknowns := unknowns_of(value)) != 1:
         return value
-    return replace(value, unknowns=(unknowns[0]._replace(variable=variable),))
+    return value.with_origins(value.flows, value.doubt, (unknowns[0]._replace(variable=variable),))
 
 
 def filtered(data: Data, function: str) -> Data:
@@ -99,7 +99,7 @@ def _distinct(unknowns: Iterable[Unknown]) -> tuple[Unknown, ...]:
 
 
 def weakened(data: Data, strength: Strength) -> Data:
-    if not data.flows:
+    if all(flow.strength <= strength for flow in data.flows):
         return data
     return replace(data, flows=tuple(replace(flow, strength=min(flow.strength, strength)) for flow in data.flows))
 
@@ -116,7 +116,7 @@ def passing(value: Value, hop: Hop) -> Value:
         flow if flow.hops[-1] == hop else replace(flow, hops=(*flow.hops[: _MOST_HOPS - 1], hop))
         for flow in value.flows
     ]
-    return replace(value, flows=tuple(flows))
+    return value.with_origins(tuple(flows), value.doubt, value.unknowns)
 
 
 def cleaned(data: Data, risks: int, codec: str = "") -> Data:
@@ -228,4 +228,4 @@ def _placed(data: Data, before: str, *, is_quoted: bool, host_is_settled: bool) 
         unknown._replace(risks=risks_here(unknown.risks), before=unknown.before or context)
         for unknown in unknowns_of(data)
     )
-    return replace(data, flows=flows, doubt=risks_here(data.doubt), unknowns=unknowns)
+    return data.with_origins(flows, risks_here(data.doubt), unknowns)

@@ -33,7 +33,7 @@ class TooComplexError(Exception):
     """The analysis has used up the work that a file of this size is allowed."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class PathEnd:
     """Where one path ended: its value, and what it changed since the paths parted."""
 

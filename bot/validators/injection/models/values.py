@@ -1,4 +1,7 @@
-"""What the analysis knows about a value."""
+"""What the analysis knows about a value.
+
+No value is ever changed. The commonest are not declared frozen only because that makes them much slower to build.
+"""
 
 from __future__ import annotations
 
@@ -32,7 +35,7 @@ class Strength(IntEnum):
     SURE = 2
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Flow:
     """Request data on its way."""
 
@@ -79,12 +82,12 @@ class Form(Enum):
     """A collection, JSON or a ready response: no page, although its parts may end up in one."""
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Const:
     value: ir.Scalar
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, unsafe_hash=True)
 class Data:
     """A value that is not known exactly."""
 
@@ -104,6 +107,12 @@ class Data:
     unknowns: tuple[Unknown, ...] = field(default=(), compare=False)
     """What the doubt comes from. If this is empty, it comes from the value itself."""
 
+    def with_origins(self, flows: tuple[Flow, ...], doubt: int, unknowns: tuple[Unknown, ...]) -> Data:
+        """Does what `replace` would with these fields, in a fifth of the time."""
+        return Data(
+            self.name, flows, doubt, self.form, self.text, self.head, self.tail, self.if_true, self.if_false, unknowns
+        )
+
 
 class Kind(Enum):
     LIST = auto()
@@ -113,7 +122,7 @@ class Kind(Enum):
     OBJECT = auto()
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Box:
     """The content of a mutable value. A list has its items under their positions."""
 

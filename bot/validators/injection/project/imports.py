@@ -21,10 +21,12 @@ class PathIndex:
     def __init__(self, paths: Iterable[str]) -> None:
         self.paths = set(paths)
         self._by_name = defaultdict(list)
+        self._by_folder_and_name = defaultdict(list)
         self._by_folder = defaultdict(list)
         for path in sorted(self.paths):
             folder, _, name = path.rpartition("/")
             self._by_name[name].append(path)
+            self._by_folder_and_name[folder.rpartition("/")[2], name].append(path)
             self._by_folder[folder].append(path)
 
     def in_folder(self, folder: str) -> list[str]:
@@ -32,8 +34,15 @@ class PathIndex:
 
     def ending_with(self, ending: str, near: str) -> list[str]:
         """Returns the paths whose last parts are these, the closest to `near` first."""
-        named = self._by_name.get(ending.rpartition("/")[2], ())
+        folder, _, name = ending.rpartition("/")
+        named = (
+            self._by_folder_and_name.get((folder.rpartition("/")[2], name), ())
+            if folder
+            else self._by_name.get(name, ())
+        )
         paths = [path for path in named if path == ending or path.endswith(f"/{ending}")]
+        if len(paths) < 2:
+            return paths
         return sorted(paths, key=lambda path: -len(posixpath.commonprefix([path, near])))
 
 

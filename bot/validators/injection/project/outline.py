@@ -7,18 +7,14 @@ from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 from bot.model.regex import regex
-from bot.validators.injection import ir
 from bot.validators.injection.screen import screen_of
 from bot.validators.injection.support import SUPPORT, LanguageSupport
-from bot.validators.languages import Language, parse
 from bot.validators.source import SourceFile
 
 CALLED_NAME = regex(rb"\b(\w++)\(")
-
-_LARGEST_CACHED_BYTES = 150_000
 
 
 @dataclass(eq=False, slots=True)
@@ -44,11 +40,7 @@ class Outline:
         self.path = file.path
         self.language = file.language
         self.support = SUPPORT[file.language]
-
-    def lowered(self) -> ir.Expr:
-        """It is not kept here, since a whole project's syntax trees would not fit in memory."""
-        is_small = len(self.file.data) <= _LARGEST_CACHED_BYTES
-        return (_lowered_cached if is_small else _lowered)(self.language, self.file.data)
+        self._called: dict[tuple[int, int], set[bytes]] = {}
 
     @cached_property
     def inputs(self) -> list[int]:
@@ -97,18 +89,13 @@ class Outline:
         return self.functions[count - 1] if count else None
 
     def called_names(self, start: int, end: int) -> set[bytes]:
-        return set(CALLED_NAME.findall(self.file.data, start, end))
+        if (start, end) not in self._called:
+            self._called[start, end] = set(CALLED_NAME.findall(self.file.data, start, end))
+        return self._called[start, end]
 
 
 def any_between(offsets: Sequence[int], start: int, end: int) -> bool:
     return bisect_left(offsets, start) < bisect_left(offsets, end)
-
-
-def _lowered(language: Language, data: bytes) -> ir.Expr:
-    return SUPPORT[language].lower(parse(language, data))
-
-
-_lowered_cached = lru_cache(maxsize=48)(_lowered)
 
 
 @cache
