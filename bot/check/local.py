@@ -16,10 +16,13 @@ from bot.model.change import Change, Intent
 from bot.model.errors import FileError, UsageError
 from bot.model.findings import Finding
 from bot.model.gates import Gate, GateResult, State
+from bot.model.github.people import Level, Person
 from bot.model.rules.config import BROKEN_CONFIG
+from bot.model.trust import Trust
 from bot.model.verdict import Verdict
 from bot.policy.gates.evaluate import summary_of
 from bot.policy.gates.inputs import CiReports, GateInputs
+from bot.policy.trust.auto_approval import with_trust
 from bot.policy.verdict import verdict_of
 
 _GATES_FOR_A_WHOLE_TREE = (Gate.CHECKPOINT, Gate.TESTS)
@@ -47,16 +50,27 @@ def check_locally(repo: Repo, request: CheckRequest) -> Verdict:
         if finding.rule == BROKEN_CONFIG.id:
             raise FileError(finding.path, finding.line, finding.message)
 
-    verdict = _whole_tree_verdict(inputs) if request.everything else verdict_of(inputs)
+    if request.everything:
+        verdict = _whole_tree_verdict(inputs)
+    else:
+        verdict = replace(verdict_of(inputs), needs_person=_why_trust_is_not_enough(inputs))
     if verdict.state is State.FAILURE:
         return verdict
     summary = verdict.summary
     if base_name and not inputs.change.files:
         reason = f"Nothing differs from `{base_name.removeprefix('refs/heads/').removeprefix('refs/remotes/')}`"
         summary = replace(summary, reason=reason, way_out="Pass --base for another base, or --all.")
+    elif summary.state is State.PENDING and verdict.needs_person:
+        summary = replace(summary, way_out="Nothing fails. Open a pull request; a person must approve it.")
     elif summary.state is State.PENDING:
         summary = replace(summary, way_out="Nothing fails. Open a pull request; what waits is settled there.")
     return replace(verdict, summary=summary)
+
+
+def _why_trust_is_not_enough(inputs: GateInputs) -> tuple[str, ...]:
+    """Returns what would keep the change with people even if its author had the most trust."""
+    most_trust = Trust(Person(0, "author"), Level.MAXIMUM, by_hand=True)
+    return tuple(need.reason for need in with_trust(inputs, most_trust).autonomy.withheld)
 
 
 def default_base(repo: Repo) -> str | None:

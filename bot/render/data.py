@@ -26,6 +26,7 @@ def verdict_json(verdict: Verdict) -> dict[str, Any]:
         **coverage_json(verdict.coverage),
         "proof": proof_json(verdict.proof) if verdict.proof else None,
         "risk": _risk_json(verdict.risk) if verdict.risk else None,
+        "needs_person": verdict.needs_person,
         **specs_json(verdict.change.specs, tests.cited),
         "findings": list(map(finding_json, verdict.findings)),
         "dependencies": [

@@ -71,6 +71,8 @@ def _context(verdict: Verdict) -> Iterator[str]:
         yield _feature(progress)
     if verdict.risk:
         yield from _risk(verdict.risk)
+    if verdict.needs_person:
+        yield plain(f"person     needed, because {'; '.join(verdict.needs_person)}")
     if trust := verdict.trust:
         yield plain(f"trust      {trust.person.login} is {trust.level}. {trust.next_step}").rstrip()
 

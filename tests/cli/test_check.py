@@ -145,3 +145,12 @@ def test_bad_usage(project, tmp_path):
     assert project.morph("check", "--base", "--nope").exit_code == 2
     project.path = tmp_path
     assert "not a git repository" in project.morph("check").stderr
+
+
+def test_it_says_when_no_trust_would_be_enough(project):
+    project.commit({"README.md": "# The shop\n"})
+    assert project.json("check")["needs_person"] == []
+    project.commit({"Makefile": "test:\n\ttrue\n"})
+    (reason,) = project.json("check")["needs_person"]
+    assert reason.startswith("`Makefile` steers")
+    assert "a person must approve it" in project.morph("check").stdout
