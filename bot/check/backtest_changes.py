@@ -61,7 +61,10 @@ def _change(repo: Repo, settings: Settings, commit: Commit) -> Change:
 
 
 def _unread(commit: Commit, problem: str) -> Change:
-    """A gap in the clone says nothing about the change, so it is neither blocked nor approved."""
+    """Returns a change that says that it could not be read.
+
+    A gap in the clone says nothing about the change, so it is neither blocked nor approved.
+    """
     finding = replace(NOT_CHECKED.about_change(problem, fingerprint=commit.sha), severity=Severity.WARNING)
     return Change(commits=(commit,), findings=(finding,))
 

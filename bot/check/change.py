@@ -31,7 +31,10 @@ from bot.validators.source import SourceFile
 def read_change(
     repo: Repo, base: str | None, head: str, settings: Settings, intent: Intent | None = None, advice: bool = True
 ) -> Change:
-    """`base` is the merge base. With None every file is new, and there is no history to search."""
+    """Reads a change and runs the validators on it.
+
+    `base` is the merge base. With None every file is new, and there is no history to search.
+    """
     intent = intent or Intent()
     commits = repo.commits(head, f"^{base}") if base else []
     # A secret that one commit adds and the next removes has still leaked.
@@ -76,7 +79,10 @@ def read_change(
 def change_or_refusal(
     repo: Repo, base: str | None, head: str, settings: Settings, intent: Intent, advice: bool = True
 ) -> Change:
-    """Past a limit there is one error, which an approver can waive for this very tree."""
+    """Reads a change, unless it is past a limit.
+
+    Past a limit there is one error, which an approver can waive for this very tree.
+    """
     try:
         return read_change(repo, base, head, settings, intent, advice)
     except LimitError as error:
@@ -85,14 +91,17 @@ def change_or_refusal(
 
 
 def _history(repo: Repo, written: list[tuple[str, Version]], files: list[FileChange]) -> Iterator[tuple[str, Blob]]:
-    """The versions that only the commits on the way hold, each with the first commit that wrote it."""
+    """Returns the versions that only the commits on the way hold, each with the first commit that wrote it."""
     final = set(blobs_of(files))
     earlier = {version: commit for commit, version in written if version.blob not in final}
     return zip(earlier.values(), repo.blobs(list(earlier), SECRET_SCAN_BYTES), strict=True)
 
 
 def _config_findings(files: list[FileChange], after: Tree) -> list[Finding]:
-    """A broken configuration would fail every later pull request, so it must not land."""
+    """Reports a configuration that the change breaks.
+
+    A broken configuration would fail every later pull request, so it must not land.
+    """
     if not touches_config(files):
         return []
     try:
@@ -121,7 +130,7 @@ def _dependencies(files: list[FileChange], before: Tree, after: Tree, settings: 
 
 
 def _is_exact_revert(repo: Repo, base: str, head: str, commits: Sequence[Commit]) -> bool:
-    """Whether the change undoes, line for line, one commit of the base branch that it names."""
+    """Returns whether the change undoes, line for line, one commit of the base branch that it names."""
     named = [sha for commit in commits for sha in reverted_commits(commit.message)]
     if len(named) != 1:
         return False

@@ -35,7 +35,9 @@ class FeatureStatus:
 
 
 def standings(repo: Repo | None, features: Sequence[Feature]) -> list[FeatureStatus]:
-    """A gate counts as approved when its digest is the base branch's, or has an approval in the local ledger.
+    """Returns where each feature stands.
+
+    A gate counts as approved when its digest is the base branch's, or has an approval in the local ledger.
 
     Outside git, or with no base, every document counts as approved.
     """
@@ -103,5 +105,5 @@ class ProjectFiles:
 
 
 def _has_own_features(path: Path) -> bool:
-    """Whether a folder inside a repository is the top of a project with features, and so is read by itself."""
+    """Returns whether a folder inside a repository is the top of a project with features, and so is read by itself."""
     return any(not place.project for place in FeatureFinder(FolderTree(path)).listing())

@@ -122,7 +122,7 @@ def changed_features(
 
 
 def linked_features(files: Sequence[FileChange], before: Tree, finder: FeatureFinder, intent: Intent) -> LinkedFeatures:
-    """`finder` looks at the head."""
+    """Returns the features that the change edits or names. `finder` looks at the head."""
     paths = [path for file in files for path in file.paths]
     old, new = _touched(paths, before, finder)
     reasons, suggestions = _named(intent, paths, finder)

@@ -59,7 +59,7 @@ class FolderTree:
         return sorted(folders)
 
     def _is_real(self, folder: str) -> bool:
-        """Whether this is a folder below the root, with no link or `..` on the way."""
+        """Returns whether this is a folder below the root, with no link or `..` on the way."""
         if not self.ignored.isdisjoint(folders_of(f"{folder.rstrip('/')}/")):
             return False
         location = self.root.resolve() / folder

@@ -113,7 +113,10 @@ def _edit(file: FileChange, old: dict[str, SourceFile], new: dict[str, SourceFil
 
 
 def _guarded(analysis: Callable[[], Iterable[Finding]], files: Sequence[FileChange]) -> list[Finding]:
-    """An analysis that fails must neither pass the change nor stop the others."""
+    """Runs one analysis, and turns its failure into a finding.
+
+    An analysis that fails must neither pass the change nor stop the others.
+    """
     try:
         return list(islice(analysis(), FINDINGS_PER_FILE))
     except Exception as error:

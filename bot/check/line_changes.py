@@ -28,7 +28,7 @@ def read_line_changes(repo: Repo, files: Sequence[FileChange]) -> tuple[LineChan
 
 
 def lines_of(blob: Blob) -> list[str]:
-    """A file that is binary or very large stands as one line, which names its content."""
+    """Returns the lines of a file. A file that is binary or very large stands as one line, which names its content."""
     if blob.data is None or b"\0" in blob.data:
         return [blob.id]
     return text_of(blob.data).splitlines()

@@ -74,7 +74,10 @@ def _why_trust_is_not_enough(inputs: GateInputs) -> tuple[str, ...]:
 
 
 def default_base(repo: Repo) -> str | None:
-    """HEAD will do only where there is nothing else that its commits could be going into."""
+    """Returns the branch that local work goes into.
+
+    HEAD will do only where there is nothing else that its commits could be going into.
+    """
     base = repo.default_base()
     if base == "HEAD" and len(repo.run("for-each-ref", "--count=2", "refs/heads", "refs/remotes").splitlines()) > 1:
         raise UsageError("Cannot tell which branch this goes into. Pass --base, or --all to check every file.")
@@ -113,7 +116,10 @@ def _merge_base(repo: Repo, base: str, head: str) -> str:
 
 
 def _intent(repo: Repo, base: str | None, head: str, branch: str) -> Intent:
-    """The commits' messages stand in for a pull request's title and description."""
+    """Returns what the change says about itself.
+
+    The commits' messages stand in for a pull request's title and description.
+    """
     commits = repo.commits("--no-merges", "--reverse", head, f"^{base}") if base else []
     title, _, body = "\n".join(commit.message for commit in commits).partition("\n")
     return Intent(title, body, branch)
@@ -128,7 +134,10 @@ def _read_sarif(paths: Sequence[Path]) -> tuple[Finding, ...]:
 
 
 def _whole_tree_verdict(inputs: GateInputs) -> Verdict:
-    """A whole tree is no one change. It has no workflow, owes no documents, and has nothing to approve."""
+    """Returns the verdict for `--all`.
+
+    A whole tree is no one change. It has no workflow, owes no documents, and has nothing to approve.
+    """
     change = Change(features=inputs.change.features, findings=inputs.change.findings)
     verdict = verdict_of(replace(inputs, change=change))
     not_run = GateResult(State.SKIPPED, "Not run with --all")

@@ -60,7 +60,10 @@ def _order(finding: Finding) -> tuple[bool, str, int, str, str]:
 
 
 def _identity(finding: Finding) -> Hashable:
-    """One comment is one notice, however much it covers, and several validators can meet the same limit."""
+    """Returns what makes two findings the same.
+
+    One comment is one notice, however much it covers, and several validators can meet the same limit.
+    """
     is_notice = finding.rule in (SUPPRESSION.id, NOT_CHECKED.id)
     return finding.rule, finding.path, finding.line, finding.message if is_notice else finding.fingerprint
 
@@ -157,7 +160,10 @@ def _secrets_in(tree: Tree, paths: set[str], settings: Settings) -> set[str]:
 
 
 def _less(new: list[Sighting], old: list[Sighting], renames: Mapping[str, str]) -> list[Sighting]:
-    """Each old finding accounts for one new one of the same content, the most alike first; so a copy is new."""
+    """Returns the new findings without those that the base has too.
+
+    Each old finding accounts for one new one of the same content, the most alike first; so a copy is new.
+    """
 
     def path(sighting: Sighting) -> str:
         return renames.get(sighting.finding.path, sighting.finding.path)

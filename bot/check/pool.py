@@ -19,7 +19,7 @@ _inherited: list[Callable[[int], Any]] = []
 
 
 def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result | None]:
-    """The results in order, as they come, with None for those that were lost because a worker died."""
+    """Returns the results in order, as they come, with None for those that were lost because a worker died."""
     workers = min(_cores(), len(items), _MOST_WORKERS)
     method = _start_method()
     if workers < 2 or method is None:
@@ -42,7 +42,7 @@ def in_parallel(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterat
 
 
 def in_forks(work: Callable[[Item], Result], items: Sequence[Item]) -> Iterator[Result | None]:
-    """Like `in_parallel`, for work that is too large to send to a worker. A fork inherits it instead."""
+    """Works like `in_parallel`, for work that is too large to send to a worker. A fork inherits it instead."""
     if _start_method() != "fork":
         yield from map(work, items)
         return
@@ -62,8 +62,11 @@ def _cores() -> int:
 
 
 def _start_method() -> str | None:
-    """A fork can inherit a lock that another thread holds. A new interpreter imports from the current folder, which
-    may be the repository under check, unless this one runs isolated. Where neither is safe, there are no workers."""
+    """Returns how to start worker processes, or None to do without.
+
+    A fork can inherit a lock that another thread holds. A new interpreter imports from the current folder, which may be
+    the repository under check, unless this one runs isolated. Where neither is safe, there are no workers.
+    """
     if sys.platform == "linux" and threading.active_count() == 1:
         return "fork"
     return "spawn" if sys.flags.safe_path else None

@@ -71,7 +71,10 @@ def read_later_fixes(repo: Repo, settings: Settings, history: History, since: da
 
 @contextmanager
 def _without_collector() -> Iterator[None]:
-    """A large ledger makes many lasting objects with no cycles, so searching them for garbage only costs time."""
+    """Pauses the garbage collector.
+
+    A large ledger makes many lasting objects with no cycles, so searching them for garbage only costs time.
+    """
     gc.disable()
     try:
         yield

@@ -217,7 +217,10 @@ def _unchecked(blob: Blob, problem: str, settings: Settings) -> list[Sighting]:
 
 
 def _minified(blob: Blob, settings: Settings) -> list[Sighting]:
-    """A pull request could hide code in a bundle. Only the team's own list of paths excuses one."""
+    """Reports a minified file.
+
+    A pull request could hide code in a bundle. Only the team's own list of paths excuses one.
+    """
     if matcher(settings.paths.generated)(blob.path) or matcher(settings.paths.vendored)(blob.path):
         return []
     message = "This file is minified, so it was searched only for secrets."

@@ -25,5 +25,8 @@ def settings_for(repo: Repo, base: str | None, head: str | None) -> Settings:
 
 
 def touches_config(files: Sequence[FileChange]) -> bool:
-    """A file with a wrong ending, such as `config.yaml`, counts too."""
+    """Returns whether the change edits morph's configuration.
+
+    A file with a wrong ending, such as `config.yaml`, counts too.
+    """
     return any(path.startswith(CONFIG_PATH.removesuffix("yml")) for file in files for path in file.paths)

@@ -33,7 +33,10 @@ class SpecReading:
 def read_specs(
     files: Sequence[FileChange], before: Tree, after: Tree, intent: Intent, settings: Settings, whole_tree: bool = False
 ) -> SpecReading:
-    """With `whole_tree`, every file counts as new. That is no real change, so nothing is archived or delivered."""
+    """Reads what a change does to features and requirements.
+
+    With `whole_tree`, every file counts as new. That is no real change, so nothing is archived or delivered.
+    """
     finder = FeatureFinder(after, settings)
     linked = linked_features(files, before, finder, intent)
     located = (finder.locator.standing_at(path) for file in files for path in file.paths)

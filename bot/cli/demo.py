@@ -44,7 +44,9 @@ def demo(out: Path | None, output: str, repo: Path) -> None:
                     _print(len(scenes), scene)
         write_dashboard(Repo.open(Path(folder, "shop")), out)
     if output == "json":
-        told = [{"caption": each.caption, "verdict": each.verdict and verdict_json(each.verdict)} for each in scenes]
+        told = []
+        for scene in scenes:
+            told.append({"caption": scene.caption, "verdict": verdict_json(scene.verdict) if scene.verdict else None})
         echo_json({"scenes": told, "dashboard": str(out)})
     else:
         click.echo(f"The dashboard of this history is in {out}\nFor a repository of your own, run `morph init`.")

@@ -61,7 +61,7 @@ def _merge_base(repo: Repo, base: str | None) -> str:
 
 @contextmanager
 def _exiting_on_termination() -> Iterator[None]:
-    """An ordinary exit removes the copies."""
+    """Turns a request to terminate into an ordinary exit. An ordinary exit removes the copies."""
     usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
         yield

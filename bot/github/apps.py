@@ -50,7 +50,10 @@ def redeem_manifest_code(connection: Connection, code: str) -> RegisteredApp:
 
 
 def is_installed(connection: Connection, client_id: str, private_key: str) -> bool:
-    """Only the App itself can ask this, with a short-lived token that its key signs."""
+    """Returns whether the App is installed on the repository.
+
+    Only the App itself can ask this, with a short-lived token that its key signs.
+    """
     client = Client(replace(connection, token=AppAuth(client_id, private_key).token))
     try:
         client.rest("GET", f"/repos/{connection.repository}/installation")

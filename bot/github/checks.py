@@ -19,7 +19,10 @@ _WORKFLOW_FILE = regex(r"/actions/workflows/([^/]+\.ya?ml)$")
 
 
 def ci_from_suites(statuses: Iterable[StatusNode], suites: Iterable[SuiteWithChecks]) -> Ci:
-    """Another app's suite counts only by its checks, since GitHub opens one for every app and most stay queued."""
+    """Reads a commit's CI from its check suites.
+
+    Another app's suite counts only by its checks, since GitHub opens one for every app and most stay queued.
+    """
     other_checks: list[Check] = []
     posted: list[CheckNode] = []
     runs_by_trigger: dict[tuple[str, str], list[tuple[WorkflowRun, list[CheckNode]]]] = {}
@@ -43,7 +46,10 @@ def ci_from_suites(statuses: Iterable[StatusNode], suites: Iterable[SuiteWithChe
 
 
 def ci_from_rollup(rollup: RollupNode | None) -> Ci:
-    """A rollup lists a commit's checks flat. It is cheaper to ask for than suites, but omits runs that have no job."""
+    """Reads a commit's CI from its rollup.
+
+    A rollup lists a commit's checks flat. It is cheaper to ask for than suites, but omits runs that have no job.
+    """
     statuses: list[StatusNode] = []
     suites: dict[str, tuple[SuiteNode, list[CheckNode]]] = {}
     for node in rollup.contexts.nodes if rollup else ():
@@ -56,7 +62,10 @@ def ci_from_rollup(rollup: RollupNode | None) -> Ci:
 
 
 def _precedence(run: WorkflowRun) -> tuple[bool, bool, int]:
-    """The newest run counts, except that one which was skipped or cancelled does not erase an earlier result."""
+    """Ranks the runs of one workflow.
+
+    The newest run counts, except that one which was skipped or cancelled does not erase an earlier result.
+    """
     return (
         run.conclusion not in (Conclusion.SKIPPED, Conclusion.CANCELLED),
         run.conclusion is Conclusion.CANCELLED,
@@ -65,7 +74,10 @@ def _precedence(run: WorkflowRun) -> tuple[bool, bool, int]:
 
 
 def _is_job(check: CheckNode, run: RunNode) -> bool:
-    """A check made through the API with `GITHUB_TOKEN` joins any run on the commit. Only a job links to its own log."""
+    """Returns whether a check is one of its run's own jobs.
+
+    A check made through the API with `GITHUB_TOKEN` joins any run on the commit. Only a job links to its own log.
+    """
     return f"/actions/runs/{run.database_id}/job" in (check.details_url or "")
 
 

@@ -55,7 +55,10 @@ class Client:
         urgent: bool = False,
         repeatable: bool = False,
     ) -> Any:
-        """Only an `urgent` request may spend the reserve. A `repeatable` write does no harm if it lands twice."""
+        """Sends one REST request.
+
+        Only an `urgent` request may spend the reserve. A `repeatable` write does no harm if it lands twice.
+        """
         return self._rest(method, path, body, params, urgent, repeatable).data
 
     def paginate(

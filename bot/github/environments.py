@@ -48,7 +48,10 @@ class ActionsEnvironment:
                 self._client.rest("POST", f"{self._path}/variables", {"name": name, "value": value})
 
     def set_secret(self, name: str, value: str) -> None:
-        """The value leaves this machine sealed with the environment's public key."""
+        """Stores a secret in the environment.
+
+        The value leaves this machine sealed with the environment's public key.
+        """
         public_key = parse(_PublicKeyPayload, self._client.rest("GET", f"{self._path}/secrets/public-key"))
         body = {"encrypted_value": encrypt(public_key.key, value), "key_id": public_key.key_id}
         self._client.rest("PUT", f"{self._path}/secrets/{name}", body, repeatable=True)

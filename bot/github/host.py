@@ -254,7 +254,7 @@ class GitHub:
         self.client.rest("POST", path, {"ref": ref, "inputs": inputs}, urgent=True)
 
     def open_pull(self, head: str, base: str, title: str, body: str) -> str:
-        """The URL of the open pull request between these branches, which is opened if there is none."""
+        """Returns the URL of the open pull request between these branches, which is opened if there is none."""
         path = f"{self._repo}/pulls"
         existing = self.client.rest("GET", path, params={"head": f"{self._owner}:{head}", "base": base})
         new = {"head": head, "base": base, "title": title, "body": body}
@@ -262,7 +262,10 @@ class GitHub:
         return parse(payloads.PullPayload, pull).html_url
 
     def _should_spare_rest(self) -> bool:
-        """REST and GraphQL each have an allowance. In a busy hour, what either can do goes to the fuller one."""
+        """Returns whether to ask through GraphQL where either API would do.
+
+        REST and GraphQL each have an allowance. In a busy hour, what either can do goes to the fuller one.
+        """
         allowance = self.client.allowance
         return allowance.is_busy() and (allowance.left(GRAPHQL) or 0) > (allowance.left(REST) or 0)
 
@@ -272,7 +275,7 @@ class GitHub:
         return (parse(model, item) for item in self.client.paginate(f"{self._repo}/{path}", params, key))
 
     def _access(self, person: Person) -> Access | None:
-        """None if the login is not this person's, as after a rename."""
+        """Returns the person's access, or None if the login is no longer theirs, as after a rename."""
         try:
             answer = self.client.rest("GET", f"{self._repo}/collaborators/{_segment(person.login)}/permission")
         except HostError as error:

@@ -70,7 +70,7 @@ _VIEWER = "viewer { login databaseId }"
 
 
 def _query(name: str, variables: str, in_repository: str, beside: str = "") -> str:
-    """A query on the repository, with just the fragments that it uses: GitHub refuses a spare one."""
+    """Returns a query on the repository, with just the fragments that it uses: GitHub refuses a spare one."""
     text = (
         f"query {name}($owner: String!, $name: String! {variables}) "
         f"{{ {beside} repository(owner: $owner, name: $name) {{ {in_repository} }} }}"

@@ -59,7 +59,10 @@ class HttpReply:
         return HostError(f"GitHub answered {self.status} to {action}: {reason or 'no reason'}.{self._fix}", self.status)
 
     def graphql_error(self, action: str, ignore: frozenset[str]) -> HostError | None:
-        """GraphQL fails with status 200. Partial data is a failure too, so that no list is short unseen."""
+        """Returns the failure in a GraphQL answer, if there is one.
+
+        GraphQL fails with status 200. Partial data is a failure too, so that no list is short unseen.
+        """
         if error := self.rest_error(action):
             return error
         body = self.data if isinstance(self.data, dict) else {}

@@ -133,7 +133,10 @@ def _requested_teams(requests: Iterable[nodes.ReviewRequestNode]) -> Iterator[st
 
 
 def _who_asked_copilot(node: nodes.PullNode) -> Person | None:
-    """Copilot assigns that person as it opens the pull request, and the timeline keeps that when they unassign."""
+    """Returns who asked Copilot for the pull request.
+
+    Copilot assigns that person as it opens the pull request, and the timeline keeps that when they unassign.
+    """
     if person(node.author).login != _COPILOT:
         return None
     assignees = (person(event.assignee) for event in node.assigned.nodes)
@@ -215,7 +218,10 @@ def unresolved_threads(threads: Iterable[nodes.ThreadNode]) -> Iterator[ReviewTh
 
 
 def glance(data: Json) -> Glance:
-    """The mark digests all that the query asked for, except mergeability, which GitHub forgets and works out anew."""
+    """Reads one pull request of a listing.
+
+    The mark digests all that the query asked for, except mergeability, which GitHub forgets and works out anew.
+    """
     node = parse(nodes.GlanceNode, data)
     statuses = [
         status for head in node.commits.nodes if head and head.commit.status for status in head.commit.status.contexts

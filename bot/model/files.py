@@ -44,17 +44,20 @@ class Tree(Protocol):
     """The files on one side of a change. A call may start a process or a fetch, so ask for many things at once."""
 
     def folders(self, *under: str) -> list[str]:
-        """The paths of the folders directly inside these folders or, given none, of all folders at any depth."""
+        """Returns the folders directly inside these folders or, given none, of all folders at any depth."""
 
     def files(self, *under: str) -> list[str]:
-        """The paths of all files at any depth in these folders, or in the whole tree. Submodules are left out."""
+        """Returns the paths of all files at any depth in these folders, or in the whole tree.
+
+        Submodules are left out.
+        """
 
     def read(self, paths: Iterable[str], limit: int) -> dict[str, Blob]:
-        """Those of the paths that exist. A symbolic link holds its target's name and is never followed."""
+        """Returns those of the paths that exist. A symbolic link holds its target's name and is never followed."""
 
 
 def read_available(tree: Tree, paths: Iterable[str], limit: int) -> dict[str, Blob]:
-    """Like `Tree.read`, for a caller that deals with each missing file and goes on with the others."""
+    """Works like `Tree.read`, for a caller that deals with each missing file and goes on with the others."""
     try:
         return tree.read(paths, limit)
     except MissingContentError as error:

@@ -102,5 +102,5 @@ class Rule:
 
 
 def digest_of(*parts: object) -> str:
-    """A stable name for some content."""
+    """Returns a stable name for some content."""
     return hashlib.sha256("\0".join(map(str, parts)).encode(errors="backslashreplace")).hexdigest()

@@ -69,7 +69,7 @@ class Decision:
 
 
 def decide(snapshot: Snapshot) -> Decision:
-    """Each stage needs only what the stages above it return."""
+    """Decides about one pull request. Each stage needs only what the stages above it return."""
     answered, postponed = _answer_commands(snapshot)
     before_trust = _gather_inputs(answered)
     # A checkpoint that fails can stop the quality loop, and a stopped loop suspends trust. So trust comes third.

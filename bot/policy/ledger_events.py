@@ -141,7 +141,10 @@ def _closed(snapshot: Snapshot, verdict: Verdict) -> Closed:
 
 
 def _scored(snapshot: Snapshot, verdict: Verdict, loop: Loop) -> list[Scored]:
-    """A pull request counts for trust if it merged into the default branch, or was given up while failing."""
+    """Returns what a closed pull request scores for its author.
+
+    A pull request counts for trust if it merged into the default branch, or was given up while failing.
+    """
     pull = snapshot.pull
     assert pull.closed_at
     score = score_of(loop)
@@ -177,7 +180,10 @@ def _regressed(snapshot: Snapshot) -> list[Reverted]:
 
 
 def _closing_number(snapshot: Snapshot) -> int:
-    """A pull request can be reopened, and so close more than once."""
+    """Returns which closing of the pull request this is.
+
+    A pull request can be reopened, and so close more than once.
+    """
     return len(every(Closed, snapshot.events)) + 1
 
 

@@ -18,7 +18,10 @@ def new_loss(snapshot: Snapshot) -> list[Lost]:
 
 
 def is_ledger_in_doubt(snapshot: Snapshot) -> bool:
-    """The lost commits may have held a rejection, so nothing passes until an admin has overridden the loss."""
+    """Returns whether the ledger has lost commits, and no admin has accepted that.
+
+    The lost commits may have held a rejection, so nothing passes until an admin has overridden the loss.
+    """
     lost = latest(Lost, snapshot.events)
     if not snapshot.lost_commit or not lost:
         return False

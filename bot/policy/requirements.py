@@ -57,7 +57,10 @@ def changed_on_base(snapshot: Snapshot) -> list[RequirementChange]:
 
 
 def changed_under_the_author(snapshot: Snapshot) -> NeedsPerson | None:
-    """A rebase does not settle this, because it brings the new wording without changing the code."""
+    """Asks for a person if the base has changed a requirement that the code implements.
+
+    A rebase does not settle this, because it brings the new wording without changing the code.
+    """
     of_this_content = [seen for seen in snapshot.sightings if seen.content == snapshot.seen.content]
     by_then = [event for event in every(BaseRequirements, snapshot.events) if event.at <= of_this_content[0].at]
     since_written = changes_between(by_then[-1].notes, snapshot.requirements_on_base) if by_then else []
@@ -85,7 +88,10 @@ def overlaps(snapshot: Snapshot) -> tuple[Overlap, ...]:
 
 
 def new_claims(snapshot: Snapshot) -> list[Claimed]:
-    """Only this month's and last month's claims are read, so one that still holds is made again each month."""
+    """Returns the record of which requirements the pull request changes and implements, if that is news.
+
+    Only this month's and last month's claims are read, so one that still holds is made again each month.
+    """
     pull = snapshot.pull
     specs = snapshot.change.specs
     claims = () if pull.closed_at else specs.claims

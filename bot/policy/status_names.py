@@ -9,7 +9,10 @@ SUMMARY = "gate"
 
 
 def context(name: str, base_branch: str, default_branch: str) -> str:
-    """A status belongs to a commit, so one earned against another branch must not count for the default one."""
+    """Returns the name of one of morph's statuses.
+
+    A status belongs to a commit, so one earned against another branch must not count for the default one.
+    """
     if base_branch == default_branch:
         return f"{PREFIX}{name}"
     # GitHub ignores case in these names, and refuses long ones and emoji. A digest tells such branches apart.

@@ -15,7 +15,10 @@ from bot.specs.phases import phase_of
 
 
 def verdict_of(inputs: GateInputs, undone: frozenset[str] = frozenset()) -> Verdict:
-    """`undone` holds the tasks that were ticked at a checkpoint which still fails."""
+    """Evaluates the gates, and adds all that a verdict shows.
+
+    `undone` holds the tasks that were ticked at a checkpoint which still fails.
+    """
     gates = gates_of(inputs)
     change = inputs.change
     verdict = Verdict(

@@ -60,7 +60,10 @@ def recent_commits_to(mirror: Mirror, code: PullCode) -> Counter[str]:
 
 
 def _possible_logins(commit: Commit) -> set[str]:
-    """GitHub's private addresses have the form `123+login@users.noreply.github.com`."""
+    """Returns the names that may be the login of a commit's author.
+
+    GitHub's private addresses have the form `123+login@users.noreply.github.com`.
+    """
     mailbox = commit.email.lower().partition("@")[0]
     return {commit.author.lower(), mailbox.rpartition("+")[2]}
 

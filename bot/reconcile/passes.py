@@ -193,7 +193,10 @@ class Pass:
         return True
 
     def _catch_up_on_objections(self, verdict: Verdict) -> None:
-        """The same work may just have been rejected and closed elsewhere, with that event still on its way or lost."""
+        """Visits the pull requests that were closed unnoticed.
+
+        The same work may just have been rejected and closed elsewhere, with that event still on its way or lost.
+        """
         if self._workspace.dry_run or not any(result.automatic for result in verdict.gates.values()):
             return
         for number in unnoticed_closings(self._workspace):
@@ -210,7 +213,10 @@ class Pass:
         return _RoundResult(verdict, go_again=self._display.show(pull, verdict, on_head, anchor_of(pull), {}))
 
     def _stop_in_queue(self, pull: Pull, verdict: Verdict) -> None:
-        """A merge queue goes by the status on its own commit, which may have been green before a hold or rejection."""
+        """Fails the queued commit of a pull request that no longer passes.
+
+        A merge queue goes by the status on its own commit, which may have been green before a hold or rejection.
+        """
         if not pull.queued or verdict.state is State.SUCCESS:
             return
         branches = f"refs/heads/gh-readonly-queue/{pull.base_branch}/pr-{pull.number}-*"
@@ -218,7 +224,10 @@ class Pass:
             self._display.show_summary(pull, line.split()[0], for_queued_commit(verdict))
 
     def _fail_closed(self, pull: Pull, error: Exception) -> None:
-        """A green status that this run could not confirm does not stay green, if GitHub can still be told."""
+        """Makes the gate pending after an error.
+
+        A green status that this run could not confirm does not stay green, if GitHub can still be told.
+        """
         verdict = Verdict.undecided(State.PENDING, f"morph could not finish: {error}", RECHECK)
         with suppress(MorphError):
             self._display.show_summary(pull, pull.head, verdict)

@@ -35,7 +35,10 @@ class People:
         return self._asked[person.id].result()
 
     def directory(self, snapshot: Snapshot) -> Directory:
-        """Each answer decides whether the next question is needed."""
+        """Asks GitHub about the people that this decision depends on.
+
+        Each answer decides whether the next question is needed.
+        """
         people = questions.people_to_ask(snapshot)
         self.ask(people)
         teams = dict(self._known.teams)

@@ -91,7 +91,10 @@ class Display:
         return writes
 
     def _comment_can_wait(self, pull: Pull, verdict: Verdict) -> bool:
-        """In a busy hour, a comment that would only say that CI is running waits for the run that CI's end starts."""
+        """Returns whether the comment may be put off.
+
+        In a busy hour, a comment that would only say that CI is running waits for the run that CI's end starts.
+        """
         if not (self._host.is_busy() and verdict.state is State.PENDING and own_comments(pull)):
             return False
         return not pull.closed_at and is_ci_running_well(pull, self._workspace.own_workflows)
@@ -141,7 +144,10 @@ def is_ci_running_well(pull: Pull, own_workflows: frozenset[str]) -> bool:
 
 
 def _can_wait(status: Status, maybe_shown: Sequence[Status | None], is_required: bool) -> bool:
-    """A new description can wait, and so can a first status that no rule requires. A change of state cannot."""
+    """Returns whether a status may be put off in a busy hour.
+
+    A new description can wait, and so can a first status that no rule requires. A change of state cannot.
+    """
     if all(shown is None for shown in maybe_shown):
         return not is_required
     return all(shown and shown.state == status.state for shown in maybe_shown)

@@ -21,7 +21,10 @@ _REQUEUE = "The author updates the branch, and it is queued again."
 
 
 def check_queued(workspace: Workspace, queued: Queued) -> PassResult:
-    """After writing green it reads again, since a hold may have come, and been shown, while that was on its way."""
+    """Judges a merge queue's commit, and posts its statuses.
+
+    After writing green it reads again, since a hold may have come, and been shown, while that was on its way.
+    """
     reader, display = SnapshotReader(workspace), Display(workspace)
     result = _judge_and_show(workspace, queued, reader, display)
     if result.verdict.state is State.SUCCESS and not workspace.dry_run:

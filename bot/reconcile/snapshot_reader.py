@@ -69,7 +69,10 @@ class SnapshotReader:
         return _without_secrets(self._host.pull(number))
 
     def snapshot(self, pull: Pull, afresh: bool = False) -> Snapshot:
-        """Each step adds something that the later ones, and policy, rely on."""
+        """Gathers everything that a decision needs.
+
+        Each step adds something that the later ones, and policy, rely on.
+        """
         snapshot = self._as_on_record(pull, afresh)
         steps = (
             self._add_head,
@@ -258,7 +261,10 @@ class SnapshotReader:
 
 
 def _without_secrets(pull: Pull) -> Pull:
-    """Policy cuts and recases what people write, after which a secret in it could no longer be recognised."""
+    """Masks the secrets in a pull request's title and commands.
+
+    Policy cuts and recases what people write, after which a secret in it could no longer be recognised.
+    """
 
     def with_masked_body(comment: Comment) -> Comment:
         return replace(comment, body=masked(comment.body))

@@ -52,7 +52,10 @@ class Sweep:
         self._closed: set[int] = set()
 
     def run(self) -> Iterator[PassResult | MorphError]:
-        """A pull request that fails is reported, and does not stop the others."""
+        """Visits each pull request that needs it.
+
+        A pull request that fails is reported, and does not stop the others.
+        """
         self.record_reverts()
         try:
             # A pass that writes changes the pull request's mark, so the mark is taken again, and checked again.
@@ -114,7 +117,10 @@ class Sweep:
         return {glance.number: marks[glance.number] for glance in due}, started
 
     def _is_done_with(self, glance: Glance, mark: str) -> bool:
-        """An unsettled pull request waits for the next sweep, unless it is green and this one has learnt more since."""
+        """Returns whether this sweep can leave the pull request alone.
+
+        An unsettled pull request waits for the next sweep, unless it is green and this one has learnt more since.
+        """
         has_news = self._marks_when_left.get(glance.number, mark) != mark
         return glance.number in self._unsettled and not (glance.green and has_news)
 
@@ -127,7 +133,10 @@ class Sweep:
                 self._bookmark.mergeability[glance.number] = latest
 
     def _marks_of_open(self, open_pulls: list[Glance]) -> dict[int, str]:
-        """A verdict also turns on the configuration, on access, on trust and, since trust expires, on the day."""
+        """Returns, for each open pull request, a digest of all that its verdict depends on.
+
+        A verdict also turns on the configuration, on access, on trust and, since trust expires, on the day.
+        """
         if not open_pulls:
             return {}
         code, authors = self._workspace.code, self._ledger.authors()

@@ -51,7 +51,10 @@ def visit(
 
 
 def _can_wait_for_ci(host: GitHub, targets: Sequence[Target], own_workflows: frozenset[str]) -> bool:
-    """In a busy hour, a pass is not worth its requests if it could only leave the gate pending."""
+    """Returns whether to skip this run.
+
+    In a busy hour, a pass is not worth its requests if it could only leave the gate pending.
+    """
     if len(targets) != 1 or not isinstance(targets[0], int):
         return False
     if not _only_ci_has_moved(host.peek(targets[0]), own_workflows):

@@ -6,7 +6,10 @@ from bot.model.findings import Finding, Hop
 
 
 def finding_json(finding: Finding) -> dict[str, Any]:
-    """`line` is 0 for a finding about a whole file, and `path` is `.` for one about the whole change."""
+    """Returns a finding as JSON values.
+
+    `line` is 0 for a finding about a whole file, and `path` is `.` for one about the whole change.
+    """
     described: dict[str, Any] = {
         "id": finding.id,
         "rule": finding.rule,

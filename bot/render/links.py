@@ -18,6 +18,6 @@ def web_address(url: str) -> str:
 
 
 def markdown_link(text: str, url: str) -> str:
-    """`text` is Markdown already. It stands alone where the address is no web page."""
+    """Returns a link. `text` is Markdown already. It stands alone where the address is no web page."""
     address = web_address(url)
     return f"[{text}]({address})" if address else text

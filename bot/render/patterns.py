@@ -37,7 +37,10 @@ def standard_path(lesson: Lesson) -> str:
 
 
 def learned(memory: str, patterns: Sequence[LearnedPattern], existing: Collection[str]) -> Learned:
-    """`memory` is the file as it stands, and `existing` holds the paths of the standards that there are."""
+    """Returns the files that `morph learn` writes.
+
+    `memory` is the file as it stands, and `existing` holds the paths of the standards that there are.
+    """
     if not patterns:
         return Learned(memory, {})
     newline = "\r\n" if "\r\n" in memory else "\n"

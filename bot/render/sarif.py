@@ -23,7 +23,7 @@ def sarif(findings: Iterable[Finding]) -> dict[str, Any]:
 
 
 def _rule_of(finding: Finding) -> Rule:
-    """A team's own rules, and other linters', are known only by their findings."""
+    """Returns the rule behind a finding. A team's own rules, and other linters', are known only by their findings."""
     return RULES.get(finding.rule) or Rule(finding.rule, finding.severity, finding.rule, finding.fix)
 
 

@@ -31,7 +31,7 @@ def verdict_text(verdict: Verdict) -> str:
 
 
 def columns(rows: Sequence[Sequence[object]]) -> str:
-    """A table whose first row is its header."""
+    """Returns a table whose first row is its header."""
     cells = [[plain(str(value)) for value in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
     header, *lines = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)

@@ -72,7 +72,7 @@ def trace_json(traces: Sequence[FeatureTrace], results: CaseResults) -> dict[str
 
 
 def _as_data(text: str) -> str:
-    """A spreadsheet would run a cell that starts like a formula."""
+    """Returns a value that a spreadsheet shows as it is. A spreadsheet would run a cell that starts like a formula."""
     line = plain(text)
     return f"'{line}" if line.lstrip().startswith(("=", "+", "-", "@")) else line
 

@@ -123,7 +123,10 @@ class CoverageReader:
         return [path for path in absent if language_of(path) or suffix_of(path) in suffixes]
 
     def _never_loaded(self, unmeasured: Sequence[str]) -> list[str]:
-        """Many tools list only the files that a test has loaded, so a new file without any test is simply absent."""
+        """Returns the changed files that a report should list and does not.
+
+        Many tools list only the files that a test has loaded, so a new file without any test is simply absent.
+        """
         areas = set(map(_area_of, self._measured))
         files = [self._changed[path] for path in unmeasured if _area_of(path) in areas]
         return sorted({function.path for function in changed_functions(self._repo, files)}) if files else []

@@ -34,7 +34,7 @@ def damaged(name: str) -> FileError:
 
 
 def files_in(name: str, file: IO[bytes], suffixes: tuple[str, ...], budget: Budget) -> Iterator[tuple[str, IO[bytes]]]:
-    """A zip's files with these suffixes, or the file itself if it is no zip."""
+    """Returns a zip's files with these suffixes, or the file itself if it is no zip."""
     size = file.seek(0, io.SEEK_END)
     file.seek(0)
     zipped = file.read(2) == b"PK"

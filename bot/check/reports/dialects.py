@@ -21,7 +21,10 @@ _COLOUR = regex(r"(?: |#x1B)\[[0-9;]{1,12}m")
 
 
 def shown(text: str) -> str:
-    """A tool's own words, which may quote a credential. They are masked before they are cut."""
+    """Returns a message from a report, safe to show.
+
+    A tool's own words, which may quote a credential. They are masked before they are cut.
+    """
     return masked(text[: 2 * _KEPT_TEXT])[:_KEPT_TEXT].strip()
 
 
@@ -54,7 +57,10 @@ _RESULTS: dict[Outcome, Literal["passed", "failed", "skipped"]] = {
 
 
 def merged_results(results: Iterable[CaseResults]) -> CaseResults:
-    """A test with several cases has failed if any failed, and otherwise has passed if any passed."""
+    """Merges the results that several reports give for each test.
+
+    A test with several cases has failed if any failed, and otherwise has passed if any passed.
+    """
     pairs = [pair for result in results for pair in result.items()]
     return dict(sorted(pairs, key=lambda pair: ("skipped", "passed", "failed").index(pair[1])))
 

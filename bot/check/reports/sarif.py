@@ -28,7 +28,7 @@ _SEVERITIES = {"error": Severity.ERROR, "warning": Severity.WARNING, "note": Sev
 
 
 def sarif_findings(name: str, file: IO[bytes]) -> tuple[Finding, ...]:
-    """The results in a SARIF file, or in a zip of them, that are neither suppressed nor in the tool's baseline."""
+    """Returns the results in a SARIF file or a zip of them, less those that are suppressed or in the baseline."""
     findings: list[Finding] = []
     logs = 0
     for inner, stream in files_in(name, file, (".sarif", ".json"), Budget()):

@@ -29,7 +29,7 @@ def read_footprint(
     settings: Settings,
     is_feature_document: Callable[[Version], bool] = lambda _: False,
 ) -> Footprint:
-    """`base` is the merge base, and `before` is its tree."""
+    """Reads what a change does to each of its files. `base` is the merge base, and `before` is its tree."""
     kinds = PathKinds(settings)
 
     def kind_of(version: Version) -> EditKind:
@@ -86,7 +86,7 @@ def _is_pure_move(file: FileChange) -> bool:
 
 
 def _content(version: Version | None, blobs: dict[str, Blob]) -> bytes | None:
-    """Empty on the side where the file does not exist, and None where it was not read."""
+    """Returns the file's bytes: empty on the side where it does not exist, and None where it was not read."""
     if version is None:
         return b""
     blob = blobs.get(version.path)

@@ -65,7 +65,7 @@ def later_fixes(
 
 
 def _since_oldest(repo: Repo, tip: str, shas: Collection[str]) -> dict[str, Commit]:
-    """The first-parent line from the oldest of these commits to the tip, oldest first."""
+    """Returns the first-parent line from the oldest of these commits to the tip, oldest first."""
     line = repo.run("rev-list", "--first-parent", tip, "--").split()
     count = max((index + 1 for index, sha in enumerate(line) if sha in shas), default=0)
     return {commit.sha: commit for commit in reversed(repo.commits("--first-parent", f"--max-count={count}", tip))}
@@ -82,7 +82,7 @@ def _apply(patch: _FilePatch, lines: list[Key | None], writer: Key | None) -> se
 
 
 def _patches(repo: Repo, commits: list[Commit]) -> Iterator[_FilePatch]:
-    """What each commit did to each file of source code, against its first parent."""
+    """Returns what each commit did to each file of source code, against its first parent."""
     git = GitProcess(repo.root, {**repo.git.environment, "GIT_LITERAL_PATHSPECS": "0"})
     pairs = "".join(f"{' '.join([commit.sha, *commit.parents[:1]])}\n" for commit in commits)
     command = ["-c", "core.quotePath=false", "diff-tree", "--stdin", "--root", "-r", "--patch", "--unified=0"]

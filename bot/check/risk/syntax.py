@@ -112,7 +112,9 @@ class ParsedCode:
         return Likeness.SAME_TOKENS if _tokens(ours) == _tokens(theirs) else Likeness.DIFFERENT
 
     def _outline(self, statements: list[Node]) -> Iterator[str | bytes]:
-        """The tree as a flat series: a node's type where it opens, its tokens, and an empty string where it closes."""
+        """Returns the tree as a flat series: a node's type where it opens, its tokens, and an empty string where it
+        closes.
+        """
         prose = {comment.id for comment in self._prose}
         pending: list[Node | None] = [
             node for node in reversed(statements) if node.id not in prose and node.type != ";"
@@ -150,7 +152,9 @@ def _tokens(outline: list[str | bytes]) -> list[bytes]:
 
 
 def _docstring_at(quote: Node) -> Node | None:
-    """The statement that this opening quote starts, if it is a Python string that stands alone and so does nothing."""
+    """Returns the statement that this opening quote starts, if it is a Python string that stands alone and so does
+    nothing.
+    """
     statement = quote.parent and quote.parent.parent
     if statement and statement.type == "expression_statement" and statement.child_count == 1:
         return None if b"f" in (quote.text or b"").lower() else statement
@@ -164,7 +168,7 @@ def _is_directive(comment: Node) -> bool:
 
 
 def _is_literal_text(node: Node) -> bool:
-    """Whether every character of the node counts, white space included."""
+    """Returns whether every character of the node counts, white space included."""
     if node.type == "concatenated_string":
         return False
     return "string" in node.type or node.type in _COMMENTS or node.type == "character_literal"
@@ -180,7 +184,10 @@ def _token(node: Node) -> bytes:
 
 
 def _is_only_brackets(node: Node) -> bool:
-    """Whether the node merely wraps its children, as in `(a + b)` or `(x) => x`. The tree keeps their grouping."""
+    """Returns whether the node merely wraps its children, as in `(a + b)` or `(x) => x`.
+
+    The tree keeps their grouping.
+    """
     if node.type == "parenthesized_expression":
         return node.parent is not None and node.parent.type not in _PARENTHESES_MATTER
     return node.type in _PARAMETERS
@@ -199,7 +206,7 @@ def _without_optional_punctuation(node: Node, children: list[Node]) -> list[Node
 
 
 def _has_trailing_comma(node: Node, children: list[Node]) -> bool:
-    """Whether a comma before the closing bracket means nothing, unlike those in `x[1,]` and `[1,,]`."""
+    """Returns whether a comma before the closing bracket means nothing, unlike those in `x[1,]` and `[1,,]`."""
     if len(children) < 4 or children[-1].type not in _CLOSERS or children[-2].type != ",":
         return False
     if not children[-3].is_named:

@@ -13,27 +13,29 @@ LEDGER_BRANCH = "morph-ledger"
 
 class Host(Protocol):
     def now(self) -> datetime:
-        """GitHub's clock at its latest answer."""
+        """Returns GitHub's clock at its latest answer."""
 
     def requests_left(self) -> int | None:
-        """The smaller of the REST and GraphQL allowances, as of the latest answers."""
+        """Returns the smaller of the REST and GraphQL allowances, as of the latest answers."""
 
     def is_busy(self) -> bool:
-        """Whether the hour's allowance is going so fast that morph should write only what matters."""
+        """Returns whether the hour's allowance is going so fast that morph should write only what matters."""
 
     def writes_sent(self) -> int:
-        """How many requests that write this run has sent."""
+        """Returns how many requests that write this run has sent."""
 
     def acts_as_app(self) -> bool:
-        """Whether the token's merges and queue entries start workflows, which those of `GITHUB_TOKEN` do not."""
+        """Returns whether the token's merges and queue entries start workflows. Those of `GITHUB_TOKEN` do not."""
 
     def repository(self) -> Repository: ...
 
     def pull(self, number: int) -> Pull:
-        """One request, unless a list in it runs past a page."""
+        """Reads a pull request. That takes one request, unless a list in it runs past a page."""
 
     def pulls_with_head(self, sha: str, owner: str | None = None, branch: str | None = None) -> list[int]:
-        """The pull requests at this commit or, given its owner, the open ones and the latest one from this branch."""
+        """Returns the pull requests at this commit or, given its owner, the open ones and the latest one from this
+        branch.
+        """
 
     def open_pulls(self) -> list[Glance]: ...
 
@@ -43,40 +45,40 @@ class Host(Protocol):
     def access(self, person: Person) -> Access: ...
 
     def some_writers(self) -> dict[int, Access]:
-        """The access of as many writers as one request shows, by id."""
+        """Returns the access of as many writers as one request shows, by id."""
 
     def writers(self) -> frozenset[Person] | None:
-        """Everyone with write access, or None if the token may not list them."""
+        """Returns everyone with write access, or None if the token may not list them."""
 
     def admins(self) -> frozenset[str]:
-        """The logins of the admins that the token can see."""
+        """Returns the logins of the admins that the token can see."""
 
     def review_requests(self) -> dict[str, int]:
-        """By lower-case login, how many of the hundred most recently active open pull requests await their review."""
+        """Counts, by lower-case login, the awaited reviews of the hundred most recently active open pull requests."""
 
     def team(self, name: str) -> frozenset[str] | None:
-        """The lower-case logins in `org/team`, or None if the token cannot read it."""
+        """Returns the lower-case logins in `org/team`, or None if the token cannot read it."""
 
     def pushes(self, repository: str, branch: str) -> list[Push] | None:
-        """A branch's activity since it was last created, newest first, or None if the token cannot read it."""
+        """Returns a branch's activity since it was last created, newest first, or None if the token cannot read it."""
 
     def reported_at(self, sha: str, context: str) -> datetime | None:
-        """When this status was first posted on the commit."""
+        """Returns when this status was first posted on the commit."""
 
     def ci(self, sha: str) -> Ci:
-        """Empty for a commit that GitHub no longer has."""
+        """Returns the checks and statuses of a commit, or none if GitHub no longer has it."""
 
     def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
-        """Like `ci`, in one request for every five commits."""
+        """Works like `ci`, in one request for every five commits."""
 
     def disabled_workflows(self) -> frozenset[str]:
-        """The paths of the workflow files that GitHub will not run."""
+        """Returns the paths of the workflow files that GitHub will not run."""
 
     def artifacts(self, run: int) -> list[Artifact]:
-        """A workflow run's artifacts: of those that share a name, only the newest."""
+        """Returns a workflow run's artifacts: of those that share a name, only the newest."""
 
     def artifacts_of(self, runs: Sequence[WorkflowRun]) -> dict[int, list[Artifact]]:
-        """Like `artifacts`, by run id, and in one request where the runs are recent."""
+        """Works like `artifacts`, by run id, and in one request where the runs are recent."""
 
     def download(self, artifact: Artifact, into: IO[bytes], limit: int) -> None:
         """Raises `LimitError` past `limit` bytes, and `HostError` with status 410 once it has expired."""
@@ -87,10 +89,13 @@ class Host(Protocol):
         """Posts a status that ends a green one. Unlike other calls, this may spend the reserve of requests."""
 
     def open_head(self, number: int) -> str | None:
-        """The head of a pull request, or None if it is closed. It may spend the reserve, and needs no GraphQL."""
+        """Returns the head of a pull request, or None if it is closed.
+
+        It may spend the reserve, and needs no GraphQL.
+        """
 
     def green_statuses(self, sha: str) -> list[str]:
-        """The names of the statuses that say success. It may spend the reserve, and needs no GraphQL."""
+        """Returns the names of the statuses that say success. It may spend the reserve, and needs no GraphQL."""
 
     def add_comment(self, number: int, body: str) -> int:
         """Returns the comment's id."""

@@ -182,7 +182,7 @@ class Feature:
         return not self.roles.isdisjoint({DocumentRole.SPEC, DocumentRole.PLAN, DocumentRole.PROPOSAL})
 
     def covers(self, path: str) -> Gate | None:
-        """The gate whose digest includes this file."""
+        """Returns the gate whose digest includes this file."""
         if path in self.task_paths:
             return Gate.TASKS
         if path in self.blobs and path not in self.records:
@@ -234,7 +234,7 @@ class FeatureChange:
         return bool(self.after and self.after.archived) and not (self.before and self.before.archived)
 
     def covers(self, path: str) -> Gate | None:
-        """The gate whose digest includes this file, on the later side that has it."""
+        """Returns the gate whose digest includes this file, on the later side that has it."""
         for side in reversed(self.sides):
             if gate := side.covers(path):
                 return gate

@@ -76,7 +76,10 @@ class Approvers:
         return self._why_not_own_work(group, person, gate)
 
     def may_keep(self, restriction: Obeyed) -> bool:
-        """A restriction ends with its writer's access, not with a push that takes their files out of the change."""
+        """Returns whether a restriction still counts.
+
+        A restriction ends with its writer's access, not with a push that takes their files out of the change.
+        """
         person = restriction.origin.by
         gates = list(self.snapshot.scope.gates_to_approve)
         if restriction.command.verb is Verb.REJECT:
@@ -181,7 +184,10 @@ class Approvers:
         return "someone who pushed to it"
 
     def _falls_to_admins(self, group: ApproverGroup, gate: Gate) -> bool:
-        """A list of approvers that has gone stale must not lock everyone out, not even from repairing it."""
+        """Returns whether admins may approve in the group's place.
+
+        A list of approvers that has gone stale must not lock everyone out, not even from repairing it.
+        """
         paths = self.snapshot.change.paths
         only_repairs = bool(paths) and all(path == CONFIG_PATH or path.endswith("CODEOWNERS") for path in paths)
         return only_repairs or self.has_nobody_left(group, gate)

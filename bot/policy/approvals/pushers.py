@@ -48,7 +48,10 @@ def attributions(pull: Pull, events: Sequence[Event], log: Sequence[Push] | None
 
 
 def _will_never_show(pull: Pull, log: Sequence[Push] | None, is_latest: bool) -> bool:
-    """A fork's log may be closed to morph for good. A log that can be read lags only for the latest head."""
+    """Returns whether it is no use waiting for the activity log to show a head.
+
+    A fork's log may be closed to morph for good. A log that can be read lags only for the latest head.
+    """
     if log is None:
         return pull.is_fork
     return not is_latest
@@ -82,7 +85,10 @@ def time_of_push(events: Sequence[Event]) -> datetime:
 
 
 def replacements_since_opening(sightings: Sequence[Seen], gate: Gate, events: Sequence[Event]) -> list[Seen]:
-    """The first head counts as a replacement too if a reviewer may have read another one before morph first ran."""
+    """Returns the heads at which the gate's content was replaced.
+
+    The first head counts as a replacement too if a reviewer may have read another one before morph first ran.
+    """
     if any(pushed.replaced for pushed in every(Pushed, events)):
         return [*sightings[:1], *replacements(sightings, gate)]
     return replacements(sightings, gate)

@@ -68,7 +68,10 @@ def needs_admins(snapshot: Snapshot) -> bool:
 
 
 def _may_be_a_reviewers_turn(snapshot: Snapshot) -> bool:
-    """Most runs happen while CI is running, and those need not ask who could review."""
+    """Returns whether the next step could be a review.
+
+    Most runs happen while CI is running, and those need not ask who could review.
+    """
     if snapshot.pull.closed_at or snapshot.pull.draft:
         return False
     return not any(result.conclusion is Conclusion.WAITING for result in ci_status(snapshot).results)

@@ -79,7 +79,10 @@ def _is_ready_for_a_person(snapshot: Snapshot, inputs: GateInputs, verdict: Verd
 
 
 def _someone_is_on_it(snapshot: Snapshot) -> bool:
-    """GitHub forgets a request once the review is in, so a review counts as one."""
+    """Returns whether someone has been asked to review, or has.
+
+    GitHub forgets a request once the review is in, so a review counts as one.
+    """
     pull = snapshot.pull
     people = [*pull.requested_reviewers, *(review.comment.author for review in pull.reviews)]
     return bool(pull.requested_teams) or any(not person.is_bot and person.id != pull.author.id for person in people)

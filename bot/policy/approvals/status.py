@@ -72,14 +72,20 @@ def lapsed_head(snapshot: Snapshot) -> Seen | None:
 
 
 def _is_current(approval: Obeyed, gate: Gate, snapshot: Snapshot) -> bool:
-    """Code is approved against the requirements of its time, so the approval ends when one of those changes."""
+    """Returns whether an approval covers the current head.
+
+    Code is approved against the requirements of its time, so the approval ends when one of those changes.
+    """
     if gate is Gate.MERGE and changed_on_base_since(approval, snapshot):
         return False
     return is_about_latest(approval, gate, snapshot.sightings)
 
 
 def _approvals_required(gate: Gate, in_force: CommandsInForce, snapshot: Snapshot) -> int:
-    """A team may have fewer approvers than it asks for, so an admin's override makes one enough."""
+    """Returns how many approvals the gate needs.
+
+    A team may have fewer approvers than it asks for, so an admin's override makes one enough.
+    """
     return 1 if in_force.override else snapshot.settings.approvals.required_for(gate)
 
 

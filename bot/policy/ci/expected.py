@@ -56,7 +56,10 @@ def absent_workflows(snapshot: Snapshot) -> list[WorkflowFile]:
 
 
 def will_run(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
-    """GitHub runs the workflow as it is in the merge of the head and the base, so both versions must agree."""
+    """Returns whether the workflow is going to run on this head.
+
+    GitHub runs the workflow as it is in the merge of the head and the base, so both versions must agree.
+    """
     if workflow.name in snapshot.own_workflows or workflow.path in snapshot.workflows.disabled:
         return False
     if not _is_triggered(workflow, snapshot):
@@ -147,7 +150,7 @@ def _is_triggered(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
 
 
 def _was_pushed_by_actions(snapshot: Snapshot) -> bool:
-    """A push with `GITHUB_TOKEN` starts no `push` workflow."""
+    """Returns whether a workflow pushed the head. A push with `GITHUB_TOKEN` starts no `push` workflow."""
     attributed = [pushed.pushers for pushed in every(Pushed, snapshot.events) if pushed.pushers]
     return bool(attributed) and attributed[-1][0].login == "github-actions[bot]"
 
@@ -210,13 +213,19 @@ def _is_from_outside(result: CheckResult) -> bool:
 
 
 def _failed_in_unknown_workflow(result: CheckResult, snapshot: Snapshot) -> bool:
-    """An organization can require a workflow whose file, and so whose triggers, are in another repository."""
+    """Returns whether the check failed in a workflow that morph cannot read.
+
+    An organization can require a workflow whose file, and so whose triggers, are in another repository.
+    """
     known_paths = {*(workflow.path for workflow in snapshot.workflows.on_head), *snapshot.change.paths}
     run = result.run
     return result.failed and run is not None and run.event == "pull_request" and run.path not in known_paths
 
 
 def _belongs_to_a_workflow_left_out(check: str, snapshot: Snapshot) -> bool:
-    """A status that a workflow posts under a job's name comes only when that workflow runs."""
+    """Returns whether a check is named after a workflow that will not run.
+
+    A status that a workflow posts under a job's name comes only when that workflow runs.
+    """
     owners = [workflow for workflow in snapshot.workflows.on_head if workflow.owns(check)]
     return bool(owners) and not any(will_run(workflow, snapshot) for workflow in owners)

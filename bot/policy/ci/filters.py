@@ -21,7 +21,10 @@ def passes_filter(name: str, only: Sequence[str] | None, ignored: Sequence[str] 
 
 
 def is_selected(name: str, patterns: Sequence[str]) -> bool:
-    """The last pattern that matches decides, and one that starts with `!` takes the name out again."""
+    """Returns whether a list of patterns takes the name in.
+
+    The last pattern that matches decides, and one that starts with `!` takes the name out again.
+    """
     for pattern in reversed(patterns):
         if _compiled(pattern.removeprefix("!")).fullmatch(name.encode(errors="replace")):
             return not pattern.startswith("!")

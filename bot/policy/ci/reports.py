@@ -90,7 +90,10 @@ def _wants_reports(snapshot: Snapshot, due: Settings) -> bool:
 
 
 def _runs_prove(snapshot: Snapshot) -> bool:
-    """`prove.artifacts` has a default, so the setting alone does not say that the team runs `morph prove`."""
+    """Returns whether CI runs `morph prove`.
+
+    `prove.artifacts` has a default, so the setting alone does not say that the team runs `morph prove`.
+    """
     if any(run.workflow == PROVE_WORKFLOW for run in runs_of(snapshot)):
         return True
     jobs = [job for workflow in snapshot.workflows.on_head for job in workflow.jobs]

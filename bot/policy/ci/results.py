@@ -64,7 +64,10 @@ def is_optional(names: Sequence[str], settings: Settings) -> bool:
 
 
 def _says_more_than_its_jobs(run: WorkflowRun, results: Sequence[CheckResult]) -> bool:
-    """A run can fail before it has a job, and can be going on between one job and the next."""
+    """Returns whether a run needs a result of its own, beside those of its jobs.
+
+    A run can fail before it has a job, and can be going on between one job and the next.
+    """
     jobs = [result for result in results if result.run and result.run.id == run.id]
     if not jobs:
         return True
@@ -86,7 +89,10 @@ def _counts(result: CheckResult, results: Sequence[CheckResult]) -> bool:
 
 
 def _takes_over(other: CheckResult, cancelled: CheckResult) -> bool:
-    """A workflow that runs on both `push` and `pull_request` often has one of the two cancelled by the other."""
+    """Returns whether another check stands in for a cancelled one.
+
+    A workflow that runs on both `push` and `pull_request` often has one of the two cancelled by the other.
+    """
     if other.conclusion not in (Conclusion.SUCCESS, Conclusion.WAITING):
         return False
     if not cancelled.run or not other.run:

@@ -86,7 +86,10 @@ class WorkflowJob:
         return [_as_pattern(as_mapping(step.get("with")).get("name") or "artifact") for step in uploading]
 
     def is_named(self, check: str) -> bool:
-        """A check's name may add a matrix's values or a called workflow's job, or start with the workflow's name."""
+        """Returns whether a check is this job's.
+
+        A check's name may add a matrix's values or a called workflow's job, or start with the workflow's name.
+        """
         name = check.lower()
         spellings = (name, _MATRIX_SUFFIX.sub("", name), *_MATRIX_SUFFIX.sub("", name).split(" / "))
         return any(fnmatchcase(spelling, self.name) for spelling in spellings)

@@ -98,7 +98,10 @@ def _answer(
 
 
 def _takes_back_rejection(written: WrittenCommand, earlier: Sequence[Obeyed], approvers: Approvers) -> bool:
-    """Whoever could reject can take that back by approving, even if the approval itself will not count."""
+    """Returns whether an approval answers its writer's own rejection.
+
+    Whoever could reject can take that back by approving, even if the approval itself will not count.
+    """
     if written.verb is not Verb.APPROVE:
         return False
     own = [obeyed for obeyed in earlier if obeyed.origin.by.id == written.origin.by.id]

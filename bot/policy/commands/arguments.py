@@ -57,7 +57,10 @@ def no_words(verb: Verb, words: str) -> Command | Mistake:
 
 
 def gate_and_reason(verb: Verb, words: str) -> Command:
-    """A mistyped gate is taken as part of the reason, so the command restricts every gate rather than none."""
+    """Reads an optional gate, then a reason.
+
+    A mistyped gate is taken as part of the reason, so the command restricts every gate rather than none.
+    """
     word, reason = first_word(words)
     if word in APPROVABLE:
         return Command(verb, Gate(word), reason=reason)
@@ -65,7 +68,10 @@ def gate_and_reason(verb: Verb, words: str) -> Command:
 
 
 def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
-    """Emoji, punctuation and plain praise are passed over. Any other word might be a condition, and is refused."""
+    """Reads an optional gate and an optional commit.
+
+    Emoji, punctuation and plain praise are passed over. Any other word might be a condition, and is refused.
+    """
     gate = None
     sha = None
     text = _EMOJI_CODE.sub(" ", words.lower())
@@ -88,7 +94,7 @@ def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
 
 
 def name_and_reason(verb: Verb, words: str) -> Command | Mistake:
-    """The name is that of a finding or a check. It may be in quotes or backticks."""
+    """Reads a name, then a reason. The name is that of a finding or a check. It may be in quotes or backticks."""
     if quoted := _QUOTED_NAME.fullmatch(words):
         name, reason = quoted[1].lower(), quoted[2].strip()
     else:

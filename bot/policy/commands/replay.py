@@ -40,7 +40,10 @@ def commands_in_force(approvers: Approvers) -> CommandsInForce:
 def _still_counts(
     obeyed: Obeyed, written: WrittenCommand | None, approvers: Approvers, in_force: CommandsInForce
 ) -> bool:
-    """Where a command is still on the page and no longer counts, this notes why in `in_force.void`."""
+    """Returns whether a command that was obeyed is still in force.
+
+    Where a command is still on the page and no longer counts, this notes why in `in_force.void`.
+    """
     is_dismissed = written is not None and written.dismissed
     lasts = how_long(obeyed.command, approvers.snapshot.settings)
     match lasts:

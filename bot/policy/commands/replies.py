@@ -30,7 +30,10 @@ def complaints(snapshot: Snapshot) -> dict[str, str]:
 
 
 def notices(snapshot: Snapshot, reasons: Mapping[str, str]) -> tuple[Notice, ...]:
-    """A notice is shown until its comment is deleted, or the same person tries that command again."""
+    """Returns what the comment says about commands that were not obeyed.
+
+    A notice is shown until its comment is deleted, or the same person tries that command again.
+    """
     on_page = [written for written in snapshot.written_commands if not written.dismissed]
     latest_of_verb = {(written.origin.by.id, written.verb): written.origin for written in on_page}
     latest_of_any = {written.origin.by.id: written.origin for written in on_page}

@@ -217,7 +217,10 @@ def definition_of(verb: Verb) -> CommandDefinition:  # noqa: C901 - a table, wri
 
 
 def restricts(command: Command, settings: Settings) -> bool:
-    """A score is a restriction when it is below the mode's threshold, and a grant otherwise."""
+    """Returns whether the command stops something.
+
+    A score is a restriction when it is below the mode's threshold, and a grant otherwise.
+    """
     if command.score is not None:
         return command.score < settings.thresholds.consensus
     return definition_of(command.verb).restricts

@@ -17,17 +17,25 @@ from bot.specs.markdown import quoted
 
 
 def lacks_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
-    """Whether the `design` gate fails for want of a spec, which happens only where a team set `require_spec_from`."""
+    """Returns whether the `design` gate fails for want of a spec, which happens only where a team set
+    `require_spec_from`.
+    """
     return settings.require_spec_from is not None and _is_large_without_spec(change, settings, chosen)
 
 
 def needs_person_for_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
-    """Whether a large change has no spec, in a team that does not require one. An ordinary approval settles that."""
+    """Returns whether a large change has no spec, in a team that does not require one.
+
+    An ordinary approval settles that.
+    """
     return settings.require_spec_from is None and _is_large_without_spec(change, settings, chosen)
 
 
 def _is_large_without_spec(change: Change, settings: Settings, chosen: Workflow | None) -> bool:
-    """A workflow that an approver has `chosen` stands in for the size."""
+    """Returns whether the change needs a spec and has none.
+
+    A workflow that an approver has `chosen` stands in for the size.
+    """
     setting = settings.require_spec_from or (Workflow.FULL_MORPH if change.repository_has_features else "never")
     size = size_of(change, settings)
     if setting == "never" or chosen is Workflow.FAST_TRACK or change.is_exact_revert or not size.files:
@@ -76,7 +84,7 @@ def untested_findings(delivery: Delivery, settings: Settings, results: CaseResul
 
 
 def _is_current(change: FeatureChange) -> bool:
-    """Whether the feature is neither deleted by the change nor archived before it."""
+    """Returns whether the feature is neither deleted by the change nor archived before it."""
     return change.after is not None and not (change.before and change.before.archived and change.after.archived)
 
 
@@ -85,7 +93,10 @@ def _current(change: Change) -> list[Feature]:
 
 
 def _open_questions(change: FeatureChange, *, must_answer: bool) -> Iterator[Finding]:
-    """Where they may stay open, only the new ones are pointed out. Those of a long finished feature are moot."""
+    """Reports a feature's open questions.
+
+    Where they may stay open, only the new ones are pointed out. Those of a long finished feature are moot.
+    """
     must_answer &= not (change.before and is_finished(change.before.tasks) and is_finished(change.feature.tasks))
     known = {question.text for question in change.before.questions} if change.before else set()
     for question in change.feature.questions:
@@ -130,7 +141,10 @@ def _absent(feature: Feature, workflow: Workflow) -> list[str]:
 
 
 def _expects_feature(change: Change, workflow: Workflow, settings: Settings) -> bool:
-    """A team that writes no specs is not nagged, and where the `design` gate fails, that says it all."""
+    """Returns whether to report that the change belongs to no feature.
+
+    A team that writes no specs is not nagged, and where the `design` gate fails, that says it all.
+    """
     if settings.require_spec_from == "never" or (
         lacks_spec(change, settings, None) and lacks_spec(change, settings, workflow)
     ):

@@ -75,7 +75,10 @@ def refused_actions(snapshot: Snapshot) -> tuple[str, ...]:
 
 
 def _concerns_change(file_name: str, snapshot: Snapshot) -> bool:
-    """A dispatch stands in for the `push` that morph's merge did not cause, so it obeys that trigger's path filters."""
+    """Returns whether a workflow should be started for this change.
+
+    A dispatch stands in for the `push` that morph's merge did not cause, so it obeys that trigger's path filters.
+    """
     for workflow in snapshot.workflows.on_base:
         if workflow.file_name == file_name and "push" in workflow.triggers:
             return workflow.triggers["push"].takes_any_path(snapshot.change.paths)

@@ -113,7 +113,10 @@ def _not_yet(reason: str, party: Party) -> MergePlan:
 
 
 def _red_base(snapshot: Snapshot, inputs: GateInputs, facts: MergeFacts) -> MergePlan | None:
-    """A person who asks for the merge may be merging the very fix, so only merges that nobody asked for wait."""
+    """Returns a plan to wait, if CI fails on the base branch.
+
+    A person who asks for the merge may be merging the very fix, so only merges that nobody asked for wait.
+    """
     reason = None if inputs.commands.merge else why_base_is_red(snapshot, facts)
     if not reason:
         return None
@@ -122,7 +125,10 @@ def _red_base(snapshot: Snapshot, inputs: GateInputs, facts: MergeFacts) -> Merg
 
 
 def _stale(snapshot: Snapshot, facts: MergeFacts) -> MergePlan | None:
-    """Without CI, an update would test nothing."""
+    """Returns a plan to update the branch, if CI's result may no longer hold.
+
+    Without CI, an update would test nothing.
+    """
     pull = snapshot.pull
     if _is_tested_by_queue(pull) or pull.mergeability is Mergeability.CONFLICTED:
         return None
@@ -142,7 +148,10 @@ def _stale(snapshot: Snapshot, facts: MergeFacts) -> MergePlan | None:
 
 
 def _is_tested_by_queue(pull: Pull) -> bool:
-    """A merge queue tests each change against the base, but it heeds only the checks that the branch requires."""
+    """Returns whether the merge queue will run the repository's CI.
+
+    A merge queue tests each change against the base, but it heeds only the checks that the branch requires.
+    """
     return pull.has_merge_queue and any(not name.lower().startswith(PREFIX) for name in pull.required_checks)
 
 
@@ -182,7 +191,10 @@ def _merge(snapshot: Snapshot) -> MergePlan:
 
 
 def _unless_refused(snapshot: Snapshot, plan: MergePlan) -> MergePlan:
-    """After a refusal morph tries again on each run, but tells people not to wait for that."""
+    """Returns the plan, with GitHub's latest refusal as the next step if there was one.
+
+    After a refusal morph tries again on each run, but tells people not to wait for that.
+    """
     refusals = [attempt.error for attempt in _attempts(snapshot) if attempt.error]
     if not refusals:
         return plan

@@ -11,7 +11,10 @@ _WORST_FIRST = (State.FAILURE, State.PENDING, State.SUCCESS, State.SKIPPED)
 
 
 def pulls_that_count(by_outsider: Mapping[int, bool | None]) -> list[int]:
-    """An outsider's duplicate blocks no writer. Where morph cannot tell who is an outsider (None), all count."""
+    """Returns the pull requests whose verdicts decide the shared statuses.
+
+    An outsider's duplicate blocks no writer. Where morph cannot tell who is an outsider (None), all count.
+    """
     by_writers = sorted(number for number, is_outsider in by_outsider.items() if not is_outsider)
     if by_writers and None not in by_outsider.values():
         return by_writers
@@ -19,14 +22,20 @@ def pulls_that_count(by_outsider: Mapping[int, bool | None]) -> list[int]:
 
 
 def worst_verdict(verdicts: Mapping[int, Verdict]) -> Verdict:
-    """The result is the same whichever pull request asks, so that their runs do not overwrite each other."""
+    """Returns the worst result of each gate.
+
+    The result is the same whichever pull request asks, so that their runs do not overwrite each other.
+    """
     ordered = [verdicts[number] for number in sorted(verdicts)]
     gates = {gate: _worst(verdict.gates[gate] for verdict in ordered) for gate in Gate}
     return Verdict(_worst(verdict.summary for verdict in ordered), gates)
 
 
 def held_back(verdict: Verdict, others: Mapping[int, Verdict]) -> Verdict:
-    """A pull request does not pass while another one with the same commit does not."""
+    """Returns the verdict, held back by any other pull request with this commit.
+
+    A pull request does not pass while another one with the same commit does not.
+    """
     if verdict.state is not State.SUCCESS:
         return verdict
     for number, other in others.items():

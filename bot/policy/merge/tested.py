@@ -47,7 +47,10 @@ def why_untested(snapshot: Snapshot, inputs: GateInputs) -> Untested | None:
 
 
 def why_base_is_red(snapshot: Snapshot, facts: MergeFacts) -> str | None:
-    """Each workflow's or service's newest verdict decides, since a later commit may not have run all of them."""
+    """Says which checks fail on the base branch, if any do.
+
+    Each workflow's or service's newest verdict decides, since a later commit may not have run all of them.
+    """
     workflows_on_base = {workflow.path for workflow in snapshot.workflows.on_base}
     decided: set[str] = set()
     failed = []
@@ -76,7 +79,10 @@ def _results_of_pushes(ci: Ci, snapshot: Snapshot) -> dict[str, list[CheckResult
 
 
 def _succeeded(snapshot: Snapshot) -> list[CheckResult]:
-    """Optional checks are among these: a team may list its only job, so that the pass rate decides."""
+    """Returns the checks that passed on the head.
+
+    Optional checks are among these: a team may list its only job, so that the pass rate decides.
+    """
     results = results_of(snapshot.pull.ci, snapshot.own_workflows)
     return [result for result in results if result.conclusion is Conclusion.SUCCESS]
 
@@ -97,7 +103,10 @@ def _every_workflow_leaves_it_out(snapshot: Snapshot) -> bool:
 
 
 def _was_skipped_for_a_draft(result: CheckResult, ci: CiStatus, snapshot: Snapshot) -> bool:
-    """The draft may also have been an earlier pull request with the same commit."""
+    """Returns whether a check was skipped for a draft, and has not run since.
+
+    The draft may also have been an earlier pull request with the same commit.
+    """
     pull = snapshot.pull
     if result.conclusion is not Conclusion.SKIPPED:
         return False

@@ -71,7 +71,10 @@ def unlisted_reverts(commits: Sequence[Commit], snapshot: Snapshot) -> list[Comm
 
 
 def revert_as_objection(revert: Commit, undone: Sequence[LineChanges], snapshot: Snapshot) -> Objected:
-    """`undone` is the work that the commit took back."""
+    """Returns the record of a revert, which stops the same work from coming back unseen.
+
+    `undone` is the work that the commit took back.
+    """
     return Objected(
         id=_id_of(revert),
         at=snapshot.now,
@@ -97,7 +100,10 @@ def _standing(snapshot: Snapshot) -> list[Objected]:
 
 
 def _objection_here(snapshot: Snapshot, in_force: CommandsInForce) -> Obeyed | None:
-    """A rejection still follows the work after its writer has left, though it no longer fails a gate."""
+    """Returns the latest objection that stands against this pull request.
+
+    A rejection still follows the work after its writer has left, though it no longer fails a gate.
+    """
     if snapshot.pull.merge_commit and snapshot.pull.into_default:
         objections = [obeyed for obeyed in every(Obeyed, snapshot.events) if obeyed.command.verb is Verb.REGRESSED]
     else:

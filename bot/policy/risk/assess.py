@@ -51,7 +51,7 @@ def risk_of(footprint: Footprint, coverage: ChangeCoverage | None = None, proof:
 
 
 def _reasons(edits: Sequence[FileEdit], assurance: Assurance, level: RiskLevel) -> Iterator[str]:
-    """The weightiest come first. `edits` are in that order too."""
+    """Gives the reasons for a level of risk. The weightiest come first. `edits` are in that order too."""
     if disguised := next((edit for edit in edits if edit.disguise), None):
         yield f"`{disguised.path}` {disguised.disguise}"
 
@@ -157,7 +157,7 @@ def _why_risky(edit: FileEdit) -> str:
 
 
 def _remedies(footprint: Footprint, assurance: Assurance, level: RiskLevel) -> Iterator[str]:
-    """Evidence is asked for only where it would be enough to lower the level."""
+    """Gives the ways to lower the risk. Evidence is asked for only where it would be enough to lower the level."""
 
     def lowers(better: Assurance) -> bool:
         return level_of(total_points(footprint, better)).rank < level.rank

@@ -85,7 +85,10 @@ def _size(edit: FileEdit, assurance: Assurance) -> float:
 
 
 def _size_of_code(edit: FileEdit, assurance: Assurance) -> float:
-    """Tests speak only for the code that is there, so nothing lowers the points for code that is just removed."""
+    """Returns the points for a file of code.
+
+    Tests speak only for the code that is there, so nothing lowers the points for code that is just removed.
+    """
     if not edit.added:
         return edit.deleted * _DELETED_LINE + edit.places
     replaced = min(edit.added, edit.deleted)

@@ -20,7 +20,10 @@ def with_trust(inputs: GateInputs, trust: Trust) -> GateInputs:
 
 
 def autonomy_of(inputs: GateInputs, trusts: Sequence[Trust], obstacles: Sequence[NeedsPerson] = ()) -> Autonomy:
-    """`trusts` are the author's, then the other pushers'. `obstacles` are what only a pull request can show."""
+    """Returns which gates approve themselves, and why the others do not.
+
+    `trusts` are the author's, then the other pushers'. `obstacles` are what only a pull request can show.
+    """
     author = trusts[0]
     by_update_bot = len(trusts) == 1 and author.person.login in UPDATE_BOTS and not author.probation
     if by_update_bot and is_routine_update(inputs.change, inputs.findings, inputs.settings):
@@ -53,7 +56,10 @@ def _needs_of_change(inputs: GateInputs, trusts: Sequence[Trust]) -> list[NeedsP
 
 
 def may_be_trusted(person: Person, settings: Settings) -> bool:
-    """A bot earns no trust. It has only the level that `trust.authors` gives it."""
+    """Returns whether the person can have any trust.
+
+    A bot earns no trust. It has only the level that `trust.authors` gives it.
+    """
     return not person.is_bot or person.login.lower() in settings.trust.authors
 
 

@@ -33,7 +33,10 @@ _LATEST_TIMESTAMP = 2**33
 
 
 def replay(history: History, settings: Settings, hindsight: Mapping[str, Hindsight] | None) -> Backtest:
-    """`hindsight` is by commit, or None where later fixes could not be looked for."""
+    """Replays a history with the team's settings, and with each level of risk.
+
+    `hindsight` is by commit, or None where later fixes could not be looked for.
+    """
     as_configured = _Replay(history, settings, hindsight or {}, trusts_everyone=False)
     unattended = {}
     for level in RiskLevel:
@@ -67,7 +70,10 @@ def tally(changes: Sequence[Replayed]) -> Tally:
 
 
 def _trade_off(level: RiskLevel, unattended: Sequence[Replayed], at_any_risk: Sequence[Replayed]) -> TradeOff:
-    """The size limit takes the place of risk alone: every other rule holds for it too."""
+    """Compares one level of risk with the size limit that lets as much through.
+
+    The size limit takes the place of risk alone: every other rule holds for it too.
+    """
     merged = tally(unattended)
     sizes = sorted(change.lines for change in at_any_risk if change.hindsight)
     # For each size, how many source changes are no larger.
@@ -77,7 +83,10 @@ def _trade_off(level: RiskLevel, unattended: Sequence[Replayed], at_any_risk: Se
 
 
 def _with_passing_reports(settings: Settings) -> Settings:
-    """git shows no reports and no scores, so the gates that wait for them are switched off."""
+    """Returns the settings for a replay.
+
+    git shows no reports and no scores, so the gates that wait for them are switched off.
+    """
     defaults = Settings()
     return settings.with_changes(
         tests=defaults.tests,
@@ -90,7 +99,10 @@ def _with_passing_reports(settings: Settings) -> Settings:
 
 
 def _authored_commit(landing: Commit, change: Change) -> Commit:
-    """A merge commit is by whoever pressed the button, so the work's latest commit names the author."""
+    """Returns the commit whose author wrote the change.
+
+    A merge commit is by whoever pressed the button, so the work's latest commit names the author.
+    """
     return next((commit for commit in change.commits if len(commit.parents) == 1), landing)
 
 

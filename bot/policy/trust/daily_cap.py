@@ -16,7 +16,10 @@ def lines_towards_cap(inputs: GateInputs) -> int:
 
 
 def over_daily_cap(inputs: GateInputs, merges: Iterable[MergedUnattended], now: datetime) -> NeedsPerson | None:
-    """`merges` are the author's other pull requests."""
+    """Asks for a person if the change would take its author past the daily limit.
+
+    `merges` are the author's other pull requests.
+    """
     lines_by_pull = {merge.pull: merge.lines for merge in merges if merge.at > now - DAY}
     landed = sum(lines_by_pull.values())
     lines = lines_towards_cap(inputs)

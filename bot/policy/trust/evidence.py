@@ -25,7 +25,10 @@ def _altered_requirements(inputs: GateInputs) -> NeedsPerson | None:
 
 
 def _no_approved_design(trusts: Sequence[Trust]) -> NeedsPerson | None:
-    """Trust that was earned with code says nothing about someone's designs."""
+    """Asks for a person if one of the authors has had no design approved.
+
+    Trust that was earned with code says nothing about someone's designs.
+    """
     for trust in trusts:
         if not trust.has_shown_designs:
             reason = f"nobody has yet approved a design by `{trust.person.login}`"

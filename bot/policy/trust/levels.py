@@ -52,7 +52,10 @@ def score_of(loop: Loop) -> Fraction | None:
 
 
 def trust_of(person: Person, events: Iterable[Event], settings: Settings, now: datetime) -> Trust:
-    """Other people's events, and those older than `WINDOW`, are passed over."""
+    """Returns a person's trust, from the events on record.
+
+    Other people's events, and those older than `WINDOW`, are passed over.
+    """
     own = [event for event in events if isinstance(event, Scored | Reverted) and event.author.id == person.id]
     recent = sorted((event for event in own if event.at >= now - WINDOW), key=lambda event: event.at)
     outcomes = _outcomes(recent)

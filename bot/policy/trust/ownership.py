@@ -16,7 +16,10 @@ def owners_by_path(snapshot: Snapshot) -> dict[str, ApproverGroup]:
 
 
 def belongs_to_others(snapshot: Snapshot) -> list[NeedsPerson]:
-    """A team that the token cannot read counts as one that the author is not in."""
+    """Asks for a person if files or gates are given to someone other than the author.
+
+    A team that the token cannot read counts as one that the author is not in.
+    """
     approvers = Approvers(snapshot)
     author = snapshot.pull.author
     needs = []

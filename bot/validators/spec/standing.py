@@ -47,7 +47,10 @@ def check_standing(blob: Blob | None, place: StandingPlace) -> Iterator[Finding]
 
 
 def check_archives(archived: Sequence[Folder], before: Mapping[str, Blob], after: Mapping[str, Blob]) -> ArchiveCheck:
-    """`archived` are the features that a change archives. `before` and `after` hold their deltas' living specs."""
+    """Checks that each archive applies exactly its deltas.
+
+    `archived` are the features that a change archives. `before` and `after` hold their deltas' living specs.
+    """
     by_target: dict[str, list[tuple[str, DeltaFile]]] = {}
     for folder in sorted(archived, key=lambda folder: folder.place.path):
         for delta in delta_files(folder):
