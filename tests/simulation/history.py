@@ -7,7 +7,7 @@ from random import Random
 
 from tests.simulation import setups
 from tests.simulation.memory import in_memory
-from tests.simulation.moves import MOVES, branches, surroundings, words
+from tests.simulation.moves import next_move
 from tests.simulation.oracle import judge
 from tests.simulation.oracle.facts import DAY, HOUR, Order
 from tests.simulation.oracle.model import Model
@@ -23,26 +23,6 @@ _PAUSES = {1: 4, 5: 4, 30: 4, 90: 8, 400: 8}
 _LONG_PAUSES = {2 * HOUR: 3, 15 * DAY: 1}
 _DELIVERIES = {"at once": 40, "dropped": 37, "an older event": 3, "sweep": 4, "in trouble": 16}
 _TROUBLES = {"pause": 5, "kill": 3, "5xx": 2, "timeout": 2, "rate limit": 1}
-_UPSETS = {
-    branches.pushes: 6,
-    branches.catches_up_with_the_base: 3,
-    branches.retargets: 1,
-    words.edits: 3,
-    words.deletes: 3,
-    words.objects: 3,
-    surroundings.changes_access: 3,
-    surroundings.a_job_reports: 2,
-}
-_BEFORE_CI_ENDS = {
-    branches.moves_the_base: 4,
-    branches.marks_or_unmarks_as_unfinished: 1,
-    words.remarks: 2,
-    words.objects: 3,
-    words.approves_with_care: 2,
-    words.edits: 2,
-    surroundings.ci_reports_on_the_base: 4,
-    surroundings.a_job_reports: 4,
-}
 _SHARE_REPAIRED = 0.3
 """The repair and the rescue cost half as much as all the steps, so not every history ends with them."""
 _REPEATABLE = re.compile("/merge$|/statuses/")
@@ -135,37 +115,13 @@ class History:
         heads = {pull.head for pull in self._open()}
         while True:
             with suppress(Refusal):
-                self.referee.catch_up(pusher=self._next_move()(self.people))
+                move = next_move(self.people)
+                self.referee.catch_up(pusher=move(self.people))
                 break
         for pull in self._open():
             if pull.head not in heads and self.people.chance(0.4):
                 self.people.runners.passes(pull)
                 self.referee.catch_up()
-
-    def _next_move(self):
-        """Upsets come most when there is something to get wrong."""
-        people, pulls = self.people, self._open()
-        if not pulls and (not self.github.pulls or people.chance(0.4)):
-            return branches.opens
-        if any(not (pull.open or pull.merged) for pull in self.github.pulls.values()) and people.chance(0.08):
-            return branches.closes_or_reopens
-        was_skipped = any(pull.draft and not people.runners.unfinished(pull) for pull in pulls)
-        if was_skipped and self.model.pipeline.skips_drafts and people.chance(0.5):
-            return branches.drafts_or_readies
-        if people.setup.queue and any(map(self._concerns_the_queue, pulls)) and people.chance(0.4):
-            return people.pick({surroundings.queues: 3, surroundings.the_queue_moves: 2, words.objects: 1})
-        if (self.model.objections or self.model.reverted_work) and people.chance(0.12):
-            return branches.opens_the_same_work
-        if (self.referee.runs or any(self.referee.gate(pull) == "success" for pull in pulls)) and people.chance(0.3):
-            return people.pick(_UPSETS)
-        if any(map(people.runners.unfinished, pulls)) and people.chance(0.5):
-            return people.pick(_BEFORE_CI_ENDS) if people.chance(0.5) else surroundings.ci_passes
-        if any(self.referee.gate(pull) == "pending" for pull in pulls) and people.chance(0.1):
-            return words.approves_with_care
-        return people.pick(MOVES)
-
-    def _concerns_the_queue(self, pull):
-        return pull.queued or self.referee.gate(pull) == "success"
 
     def _deliver(self, event):
         people = self.people
