@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.model.events import Decided
 from bot.model.gates import APPROVABLE, Gate, GateResult, State
 from bot.model.github.people import Access
-from bot.model.github.pull import Reaction
+from bot.model.github.pull import Pull, Reaction
 from bot.model.turns import Party
 from bot.model.verdict import Verdict
 from bot.policy import ledger_events, requirements
@@ -23,6 +23,7 @@ from bot.policy.gates.inputs import GateInputs
 from bot.policy.loop import Loop
 from bot.policy.merge.dispatch import Dispatch, dispatches, refused_actions
 from bot.policy.merge.plan import MergePlan, closed_summary, plan_merge
+from bot.policy.merge.work_in_progress import work_in_progress_mark
 from bot.policy.objections.remarks import new_remarks
 from bot.policy.review.threads import inline_feedback
 from bot.policy.snapshot import Snapshot
@@ -144,7 +145,7 @@ def _with_surroundings(verdict: Verdict, snapshot: Snapshot, inputs: GateInputs)
     approved_design = inputs.approvals[Gate.DESIGN].lapsed_head
     return replace(
         verdict,
-        since_approval=snapshot.since_approval if has_lapsed else "",
+        since_approval=snapshot.since_approval if has_lapsed or inputs.commands.revised_since else "",
         requirements_since_approval=requirements.changed_since_head(approved_design, snapshot)
         if approved_design
         else (),
@@ -162,13 +163,20 @@ def _with_turn(verdict: Verdict, plan: MergePlan, snapshot: Snapshot) -> Verdict
         return replace(verdict, summary=replace(summary, party=Party.NOBODY, logins=()))
     if verdict.state is State.SUCCESS:
         summary = replace(summary, way_out=plan.next_step, party=plan.party)
-    elif pull.draft and verdict.state is State.PENDING and summary.party is Party.REVIEWER:
-        way_out = f"The author marks it ready for review. {summary.way_out}"
-        summary = replace(summary, way_out=way_out, party=Party.AUTHOR)
+    elif verdict.state is State.PENDING and summary.party is Party.REVIEWER and (step := _step_to_be_ready(pull)):
+        summary = replace(summary, way_out=f"{step} {summary.way_out}", party=Party.AUTHOR)
     if summary.party is Party.AUTHOR:
         summary = replace(summary, logins=((pull.requested_by or pull.author).login,))
     asked = (*(person.login for person in pull.requested_reviewers), *pull.requested_teams)
     return replace(verdict, summary=summary, asked=asked)
+
+
+def _step_to_be_ready(pull: Pull) -> str | None:
+    """Says what the author must do before a reviewer is asked, if anything."""
+    if pull.draft:
+        return "The author marks it ready for review."
+    mark = work_in_progress_mark(pull)
+    return f"{mark}. The author changes that once it is ready." if mark else None
 
 
 def _complaints(snapshot: Snapshot, inputs: GateInputs, postponed: Sequence[Postponed]) -> dict[str, str]:

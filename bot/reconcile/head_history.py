@@ -36,8 +36,9 @@ def diff_since(mirror: Mirror, seen: Seen, pull: Pull, code: PullCode) -> str:
         return ""
     with_secrets = {finding.path for finding in code.change.findings if finding.rule == SECRET.id}
     with suppress(LimitError):
-        paths = [path for path in _differing(mirror, seen, pull, code) if path not in with_secrets]
-        return authors_diff(_versions(mirror, paths[:_MOST_FILES_COMPARED], seen, pull, code))
+        differing = _differing(mirror, seen, pull, code)
+        shown = [path for path in differing if path not in with_secrets][:_MOST_FILES_COMPARED]
+        return authors_diff(_versions(mirror, shown, seen, pull, code), not_compared=len(differing) - len(shown))
     return ""
 
 
@@ -61,9 +62,12 @@ def _has_same_content(mirror: Mirror, seen: Seen, pull: Pull, code: PullCode) ->
 
 
 def _differing(mirror: Mirror, seen: Seen, pull: Pull, code: PullCode) -> list[str]:
-    """Returns the files that differ between the heads, among those that either head changes."""
+    """Returns the files that differ between the heads or between their bases, among those that either head changes."""
     own = {*code.change.paths, *(file.path for file in mirror.changed(seen.merge_base, seen.head))}
-    return [file.path for file in mirror.changed(seen.head, pull.head) if file.path in own]
+    differing = mirror.changed(seen.head, pull.head)
+    if seen.merge_base != code.merge_base:
+        differing = [*differing, *mirror.changed(seen.merge_base, code.merge_base)]
+    return list(dict.fromkeys(file.path for file in differing if file.path in own))
 
 
 def _edited_by_author(mirror: Mirror, seen: Seen, pull: Pull, code: PullCode) -> tuple[str, ...]:

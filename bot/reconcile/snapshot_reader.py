@@ -13,7 +13,7 @@ from bot.model.limits import COMMENTS
 from bot.model.turns import Party
 from bot.policy.approvals import same_content
 from bot.policy.approvals.pushers import attributions, time_of_push, unattributed
-from bot.policy.approvals.status import lapsed_head
+from bot.policy.approvals.status import reviewed_head
 from bot.policy.ci import expected
 from bot.policy.ci.reports import reports_to_read, with_due_artifacts
 from bot.policy.commands.target_commit import heads_needing_report_time
@@ -253,11 +253,11 @@ class SnapshotReader:
         return replace(snapshot, report_times={seen_id: answer.result() for seen_id, answer in asked.items()})
 
     def _add_changes_since_approval(self, snapshot: Snapshot) -> Snapshot:
-        approved = lapsed_head(snapshot)
-        if not approved:
+        reviewed = reviewed_head(snapshot)
+        if not reviewed:
             return snapshot
         code = self._code_of[snapshot.pull.number]
-        return replace(snapshot, since_approval=head_history.diff_since(self._mirror, approved, snapshot.pull, code))
+        return replace(snapshot, since_approval=head_history.diff_since(self._mirror, reviewed, snapshot.pull, code))
 
 
 def _without_secrets(pull: Pull) -> Pull:

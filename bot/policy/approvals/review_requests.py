@@ -93,6 +93,8 @@ def _groups_to_ask(snapshot: Snapshot, inputs: GateInputs, verdict: Verdict) -> 
     for gate in APPROVABLE:
         result = verdict.gates[gate]
         if result.state is State.PENDING and not result.automatic and inputs.approvals[gate].missing:
+            if admins := inputs.approvals[gate].admins:
+                return [frozenset(login.lower() for login in admins)]
             if any(inputs.approvals[gate].missing):
                 return list(inputs.approvals[gate].missing)
             return [frozenset().union(*owners_by_path(snapshot).values())]

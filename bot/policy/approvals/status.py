@@ -59,16 +59,19 @@ def uncounted_approvals(in_force: CommandsInForce, approvers: Approvers) -> dict
     }
 
 
-def lapsed_head(snapshot: Snapshot) -> Seen | None:
-    """Returns the head of the latest approval, if the content has changed since."""
-    approvals = [obeyed for obeyed in every(Obeyed, snapshot.events) if obeyed.command.verb is Verb.APPROVE]
-    if not approvals or snapshot.pull.closed_at:
+def reviewed_head(snapshot: Snapshot) -> Seen | None:
+    """Returns the head that was last approved or, failing that, rejected, if the content has changed since."""
+    commands = every(Obeyed, snapshot.events)
+    approvals = [obeyed for obeyed in commands if obeyed.command.verb is Verb.APPROVE]
+    rejections = [obeyed for obeyed in commands if obeyed.command.verb is Verb.REJECT]
+    reviews = approvals or rejections
+    if not reviews or snapshot.pull.closed_at:
         return None
-    approval = approvals[-1]
-    gates = [gate for gate in approval.content if snapshot.scope.applies(gate)]
-    if all(is_about_latest(approval, gate, snapshot.sightings) for gate in gates):
+    review = reviews[-1]
+    gates = [gate for gate in review.content if snapshot.scope.applies(gate)]
+    if all(is_about_latest(review, gate, snapshot.sightings) for gate in gates):
         return None
-    return next((seen for seen in reversed(snapshot.sightings) if seen.head == approval.head), None)
+    return next((seen for seen in reversed(snapshot.sightings) if seen.head == review.head), None)
 
 
 def _is_current(approval: Obeyed, gate: Gate, snapshot: Snapshot) -> bool:

@@ -17,14 +17,20 @@ _SCORE = regex(r"-?(?:\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9})", re.ASCII)
 _EMOJI_CODE = regex(r":[\w+-]+:")
 _QUOTED_NAME = regex(r"""[`"'\u201c\u2018]([^`"\u201d\u2019]+?)[`"'\u201d\u2019][:,]?(?: |$)(.*)""")
 
+_DOUBT = regex(r"[?👎❌❓❔⛔🚫🛑✋⏳⌛🚧⚠]|:(?:-1|thumbsdown|x|question|no_entry\w*|stop_sign|hourglass\w*|warning):")
+
 # Only whole phrases count as praise, so that nothing which could be a condition gets through.
 _PRAISE = regex(
     r"""(?<!\w)(?:
-      (?:this\ |it\ |all\ )?look(?:s|ing)\ (?:very\ |really\ )?(?:good|great|fine|right|solid)(?:\ to\ me)?
-    | (?:very\ |really\ )?(?:nice|good|great|excellent|awesome|lovely|solid)\ (?:work|job|one|catch|stuff|fix)
-    | (?:many\ )?thanks(?:\ a\ lot)? | thank\ you(?:\ very\ much)? | thx | ty | cheers
-    | lgtm | sgtm | ship\ ?it | well\ done | nicely\ done | all\ good | good\ to\ go | love\ it
-    | nice | great | excellent | awesome | perfect | lovely | brilliant | neat | approved | \+1
+      good\ to\ go
+    | (?:this\ |it\ |all\ )?look(?:s|ing)\ (?:very\ |really\ )?(?:good|great|fine|right|solid|ok|okay)(?:\ to\ me)?
+    | (?:very\ |really\ )?
+      (?:nice|good|great|excellent|awesome|amazing|fantastic|beautiful|brilliant|lovely|neat|perfect|solid|super)
+      (?:\ (?:work|job|one|catch|stuff|fix|cleanup|refactor|tests))?
+    | (?:(?:many\ )?thanks(?:\ a\ lot)?|thank\ you(?:\ very\ much)?)
+      (?:\ for\ (?:this|(?:doing|fixing)\ (?:this|it)|the\ (?:quick\ )?(?:fix|fixes|updates?|changes?|cleanup|pr)))?
+    | thx | ty | cheers | lgtm | sgtm | ship\ ?it | well\ done | nicely\ done | all\ good | love\ it
+    | much\ better | approved | \+1
     )(?!\w)(?:,?\ @[\w-]+)?""",
     re.VERBOSE,
 )
@@ -68,15 +74,20 @@ def gate_and_reason(verb: Verb, words: str) -> Command:
 
 
 def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
+<<<<<<< ours
     """Reads an optional gate and an optional commit.
 
     Emoji, punctuation and plain praise are passed over. Any other word might be a condition, and is refused.
     """
+=======
+    """Emoji, punctuation and plain praise are passed over. Any other word or sign of doubt is refused."""
+>>>>>>> theirs
     gate = None
     sha = None
-    text = _EMOJI_CODE.sub(" ", words.lower())
-    if "?" not in text:
-        text = _PRAISE.sub(" ", text)
+    text = words.lower()
+    if _DOUBT.search(text):
+        return _could_be_a_condition(verb)
+    text = _PRAISE.sub(" ", _EMOJI_CODE.sub(" ", text))
     for word in re.findall(r"\w+", text):
         if word in APPROVABLE and not gate:
             gate = Gate(word)
@@ -85,12 +96,16 @@ def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
         elif not gate and (guess := nearest_word(word, APPROVABLE)):
             return Mistake(f"No such gate. Did you mean `/morph {verb} {guess}`?")
         else:
-            return Mistake(
-                "Those words could be a condition, which morph cannot check. "
-                f"When you are content, write `/morph {verb}` on a line of its own. "
-                f"It may name one gate ({listed(APPROVABLE, 'or')}) and at least 7 digits of a commit."
-            )
+            return _could_be_a_condition(verb)
     return Command(verb, gate, sha)
+
+
+def _could_be_a_condition(verb: Verb) -> Mistake:
+    return Mistake(
+        "Those words could be a condition, which morph cannot check. "
+        f"When you are content, write `/morph {verb}` on a line of its own. "
+        f"It may name one gate ({listed(APPROVABLE, 'or')}) and at least 7 digits of a commit."
+    )
 
 
 def name_and_reason(verb: Verb, words: str) -> Command | Mistake:

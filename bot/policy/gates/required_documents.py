@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from bot.config.modes import Mode
 from bot.config.settings import Settings
 from bot.model.change import Change
-from bot.model.findings import Finding, Severity
+from bot.model.findings import NO_LINE, WHOLE_CHANGE, Finding, Severity
 from bot.model.rules.spec import MISSING_DOCUMENT, OPEN_QUESTION, UNTESTED_REQUIREMENT
 from bot.model.specs.features import DocumentRole, Feature, FeatureChange
 from bot.model.specs.tracing import CaseResults, Delivery
 from bot.model.specs.workflows import Workflow
-from bot.policy.gates.workflow_detection import by_size, ceremony, reaches, size_of, source_files
+from bot.policy.gates.workflow_detection import by_size, ceremony, reaches, size_of
 from bot.specs.graph import is_finished
 from bot.specs.layouts import convention_of
 from bot.specs.markdown import quoted
@@ -119,11 +119,12 @@ def _missing(change: Change, workflow: Workflow, settings: Settings) -> Iterator
         for name in absent[feature.path]:
             message = f"The `{workflow}` workflow asks for `{feature.path}/{name}`, which has not been written."
             path = min(feature.blobs, default=feature.path)
-            yield MISSING_DOCUMENT.finding(path, 1, message, fingerprint=f"{feature.name} {name}", severity=severity)
+            fingerprint = f"{feature.name} {name}"
+            yield MISSING_DOCUMENT.finding(path, NO_LINE, message, fingerprint=fingerprint, severity=severity)
     if not features and _expects_feature(change, workflow, settings):
         yield MISSING_DOCUMENT.finding(
-            source_files(change, settings)[0].path,
-            1,
+            WHOLE_CHANGE,
+            NO_LINE,
             f"The `{workflow}` workflow asks for a spec and tasks, and this change belongs to no feature.",
             fingerprint="no feature",
             fix="Name one in the description (`Feature: <name>`), or ask an approver for `/morph workflow fast-track`.",

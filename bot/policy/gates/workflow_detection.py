@@ -47,7 +47,14 @@ _SWEEPING = _words(
     r"(?:entire|whole|complete|new) (?:[\w-]+ ){0,2}(?:system|layer|platform|service|app|application|architecture"
     r"|codebase)|rewrite|re-?architect\w*|redesign|overhaul|from scratch"
 )
-_SMALL = _words(r"^(?:hot|bug)?fix(?:e[sd])?|^(?:correct|rename|tweak|adjust|revert|remove)|minor|tiny|small|one-line")
+# A word of size must describe the change itself: "small orders ship free" says nothing about it.
+_LITTLE = r"(?:minor|tiny|small|one-line)"
+_SMALL = _words(
+    r"^(?:hot|bug)?fix(?:e[sd])?|^(?:correct|rename|tweak|adjust|revert|remove)"
+    rf"|{_LITTLE} (?:(?:ui|ux|css|text|style|code|config) )?(?:(?:hot|bug)?fix(?:es)?|patch(?:es)?|refactor\w*"
+    r"|(?:change|tweak|edit|update|correction|adjustment|clean-?up|improvement|addition|bug|feature)s?)"
+    rf"|^{_LITTLE}(?=:)|(?<=[(\[]){_LITTLE}(?=[)\]])|(?:change|fix|this) is (?:very )?{_LITTLE}"
+)
 
 
 def size_of(change: Change, settings: Settings) -> Size:

@@ -89,6 +89,8 @@ def _left_to_people(snapshot: Snapshot, inputs: GateInputs) -> MergePlan | None:
         return MergePlan("The author marks it ready for review.", Party.AUTHOR)
     if pull.queued:
         return MergePlan("None: it is in the merge queue.", Party.MORPH)
+    if pull.mergeability is Mergeability.CONFLICTED:
+        return _unmergeable(pull)
     if pull.stacked:
         return MergePlan(f"{_BY_HAND}. morph does not merge stacked pull requests.", Party.MERGER)
     if inputs.commands.merge:
@@ -130,7 +132,7 @@ def _stale(snapshot: Snapshot, facts: MergeFacts) -> MergePlan | None:
     Without CI, an update would test nothing.
     """
     pull = snapshot.pull
-    if _is_tested_by_queue(pull) or pull.mergeability is Mergeability.CONFLICTED:
+    if _is_tested_by_queue(pull):
         return None
     reason = None if snapshot.settings.merge.checks == () else why_stale(snapshot, facts.movement)
     if pull.mergeability is Mergeability.BEHIND and not pull.has_merge_queue:

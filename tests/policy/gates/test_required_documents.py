@@ -61,7 +61,7 @@ def test_full_morph_asks_for_the_layouts_proposal_or_plan(layout, name):
 
 def test_code_of_no_feature_warns_only_where_specs_are_written():
     assert summary(document_findings(code(5, 40), Workflow.STANDARD, Settings())) == [
-        ("missing-document", "warning", 1)
+        ("missing-document", "warning", 0)
     ]
     assert document_findings(code(5, 40, has_features=False), Workflow.STANDARD, Settings()) == ()
     assert document_findings(code(1, 5, has_features=False), Workflow.FULL_MORPH, ENTERPRISE) == ()
