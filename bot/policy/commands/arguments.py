@@ -74,14 +74,7 @@ def gate_and_reason(verb: Verb, words: str) -> Command:
 
 
 def gate_and_commit(verb: Verb, words: str) -> Command | Mistake:
-<<<<<<< ours
-    """Reads an optional gate and an optional commit.
-
-    Emoji, punctuation and plain praise are passed over. Any other word might be a condition, and is refused.
-    """
-=======
     """Emoji, punctuation and plain praise are passed over. Any other word or sign of doubt is refused."""
->>>>>>> theirs
     gate = None
     sha = None
     text = words.lower()
