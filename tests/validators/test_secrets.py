@@ -216,6 +216,11 @@ def test_what_may_well_be_public_is_a_warning():
     assert severities(f'MAPBOX_KEY = "{VALUE}"') == ["warning"]
 
 
+def test_one_warning_covers_the_public_keys_of_a_file():
+    options = "".join(f"apiKey: 'AIza{drawn(35, seed=seed)}',\n" for seed in range(3))
+    assert severities(options, "lib/firebase_options.dart") == ["warning"]
+
+
 def test_a_chosen_password_for_a_local_server_is_a_warning():
     assert severities("postgres://app:{}@db/app".format("Summer2024!")) == ["warning"]
 
@@ -295,7 +300,7 @@ def test_unquoted_passwords_with_any_punctuation_are_found():
     ("path", "text"),
     [
         ("app/google-services.json", f'"current_key": "{SAMPLES["A Google API key"]}"'),
-        ("static/vendor/timeline.min.js", f'k="{SAMPLES["A Google API key"]}"'),
+        ("third_party/server/dev.pem", private_key()),
         ("schemas.py", f'secret: str = Field(examples=["{SAMPLES["A webhook signing secret"]}"])'),
         ("src/validate.spec.ts", "ghp_" + drawn(36)),
         ("deploy/signing.pem", private_key("ENCRYPTED ")),
@@ -327,6 +332,10 @@ def test_a_guess_in_seeds_and_demos_is_a_warning(path):
         ("k8s/db.yml", kubernetes_secret("password", "change-me-please")),
         ("k8s/ca.yml", kubernetes_secret("ca.crt", private_key().replace("RSA PRIVATE KEY", "CERTIFICATE"))),
         (".env", f'API_KEY="encrypted:{drawn(120, BASE64)}"'),
+        ("static/vendor/timeline.min.js", f'k="{SAMPLES["A Google API key"]}"'),
+        ("data/users.json", f'{{"Id": 7, "Name": "ann", "LoginPwd": "{drawn(32, HEX)}"}}'),
+        ("users.conf", f"password = MD5:{drawn(32, HEX)}"),
+        ("docusaurus.config.ts", f'algolia: {{ apiKey: "{VALUE}", indexName: "shop" }}'),
         (".yarn/releases/yarn-4.0.0.cjs", f'apiKey:"{drawn(32, HEX)}"'),
         (".github/workflows/ci.yml", "URL: postgres://app:{}@localhost/app".format("Summer2024!")),
         ("app.js", 'var e="Bad token ",q=(0,z.default)(w,4),K=q[0],f=q[1],j=q[2],n="N"===f;'),
@@ -363,8 +372,8 @@ MOCKED = "from unittest import mock\n"
         ("tests/test_chat.py", f'{MOCKED}client = Client("{OPENAI}")'),
         ("payments.json", f'{{"IsSandbox": true, "SecretKey": "{VALUE}"}}'),
         ("docs/logging.md", f"The logger redacts `{OPENAI}`."),
-        ("oauth.py", f'def token():\n    """Returns this:\n\n    token={VALUE}\n    """'),
-        ("client.ts", f"/**\n * connect({{ token: '{VALUE}' }})\n */"),
+        ("oauth.py", f'def token():\n    """Returns this:\n\n    api_key={VALUE}\n    """'),
+        ("client.ts", f"/**\n * connect({{ apiKey: '{VALUE}' }})\n */"),
     ],
     ids=lambda text: masked(text)[:30],
 )
@@ -383,6 +392,13 @@ def test_what_is_probably_made_up_needs_a_person(path, text):
         ("tests/test_api.py", f'{MOCKED}reply = {{"access_token": "{VALUE}"}}'),
         ("tests/test_api.py", f'expected_token = "{VALUE}"'),
         ("tests/certs/test_key.pem", private_key()),
+        ("tests/certs/server.pem", private_key("ENCRYPTED ")),
+        ("tests/test_api.py", f'def test_reset():\n    reset(token="{VALUE}")'),
+        ("tests/test_redaction.py", f'API_KEY = "{VALUE}"'),
+        ("docs/api.md", f"curl http://localhost:8000 -H 'X-API-Key: {VALUE}'"),
+        ("docs/api.md", f'The reply is:\n\n    {{"refresh_token": "{VALUE}"}}'),
+        ("docs/api.md", web_token('{"iat":1500000000,"exp":1600000000}')),
+        ("oauth.go", f'/*\n{{\n  "access_token": "{VALUE}"\n}}\n*/'),
         ("docs/api.md", web_token('{"iat":1700000000,"exp":1700003600}')),
         ("src/supabase.ts", web_token('{"role":"anon"}')),
         ("src/app.py", 'token = "aB3cD4eF5gH6iJ7kL8mN9oP0"'),
@@ -408,6 +424,12 @@ def test_what_a_test_set_up_for_itself_or_anyone_may_see_gets_no_finding(path, t
         ("app.py", f'SETTINGS = """\ntoken={VALUE}\n"""', "error"),
         ("tests/test_api.py", f'{MOCKED}api_key = "{VALUE}"', "warning"),
         ("tests/test_api.py", f'{MOCKED}get("https://api.acme.io", token="{VALUE}")', "warning"),
+        ("tests/test_api.py", f'def test_live():\n    login("ann@acme.io", password="{PASSWORD}")', "warning"),
+        ("tests/test_api.py", f'class TestApi:\n    ADMIN_PASSWORD = "{PASSWORD}"', "warning"),
+        ("src/test/resources/application.yml", f"db:\n  password: {PASSWORD}", "warning"),
+        ("docs/api.md", f"curl -H 'Authorization: Bearer {VALUE}' https://api.acme.io", "warning"),
+        ("oauth.go", f'/*\ntoken := "{VALUE}"\n*/', "error"),
+        ("db.json", f'{{"user": "app", "password": "{drawn(32, HEX)}"}}', "error"),
         ("tests/test_s3.py", f'ACCESS_KEY = "minio"\nSECRET_KEY = "{VALUE}"', "warning"),
         (".github/workflows/deploy.yml", f"SECRET_KEY: {VALUE}", "warning"),
         ("docs/api.md", web_token('{"iat":1700000000,"exp":1800000000}'), "warning"),

@@ -29,6 +29,8 @@ _EXPRESSION = regex(rb"""["'`].*["'`][,;]?|[\w.:$-]+(?:\([\w.,()"'-]*\)|\[[\w."'
 _START_OF_SETTING = regex(rb"[\w \t.:/#$\[\]-]*")
 _NOT_IN_NAME = regex(rb"[^\w.:-]")
 _PASSWORD = regex(rb"pass|pwd", re.IGNORECASE)
+_DIGEST = regex(r"(?:[0-9a-f]{8}){4,8}", re.IGNORECASE)
+_ROW_ID = regex(rb"""\bid"? ?[:=] ?"?\d""", re.IGNORECASE)
 _MESSAGE_END = regex(rb"""\w[ \t]["'`][,;+)]""")
 _TELLING = regex(
     rb"secret|token|credential|authorization|(?:api|app|access|private|auth|sign|signing|encryption|aes|master"
@@ -66,6 +68,8 @@ def judge_named(match: Re2Match) -> Secret | None:
         return None
     if _HARMLESS.search(name) or not is_random(value, shortest):
         return None
+    if _PASSWORD.search(name) and _is_stored_hash(value, match):
+        return None
     if _INVITATION.search(match.string, max(0, match.start() - 120), match.start()):
         return None  # A link to join a chat group is there to be shared.
     if _EXPIRING_LINK.search(match.string, max(0, match.start() - 40), match.start()):
@@ -80,6 +84,11 @@ def judge_named_to_line_end(match: Re2Match) -> Secret | None:
     if not _START_OF_SETTING.fullmatch(line_start):
         return None
     return judge_named(match)
+
+
+def _is_stored_hash(password: str, match: Re2Match) -> bool:
+    """Says whether a password is a hexadecimal digest in a numbered record, as a table of users keeps it."""
+    return bool(_DIGEST.fullmatch(password) and _ROW_ID.search(match.string, max(0, match.start() - 120), match.end()))
 
 
 def _name_before(match: Re2Match, value_group: int) -> bytes:

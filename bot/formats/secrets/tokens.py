@@ -11,6 +11,8 @@ from bot.model.regex import regex
 
 PRIVATE_KEY_KIND = "A private key"
 ENCRYPTED_KEY_KIND = "A private key with a passphrase"
+PRIVATE_KEY_KINDS = (PRIVATE_KEY_KIND, ENCRYPTED_KEY_KIND)
+GOOGLE_KEY_KIND = "A Google API key"
 
 _FORMATS = TOKENS | SHORT_LIVED
 TOKEN = rf"(?:\b|\\[nrt]|_)({'|'.join(_FORMATS.values())})"
@@ -21,6 +23,8 @@ _SERVICE_ROLE = regex(r'"ref": ?"[a-z]{20}", ?"role": ?"service_role"')
 """The claims of the token that opens all of a Supabase project."""
 _TIME_CLAIM = regex(r'"(iat|nbf|exp)": ?(\d{10})\b')
 _DAY = 24 * 60 * 60
+_START_OF_2026 = 1_767_225_600
+"""A time that is surely past. A finding must not depend on the clock."""
 
 PRIVATE_KEY = r"-----BEGIN[A-Z0-9 ]* PRIVATE KEY(?: BLOCK)?-----|PuTTY-User-Key-File-\d"
 _KEY_BYTES = 16_000
@@ -44,6 +48,11 @@ def judge_token(match: Re2Match) -> Secret | None:
 def is_anonymous(token: str) -> bool:
     """Says whether this is the token for the role `anon`, which Supabase gives to every browser."""
     return bool(_ANONYMOUS_ROLE.search(_claims(token)))
+
+
+def has_expired(token: str) -> bool:
+    times = dict(_TIME_CLAIM.findall(_claims(token)))
+    return "exp" in times and int(times["exp"]) < _START_OF_2026
 
 
 def _expires_within_a_day(token: str) -> bool:

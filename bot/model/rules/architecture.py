@@ -35,7 +35,7 @@ MISSING_AWAIT = Rule(
 BLOCKING_CALL = Rule(
     "architecture/blocking-call",
     Severity.ERROR,
-    "An async function makes a call that blocks its thread. In JavaScript and TypeScript, an error only in servers.",
+    "An async function makes a call that blocks its thread. In JavaScript and TypeScript, reported only in servers.",
     "Await the asynchronous counterpart, or move the call to another thread.",
 )
 BOUNDARY = Rule(

@@ -23,7 +23,7 @@ STALE_LOCK = Rule(
 VERSION_CONFLICT = Rule(
     "packages/version-conflict",
     Severity.ERROR,
-    "A .NET project needs two NuGet versions that exclude each other. Versions that merely differ are a warning.",
+    "A .NET project needs two NuGet versions that exclude each other. A project that only lags is a warning.",
     "Use one version in every project, for instance through Directory.Packages.props.",
 )
 DOWNGRADE = Rule(

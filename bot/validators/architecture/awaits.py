@@ -12,6 +12,7 @@ from bot.model.rules.architecture import MISSING_AWAIT
 from bot.validators.architecture.functions import Functions, is_awaitable
 from bot.validators.architecture.syntax import (
     CALLS,
+    DESKTOP_INTERFACE,
     FUNCTIONS,
     MEMBERS,
     SCRIPTS,
@@ -92,9 +93,14 @@ _INTERFACE_CODE = regex(
 )
 _BACKGROUND_WORK = regex(
     r"^_?(?:refresh|revalidate|poll|warm|pre(?:fetch|load)|schedule|start|watch|listen|track|log(?![io])|emit|notify|trigger"
-    r"|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
+    r"|fire|report|clean_?up|prune|process(?:Next|Queue)|allSettled)|background|loop",
     re.IGNORECASE,
 )
+_MUST_FINISH = regex(
+    r"Save|Write|Add|Insert|Update|Delete|Remove|Create|Commit|Rollback|Execute|Copy|Flush|Migrate|Sign(?:In|Out)"
+    r"|Delay|When|(?:Not)?Throw"
+)
+"""How the names start of C# methods whose work is lost, or whose check is void, if nobody waits for them."""
 _ANNOUNCES = regex(r"^_?notify|(?:[sS]end|trigger|[pP]ush)\w{0,20}Notification")
 _CATCHES = regex(r"\bcatch\b(?![^}]{0,500}\bthrow\b)")
 _SAYS_IT_IS_MEANT = regex(
@@ -122,7 +128,7 @@ def check(file: SourceFile) -> Iterator[Finding]:
     dialect = _DIALECTS.get(file.language) if file.language else None
     if dialect and any(hint in file.data for hint in dialect.hints):
         yield from _Awaits(file, dialect).findings()
-    if file.language in SCRIPTS and not _is_interface(file):
+    if file.language in SCRIPTS and b"forEach" in file.data and not _is_interface(file):
         for name in places(file, _FOR_EACH):
             message = "`forEach` does not wait for an async callback."
             fix = "Await each in a `for ... of` loop, or all with `Promise.all` and `map`."
@@ -130,8 +136,16 @@ def check(file: SourceFile) -> Iterator[Finding]:
 
 
 def _is_interface(file: SourceFile) -> bool:
-    """A user interface leaves work to run all the time."""
+    """Says whether this is user-interface code, which leaves work to run all the time."""
     return bool(_INTERFACE_PATH.search(file.path) or _INTERFACE_CODE.search(file.data))
+
+
+def _is_said_to_be_meant(call: Place, file: SourceFile) -> bool:
+    """Says whether a comment on a call's line, or just above it, says that its work is left to run."""
+    start = call.node.start_byte
+    lines_before = file.data[max(0, start - 400) : start].split(b"\n")[-3:]
+    rest_of_line = file.data[start : start + 400].partition(b"\n")[0]
+    return any(_SAYS_IT_IS_MEANT.search(line) for line in [*lines_before, rest_of_line])
 
 
 @dataclass(frozen=True)
@@ -176,31 +190,36 @@ class _Awaits:
         return re.search(rb"(?:const|let|var|function)\s+fetch\b|\bfetch\??:", self.file.data) is not None
 
     def _severity(self, misuse: Misuse, call: Place, name: str, own: Place | None) -> Severity | None:
-        is_csharp = self.file.language is Language.CSHARP
-        is_guess = is_csharp and own is None  # Not all that is named `Async` is.
-        if self.dialect.is_lazy or (misuse is not Misuse.DROPPED and not is_guess):
+        if self.file.language is Language.CSHARP:
+            return self._severity_for_task(misuse, call, name, is_guess=own is None)
+        if self.dialect.is_lazy or misuse is not Misuse.DROPPED:
+            return Severity.ERROR
+        return self._severity_for_dropped_promise(call, name, own)
+
+    def _severity_for_task(self, misuse: Misuse, call: Place, name: str, is_guess: bool) -> Severity | None:
+        """`is_guess` says that only the method's name suggests a task. Many that end in `Async` return none."""
+        can_wait = is_async(call.within(FUNCTIONS))
+        if misuse is not Misuse.DROPPED and not is_guess:
             return Severity.ERROR
         if misuse is Misuse.READ:
-            return Severity.WARNING
-        if not is_async(call.within(FUNCTIONS)):  # Nothing can wait here.
-            return Severity.WARNING if is_csharp and name != "InvokeVoidAsync" else None
-        if self._is_in_interface and not is_csharp:
+            return Severity.WARNING if can_wait else None
+        if misuse is Misuse.TESTED:
+            return Severity.ERROR if can_wait else Severity.WARNING
+        if _is_said_to_be_meant(call, self.file):
             return None
-        if not is_csharp and (_ANNOUNCES.search(name) or (own and _CATCHES.search(own.text))):
+        if not can_wait or DESKTOP_INTERFACE.search(self.file.path):
+            return Severity.WARNING if _MUST_FINISH.match(name) else None
+        return Severity.WARNING if _BACKGROUND_WORK.search(name) else Severity.ERROR
+
+    def _severity_for_dropped_promise(self, call: Place, name: str, own: Place | None) -> Severity | None:
+        if not is_async(call.within(FUNCTIONS)) or self._is_in_interface or _is_said_to_be_meant(call, self.file):
+            return None
+        if _ANNOUNCES.search(name) or (own and _CATCHES.search(own.text)):
             return None  # Nobody needs its result, and its failure is dealt with or does not matter.
-        seems_meant = misuse is Misuse.DROPPED and self._seems_meant(call, name)
+        seems_meant = bool(_BACKGROUND_WORK.search(name) or _CATCHES.search(call.text))
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
             return None if seems_meant else Severity.WARNING
         return Severity.WARNING if seems_meant else Severity.ERROR
-
-    def _seems_meant(self, call: Place, name: str) -> bool:
-        """Says whether dropped work looks left to run: by its name, a comment, or its catching its own failures."""
-        start = call.node.start_byte
-        lines_before = self.file.data[max(0, start - 400) : start].split(b"\n")[-3:]
-        rest_of_line = self.file.data[start : start + 400].partition(b"\n")[0]
-        if _BACKGROUND_WORK.search(name) or _SAYS_IT_IS_MEANT.search(b" ".join([*lines_before, rest_of_line])):
-            return True
-        return self.file.language is not Language.CSHARP and _CATCHES.search(call.text) is not None
 
     @cached_property
     def _is_in_interface(self) -> bool:

@@ -75,16 +75,24 @@ def check(file: SourceFile) -> Iterator[Finding]:
         return
     aliases = python_aliases(file) if file.language is Language.PYTHON else {}
     renamed = [alias for alias, name in aliases.items() if re.fullmatch(blocking.calls, name)]
-    for name in places(file, re.compile(rf"(?:{'|'.join([blocking.names, *renamed])})\s*\(".encode())):
+    names = "|".join([blocking.names, *renamed])
+    for name in places(file, re.compile(rf"(?:{names})\s*\(".encode())):
         call = call_of(name)
-        if call and is_async(call.within(FUNCTIONS)) and not call.under({"await", "await_expression"}):
-            written = squeezed(call.field("function"))
-            head, dot, rest = written.partition(".")
-            is_known = file.language is not Language.PYTHON or (head in aliases and not _is_parameter(head, call))
-            blocks = is_known and re.fullmatch(blocking.calls, aliases.get(head, head) + dot + rest)
-            if blocks and not _runs_at_start(call, file):
-                message = f"`{written}` blocks the thread inside an async function."
-                yield finding_at(BLOCKING_CALL, file, call, message, is_error=not re.match(blocking.brief, written))
+        if call is None or not is_async(call.within(FUNCTIONS)) or call.under({"await", "await_expression"}):
+            continue
+        written = squeezed(call.field("function"))
+        full_name = _imported_name(written, call, aliases) if file.language is Language.PYTHON else written
+        if re.fullmatch(blocking.calls, full_name) and not _runs_at_start(call, file):
+            message = f"`{written}` blocks the thread inside an async function."
+            yield finding_at(BLOCKING_CALL, file, call, message, is_error=not re.match(blocking.brief, written))
+
+
+def _imported_name(written: str, call: Place, aliases: dict[str, str]) -> str:
+    """Returns the full name of a Python function, or nothing if it does not come from an import."""
+    head, dot, rest = written.partition(".")
+    if head not in aliases or _is_parameter(head, call):
+        return ""
+    return aliases[head] + dot + rest
 
 
 def _runs_at_start(call: Place, file: SourceFile) -> bool:

@@ -22,6 +22,7 @@ class Functions:
     _declarations: dict[int, Declarations] = field(default_factory=dict)
 
     def reached(self, callee: str, call: Place) -> Place | None:
+        """Returns the function of this file that a call runs, if it runs one."""
         receiver, _, name = callee.rpartition(".")
         if receiver in ("self", "cls", "this"):
             owner = call.within(CLASSES)
@@ -43,7 +44,8 @@ class Functions:
         """Among overloads it prefers one that cannot be awaited, since that may be the one that is meant."""
         if scope.node.id not in self._declarations:
             self._declarations[scope.node.id] = _declarations_in(scope)
-        return min(self._declarations[scope.node.id].get(name, ()), key=is_awaitable, default=None) if name else None
+        overloads = self._declarations[scope.node.id].get(name, []) if name else []
+        return min(overloads, key=is_awaitable, default=None)
 
     @property
     def _top(self) -> Place:

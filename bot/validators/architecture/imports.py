@@ -28,7 +28,7 @@ def imports_of(file: SourceFile) -> Iterator[ImportedName]:
 
 
 def python_aliases(file: SourceFile) -> dict[str, str]:
-    """Returns the full name behind imported name that an import binds."""
+    """Returns the full name behind each name that an import binds."""
     aliases = {}
     for imported in imports_of(file):
         package = imported.name.partition(".")[0]
@@ -49,8 +49,12 @@ def _python(keyword: Place, statement: Node) -> Iterator[ImportedName]:
         yield ImportedName(module, line_of(statement), "*")
     for node in names:
         name = squeezed(text(node.child_by_field_name("name") or node))
-        alias = text(node.child_by_field_name("alias")) or (name if module else "")
-        yield ImportedName(module + ("." if module.strip(".") else "") + name, line_of(statement), alias)
+        alias = text(node.child_by_field_name("alias"))
+        if module:
+            separator = "" if module.endswith(".") else "."
+            yield ImportedName(module + separator + name, line_of(statement), alias or name)
+        else:
+            yield ImportedName(name, line_of(statement), alias)
 
 
 def _script(keyword: Place, statement: Node) -> Iterator[ImportedName]:
@@ -70,9 +74,8 @@ def _loaded(function: Place) -> Iterator[ImportedName]:
 def _declared(keyword: Place, statement: Node) -> Iterator[ImportedName]:
     if statement.type in ("using_directive", "import_declaration"):
         names = [node for node in statement.named_children if node.type.endswith(("identifier", "_name"))]
-        yield from (
-            ImportedName(squeezed(text(name)).removeprefix("global::"), line_of(statement)) for name in names[-1:]
-        )
+        if names:
+            yield ImportedName(squeezed(text(names[-1])).removeprefix("global::"), line_of(statement))
 
 
 def _go(keyword: Place, statement: Node) -> Iterator[ImportedName]:

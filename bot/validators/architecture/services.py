@@ -24,6 +24,8 @@ from bot.validators.architecture.syntax import unshared
 from bot.validators.source import SourceFile
 
 _FRAMEWORK_SCOPED = frozenset({"IOptionsSnapshot", "UserManager", "SignInManager", "RoleManager"})
+_FRAMEWORK_SINGLETONS = frozenset({"IHttpContextAccessor", "IActionContextAccessor"})
+"""These read the current request on each call, so it does not matter how long someone holds one."""
 _HOSTED = frozenset({"BackgroundService", "IHostedService"})
 _COMPONENTS = frozenset({"ComponentBase", "LayoutComponentBase", "OwningComponentBase"})
 
@@ -111,11 +113,12 @@ class _Solution:
         seen = {service}
         for way in ways:
             name = way[-1]
-            candidates = nearest(self._registered.get(name) or self._registered.get(_open(name), ()), path)
+            generic_name = _without_type_arguments(name)
+            candidates = nearest(self._registered.get(name) or self._registered.get(generic_name, ()), path)
             lifetimes = {registration.lifetime for registration in candidates}
-            if Lifetime.SINGLETON in lifetimes:
+            if Lifetime.SINGLETON in lifetimes or name in _FRAMEWORK_SINGLETONS:
                 continue
-            if lifetimes == {Lifetime.SCOPED} or self._is_context(name) or _open(name) in _FRAMEWORK_SCOPED:
+            if lifetimes == {Lifetime.SCOPED} or self._is_context(name) or generic_name in _FRAMEWORK_SCOPED:
                 return way
             for need in (need for registration in candidates for need in self._needs(registration)):
                 if need.type not in seen:
@@ -126,7 +129,7 @@ class _Solution:
     def _needs(self, registration: Registration) -> Sequence[Need]:
         if registration.needs is not None:
             return registration.needs
-        parts = nearest(self._classes.get(_open(registration.implementation), ()), registration.path)
+        parts = nearest(self._classes.get(_without_type_arguments(registration.implementation), ()), registration.path)
         return [need for declared in parts for need in self._constructor(declared)]
 
     def _constructor(self, declared: DeclaredClass) -> list[Need]:
@@ -146,5 +149,5 @@ class _Solution:
         return (declared for group in self._classes.values() for declared in group)
 
 
-def _open(name: str) -> str:
+def _without_type_arguments(name: str) -> str:
     return name.partition("<")[0]

@@ -13,7 +13,6 @@ from bot.model.findings import Finding, Rule, Severity, digest_of
 from bot.model.limits import SYNTAX_DEPTH
 from bot.model.regex import regex
 from bot.validators.source import Language, SourceFile
-from bot.validators.source import code_of as code_of
 
 SCRIPTS = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)
 
@@ -30,10 +29,12 @@ FUNCTIONS = frozenset(
     }
 )
 _TEXT = regex("comment|string|regex|jsx_text")
+DESKTOP_INTERFACE = regex(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
+"""The paths of C# files that run on a user interface's own thread, where leaving work to run is the custom."""
 
 
 def unshared(file: SourceFile) -> SourceFile:
-    """A copy, whose syntax tree is freed after use. A whole project's trees would not fit in memory."""
+    """Returns a copy whose syntax tree is freed after use. A whole project's trees would not fit in memory."""
     return SourceFile(file.path, file.data)
 
 
@@ -60,18 +61,19 @@ class Place:
         return parent is not None and any(parent.node.child_by_field_name(name) == self.node for name in names)
 
     def within(self, kinds: Collection[str]) -> Place | None:
+        """Returns the nearest ancestor of one of these kinds."""
         place = self.parent
         while place and place.kind not in kinds:
             place = place.parent
         return place
 
     def under(self, kinds: Collection[str]) -> Place | None:
-        """The parent, if it is of one of these kinds."""
+        """Returns the parent, if it is of one of these kinds."""
         return self.parent if self.parent and self.parent.kind in kinds else None
 
 
 def places(file: SourceFile, pattern: re.Pattern[bytes], start: int = 0, end: int | None = None) -> Iterator[Place]:
-    """The token at the start of each match, unless that is in a comment or a string."""
+    """Yields the token at the start of each match, unless that is in a comment or a string."""
     for match in pattern.finditer(file.data, start, len(file.data) if end is None else end):
         if place := place_at(file, match.start()):
             yield place
@@ -90,7 +92,7 @@ def place_at(file: SourceFile, offset: int) -> Place | None:
 
 
 def call_of(name: Place) -> Place | None:
-    """The call whose function ends with this name."""
+    """Returns the call whose function ends with this name."""
     callee = name.under({"generic_name"}) or name
     member = callee.under({*MEMBERS, "member_binding_expression"})
     if member and member.node.end_byte == callee.node.end_byte:
@@ -116,7 +118,9 @@ def descendants(node: Node) -> Iterator[Node]:
 
 
 def text(node: Node | None) -> str:
-    return (node.text or b"").decode(errors="replace") if node else ""
+    if node is None or node.text is None:
+        return ""
+    return node.text.decode(errors="replace")
 
 
 def squeezed(source: str) -> str:

@@ -9,6 +9,7 @@ from bot.model.rules.architecture import ASYNC_VOID, SYNC_OVER_ASYNC
 from bot.validators.architecture.syntax import (
     CALLS,
     CLASSES,
+    DESKTOP_INTERFACE,
     FUNCTIONS,
     Place,
     call_of,
@@ -27,10 +28,11 @@ _DECLARED_TASK = regex(r"Task(?:<[^()\n=;]{1,200}>)?\??[ \t]+(\w+)")
 _ASSIGNED = regex(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
 _MAKES_TASK = regex(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
 _EVENT = regex(r"\w*(?:EventArgs|Event)\b|\bobject\??\s+sender\b|\bsender\s*,")
-_HANDLER_NAME = regex("(?:Click|Clicked|Tapped|Changed)$")
+_HANDLER_NAME = regex("(?:Click|Clicked|Tapped|Changed)$|^OnNavigat")
 _CATCHES_ALL = regex(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
-_INTERFACE_PATH = regex(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
-_HANDED_OVER = regex(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|@on\w+="@?)(\w+)\s*[;",)]""")
+_XUNIT_TEST = regex(r"\s*\[(?:Fact|Theory)\b")
+"""xUnit waits for a test that is `async void`. The other frameworks do not."""
+_HANDED_OVER = regex(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|\w="@?)(\w+)\s*[;",)]""")
 _SERVES_REQUESTS = regex(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
 _STARTS_OR_STOPS = regex(r"Main|Configure\w*|Dispose(?:Object)?")
 _REACH = 5_000
@@ -40,25 +42,35 @@ _REACH = 5_000
 def blocking_waits(code: SourceFile) -> Iterator[Finding]:
     if not any(hint in code.data for hint in (b"Async", b"Task", b".GetAwaiter", b").Wait()")):
         return
-    tasks = None
-    for name in places(code, _BLOCKS):
-        member = name.under({"member_access_expression"})
-        node = member and member.node.child_by_field_name("expression")
-        if not member or not node or member.is_field("left"):
+    waits = list(places(code, _BLOCKS))
+    task_names = _task_names(code) if waits else set()
+    for wait in waits:
+        member = wait.under({"member_access_expression"})
+        subject = member and member.node.child_by_field_name("expression")
+        if not member or not subject or member.is_field("left"):
             continue
-        tasks = tasks or _task_names(code)
-        task, call = _unconfigured(Place(node, member)), call_of(name)
-        is_plain_wait = call is not None and name.text != "WaitAll" and call.field("arguments") == "()"
-        if task.kind in CALLS:
-            blocks = is_plain_wait or _makes_task(task, tasks)
-        else:
-            is_task = name.text == "GetAwaiter" or task.text.removeprefix("this.") in tasks
-            blocks = is_task and _is_pending(task, code)
-        is_casual = name.text != "GetAwaiter" and (name.text != "Wait" or is_plain_wait)
-        if blocks and (severity := _severity(name, task, is_casual)):
-            how = "GetAwaiter().GetResult()" if name.text == "GetAwaiter" else name.text
+        task = _unconfigured(Place(subject, member))
+        if not _blocks(wait, task, task_names, code):
+            continue
+        if severity := _severity(wait, task):
+            how = "GetAwaiter().GetResult()" if wait.text == "GetAwaiter" else wait.text
             message = f"`.{how}` blocks the thread until the task is done, and can deadlock."
-            yield finding_at(SYNC_OVER_ASYNC, code, call or member, message, severity is Severity.ERROR)
+            yield finding_at(SYNC_OVER_ASYNC, code, call_of(wait) or member, message, severity is Severity.ERROR)
+
+
+def _blocks(wait: Place, task: Place, task_names: set[str], code: SourceFile) -> bool:
+    """Says whether `task` is a task at all, and may still be running."""
+    if task.kind in CALLS:
+        return _has_no_arguments(wait) or _makes_task(task, task_names)
+    if wait.text == "Result" and task.text.startswith(("_", "this.")):
+        return False  # A task in a field is usually started once, and is long complete.
+    is_task = wait.text == "GetAwaiter" or task.text.removeprefix("this.") in task_names
+    return is_task and _is_pending(task, code)
+
+
+def _has_no_arguments(wait: Place) -> bool:
+    call = call_of(wait)
+    return call is not None and call.field("arguments") == "()"
 
 
 def _task_names(code: SourceFile) -> set[str]:
@@ -71,6 +83,7 @@ def _task_names(code: SourceFile) -> set[str]:
 
 
 def _unconfigured(task: Place) -> Place:
+    """Returns the task without any `.ConfigureAwait(...)` or `.AsTask()` at its end."""
     callee = task.node.child_by_field_name("function")
     if callee and Place(callee, task).field("name") in ("ConfigureAwait", "AsTask"):
         return Place(callee.child_by_field_name("expression") or task.node, task.parent)
@@ -84,31 +97,40 @@ def _makes_task(call: Place, tasks: set[str]) -> bool:
 
 def _is_pending(task: Place, code: SourceFile) -> bool:
     """Says whether the code before has neither waited for the task nor found it complete."""
-    name, start = re.escape(task.text.removeprefix("this.")[:200]), task.node.start_byte
     function = task.within(FUNCTIONS)
     given_to = function.within(CALLS) if function else None
     if given_to and "ContinueWith" in given_to.field("function")[-30:]:
         return False
+    name = re.escape(task.text.removeprefix("this.")[:200])
+    if name == "Task":  # This is `Task.WaitAll` or `Task.WaitAny`.
+        return True
     method = task.within({"method_declaration", "constructor_declaration", "accessor_declaration"})
-    before = code.data[max(start - _REACH, method.node.start_byte if method else 0) : start].decode(errors="replace")
-    done = rf"await\s+{name}\b|\b{name}\.(?:Is(?:Completed|Faulted)|Status|Wait\()|Task\.W(?:hen|ait)A(?:ll|ny)\b"
-    return name == "Task" or re.search(done, before) is None
+    method_start = method.node.start_byte if method else 0
+    end = task.node.start_byte
+    before = code.data[max(end - _REACH, method_start) : end].decode(errors="replace")
+    completions = (
+        rf"await\s+{name}\b",
+        rf"\b{name}\.(?:IsCompleted|IsFaulted|Status|Result\b|Wait\()",
+        r"Task\.(?:When|Wait)(?:All|Any)\b",
+    )
+    return not any(re.search(completion, before) for completion in completions)
 
 
-def _severity(name: Place, task: Place, is_casual: bool) -> Severity | None:
-    """`is_casual` is false for `GetAwaiter().GetResult()` or a timeout, which show that someone weighed the choice."""
-    function = name.within(FUNCTIONS)
+def _severity(wait: Place, task: Place) -> Severity | None:
+    function = wait.within(FUNCTIONS)
     if not function or _STARTS_OR_STOPS.fullmatch(function.field("name")):
         return None
     if is_async(function):
-        return Severity.WARNING if name.within({"lock_statement"}) else Severity.ERROR  # C# cannot await in a lock.
+        return Severity.WARNING if wait.within({"lock_statement"}) else Severity.ERROR  # C# cannot await in a lock.
     if task.text.startswith(("Task.Run(", "Task.Delay(")):  # Neither can deadlock.
         return None
     is_method = function.kind == "method_declaration"
-    if is_method and _serves_requests(name.within(CLASSES)):
+    if is_method and _serves_requests(wait.within(CLASSES)):
         return Severity.ERROR
     # A synchronous method often has no choice, because an interface or its callers fix its signature.
-    return Severity.WARNING if is_casual else None
+    has_timeout = wait.text == "Wait" and not _has_no_arguments(wait)
+    shows_thought = has_timeout or wait.text == "GetAwaiter"
+    return None if shows_thought else Severity.WARNING
 
 
 def _serves_requests(owner: Place | None) -> bool:
@@ -120,19 +142,20 @@ def _serves_requests(owner: Place | None) -> bool:
 
 def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
     """`file` is the whole file, whose markup may name an event's handler."""
-    handlers = None
-    for keyword in places(code, _ASYNC_VOID):
+    keywords = list(places(code, _ASYNC_VOID))
+    handlers = set(_HANDED_OVER.findall(file.data)) if keywords else set()
+    for keyword in keywords:
         method = keyword.within(FUNCTIONS)
         if not method or _EVENT.search(method.field("parameters")) or _has_modifier(method, b"override"):
             continue
-        handlers = handlers or {b"", *_HANDED_OVER.findall(file.data)}
         name = method.field("name")
-        if name.encode() in handlers or _HANDLER_NAME.search(name):
+        if name.encode() in handlers or _HANDLER_NAME.search(name) or _XUNIT_TEST.match(method.text):
             continue
         catches_failures = _CATCHES_ALL.search(method.text) is not None
-        if catches_failures and not _has_modifier(method, b"public"):
+        is_interface = bool(DESKTOP_INTERFACE.search(file.path))
+        if catches_failures and (is_interface or not _has_modifier(method, b"public")):
             continue  # This is how a class starts work that it will not wait for.
-        severity = Severity.WARNING if catches_failures or _INTERFACE_PATH.search(file.path) else Severity.ERROR
+        severity = Severity.WARNING if catches_failures or is_interface else Severity.ERROR
         message = f"`{name}` is `async void`, so its callers cannot await it or catch its exceptions."
         line = line_of(method.node.child_by_field_name("name") or method.node)
         yield ASYNC_VOID.finding(code.path, line, message, fingerprint=digest_of(name), severity=severity)

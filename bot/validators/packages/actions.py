@@ -17,16 +17,16 @@ _COMMIT = regex(r"[0-9a-f]{40}")
 def workflow(file: SourceFile) -> Listing:
     listing = Listing()
 
-    def blank(found: re.Match[str]) -> str:
-        action, ref, comment = found["action"], found["ref"], found["comment"]
+    def blank(pin: re.Match[str]) -> str:
+        action, ref, comment = pin["action"], pin["ref"], pin["comment"]
         if _COMMIT.fullmatch(ref) and comment:
             stand_in = f"commit of {listing.declare(action, comment, integrity=ref)}"
         else:
             stand_in = listing.declare(action, ref)
             # A commit that starts with a digit only looks like a version.
             if re.fullmatch(r"[0-9a-f]{6,}", ref):
-                return found[0]
-        return f"{found['start']}{action}@\0{stand_in}{found['quote']}"
+                return pin[0]
+        return f"{pin['start']}{action}@\0{stand_in}{pin['quote']}"
 
     listing.rest = _USES.sub(blank, file.text)
     return listing

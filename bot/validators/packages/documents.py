@@ -20,7 +20,7 @@ Table = dict[str, Any]
 
 
 def read(reader: Callable[[SourceFile], T], file: SourceFile) -> T:
-    """Readers take the shape that the package manager demands for granted; this words any surprise."""
+    """Runs a reader, which assumes a well-formed file, and turns whatever it stumbles over into a FileError."""
     try:
         return reader(file)
     except json.JSONDecodeError as error:

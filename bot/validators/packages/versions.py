@@ -16,18 +16,18 @@ _ORDER = list(Bump)
 
 
 def is_plain(constraint: str) -> bool:
-    """Versions and operators only: no URL, path, tag, alias or variable."""
+    """Says whether a constraint is only versions and operators, with no URL, path, tag, alias or variable."""
     rest, versions = _VERSION.subn("", constraint)
     return bool(versions and _BETWEEN_VERSIONS.fullmatch(rest)) and not constraint.endswith((".tgz", ".tar", ".gz"))
 
 
 def blanked(constraint: str) -> str:
-    """What stays the same when only the versions in a constraint change."""
+    """Returns what stays the same when only the versions in a constraint change."""
     return _VERSION.sub(r"\g<operator>#", constraint) if is_plain(constraint) else constraint
 
 
 def release_of(version: str) -> Release:
-    """The numbers of the first version in the text, without trailing zeros."""
+    """Returns the numbers of the first version in the text, without trailing zeros."""
     match = _VERSION.search(version)
     numbers = [int(part) for part in match["release"].split(".")] if match else []
     while numbers and not numbers[-1]:
@@ -36,7 +36,7 @@ def release_of(version: str) -> Release:
 
 
 def bump_between(before: str | None, after: str | None) -> Bump:
-    """The largest step that any bound of a constraint takes."""
+    """Returns the largest step that any bound of a constraint takes."""
     if not (before and after and is_plain(before) and is_plain(after) and blanked(before) == blanked(after)):
         return Bump.OTHER
     pairs = zip(_VERSION.finditer(before), _VERSION.finditer(after), strict=True)

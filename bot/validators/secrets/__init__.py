@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import assert_never
 
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
@@ -10,11 +11,17 @@ from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
 from bot.formats.secrets.named import EXPIRING_LINK_KIND
 from bot.formats.secrets.scanner import find_secrets
-from bot.formats.secrets.tokens import ENCRYPTED_KEY_KIND, PRIVATE_KEY_KIND, fails_checksum, is_anonymous
+from bot.formats.secrets.tokens import (
+    ENCRYPTED_KEY_KIND,
+    GOOGLE_KEY_KIND,
+    PRIVATE_KEY_KIND,
+    fails_checksum,
+    is_anonymous,
+)
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.regex import regex
 from bot.model.rules.security import POSSIBLE_SECRET, SECRET
-from bot.validators.secrets.samples import Whereabouts
+from bot.validators.secrets.samples import SearchedFile
 from bot.validators.source import SourceFile, is_code
 
 _PAGE = regex(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
@@ -25,7 +32,7 @@ _SHIPPED_TO_CLIENTS = regex(
     r"|(?:^|/)(?:static|public|wwwroot|assets|dist)/|\.(?:html|vue|svelte|[jt]sx|min\.js)$"
 )
 _THROWAWAY_SERVICES = regex(
-    r"^\.github/workflows/|^\.circleci/|gitlab-ci|azure-pipelines|\.travis|\.devcontainer/|launchSettings"
+    r"^\.github/workflows/|^\.circleci/|gitlab-ci|azure-pipelines|\.travis|\.devcontainer/|launchSettings|Vagrantfile"
     r"|compose(?![^/]*(?:prod|stag))[^/]*\.ya?ml$"
 )
 _THIS_MACHINE = regex(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host\.docker\.internal", re.IGNORECASE)
@@ -37,6 +44,7 @@ _SHOWN_AS_EXAMPLE = regex(
     re.IGNORECASE,
 )
 _IN_EXAMPLE_OBJECT = regex(rb"""\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""")
+_SITE_SEARCH = regex(rb"\bindexName\b")
 
 
 @dataclass(frozen=True)
@@ -59,7 +67,7 @@ _CIPHERTEXT = _Excuse("It is only as safe as that passphrase.", "Keep it in a se
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
-    where = Whereabouts(file, PathKinds(settings))
+    where = SearchedFile(file, PathKinds(settings))
     warned_of = set()
     line, counted_up_to = 1, 0
     for secret in find_secrets(file.data, is_code=is_code(file.path)):
@@ -69,19 +77,21 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
         if finding is None:
             continue
         if not finding.is_error:
-            if (finding.rule, secret.value) in warned_of:
+            # Firebase gives each platform a key of its own, and one look at the file covers them all.
+            subject = _PUBLIC if finding.fix == _PUBLIC.fix else secret.value
+            if (finding.rule, subject) in warned_of:
                 continue
-            warned_of.add((finding.rule, secret.value))
+            warned_of.add((finding.rule, subject))
         yield finding
 
 
-def _finding(secret: Secret, line: int, where: Whereabouts) -> Finding | None:
+def _finding(secret: Secret, line: int, where: SearchedFile) -> Finding | None:
     severity = _severity(secret, where)
-    if severity is None or _is_handed_out(secret) or where.is_made_for_tests(secret):
+    if severity is None or _is_handed_out(secret, where) or where.is_made_up(secret):
         return None
     rule, message, fix = SECRET, f"{secret.kind} is committed.", None
     if excuse := _excuse(secret, where):
-        if excuse is _LOCAL and where.is_for_tests:
+        if excuse in (_LOCAL, _LIBRARY, _CIPHERTEXT) and where.is_for_tests:
             return None
         severity, message, fix = Severity.WARNING, f"{message} {excuse.remark}", excuse.fix
     elif severity is Severity.ERROR and (doubt := where.reason_to_doubt(secret)):
@@ -89,17 +99,24 @@ def _finding(secret: Secret, line: int, where: Whereabouts) -> Finding | None:
     return rule.finding(where.file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
 
 
-def _is_handed_out(secret: Secret) -> bool:
+def _is_handed_out(secret: Secret, where: SearchedFile) -> bool:
     """Says whether every visitor of a site is given this value."""
-    return secret.kind == EXPIRING_LINK_KIND or is_anonymous(secret.value)
+    if secret.kind == EXPIRING_LINK_KIND or is_anonymous(secret.value):
+        return True
+    file = where.file
+    if secret.kind == GOOGLE_KEY_KIND:
+        return where.kinds.is_vendored(file.path) and bool(_SHIPPED_TO_CLIENTS.search(file.path))
+    is_guess_in_sample = secret.confidence is not Confidence.CERTAIN and where.is_sample
+    return is_guess_in_sample and bool(_SITE_SEARCH.search(file.data, max(0, secret.start - 100), secret.end + 100))
 
 
-def _severity(secret: Secret, where: Whereabouts) -> Severity | None:
+def _severity(secret: Secret, where: SearchedFile) -> Severity | None:
     """What is surely a credential is an error anywhere. A guess counts for less where made-up values are the rule."""
     path, kinds = where.file.path, where.kinds
     match secret.confidence:
         case Confidence.CERTAIN:
-            return Severity.WARNING if secret.kind == PRIVATE_KEY_KIND and where.holds_sample_keys else Severity.ERROR
+            is_sample_key = secret.kind == PRIVATE_KEY_KIND and where.holds_sample_keys
+            return Severity.WARNING if is_sample_key else Severity.ERROR
         case Confidence.LIKELY:
             if kinds.is_vendored(path) or _MODEL_SNAPSHOT.search(path):
                 return None
@@ -110,12 +127,14 @@ def _severity(secret: Secret, where: Whereabouts) -> Severity | None:
             if where.is_sample or is_local_service or kinds.is_vendored(path):
                 return None
             return Severity.WARNING
+        case _:
+            assert_never(secret.confidence)
 
 
-def _excuse(secret: Secret, where: Whereabouts) -> _Excuse | None:
+def _excuse(secret: Secret, where: SearchedFile) -> _Excuse | None:
     file, kinds = where.file, where.kinds
     before = file.data[max(0, secret.start - 300) : secret.start]
-    is_google_key = secret.kind == "A Google API key"
+    is_google_key = secret.kind == GOOGLE_KEY_KIND
     if fails_checksum(secret.value):
         return _NEVER_ISSUED
     if secret.kind == ENCRYPTED_KEY_KIND:
@@ -131,7 +150,7 @@ def _excuse(secret: Secret, where: Whereabouts) -> _Excuse | None:
     return None
 
 
-def _is_for_local_server(secret: Secret, where: Whereabouts, before: bytes) -> bool:
+def _is_for_local_server(secret: Secret, where: SearchedFile, before: bytes) -> bool:
     path = where.file.path
     starts_services = bool(_THROWAWAY_SERVICES.search(path))
     if secret.host is None:

@@ -5,7 +5,7 @@ from bot.validators.architecture import check
 from bot.validators.source import SourceFile
 
 
-def found(path, source):
+def outcomes(path, source):
     findings = check(SourceFile(path, source.encode()), Settings())
     return [f"{finding.severity} {finding.rule.partition('/')[2]}" for finding in findings]
 
@@ -85,11 +85,11 @@ class Store:
     ],
 )
 def test_python(statement, outcome):
-    assert found("app.py", PYTHON.format(statement)) == expected(outcome)
+    assert outcomes("app.py", PYTHON.format(statement)) == expected(outcome)
 
 
 def test_a_synchronous_python_function_may_block_but_not_drop_a_coroutine():
-    assert found("app.py", "import time\nasync def save(): ...\ndef main():\n    time.sleep(1)\n    save()\n") == [
+    assert outcomes("app.py", "import time\nasync def save(): ...\ndef main():\n    time.sleep(1)\n    save()\n") == [
         AWAIT
     ]
 
@@ -141,30 +141,30 @@ class Store {
     ],
 )
 def test_typescript(statement, outcome):
-    assert found("app.ts", TYPESCRIPT % statement) == expected(outcome)
+    assert outcomes("app.ts", TYPESCRIPT % statement) == expected(outcome)
 
 
 def test_blocking_is_an_error_in_a_server():
-    assert found("app.js", "app.get('/', async (req, res) => res.send(execSync('ls')));") == [BLOCK]
+    assert outcomes("app.js", "app.get('/', async (req, res) => res.send(execSync('ls')));") == [BLOCK]
 
 
 def test_javascript_may_drop_a_promise_but_not_test_it():
     source = "async function save() {}\nasync function run() { %s }"
-    assert found("app.js", source % "save();") == ["warning missing-await"]
-    assert found("app.js", source % "if (save()) go();") == [AWAIT]
+    assert outcomes("app.js", source % "save();") == ["warning missing-await"]
+    assert outcomes("app.js", source % "if (save()) go();") == [AWAIT]
 
 
 def test_a_function_that_throws_again_has_not_dealt_with_its_failure():
     source = "async function save() { try { await put(); } catch (e) { %s } }\nasync function run() { save(); }"
-    assert found("app.ts", source % "log(e); throw e;") == [AWAIT]
-    assert found("app.ts", source % "log(e);") == []
+    assert outcomes("app.ts", source % "log(e); throw e;") == [AWAIT]
+    assert outcomes("app.ts", source % "log(e);") == []
 
 
 def test_an_interface_may_leave_work_running():
-    assert found("popup.ts", TYPESCRIPT % "document.getElementById('a'); load();") == []
-    assert found("ui/list.ts", TYPESCRIPT % "items.forEach(async (item) => { await save(item); });") == []
-    assert found("ui/store.ts", TYPESCRIPT % "load();") == []
-    assert found("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == []
+    assert outcomes("popup.ts", TYPESCRIPT % "document.getElementById('a'); load();") == []
+    assert outcomes("ui/list.ts", TYPESCRIPT % "items.forEach(async (item) => { await save(item); });") == []
+    assert outcomes("ui/store.ts", TYPESCRIPT % "load();") == []
+    assert outcomes("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == []
 
 
 @pytest.mark.parametrize(
@@ -172,13 +172,13 @@ def test_an_interface_may_leave_work_running():
     [
         ("save();", AWAIT),
         ("refreshPrices();", "warning missing-await"),
-        ("// No need to wait for this.\nsave();", "warning missing-await"),
+        ("// No need to wait for this.\nsave();", None),
         ("Promise.all(a.map(async (b) => { try { await b(); } catch {} }));", "warning missing-await"),
     ],
 )
 def test_a_promise_that_is_dropped_on_purpose_is_no_error(statement, outcome):
     source = "async function save() {}\nasync function refreshPrices() {}\nasync function run() {\n%s\n}"
-    assert found("prices.ts", source % statement) == [outcome]
+    assert outcomes("prices.ts", source % statement) == expected(outcome)
 
 
 @pytest.mark.parametrize(
@@ -192,11 +192,11 @@ def test_a_promise_that_is_dropped_on_purpose_is_no_error(statement, outcome):
 )
 def test_blocking_matters_only_where_requests_wait(path, function, outcome):
     source = f"import 'express';\nasync function {function} {{ fs.readFileSync('a'); }}"
-    assert found(path, source) == expected(outcome)
+    assert outcomes(path, source) == expected(outcome)
 
 
 def test_nunit_s_assertions_named_async_return_no_task():
-    assert found("ATests.cs", "class A { async Task B() { Assert.DoesNotThrowAsync(() => C()); } }") == []
+    assert outcomes("ATests.cs", "class A { async Task B() { Assert.DoesNotThrowAsync(() => C()); } }") == []
 
 
 def test_a_vue_components_script_keeps_its_lines():
@@ -259,11 +259,16 @@ class Orders {
             AWAIT,
         ),
         ("object A() => Results.Ok(Count());", AWAIT),
-        ("object A() => Ok(db.ListAsync());", "warning missing-await"),
+        ("object A() => Ok(db.ListAsync());", None),
         ("async Task<object> A() => Ok(db.ListAsync());", "warning missing-await"),
         ("async Task A() { var user = db.GetAsync(); log(1); use(await user); }", None),
         ("async Task A() { var user = db.GetAsync(); pending.Add(user); }", None),
         ("void A() { db.SaveAsync(); }", "warning missing-await"),
+        ("void A() { events.HandleAsync(e); }", None),
+        ("async Task A() { use(_ready.Result); } Task<int> _ready;", None),
+        ("async Task A() { var t = Count(); use(t.Result); use(t.Result); }", SYNC),
+        ("[Fact] public async void Saves() { await db.SaveAsync(); }", None),
+        ("[Test] public async void Saves() { await db.SaveAsync(); }", VOID),
         ("async Task A() { _ = db.SaveAsync(); }", None),
         ("async Task A() { await db\n.SaveAsync(); }", None),
         ("async Task A() { StartAsync(); }", None),
@@ -274,12 +279,17 @@ class Orders {
     ],
 )
 def test_csharp(member, outcome):
-    assert found("Orders.cs", CSHARP % member) == expected(outcome)
+    assert outcomes("Orders.cs", CSHARP % member) == expected(outcome)
+
+
+def test_a_desktop_interface_may_leave_work_running_unless_it_writes():
+    assert outcomes("Main.xaml.cs", CSHARP % "async Task A() { model.LoadAsync(); }") == []
+    assert outcomes("Main.xaml.cs", CSHARP % "async Task A() { db.SaveAsync(); }") == ["warning missing-await"]
 
 
 def test_a_controller_has_no_excuse_to_block():
     source = "class Orders : ControllerBase { int Get() => db.CountAsync().GetAwaiter().GetResult(); }"
-    assert found("OrdersController.cs", source) == [SYNC]
+    assert outcomes("OrdersController.cs", source) == [SYNC]
 
 
 def test_a_razor_components_code_keeps_its_lines():
@@ -305,5 +315,5 @@ def test_a_razor_components_code_keeps_its_lines():
     ids=["python", "typescript", "csharp"],
 )
 def test_a_file_cut_off_anywhere_finds_no_more_than_the_whole(path, source):
-    whole = len(found(path, source))
-    assert max(len(found(path, source[:end])) for end in range(len(source))) <= whole
+    whole = len(outcomes(path, source))
+    assert max(len(outcomes(path, source[:end])) for end in range(len(source))) <= whole

@@ -103,3 +103,8 @@ def test_it_runs_only_when_dotnet_source_changes():
     assert needs(["app.py", "tests/OrderTests.cs"], Settings()) is None
     wanted = needs(["Web/Program.cs"], Settings())
     assert list(filter(wanted, ["Web/A.razor", "Web/A.css", "tests/Host.cs"])) == ["Web/A.razor"]
+
+
+def test_a_singleton_may_hold_the_accessor_of_the_current_request():
+    registrations = ["AddSingleton<ICache, Cache>()", "AddScoped<IHttpContextAccessor, HttpContextAccessor>()"]
+    assert findings(solution(registrations, "IHttpContextAccessor")) == []

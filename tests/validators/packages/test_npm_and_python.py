@@ -189,3 +189,14 @@ def test_only_the_ecosystems_and_lock_files_that_a_change_can_affect_are_read():
 
 def test_digits_of_other_scripts_make_no_range():
     assert npm_range(">=\N{ARABIC-INDIC DIGIT THREE}") is None
+
+
+def test_a_template_need_not_parse():
+    assert findings({"{{cookiecutter.name}}/pyproject.toml": "name = {{ name }}"}) == []
+
+
+def test_a_leftover_lock_file_gets_one_warning():
+    manifest = {"dependencies": {"a": "^1.0.0", "b": "^1.0.0"}}
+    files = {"package.json": manifest, "yarn.lock": "a@^1.0.0:\n  version 1.0.0\nb@^1.0.0:\n  version 1.0.0\n"}
+    [finding] = findings(files | {"package-lock.json": {"lockfileVersion": 3, "packages": {"": {}}}})
+    assert finding.severity == "warning"

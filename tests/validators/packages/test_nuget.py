@@ -206,3 +206,11 @@ def test_through_the_command_line_only_what_a_change_brings_is_reported(project)
     project.commit({"Lib/Lib.csproj": proj(ref("A", "2.0"), ref("B", "2.0"))})
     [found] = project.json("check")["findings"]
     assert (found["rule"], found["path"], found["line"]) == ("packages/downgrade", "App/App.csproj", 4)
+
+
+def test_versions_that_merely_differ_matter_only_where_they_meet():
+    older, newer = ref("A", "1.0"), ref("A", "1.1")
+    assert findings(Lib=proj(older), App=proj(newer)) == []
+    assert findings(Tests=proj(older, ref("xunit", "2.9")), App=proj(ref("A", "2.0"))) == []
+    [lifted] = findings(Lib=proj(older), App=proj(newer, LIB))
+    assert (lifted.path, lifted.severity) == ("src/Lib/Lib.csproj", "warning")

@@ -62,6 +62,7 @@ dependency-groups = {Dev = ["a>=1"]}
 tool.uv = {override-dependencies = ["b>=2"], workspace = {members = ["p/*"], exclude = ["p/old"]}}
 """,
     "uv.lock": """
+revision = 3
 requires-python = ">=3.11, <4"
 manifest = {overrides = [{name = "b", specifier = ">=2"}]}
 [[package]]
@@ -134,6 +135,7 @@ def findings(files):
         ("uv", "pyproject.toml", "b>=2", "b>=3", True),
         ("uv", "pyproject.toml", "Dev", "test", True),
         ("uv", "pyproject.toml", 'dependencies = ["a', 'dependencies = ["a[all]', True),
+        ("uv", "pyproject.toml", "{Dev", "{lint = [], Dev", True),
         ("uv", "p/new/pyproject.toml", "", 'project.name = "new"', True),
         ("uv", "p/old/pyproject.toml", "", 'project.name = "old"', False),
         ("poetry", "pyproject.toml", "^3.11", "^3.10", True),
@@ -154,6 +156,11 @@ def test_an_edit_makes_the_lock_file_stale_or_does_not(tool, path, old, new, is_
     edited = findings(files | {path: files.get(path, "").replace(old, new)})
     expected = {("packages/stale-lock", "error")} if is_stale else set()
     assert {(finding.rule, finding.severity) for finding in edited} == expected
+
+
+def test_an_old_uv_lock_file_does_not_record_empty_groups():
+    manifest = UV["pyproject.toml"].replace("{Dev", "{lint = [], Dev")
+    assert findings({"pyproject.toml": manifest, "uv.lock": UV["uv.lock"].replace("revision = 3", "")}) == []
 
 
 def test_a_resolution_that_yarn_1_has_not_locked_is_a_warning():

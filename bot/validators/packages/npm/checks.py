@@ -64,14 +64,18 @@ def _governing(manifest: PackageJson, by_folder: Mapping[str, list[LockedWorkspa
 
 def _stale(manifest: PackageJson, governing: list[LockedWorkspace]) -> Iterator[Finding]:
     by_lock = [list(workspace.findings(manifest)) for workspace in governing]
-    # Beside a lock file that matches, a stale one is probably a leftover from another package manager.
-    stale_in_all = [{finding.fingerprint for finding in findings} for findings in by_lock]
+    fingerprints_by_lock = [{finding.fingerprint for finding in findings} for findings in by_lock]
     for findings in by_lock:
+        only_here = []
         for finding in findings:
-            if all(finding.fingerprint in fingerprints for fingerprints in stale_in_all):
+            if all(finding.fingerprint in fingerprints for fingerprints in fingerprints_by_lock):
                 yield finding
             else:
-                yield replace(finding, severity=Severity.WARNING)
+                only_here.append(finding)
+        if only_here:
+            # Beside a lock file that matches, a stale one is probably a leftover. It is enough to say so once.
+            fix = "Delete the lock file if it is a leftover from another package manager. Otherwise update it."
+            yield replace(only_here[0], severity=Severity.WARNING, fix=fix)
 
 
 def _contradictions(manifest: PackageJson) -> Iterator[Finding]:

@@ -9,11 +9,12 @@ from bot.model.findings import Finding, Rule, Severity
 from bot.model.rules.packages import CENTRAL_VERSIONS, DOWNGRADE, TARGET_FRAMEWORK, VERSION_CONFLICT
 from bot.validators.packages.documents import Element, read_all, xml
 from bot.validators.packages.nuget.families import family_findings
-from bot.validators.packages.nuget.graph import Package, Target, targets_of
+from bot.validators.packages.nuget.graph import Package, Target, is_public, targets_of
 from bot.validators.packages.nuget.msbuild import UNKNOWN, Item
 from bot.validators.packages.nuget.stale import read_lock, stale_findings
 from bot.validators.source import SourceFile
 
+_TEST_FRAMEWORKS = ("microsoft.net.test.sdk", "xunit", "xunit.v3", "nunit", "mstest")
 _IMPLICIT = ("microsoft.aspnetcore.app", "microsoft.aspnetcore.all", "microsoft.netcore.app", "netstandard.library")
 
 
@@ -102,11 +103,13 @@ def _repeats(target: Target) -> Iterator[Finding]:
     for kind, code in (("PackageReference", "NU1504"), ("PackageVersion", "NU1506")):
         for items in target.build.items[kind].values():
             certain = [item for item in items if item.certain]
-            if len(certain) > 1 and not target.silences(code, certain[-1]):
-                versions = {item.get("Version") for item in certain}
-                severity = None if len(versions) > 1 and UNKNOWN not in "".join(versions) else Severity.WARNING
-                problem = f"`{certain[-1].name}` is listed twice{'' if severity else ', with different versions'}"
-                yield _at(certain[-1], VERSION_CONFLICT, code, problem, "Keep one of the two.", severity)
+            if len(certain) < 2 or target.silences(code, certain[-1]):
+                continue
+            versions = {item.get("Version") for item in certain}
+            problem, severity = f"`{certain[-1].name}` is listed twice", Severity.WARNING
+            if len(versions) > 1 and UNKNOWN not in "".join(versions):
+                problem, severity = f"{problem}, with different versions", Severity.ERROR
+            yield _at(certain[-1], VERSION_CONFLICT, code, problem, "Keep one of the two.", severity)
 
 
 def _downgrades(target: Target) -> Iterator[Finding]:
@@ -142,17 +145,25 @@ def _frameworks(target: Target) -> Iterator[Finding]:
 
 
 def _drift(targets: list[Target]) -> Iterator[Finding]:
-    """A condition, an override or a central file of its own is a difference that someone chose."""
+    """Warns of a project that is a major version behind, or is built against a lower version than it runs with."""
     by_name = defaultdict(list)
+    lifted = set()
     for target in targets:
+        if any(map(target.names, _TEST_FRAMEWORKS)):
+            continue
         for key, package in target.direct.items():
-            if package.lowest and package.reference.get("Version") and not package.reference.conditional:
+            # A condition, an override or a central file of its own is a difference that someone chose.
+            is_plain = package.reference.get("Version") and not package.reference.conditional
+            if package.lowest and is_plain and is_public(package.reference):
                 by_name[key].append(package)
+        for key, settled in target.everything.items():
+            lifted |= {(key, wanted.version) for wanted in target.inherited.get(key, ()) if wanted.is_below(settled)}
     for key, packages in by_name.items():
         highest = max(packages, key=lambda package: package.lowest or ())
         # One warning for each version that lags, however many projects have it.
         for package in {package.version: package for package in reversed(packages)}.values():
-            if package.is_below(highest) and package.setter.path != highest.setter.path:
+            matters = package.major < highest.major or (key, package.version) in lifted
+            if matters and package.is_below(highest) and package.setter.path != highest.setter.path:
                 message = f"`{package.name}` is {package.version} here, but {_of(highest)}."
                 yield VERSION_CONFLICT.finding(
                     package.setter.path, package.setter.line, message, fingerprint=key, severity=Severity.WARNING

@@ -1,4 +1,4 @@
-"""Projects by target framework, and the packages that reach other through the projects that it references."""
+"""Projects by target framework, and the packages that reach each through the projects that it references."""
 
 import posixpath
 import re
@@ -81,7 +81,7 @@ class Target:
     references: list[tuple[Item, "Target"]] = field(default_factory=list)
     unusable: list[tuple[Item, list["Target"]]] = field(default_factory=list)
     inherited: dict[str, list[Package]] = field(default_factory=dict)
-    """By lower-case name, one for other version that referenced projects ask for."""
+    """By lower-case name, one for each version that referenced projects ask for."""
     shares_folder: bool = False
     """Whether another project file lies beside this one."""
 

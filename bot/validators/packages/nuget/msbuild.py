@@ -191,4 +191,6 @@ def _updated(item: Item, metadata: Mapping[str, str], path: str, line: int, cert
 
 
 def _both(first: bool | None, second: bool | None) -> bool | None:
-    return False if first is False or second is False else first and second
+    if first is False or second is False:
+        return False
+    return first and second

@@ -1,4 +1,4 @@
-"""Reads download Python tool's lock file into one form."""
+"""Reads each Python tool's lock file into one form."""
 
 import json
 import posixpath
@@ -36,6 +36,8 @@ class UvProject:
     name: str
     version: str
     requirements: list[UvRequirement]
+    groups: frozenset[str] | None
+    """The names of its dependency groups. None if the lock file is too old to record empty ones."""
 
 
 @dataclass(frozen=True)
@@ -90,7 +92,8 @@ def _uv(file: SourceFile) -> PythonLock:
             groups = {ALWAYS: metadata.get("requires-dist", ())}
             groups |= {f"group {name}": wants for name, wants in metadata.get("requires-dev", {}).items()}
             requirements = [_uv_requirement(want, group) for group, wants in groups.items() for want in wants]
-            project = UvProject(package["name"], package.get("version", ""), requirements)
+            group_names = frozenset(metadata.get("requires-dev", ())) if data.get("revision") else None
+            project = UvProject(package["name"], package.get("version", ""), requirements, group_names)
             workspace.projects["" if folder == "." else folder] = project
             blanked_projects.append((source, project.version, [_blanked(wants) for wants in groups.values()]))
         else:

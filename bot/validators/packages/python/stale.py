@@ -41,6 +41,7 @@ def stale_findings(
         differences = []
         if project := lock.uv.projects.get(folder_within(manifest.path, lock_path)):
             differences += _uv_requirements(manifest, project, lock)
+            differences += _uv_empty_groups(manifest, project)
             differences += _uv_name_and_version(manifest, project)
         if posixpath.dirname(manifest.path) == posixpath.dirname(lock_path):
             differences += _uv_workspace(manifest, lock.uv, manifests)
@@ -120,6 +121,15 @@ def _uv_requirements(manifest: PythonManifest, project: UvProject, lock: PythonL
     if not {"dependencies", "optional-dependencies"} & set(manifest.project.get("dynamic", ())) and manifest.project:
         for name in sorted(recorded.keys() - {manifest.name, *(want.name for want in wants)}):
             yield _Difference(1, f"still has `{name}`, which this manifest no longer lists.", f"{name} removed")
+
+
+def _uv_empty_groups(manifest: PythonManifest, project: UvProject) -> Iterator[_Difference]:
+    """A group with requirements is checked through them, but uv records an empty one too."""
+    if project.groups is None:
+        return
+    for name, requirements in tomllib.loads(manifest.file.text).get("dependency-groups", {}).items():
+        if not requirements and canonicalize_name(name) not in project.groups:
+            yield _Difference(manifest.line_of(name), f"lacks the group `{name}`.", f"group {name}")
 
 
 def _unrecorded(want: Want, recorded: Sequence[UvRequirement], lock: PythonLock) -> str | None:
