@@ -243,3 +243,15 @@ def test_a_dispatch_obeys_the_workflows_own_path_filter(github):
     assert not github.dispatches
     assert github.author.opens(files=CODE).merged
     assert len(github.dispatches) == 1
+
+
+def test_after_a_change_of_base_the_author_is_told_how_to_start_the_workflow(github):
+    github.maintainer.commits(workflow(on={"pull_request": {"branches": ["main"]}}))
+    github.maintainer.commits({"notes.md": "Notes\n"}, branch="release")
+    pull = github.author.opens(files=CODE, base="release")
+    github.author.retargets(pull, "main")
+    assert gate(pull) == "pending"
+    assert "closes and reopens" in pull.comment
+    github.reviewer.comments(pull, "/morph approve")
+    github.ci.reports(pull, "test", "success")
+    assert gate(pull) == "success"

@@ -32,7 +32,7 @@ def ci_status(snapshot: Snapshot) -> CiStatus:
     missing = []
     if settings.merge.checks != ():
         workflows = [workflow for workflow in absent_workflows(snapshot) if not _is_optional(workflow, snapshot)]
-        missing += [MissingCheck(workflow.name, _absence(snapshot), workflow.path) for workflow in workflows]
+        missing += [MissingCheck(workflow.name, _absence(workflow, snapshot), workflow.path) for workflow in workflows]
         missing += _absent_outside_checks(snapshot, results)
     return CiStatus(
         results=tuple(result for result in results if not is_optional(result.names, settings)),
@@ -160,12 +160,23 @@ def _is_optional(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
     return is_listed(workflow.name) or all(is_listed(job.name) for job in workflow.jobs)
 
 
-def _absence(snapshot: Snapshot) -> Absence:
+def _absence(workflow: WorkflowFile, snapshot: Snapshot) -> Absence:
     if _says_skip_ci(snapshot):
         return Absence.SKIP_CI
     if snapshot.pull.mergeability is Mergeability.CONFLICTED:
         return Absence.CONFLICT
+    if _was_left_out_by_old_base(workflow, snapshot):
+        return Absence.NEW_BASE
     return Absence.OVERDUE if _time_waited(snapshot) > OVERDUE_AFTER else Absence.SOON
+
+
+def _was_left_out_by_old_base(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
+    """Returns whether the head was pushed for a base branch that the workflow ignores, as in a stack."""
+    trigger = workflow.triggers.get("pull_request")
+    if not trigger or "edited" in trigger.types:
+        return False
+    base_at_push = next(seen.base_branch for seen in snapshot.sightings if seen.head == snapshot.seen.head)
+    return base_at_push != snapshot.pull.base_branch and not trigger.takes_branch(base_at_push)
 
 
 def _says_skip_ci(snapshot: Snapshot) -> bool:

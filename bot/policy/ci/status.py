@@ -19,6 +19,8 @@ class Absence(Enum):
     """GitHub runs no `pull_request` workflow while there is a conflict."""
     FAILED_EARLIER = auto()
     """It failed on an earlier head, and its `paths` have left out each push since."""
+    NEW_BASE = auto()
+    """The pull request got another base branch after its last push, which starts no workflow by default."""
     SKIP_CI = auto()
     """The commit's message says `[skip ci]`."""
 

@@ -17,6 +17,10 @@ _WHY_IT_CANNOT_START = {
         "it failed on an earlier commit, and nothing in its `paths` has been pushed since",
         "The author pushes a fix.",
     ),
+    Absence.NEW_BASE: (
+        "the base branch changed after the last push",
+        "The author updates the branch, or closes and reopens the pull request.",
+    ),
     Absence.SKIP_CI: ("the commit's message says to skip CI", "The author pushes a commit that does not."),
 }
 
