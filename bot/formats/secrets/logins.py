@@ -60,7 +60,7 @@ def _connection(match: Re2Match, password: str, host: str) -> Secret | None:
         return None
     else:
         is_words = password.replace(" ", "").isalpha()
-        confidence = Confidence.POSSIBLE if is_local or is_words else Confidence.LIKELY
+        confidence = Confidence.POSSIBLE if is_words or not is_real_host else Confidence.LIKELY
     return secret_at(match, 1, "A connection string with a password", confidence, host)
 
 

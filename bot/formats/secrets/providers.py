@@ -58,7 +58,8 @@ PUBLIC_BY_DESIGN = {
 
 PUBLISHED = (
     *("Eby8vdM02x", "C2y6yDjf5/R"),  # Azure's storage and Cosmos DB emulators
-    "eyJzdWIiOiIxMjM0NTY3ODkw",  # jwt.io
+    *("eyJzdWIiOiIxMjM0NTY3ODkw", "SflKxwRJSMeK"),  # jwt.io
+    "6LeIxAcTAAAA",  # reCAPTCHA's keys for tests
     *("2YotnFZFEjr1", "tGzv3JOkF0XG", "czZCaGRSa3F0", "QWxhZGRpbjpv"),  # The RFCs on OAuth and HTTP logins
     "JBSWY3DPEHPK",  # Google Authenticator's documentation
     *("BQokikJOvBiI", "4eC39HqLyjWD"),  # Stripe's documentation

@@ -16,7 +16,8 @@ _MADE_UP = regex(
     re.VERBOSE | re.IGNORECASE,
 )
 _REFERENCE = regex(
-    r"""\$\{|\$\(|\{\{|\#\{|<%|\{[\w.:\[\]'"()]*\}|^%\(?\w+\)?[%s]?$|^[<\[{(].*[>\]})]$|^__\w+__$|^[*#@]\w+[*#@]$
+    r"""\$\{|\$\(|\{\{|\#\{|<%|\{[\w.:\[\]'"()]*\}|^\{[a-z_.]+[\[(]$
+    |^%\(?\w+\)?[%s]?$|^[<\[{(].*[>\]})]$|^__\w+__$|^[*#@]\w+[*#@]$
     |^\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:.]+\d?|\d)$|^[A-Z]+(?:_[A-Z\d]+)+$""",
     re.VERBOSE,
 )
@@ -35,7 +36,7 @@ _NOT_A_CREDENTIAL = regex(
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, lists of settings and patterns."""
-_TYPED_BY_HAND = regex(r"1234567|abcdefg|a1b2c3d4|asdf|sdfs|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
+_TYPED_BY_HAND = regex(r"1234567|abcdefg|a1b2c3d4|asdf|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
 _SELF_DESCRIBING = regex(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
 
 _FOLLOWERS = (

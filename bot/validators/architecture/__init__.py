@@ -1,15 +1,19 @@
 """How code fits together: async code, import boundaries, and services' lifetimes."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from bot.config.paths import PathKinds
+from bot.config.rules import settings_of
 from bot.config.settings import Settings
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.validators.architecture import awaits, blocking, boundaries, tasks
 from bot.validators.source import Language, SourceFile, code_of
 
+_MOST_WARNINGS = 3
+"""A file with more warnings of one rule is written that way by design, and it is enough to say so once."""
 _SCRIPT = regex(
     r"""(?:^|/)(?:bin|cli|seeds?|seeders|migrations|bench|benchmarks?|examples?|samples?|management/commands)/
     | (?<!wwwroot/)(?<!static/)(?<!assets/)(?<![^/])scripts?/ | ^(?:tools|build|hack|\.github)/
@@ -19,6 +23,21 @@ _SCRIPT = regex(
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
+    warnings_by_rule = defaultdict(list)
+    for finding in _findings(file, settings):
+        if finding.is_error:
+            yield finding
+        else:
+            warnings_by_rule[finding.rule].append(finding)
+    for rule, warnings in warnings_by_rule.items():
+        is_enforced = settings_of(rule, settings).severity == "error"
+        if len(warnings) > _MOST_WARNINGS and not is_enforced:
+            yield warnings[0]
+        else:
+            yield from warnings
+
+
+def _findings(file: SourceFile, settings: Settings) -> Iterator[Finding]:
     code = code_of(file)
     if code is None:
         return
@@ -38,6 +57,6 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
 
 
 def _may_block(file: SourceFile, settings: Settings) -> bool:
-    """Nobody else waits for the thread of a test or a script."""
+    """Says whether the file is a test or a script, for whose thread nobody else waits."""
     is_node_script = file.data.startswith(b"#!") and file.language is not Language.PYTHON
     return is_node_script or bool(_SCRIPT.search(file.path)) or PathKinds(settings).is_test(file.path)

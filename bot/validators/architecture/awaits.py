@@ -97,10 +97,12 @@ _BACKGROUND_WORK = regex(
     re.IGNORECASE,
 )
 _MUST_FINISH = regex(
-    r"Save|Write|Add|Insert|Update|Delete|Remove|Create|Commit|Rollback|Execute|Copy|Flush|Migrate|Sign(?:In|Out)"
-    r"|Delay|When|(?:Not)?Throw"
+    r"_?(?:save|set|put|post|patch|send|write|append|add|insert|update|upsert|delete|remove|create|store|persist|commit"
+    r"|rollback|execute|copy|flush|migrate|charge|pay|refund|transfer|sign_?(?:in|out)|fetch|mkdir"
+    r"|validate|verify|assert|ensure|authori[sz]e|(?:not)?throw|delay|sleep|wait|when|all$)",
+    re.IGNORECASE,
 )
-"""How the names start of C# methods whose work is lost, or whose check is void, if nobody waits for them."""
+"""The names of work that changes something, checks something or passes time. It is a bug not to wait for that."""
 _ANNOUNCES = regex(r"^_?notify|(?:[sS]end|trigger|[pP]ush)\w{0,20}Notification")
 _CATCHES = regex(r"\bcatch\b(?![^}]{0,500}\bthrow\b)")
 _SAYS_IT_IS_MEANT = regex(
@@ -138,6 +140,10 @@ def check(file: SourceFile) -> Iterator[Finding]:
 def _is_interface(file: SourceFile) -> bool:
     """Says whether this is user-interface code, which leaves work to run all the time."""
     return bool(_INTERFACE_PATH.search(file.path) or _INTERFACE_CODE.search(file.data))
+
+
+def _must_finish(name: str) -> bool:
+    return bool(_MUST_FINISH.match(name)) and not _BACKGROUND_WORK.search(name)
 
 
 def _is_said_to_be_meant(call: Place, file: SourceFile) -> bool:
@@ -208,8 +214,9 @@ class _Awaits:
         if _is_said_to_be_meant(call, self.file):
             return None
         if not can_wait or DESKTOP_INTERFACE.search(self.file.path):
-            return Severity.WARNING if _MUST_FINISH.match(name) else None
-        return Severity.WARNING if _BACKGROUND_WORK.search(name) else Severity.ERROR
+            # Code that cannot wait commonly sends a message and moves on.
+            return Severity.WARNING if _must_finish(name) and not name.startswith("Send") else None
+        return Severity.ERROR if _must_finish(name) else Severity.WARNING
 
     def _severity_for_dropped_promise(self, call: Place, name: str, own: Place | None) -> Severity | None:
         if not is_async(call.within(FUNCTIONS)) or self._is_in_interface or _is_said_to_be_meant(call, self.file):
@@ -219,7 +226,7 @@ class _Awaits:
         seems_meant = bool(_BACKGROUND_WORK.search(name) or _CATCHES.search(call.text))
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
             return None if seems_meant else Severity.WARNING
-        return Severity.WARNING if seems_meant else Severity.ERROR
+        return Severity.ERROR if _must_finish(name) and not seems_meant else Severity.WARNING
 
     @cached_property
     def _is_in_interface(self) -> bool:

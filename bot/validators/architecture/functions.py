@@ -24,6 +24,8 @@ class Functions:
     def reached(self, callee: str, call: Place) -> Place | None:
         """Returns the function of this file that a call runs, if it runs one."""
         receiver, _, name = callee.rpartition(".")
+        if callee.startswith("."):  # C# parses `other?.Run()` as a call of `.Run`.
+            return None
         if receiver in ("self", "cls", "this"):
             owner = call.within(CLASSES)
             return owner and self._declared(owner, name)

@@ -122,7 +122,7 @@ def _severity(wait: Place, task: Place) -> Severity | None:
         return None
     if is_async(function):
         return Severity.WARNING if wait.within({"lock_statement"}) else Severity.ERROR  # C# cannot await in a lock.
-    if task.text.startswith(("Task.Run(", "Task.Delay(")):  # Neither can deadlock.
+    if task.text.startswith(("Task.Run(", "Task.Delay(")) or _is_on_the_thread_pool(function):  # No deadlock here.
         return None
     is_method = function.kind == "method_declaration"
     if is_method and _serves_requests(wait.within(CLASSES)):
@@ -131,6 +131,11 @@ def _severity(wait: Place, task: Place) -> Severity | None:
     has_timeout = wait.text == "Wait" and not _has_no_arguments(wait)
     shows_thought = has_timeout or wait.text == "GetAwaiter"
     return None if shows_thought else Severity.WARNING
+
+
+def _is_on_the_thread_pool(function: Place) -> bool:
+    given_to = function.within(CALLS)
+    return given_to is not None and given_to.field("function") == "Task.Run"
 
 
 def _serves_requests(owner: Place | None) -> bool:

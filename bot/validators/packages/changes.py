@@ -1,5 +1,6 @@
 """Which dependencies a change touches, and in which files it touches nothing else."""
 
+import posixpath
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -45,7 +46,7 @@ _READERS: dict[str, Callable[[SourceFile], Listing]] = {
 def compare(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -> Dependencies:
     changes: list[DependencyChange] = []
     version_only = set()
-    for path in sorted({*before, *after}):
+    for path in sorted({*before, *after} - _moved(before, after)):
         reader = _reader_for(path)
         if reader is None or before.get(path) == after.get(path):
             continue
@@ -62,6 +63,16 @@ def compare(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -
     return Dependencies(tuple(changes), frozenset(version_only))
 
 
+def _moved(before: Mapping[str, SourceFile], after: Mapping[str, SourceFile]) -> set[str]:
+    """Returns the old and new paths of the files that only went to another folder."""
+    gone = {(posixpath.basename(path), file.data): path for path, file in before.items() if path not in after}
+    moved = set()
+    for path in sorted(after.keys() - before.keys()):
+        if old_path := gone.pop((posixpath.basename(path), after[path].data), None):
+            moved |= {old_path, path}
+    return moved
+
+
 def _reader_for(path: str) -> Callable[[SourceFile], Listing] | None:
     for pattern, reader in _READERS.items():
         if re.search(rf"(?:^|/)(?:{pattern})$", path):
@@ -74,15 +85,17 @@ def _only_versions_differ(old: Listing, new: Listing) -> bool:
 
 
 def _same_contents(old: Listing, new: Listing) -> bool:
-    """A version that stays must keep its hashes."""
-    before, after = (
-        _grouped(((pin.name, pin.version), pin.integrity) for pin in side.declared + side.locked) for side in (old, new)
-    )
+    """Says whether every version that stays keeps its hashes."""
+    before, after = _hashes_by_version(old), _hashes_by_version(new)
     return all(set(hashes) <= set(before.get(key, hashes)) for key, hashes in after.items())
 
 
+def _hashes_by_version(listing: Listing) -> dict[tuple[str, str], list[str]]:
+    return _grouped(((pin.name, pin.version), pin.integrity) for pin in listing.declared + listing.locked)
+
+
 def _same_origins(old: list[Pin], new: list[Pin]) -> bool:
-    """A package comes from where it did before, and a new one from where some other did."""
+    """Says whether each package comes from where it did before, and a new one from where some other did."""
     by_name, known = _grouped((pin.name, pin.origin) for pin in old), {pin.origin for pin in old}
     return all(pin.origin in by_name.get(pin.name, known) for pin in set(new) - set(old))
 

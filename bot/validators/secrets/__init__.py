@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import assert_never
 
 from bot.config.paths import PathKinds
+from bot.config.rules import settings_of
 from bot.config.settings import Settings
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
@@ -78,7 +79,8 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
             continue
         if not finding.is_error:
             # Firebase gives each platform a key of its own, and one look at the file covers them all.
-            subject = _PUBLIC if finding.fix == _PUBLIC.fix else secret.value
+            is_public = finding.fix == _PUBLIC.fix and settings_of(finding.rule, settings).severity != "error"
+            subject = _PUBLIC if is_public else secret.value
             if (finding.rule, subject) in warned_of:
                 continue
             warned_of.add((finding.rule, subject))

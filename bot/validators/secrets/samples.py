@@ -12,9 +12,10 @@ from bot.model.regex import regex
 from bot.validators.source import SourceFile, is_code
 
 _DEVELOPMENT_SETTINGS = regex(
-    r"""(?:^|/)demo(?!cra|gra|li|n)[\w-]*/ | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-] | (?-i:Seed(?:er|Data)?\.)
+    r"""(?:^|/)demo(?!cra|gra|li|n)[\w-]*/ | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-]
+    | (?-i:Seed(?:er)?\.|(?:Seed|Sample|Demo)Data)
     | \.(?:example|sample|template|dist)(?:$|\.\w+$) | (?:^|[/_.-])(?:dev|development)\.\w+$
-    | settings[/_.-]local\.\w+$""",
+    | settings[/_.-]local\.\w+$ | (?:^|/)dev[_.-][^/]*\.(?:key|pem)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _EXAMPLES = regex(
@@ -23,13 +24,15 @@ _EXAMPLES = regex(
     re.IGNORECASE | re.VERBOSE,
 )
 _TEST_SETUP = regex(
-    r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|testsuite|k6|e2e[\w-]*|[\w-]+[_.-](?:tests?|e2e))/
+    r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|testsuite|k6|\.dredd|e2e[\w-]*|[\w-]+[_.-](?:tests?|e2e))/
     | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
     | settings[/_.-]ci\.\w+$ | compose[.-](?:ci|cypress|playwright)\.ya?ml$ | (?:^|/)\.env\.(?:test|ci)$
     | (?:^|/)(?:jest|vitest|playwright|cypress)\.(?:config|setup)\.""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SETTINGS_FILE = regex(r"\.(?:properties|ini|toml|tfvars)$|(?:^|/)(?:\.env|application|appsettings)[^/]*$")
+_TEST_WORKFLOW = regex(r"^\.github/workflows/[^/]*(?:\bci\b|test|e2e)")
+_SAVED_PAGE = regex(r"\.(?:html?|har)$")
 _KEY_FILE = regex(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
 _NAMED_FOR_TESTS = regex(r"(?:test|mock|fake|dummy|localhost|self_?-?signed)[^/]*$", re.IGNORECASE)
 
@@ -44,9 +47,11 @@ _ISSUED_KEY_NAME = regex(
     rb"\W{1,8}$",
     re.IGNORECASE,
 )
-_STAND_IN_NAME = regex(rb"\b_?(?:test|expected|invalid|wrong|expired)\w*\W{1,12}$", re.IGNORECASE)
+_STAND_IN_NAME = regex(rb"\b_?(?:test|expected|invalid|wrong|expired|fake)\w*\W{1,12}$", re.IGNORECASE)
 _SETTING = regex(rb"""(?:^(?:export )?(?:const |var |let )?[\w.-]+|\b[A-Z]+_[A-Z_]+)(?:: \w+)? *[:=] *["'`]?$""")
 _JSON_MEMBER = regex(rb'"[\w-]+" *: *"$')
+_LOGIN = regex(rb"""(?:bearer|basic|token) $|token ?[:=] ?["']$|\w@[\w.-]+\W.*pass\w*\W+$""", re.IGNORECASE)
+_REQUEST = regex(rb"""(?:[?&][\w-]+=|-H ["'][\w-]+: (?:\w+ )?)$""")
 _THIS_MACHINE = regex(rb"//(?:localhost|127\.0\.0\.1)")
 
 _PARTNER_OF_PROVIDERS_KEY = regex(rb"(?:access|api)_?key|(?:app|client)_?id|app_?secret", re.IGNORECASE)
@@ -96,10 +101,22 @@ class SearchedFile:
             return self.is_for_tests and bool(_KEY_FILE.search(path) and _NAMED_FOR_TESTS.search(path))
         if secret.confidence is Confidence.CERTAIN or secret.host is not None:
             return False
-        if self.is_for_tests and self.is_own_key(secret):
+        if self._is_sent_to_this_machine(secret):
+            return True
+        if self.is_own_key(secret) and (self.is_for_tests or _TEST_WORKFLOW.search(self.file.path)):
+            return True
+        if self.is_sample and (secret.value.startswith("django-insecure-") or self._is_named_as_stand_in(secret)):
             return True
         is_illustration = self.is_for_tests or self._is_document or self._is_in_documentation(secret)
         return is_illustration and not self._may_be_in_use(secret)
+
+    def _is_sent_to_this_machine(self, secret: Secret) -> bool:
+        """Says whether a value stands in a request to `localhost`, as in a `curl` command."""
+        line_before = self._line_before(secret)
+        rest_of_line = self.file.data[secret.end : secret.end + 200].partition(b"\n")[0]
+        line = line_before + rest_of_line
+        is_in_request = bool(_REQUEST.search(line_before))
+        return is_in_request and bool(_THIS_MACHINE.search(line)) and not _REAL_SERVER.search(line)
 
     def is_own_key(self, secret: Secret) -> bool:
         """Says whether this is the key with which an application signs its own sessions, which no provider issued."""
@@ -125,20 +142,23 @@ class SearchedFile:
         return None
 
     def _may_be_in_use(self, secret: Secret) -> bool:
-        """Says whether a value is a setting, is named like a key that a provider issues, or stands by a real server.
+        """Says whether a value is a setting, is named like a key that a provider issues, or logs in to a real server.
 
         The other values in tests and documents are nearly always the tokens and passwords of made-up users.
         """
-        line = self._line_before(secret)
-        if has_expired(secret.value) or _STAND_IN_NAME.search(line) or _THIS_MACHINE.search(line):
+        path, line = self.file.path, self._line_before(secret)
+        if has_expired(secret.value):
             return False
-        if self.is_for_tests and _ABOUT_SECRETS.search(self.file.path.encode(errors="replace")):
+        if self.is_for_tests and (_SAVED_PAGE.search(path) or _ABOUT_SECRETS.search(path.encode(errors="replace"))):
             return False
-        if secret.kind in SHORT_LIVED:
+        if secret.kind in SHORT_LIVED or _SETTINGS_FILE.search(path):
             return True
-        if _SETTINGS_FILE.search(self.file.path) or _SETTING.search(line) or _ISSUED_KEY_NAME.search(line):
+        if _SETTING.search(line) or _ISSUED_KEY_NAME.search(line):
             return True
-        return bool(_REAL_SERVER.search(self._around(secret, 120)))
+        return bool(_LOGIN.search(line) and _REAL_SERVER.search(self._around(secret, 120)))
+
+    def _is_named_as_stand_in(self, secret: Secret) -> bool:
+        return bool(_STAND_IN_NAME.search(self._line_before(secret)))
 
     @cached_property
     def _is_document(self) -> bool:
@@ -168,7 +188,8 @@ class SearchedFile:
         if line.startswith((b"* ", b"/// ")):
             return True
         is_comment = line.startswith(b"//") or bool(_OPEN_COMMENT.search(before.rpartition(b"*/")[2]))
-        return is_comment and bool(_JSON_MEMBER.search(line))
+        is_in_query = self.file.data.startswith(b"&", secret.end) and b"://" not in line
+        return is_comment and (is_in_query or bool(_JSON_MEMBER.search(line)))
 
     def _line_before(self, secret: Secret) -> bytes:
         return self._before(secret, 200).rpartition(b"\n")[2]

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.config.settings import Settings
+from bot.config.settings import RuleSettings, Settings
 from bot.validators.architecture import check
 from bot.validators.source import SourceFile
 
@@ -114,7 +114,7 @@ class Store {
     [
         ("save(item);", AWAIT),
         ("this.flush();", AWAIT),
-        ("load();", AWAIT),
+        ("load();", "warning missing-await"),
         ("fetch(url);", AWAIT),
         ("if (!allowed(user)) return;", AWAIT),
         ("const item = load(); return item.id;", AWAIT),
@@ -122,7 +122,7 @@ class Store {
         ("const ok = allowed(user); if (ok) go();", AWAIT),
         ("const { id } = load();", AWAIT),
         ("res.json(load());", AWAIT),
-        ("const store = new Store(); store.run(other);", AWAIT),
+        ("const store = new Store(); store.flush();", AWAIT),
         ("report();", None),
         ("items.forEach(async (item) => { await save(item); });", "warning missing-await"),
         ("await save(item);", None),
@@ -253,7 +253,7 @@ class Orders {
         ("async Task A() { db?.SaveAsync<int>(); }", AWAIT),
         ("async Task A() { db.SaveAsync().ConfigureAwait(false); }", AWAIT),
         ("async Task A() { Task.Delay(5); }", AWAIT),
-        ("async Task A() { Count(); }", AWAIT),
+        ("async Task A() { Count(); }", "warning missing-await"),
         (
             "async Task<object> A() { var user = db.GetAsync(); if (user == null) return 0; return Ok(user); }",
             AWAIT,
@@ -264,6 +264,10 @@ class Orders {
         ("async Task A() { var user = db.GetAsync(); log(1); use(await user); }", None),
         ("async Task A() { var user = db.GetAsync(); pending.Add(user); }", None),
         ("void A() { db.SaveAsync(); }", "warning missing-await"),
+        ("async Task A() { connection.ProcessAsync(); }", "warning missing-await"),
+        ("void A() { Task.Run(() => db.SaveAsync().Wait()); }", None),
+        ("void A() { %s }" % ("db.SaveAsync().Wait(); " * 4), "warning sync-over-async"),
+        ("async Task A() { other?.Count(); }", None),
         ("void A() { events.HandleAsync(e); }", None),
         ("async Task A() { use(_ready.Result); } Task<int> _ready;", None),
         ("async Task A() { var t = Count(); use(t.Result); use(t.Result); }", SYNC),
@@ -317,3 +321,9 @@ def test_a_razor_components_code_keeps_its_lines():
 def test_a_file_cut_off_anywhere_finds_no_more_than_the_whole(path, source):
     whole = len(outcomes(path, source))
     assert max(len(outcomes(path, source[:end])) for end in range(len(source))) <= whole
+
+
+def test_a_team_that_enforces_a_rule_is_shown_every_breach():
+    file = SourceFile("Orders.cs", (CSHARP % ("void A() { %s }" % ("db.SaveAsync().Wait(); " * 4))).encode())
+    settings = Settings(rules={"architecture/sync-over-async": RuleSettings(severity="error")})
+    assert len(list(check(file, settings))) == 4

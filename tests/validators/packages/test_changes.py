@@ -181,3 +181,11 @@ def test_a_password_in_a_source_is_not_listed():
 )
 def test_bumps(before, after, bump):
     assert bump_between(before, after) == bump
+
+
+def test_a_manifest_that_only_moves_changes_no_dependency():
+    def at(path):
+        return {path: SourceFile(path, b'{"dependencies": {"a": "1.0.0"}}')}
+
+    dependencies = dependency_changes(at("web/package.json"), at("site/package.json"))
+    assert (dependencies.changes, dependencies.version_only) == ((), frozenset())
