@@ -216,6 +216,13 @@ def test_what_may_well_be_public_is_a_warning():
     assert severities(f'MAPBOX_KEY = "{VALUE}"') == ["warning"]
 
 
+def test_a_guess_in_a_large_data_file_is_a_warning_unless_the_file_holds_settings():
+    text = f'{{"notes": "{"word " * 12_000}",\n"api_key": "{VALUE}"}}'
+    assert severities(text, "export.json") == ["warning"]
+    assert severities(text, "appsettings.json") == ["error"]
+    assert severities(text + github_token(), "export.json") == ["warning", "error"]
+
+
 def test_one_warning_covers_the_public_keys_of_a_file():
     options = "".join(f"apiKey: 'AIza{drawn(35, seed=seed)}',\n" for seed in range(3))
     assert severities(options, "lib/firebase_options.dart") == ["warning"]
@@ -334,6 +341,8 @@ def test_a_guess_in_seeds_and_demos_is_a_warning(path):
         (".env", f'API_KEY="encrypted:{drawn(120, BASE64)}"'),
         ("static/vendor/timeline.min.js", f'k="{SAMPLES["A Google API key"]}"'),
         ("data/users.json", f'{{"Id": 7, "Name": "ann", "LoginPwd": "{drawn(32, HEX)}"}}'),
+        ("locales/en.json", f'"placeholderAppToken": "{VALUE}"'),
+        ("dev/postman.json", f'"body": "{{\\"api_key\\": \\"{VALUE}\\"}}"'),
         ("users.conf", f"password = MD5:{drawn(32, HEX)}"),
         ("docusaurus.config.ts", f'algolia: {{ apiKey: "{VALUE}", indexName: "shop" }}'),
         (".yarn/releases/yarn-4.0.0.cjs", f'apiKey:"{drawn(32, HEX)}"'),

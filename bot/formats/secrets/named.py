@@ -42,7 +42,8 @@ _EXPIRING_LINK = regex(rb"[?&;](?:e|exp|[eE]xpires)=\d{10}&(?:amp;)?$")
 _INVITATION = regex(rb"qm\.qq\.com/[^\s\"')]*$")
 _HARMLESS = regex(
     rb"public|publishable|hash|digest|checksum|encrypted|[cx]srf|verification|(?:page|next|continuation|sync)_?token"
-    rb"|example|sample|dummy|fake|mock|bypass|compass|(?:pub|site|cache|row|partition|primary|idempotency|gpg)_?key"
+    rb"|example|sample|placeholder|dummy|fake|mock|bypass|compass|website_?token"
+    rb"|(?:pub|site|cache|row|partition|primary|idempotency|gpg)_?key"
     rb"|authenticity|search_?(?:only_?)?(?:api_?)?key|captcha_?key|anon_?key|instrumentation_?key|client_?token|(?:key|secret|token)_?id\b",
     re.IGNORECASE,
 )

@@ -88,7 +88,7 @@ _INTERFACE_PATH = regex(
     re.IGNORECASE,
 )
 _INTERFACE_CODE = regex(
-    rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|@angular/core)["'/]"""
+    rb"""from ["'](?:react|vue|svelte|mobx|pinia|lit|vscode|obsidian|@angular/core)["'/]"""
     rb"|\bdocument\.(?:getElementById|querySelector|createElement|addEventListener)"
 )
 _BACKGROUND_WORK = regex(

@@ -29,7 +29,7 @@ FUNCTIONS = frozenset(
     }
 )
 _TEXT = regex("comment|string|regex|jsx_text")
-DESKTOP_INTERFACE = regex(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form|Window)\.cs$")
+DESKTOP_INTERFACE = regex(r"\.(?:a?xaml|Designer)\.cs$|(?:ViewModel|Form\d*|Window)(?:\.\w+)?\.cs$")
 """The paths of C# files that run on a user interface's own thread, where leaving work to run is the custom."""
 
 

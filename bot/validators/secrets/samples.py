@@ -18,9 +18,11 @@ _DEVELOPMENT_SETTINGS = regex(
     | settings[/_.-]local\.\w+$ | (?:^|/)dev[_.-][^/]*\.(?:key|pem)$""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SEED = regex(r"(?:^|[/_.-])seed", re.IGNORECASE)
 _EXAMPLES = regex(
-    r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|mocks?)/ | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
-    | \.test(?:$|\.\w+$) | postman_(?:collection|environment) | \.http$ | docusaurus\.config\. | \.v(?:ite|ue)press/""",
+    r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|documentation|mocks?)/
+    | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
+    | \.test(?:$|\.\w+$) | postman | \.http$ | docusaurus\.config\. | \.v(?:ite|ue)press/""",
     re.IGNORECASE | re.VERBOSE,
 )
 _TEST_SETUP = regex(
@@ -32,6 +34,9 @@ _TEST_SETUP = regex(
 )
 _SETTINGS_FILE = regex(r"\.(?:properties|ini|toml|tfvars)$|(?:^|/)(?:\.env|application|appsettings)[^/]*$")
 _TEST_WORKFLOW = regex(r"^\.github/workflows/[^/]*(?:\bci\b|test|e2e)")
+_DATA_FILE = regex(r"\.(?:json|jsonl|xml|csv|tsv)$")
+_LARGEST_SETTINGS_BYTES = 50_000
+"""A larger data file is a collection, a translation or a dump, unless it is named like settings."""
 _SAVED_PAGE = regex(r"\.(?:html?|har)$")
 _KEY_FILE = regex(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
 _NAMED_FOR_TESTS = regex(r"(?:test|mock|fake|dummy|localhost|self_?-?signed)[^/]*$", re.IGNORECASE)
@@ -127,8 +132,8 @@ class SearchedFile:
         """Says why what would be an error is more likely made up. Only a person can tell."""
         if has_checksum(secret.value):
             return None
-        if self.is_for_tests and secret.kind in PRIVATE_KEY_KINDS:
-            return "It may have been made for the tests."
+        if secret.kind in PRIVATE_KEY_KINDS and (self.is_for_tests or _SEED.search(self.file.path)):
+            return "It may have been made for tests or sample data."
         if self.is_for_tests and self._has_mocks:
             return "It stands in a test that uses mocks, so it may be made up."
         if self.is_sample and self._is_about_secrets(secret):
@@ -147,7 +152,8 @@ class SearchedFile:
         The other values in tests and documents are nearly always the tokens and passwords of made-up users.
         """
         path, line = self.file.path, self._line_before(secret)
-        if has_expired(secret.value):
+        is_in_saved_reply = path.endswith(".json") and line.endswith(b'\\"')
+        if has_expired(secret.value) or is_in_saved_reply:
             return False
         if self.is_for_tests and (_SAVED_PAGE.search(path) or _ABOUT_SECRETS.search(path.encode(errors="replace"))):
             return False
@@ -163,6 +169,8 @@ class SearchedFile:
     @cached_property
     def _is_document(self) -> bool:
         path = self.file.path.replace("/com/example/", "/")
+        if _DATA_FILE.search(path) and len(self.file.data) > _LARGEST_SETTINGS_BYTES:
+            return not _SETTINGS_FILE.search(path)
         return self.kinds.is_doc(path) or bool(_EXAMPLES.search(path) and not _DEVELOPMENT_SETTINGS.search(path))
 
     @cached_property
