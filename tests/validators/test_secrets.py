@@ -149,6 +149,7 @@ def test_a_credential_is_one_error_and_is_masked(text):
         "self.token = base64UrlEncodedJwtToken\n",
         'secret = "/run/secrets/db_pw_2x9"',
         'private_key = "certs/k8s-x509-v2.pem"',
+        "'ui/password': 'text/shared/01/06130500.html#bm_id3148561'",
         'token = "2024-01-15T10:30:00.000Z"',
         'log("Bad token:",r)}n.value=!1}),(r,s)=>(f3(),Ee("div")',
         'log("token:"+x9Kq.z7Wv2bQf.k4J+"!")',
@@ -207,6 +208,7 @@ def test_a_java_package_named_example_is_no_example():
 
 def test_a_key_file_among_tests_is_a_warning():
     assert severities(private_key(), "tests/certs/server.key") == ["warning"]
+    assert severities(private_key(), "local_data/dkim.key") == ["warning"]
     assert severities(private_key(), "deploy/server.key") == ["error"]
 
 

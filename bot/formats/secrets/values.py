@@ -32,7 +32,8 @@ _NOT_A_CREDENTIAL = regex(
     |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
     |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|[xyzt]pub[1-9]|pub[0-9a-f]{32}$
     |ENC[\[(]|<enc|\{\w+\}|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
-    |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
+    |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|.*\.html?\#
+    |(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, lists of settings and patterns."""

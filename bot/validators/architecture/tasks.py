@@ -27,7 +27,7 @@ _ASYNC_VOID = regex(rb"async\s+(?:(?:static|override|partial|virtual|unsafe|publ
 _DECLARED_TASK = regex(r"Task(?:<[^()\n=;]{1,200}>)?\??[ \t]+(\w+)")
 _ASSIGNED = regex(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
 _MAKES_TASK = regex(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
-_EVENT = regex(r"\w*(?:EventArgs|Event)\b|\bobject\??\s+sender\b|\bsender\s*,")
+_EVENT = regex(r"\w*(?:EventArgs|Event|Callback|SignalContext)\b|\bobject\??\s+sender\b|\bsender\s*,")
 _HANDLER_NAME = regex("(?:Click|Clicked|Tapped|Changed)$|^OnNavigat")
 _CATCHES_ALL = regex(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
 _XUNIT_TEST = regex(r"\s*\[(?:Fact|Theory)\b")

@@ -15,7 +15,7 @@ _DEVELOPMENT_SETTINGS = regex(
     r"""(?:^|/)demo(?!cra|gra|li|n)[\w-]*/ | (?:^|[/_.-])seed(?:s|ers?|data)?[/_.-]
     | (?-i:Seed(?:er)?\.|(?:Seed|Sample|Demo)Data)
     | \.(?:example|sample|template|dist)(?:$|\.\w+$) | (?:^|[/_.-])(?:dev|development)\.\w+$
-    | settings[/_.-]local\.\w+$ | (?:^|/)dev[_.-][^/]*\.(?:key|pem)$""",
+    | settings[/_.-]local\.\w+$ | (?:^|/)(?:dev|local)[/_.-].*\.(?:key|pem|asc)$""",
     re.IGNORECASE | re.VERBOSE,
 )
 _SEED = regex(r"(?:^|[/_.-])seed", re.IGNORECASE)

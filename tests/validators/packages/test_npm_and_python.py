@@ -200,3 +200,7 @@ def test_a_leftover_lock_file_gets_one_warning():
     files = {"package.json": manifest, "yarn.lock": "a@^1.0.0:\n  version 1.0.0\nb@^1.0.0:\n  version 1.0.0\n"}
     [finding] = findings(files | {"package-lock.json": {"lockfileVersion": 3, "packages": {"": {}}}})
     assert finding.severity == "warning"
+
+
+def test_a_requirements_file_that_includes_its_source_is_no_lock_file():
+    assert findings({"requirements.in": "flask>=3\n", "requirements.txt": "-r requirements.in\n"}) == []

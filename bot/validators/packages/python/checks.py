@@ -26,10 +26,20 @@ def check(files: Mapping[str, SourceFile]) -> Iterator[Finding]:
     yield from broken_manifests + broken_locks
     for path, manifest in manifests.items():
         yield from _contradictions(manifest, _included(manifest, manifests))
-        if path.endswith(".in") and (compiled := manifests.get(f"{path.removesuffix('.in')}.txt")):
+        if compiled := _compiled_from(path, manifests):
             yield from stale_findings(manifest, compiled.path, _as_lock(compiled), manifests)
         if lock_path := _governing(manifest, locks):
             yield from stale_findings(manifest, lock_path, locks[lock_path], manifests)
+
+
+def _compiled_from(path: str, manifests: Mapping[str, PythonManifest]) -> PythonManifest | None:
+    """Returns what pip-compile made of a `.in` file. A `.txt` file that includes another was written by hand."""
+    if not path.endswith(".in"):
+        return None
+    compiled = manifests.get(f"{path.removesuffix('.in')}.txt")
+    if compiled is None or compiled.includes:
+        return None
+    return compiled
 
 
 def _included(manifest: PythonManifest, manifests: Mapping[str, PythonManifest]) -> list[PythonManifest]:
