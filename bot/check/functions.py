@@ -1,5 +1,7 @@
 """Finds the functions whose code a change adds or alters."""
 
+from bisect import bisect_left, bisect_right
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -10,6 +12,7 @@ from bot.git.repo import Repo
 from bot.model.files import FileChange, FileKind
 from bot.model.limits import SOURCE_BYTES
 from bot.validators.languages import Language, language_of, parse
+from bot.validators.source import SourceFile
 
 _SCRIPT_FUNCTIONS = frozenset(
     {"function_declaration", "generator_function_declaration", "method_definition"}
@@ -45,6 +48,7 @@ _TRIVIAL_BODIES = frozenset(
     | {"null", "undefined"}
 )
 _LONGEST_NAME = 200
+_MOST_NAMED = 2
 
 
 @dataclass(frozen=True)
@@ -97,6 +101,27 @@ def functions_changed_in(path: str, before: bytes, after: bytes) -> list[Changed
             start = (node.child_by_field_name("name") or node).start_byte
             changed.append(ChangedFunction(path, name, after.count(b"\n", 0, start) + 1, language, node, after))
     return changed
+
+
+def functions_with_new_lines(old: SourceFile, new: SourceFile) -> tuple[str, ...]:
+    """Returns the few outermost functions that gain the most new lines. Only changed parts of the tree are visited."""
+    language = new.language
+    if language is None or language not in FUNCTION_TYPES:
+        return ()
+    old_lines = {line.strip() for line in old.data.split(b"\n")}
+    new_rows = [row for row, line in enumerate(new.data.split(b"\n")) if line.strip() not in old_lines]
+    gains: Counter[str] = Counter()
+    pending = [new.root]
+    while pending:
+        node = pending.pop()
+        gained = bisect_right(new_rows, node.end_point[0]) - bisect_left(new_rows, node.start_point[0])
+        if not gained:
+            continue
+        if name := _function_name(language, node):
+            gains[name[:_LONGEST_NAME]] += gained
+        else:
+            pending += reversed(node.named_children)
+    return tuple(name for name, _ in gains.most_common(_MOST_NAMED))
 
 
 def text_at(node: Node | None) -> str:

@@ -43,7 +43,9 @@ _BY_SUFFIX = {suffix: language for language in Language for suffix in language.v
 
 
 def suffix_of(path: str) -> str:
-    return "." + path.rpartition(".")[2].lower()
+    """A name without a dot, such as `Makefile`, is its own suffix."""
+    name = path.rpartition("/")[2]
+    return "." + name.rpartition(".")[2].lower()
 
 
 def language_of(path: str) -> Language | None:

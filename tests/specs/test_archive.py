@@ -58,8 +58,8 @@ def test_a_delta_is_shown_against_the_living_spec():
         (AFTER, False, None),
         (AFTER.replace("\n\n", "\n"), False, None),
         (AFTER.replace("are shown", "SHALL NOT be shown"), True, None),
-        (AFTER.replace("SHALL page", "SHALL NOT page"), True, "It differs in `Paging`"),
-        (AFTER + requirement("Tracking"), True, "It differs in `Tracking`"),
+        (AFTER.replace("SHALL page", "SHALL NOT page"), True, "says about `Paging`"),
+        (AFTER + requirement("Tracking"), True, "says about `Tracking`"),
         (BEFORE, False, "was not applied"),
     ],
 )

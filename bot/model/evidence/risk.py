@@ -56,6 +56,8 @@ class FileEdit:
     """Whether the file was binary or past a limit, so that the counts are git's own."""
     recent_fixes: int = 0
     """How many of the `RECENT_CHANGES` changes before this one were fixes to the file."""
+    functions: tuple[str, ...] = ()
+    """The functions that gain the most new lines, the first most. It is empty for a new file."""
 
     @property
     def is_source(self) -> bool:

@@ -8,6 +8,9 @@ from bot.model.findings import digest_of
 from bot.model.regex import regex
 
 _COMMAND = regex(r"^([ \t\u00a0]*)/morph(?![\w/.-])", re.IGNORECASE)
+_GO_AHEAD = regex(r"\s*/morph:?\s+(?:approve|merge)\b", re.IGNORECASE)
+# In lower case, these go on with the sentence above them. With a capital they start one of their own.
+_CONDITION = regex(r"[\s(.…]*(?:once|if|after|when|but|only|provided|assuming|unless|pending|as long as|subject to)\b")
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|$)")
 _NOT_PROSE = frozenset(
     {"a", "blockquote", "code", "del", "details", "kbd", "pre", "q", "s", "samp", "script", "strike", "style", "tt"}
@@ -44,7 +47,16 @@ def command_lines(body: str) -> tuple[str, ...]:
     only_at_the_start = numbers == [0] and lines[0].startswith("/")
     if numbers and not only_at_the_start:
         numbers = _visible_line_numbers(lines, mark=f"m{digest_of(body)[:16]}")
-    return tuple(" ".join(_HTML_COMMENT.sub(" ", lines[number]).split()) for number in numbers)
+    lines_below = [*lines[1:], ""]
+    commands = [_with_condition(lines[number], lines_below[number]) for number in numbers]
+    return tuple(" ".join(_HTML_COMMENT.sub(" ", command).split()) for command in commands)
+
+
+def _with_condition(line: str, next_line: str) -> str:
+    """Joins a go-ahead with a condition that runs on below it, so that it is refused as it would be on one line."""
+    if _GO_AHEAD.match(line) and _CONDITION.match(next_line):
+        return f"{line} {next_line}"
+    return line
 
 
 def _visible_line_numbers(lines: list[str], mark: str) -> list[int]:

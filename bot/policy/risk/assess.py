@@ -95,7 +95,8 @@ def _aggravations(edits: Sequence[FileEdit], assurance: Assurance) -> Iterator[s
 
 
 def _is_often_fixed(edit: FileEdit) -> bool:
-    return edit.is_source and edit.kind is not EditKind.GENERATED and edit.recent_fixes > 0
+    is_program = edit.path.rpartition(".")[2] in PROGRAM_SUFFIXES
+    return is_program and edit.is_source and edit.kind is not EditKind.GENERATED and edit.recent_fixes > 0
 
 
 def _extent(edits: Sequence[FileEdit], noun: str) -> str:
@@ -141,7 +142,7 @@ def _what_tests_show(assurance: Assurance, edits: Sequence[FileEdit]) -> str:
     if assurance.has_tests:
         return "it comes with tests, but nothing shows that they run the new lines"
     if any(edit.kind is EditKind.TEST and edit.added for edit in edits):
-        return "its tests are few, or pass without it"
+        return "its tests pass without it" if assurance.is_disproved else "it comes with few tests"
     return "no tests come with it"
 
 

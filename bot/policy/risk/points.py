@@ -31,22 +31,25 @@ class Assurance:
     unmeasured: tuple[str, ...] = ()
     """The files that the coverage reports say nothing about."""
     is_proved: bool = False
+    is_disproved: bool = False
+    """`morph prove` found that the tests pass without the change."""
 
 
 def assurance_of(footprint: Footprint, coverage: ChangeCoverage | None, proof: Proof | None) -> Assurance:
     code = [edit for edit in footprint.edits if edit.kind is EditKind.CODE]
     test_lines = sum(edit.added for edit in footprint.edits if edit.kind is EditKind.TEST)
     has_tests = test_lines > 0 and 2 * test_lines >= sum(edit.added for edit in code)
-    is_proved = False
+    is_proved = is_disproved = False
     if proof and not proof.problems:
-        has_tests = has_tests and proof.fails_without_change is not False
+        is_disproved = proof.fails_without_change is False
+        has_tests = has_tests and not is_disproved
         is_proved = bool(proof.fails_without_change) and not proof.untested and not proof.left_out
 
     if not coverage or not coverage.share or len(coverage.unmeasured) >= STORED_FILES:
-        return Assurance(has_tests, is_proved=is_proved)
+        return Assurance(has_tests, is_proved=is_proved, is_disproved=is_disproved)
     measured_lines = sum(edit.added for edit in code if edit.path not in coverage.unmeasured)
     share = min(float(coverage.share), _LINES_PER_STATEMENT * coverage.covered / max(1, measured_lines))
-    return Assurance(has_tests, share, coverage.unmeasured, is_proved)
+    return Assurance(has_tests, share, coverage.unmeasured, is_proved, is_disproved)
 
 
 def points_of(edit: FileEdit, assurance: Assurance) -> float:

@@ -33,6 +33,9 @@ def check(folder: Folder, living_specs: Mapping[str, Blob]) -> Iterator[Finding]
             yield UNREADABLE.finding(
                 error.path, error.line or 1, error.problem, fingerprint=living.id if living else ""
             )
+        if folder.place.archived:
+            # OpenSpec no longer validates an archived change, so what is wrong with its deltas only warns.
+            faults, misfits = [], faults
         # A misfit with the living spec only warns: it may be meant, as a renamed scenario is, or be mended later.
         for rule, group in ((INVALID_DELTA, faults), (UNAPPLIED_DELTA, [*misfits, *_strays(deltas)])):
             for fault in group:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from bot.model.errors import FileError
 from bot.model.files import Blob, text_of
-from bot.model.findings import Finding, digest_of
+from bot.model.findings import NO_LINE, Finding, digest_of
 from bot.model.rules.spec import ARCHIVE_MISMATCH, INVALID_LIVING_SPEC, UNREADABLE
 from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import blocks_of, quoted
@@ -70,7 +70,7 @@ def check_archives(archived: Sequence[Folder], before: Mapping[str, Blob], after
         if problem:
             blobs = [delta.blob for _, delta in deltas]
             fingerprint = digest_of(problem, after[path].id if path in after else "")
-            result.findings.append(ARCHIVE_MISMATCH.finding(blobs[-1].path, 1, problem, fingerprint=fingerprint))
+            result.findings.append(ARCHIVE_MISMATCH.finding(blobs[-1].path, NO_LINE, problem, fingerprint=fingerprint))
             for folder in archived:
                 if any(blob.path.startswith(f"{folder.place.path}/") for blob in blobs):
                     result.outcomes[folder.place.name] = False
@@ -102,7 +102,7 @@ def _difference(path: str, old: str | None, expected: str | None, actual: str | 
         return ""
     if actually == stated_in(old):
         return f"This delta is archived, but it was not applied to {quoted(path)}."
-    return f"{quoted(path)} is not what this archived delta makes of it. It differs in {quoted(', '.join(differing))}."
+    return f"{quoted(path)} does not say what this archived delta says about {quoted(', '.join(differing))}."
 
 
 def _text(blob: Blob | None) -> str | None:

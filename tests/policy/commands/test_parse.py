@@ -127,3 +127,12 @@ def test_plain_praise_after_an_approval_is_passed_over(praise):
 )
 def test_anything_that_could_be_a_condition_is_refused(words):
     assert isinstance(parse(f"/morph approve {words}"), Mistake)
+
+
+@pytest.mark.parametrize(
+    ("below", "is_obeyed"),
+    [("once you fix the typo", False), ("(but only if CI passes)", False), ("If you like, rename it later.", True)],
+)
+def test_a_condition_that_runs_on_below_an_approval_is_refused(below, is_obeyed):
+    (line,) = command_lines(f"/morph approve\n{below}")
+    assert isinstance(parse(line), Command) is is_obeyed

@@ -67,3 +67,11 @@ def test_a_delta_that_would_not_be_applied_warns():
     assert (finding.rule, finding.is_error, finding.fix) == ("spec/unapplied-delta", False, "Did you mean `Paging`?")
     stray = findings_in({PATH: f"{DELTA}\n## Notes\n\n### Requirement: Sorting\nIt SHALL sort.\n"}, "openspec")
     assert summary(stray) == [("unapplied-delta", "warning", 12)]
+
+
+def test_a_faulty_delta_that_is_archived_already_only_warns():
+    archived = "openspec/changes/archive/2026-01-30-tidy"
+    files = {f"{archived}/tasks.md": "- [x] 1.1 a", f"{archived}/{PATH}": DELTA.replace("ADDED ", "")}
+    _, findings = compare({}, files)
+    assert any("no delta section" in finding.message for finding in findings)
+    assert not any(finding.is_error for finding in findings)
