@@ -9,6 +9,7 @@ from bot.insights.lessons import CASES_FOR_A_STANDARD
 from bot.insights.project import ProjectStats
 from bot.insights.threads import LOW_EFFICIENCY, ThreadStats
 from bot.model.gates import Gate
+from bot.model.rules import RULES
 from bot.model.runs import TurnOutcome
 from bot.model.turns import Party
 from bot.model.wording import counted, listed, percent
@@ -92,9 +93,14 @@ def _for_rules(project: ProjectStats) -> Iterator[Recommendation]:
         if rule not in noisy and rule.pulls_unwaived >= CASES_FOR_A_STANDARD:
             yield Recommendation(
                 f"`{rule.rule}` fired in {counted(rule.pulls, 'pull request')}.",
-                "Run `morph learn`, which turns a recurring finding into a standard.",
+                _for_a_recurring(rule.rule),
             )
             break
+
+
+def _for_a_recurring(rule: str) -> str:
+    action = "Run `morph learn` once, and commit the standard that it writes for agents."
+    return f"{action} Tell people the fix: {RULES[rule].fix}" if rule in RULES else action
 
 
 def _for_mistakes_merged(project: ProjectStats) -> Iterator[Recommendation]:

@@ -74,19 +74,21 @@ def _records(history: History, until: datetime) -> dict[Person, _Record]:
 
 def _author(person: Person, record: _Record, period: Period, settings: Settings, most_points: int) -> AuthorTrust:
     times = [event.at for event in record]
+
+    def trust_at(at: datetime) -> Trust:
+        in_window = record[bisect_left(times, at - WINDOW) : bisect_right(times, at)]
+        return trust_of(person, in_window, settings, at)
+
     in_period = record[bisect_left(times, period.since) :]
     reverts = [event.at for event in in_period if isinstance(event, Reverted)]
-    sampled = _spread([event.at for event in in_period], most_points)
-    over_time = []
-    for at in sorted({*sampled, *_spread(reverts, _MOST_REVERTS), period.until}):
-        in_window = record[bisect_left(times, at - WINDOW) : bisect_right(times, at)]
-        trust = trust_of(person, in_window, settings, at)
-        rate = None if trust.rate is None else float(trust.rate)
-        over_time.append(TrustPoint(at, trust.level, rate, trust.evidence))
+    sampled = {*_spread([event.at for event in in_period], most_points), *_spread(reverts, _MOST_REVERTS)}
+    over_time = [_point(at, trust_at(at)) for at in sorted(sampled - {period.until})]
+    trust = trust_at(period.until)
+    over_time.append(_point(period.until, trust))
     return AuthorTrust(
         login=person.login,
         level=trust.level,
-        rate=rate,
+        rate=over_time[-1].rate,
         evidence=trust.evidence,
         by_hand=trust.by_hand,
         reason=_reason(trust),
@@ -94,6 +96,11 @@ def _author(person: Person, record: _Record, period: Period, settings: Settings,
         pulls=len({event.pull for event in in_period if isinstance(event, Scored)}),
         over_time=tuple(over_time),
     )
+
+
+def _point(at: datetime, trust: Trust) -> TrustPoint:
+    rate = None if trust.rate is None else float(trust.rate)
+    return TrustPoint(at, trust.level, rate, trust.evidence)
 
 
 def _reason(trust: Trust) -> str:

@@ -163,16 +163,13 @@ def _first_try(pulls: Sequence[PullRecord]) -> Share:
 
 
 def _unattended(merged: Sequence[PullRecord], history: History, period: Period) -> Unattended:
-    fixed: dict[bool, list[bool]] = {True: [], False: []}
-    for pull in merged:
-        if pull.number in history.fixed_later:
-            fixed[pull.unattended].append(history.fixed_later[pull.number])
+    followed = [pull for pull in merged if pull.number in history.fixed_later]
     return Unattended(
         share=Share.among(pull.unattended for pull in merged),
         first_half=Share.among(pull.unattended for pull in merged if pull.at < period.middle),
         second_half=Share.among(pull.unattended for pull in merged if pull.at >= period.middle),
-        fixed_later=Share.among(fixed[True]),
-        others_fixed_later=Share.among(fixed[False]),
+        fixed_later=Share.among(history.fixed_later[pull.number] for pull in followed if pull.unattended),
+        others_fixed_later=Share.among(history.fixed_later[pull.number] for pull in followed if not pull.unattended),
     )
 
 

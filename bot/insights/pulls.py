@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from bot.config.settings import Settings
-from bot.insights.audit import AuditEntry, is_approved, trail_of
+from bot.insights.audit import AuditAction, AuditEntry, is_approved, trail_of
 from bot.insights.turns import CurrentTurn, TimeSpent, current_turn, time_spent
 from bot.model.commands import Verb
 from bot.model.events import Checked, Closed, Decided, Event, FeatureNote, Obeyed, Seen
@@ -60,6 +60,12 @@ class PullRecord:
     @property
     def unwaived_rules(self) -> list[str]:
         return [rule for rule, count in self.fired.items() if count > self.waived.get(rule, 0)]
+
+    @property
+    def lapsed_approvers(self) -> list[str]:
+        """The people whose approval has lapsed, and who have not approved since."""
+        last_action = {entry.by: entry.action for entry in self.trail if entry.by and not entry.automatic}
+        return [login for login, action in last_action.items() if action is AuditAction.LAPSED]
 
     def ticks_in(self, feature: str) -> set[str]:
         return {task for task in self.ticked if task.startswith(f"{feature}/")}

@@ -1,7 +1,7 @@
 """The open pull requests: what each waits for, and which of them wait for one person."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from typing import assert_never
 
@@ -93,7 +93,8 @@ def _expected(pull: PullRecord) -> tuple[str, ...]:
         case Party.AUTHOR:
             return turn.logins or (pull.author.login,)
         case Party.REVIEWER:
-            return expected_reviewers(turn)
+            asked_again = replace(turn, asked=tuple(dict.fromkeys((*turn.asked, *pull.lapsed_approvers))))
+            return expected_reviewers(asked_again)
         case Party.MERGER:
             return turn.logins or pull.approvers
         case Party.ADMIN:

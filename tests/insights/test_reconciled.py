@@ -5,6 +5,9 @@ import re
 
 import pytest
 
+from bot.config.settings import Settings
+from bot.insights.pulls import record_of
+from bot.insights.waiting import inbox_of, waiting_pulls
 from tests.action.act import program
 from tests.project import Project
 from tests.render.dashboard.browser import chromium
@@ -101,3 +104,13 @@ def test_the_page_in_a_browser(busy_clone, tmp_path):
     assert "for reviewer to review it" in unreviewed
     assert links == ["/acme/shop/pull/2", "/acme/shop/pull/3"]
     assert re.match(r"Waiting for the author\n99.*median 2 d\nWaiting for a reviewer\n.*median 2 min", turns)
+
+
+def test_a_lapsed_approval_is_back_in_its_approvers_inbox():
+    with World() as github:
+        pull = github.author.opens(files={"app.py": "x = 1\n"})
+        github.reviewer.comments(pull, "/morph approve")
+        github.author.pushes(pull, {"app.py": "x = 2\n"})
+        events = [event for event in github.ledger() if event.pull == pull.number]
+    waiting = waiting_pulls([record_of(events, Settings())], events[-1].at)
+    assert [item.pull for item in inbox_of("reviewer", waiting).to_review] == [pull.number]

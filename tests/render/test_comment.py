@@ -123,3 +123,10 @@ def test_a_trusted_author_is_held_for_a_weakened_test_and_merges_a_safe_change(g
     held = opened(github, {"shop/fees.py": "def fee(total):\n    return total // 5\n", "tests/test_fees.py": weakened})
     assert_matches(held, "held-despite-trust")
     assert_matches(opened(github, {"README.md": "# The shop\n"}), "merged-on-trust")
+
+
+def test_a_risky_file_is_shown_with_the_functions_that_change(github):
+    steps = "".join(f"    total += {number}\n" for number in range(25))
+    longer = FEE["shop/fees.py"].replace("    return", f"{steps}    return")
+    pull = opened(github, {"shop/fees.py": longer, "README.md": "# Fees\n"})
+    assert "(+25 \N{MINUS SIGN}0) is the riskiest code; changes most in `fee`." in pull.comment

@@ -2,53 +2,51 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import PurePosixPath
 
 from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
-from bot.model.change import Change
 from bot.model.evidence.dependencies import Bump, DependencyChange
-from bot.model.evidence.risk import EditKind, FileEdit, RiskLevel
-from bot.model.files import FileChange
+from bot.model.evidence.risk import RECENT_CHANGES, FileEdit
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
+from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files
+from bot.policy.review.risky_files import UNEXPLAINED, largest_unexplained, risky_files, unexplained_paths
 
 _MOST_SPOTS = 5
 _MOST_FINDINGS = 3
 _MOST_DELICATE_FILES = 2
-_MOST_RISKY_FILES = 3
-_LINES_WORTH_A_LOOK = 10
-_SHARE_OF_THE_RISKIEST = 0.25
-"""A file is not named beside one that is more than four times its size."""
-_DATA_AND_PICTURES = (".json", ".csv", ".svg", ".txt")
 _CHECKSUM = regex(r"[0-9a-f]{16,}")
-_TOOL_SETTINGS = regex(r"[jt]sconfig\b|(?:vitest|jest)\.config\.")
-_TELLING_WARNINGS = {"spec/open-question", "spec/archived-unfinished"}
+_WARNINGS_FOR_A_REVIEWER = {"spec/open-question", "spec/archived-unfinished"}
 
 
 def spots_in(verdict: Verdict, settings: Settings) -> tuple[Spot, ...]:
-    """Returns the most telling first. Errors are left out, because the comment lists them all for the author."""
+    """Returns the most important first. Errors are left out, because the comment lists them all for the author."""
     kinds = PathKinds(settings)
-    risky = _risky_files(verdict)
-    files = [
+    findings = _findings(verdict)[:_MOST_FINDINGS]
+    risky = risky_files(verdict)
+    delicate = delicate_files(verdict, kinds)[:_MOST_DELICATE_FILES]
+    with_findings = {spot.path for spot in findings}
+    candidates = [
         *_untested_functions(verdict),
         *risky[:1],
-        *_delicate_files(verdict, kinds)[:_MOST_DELICATE_FILES],
+        *(spot for spot in delicate if FOR_AGENTS not in spot.reasons),
         *_new_dependencies(verdict, kinds),
-        *_largest_unexplained(verdict),
-        *risky[1:],
+        *largest_unexplained(verdict),
+        *(spot for spot in risky[1:] if spot.path not in with_findings),
+        *(spot for spot in delicate if FOR_AGENTS in spot.reasons),
     ]
-    notes = _notes_on_files(verdict)
-    spots = [replace(spot, reasons=(*spot.reasons, *notes[spot.path])) for spot in _one_for_each_file(files)]
-    return (*_findings(verdict)[:_MOST_FINDINGS], *spots)[:_MOST_SPOTS]
+    files = [_with_details(spot, verdict) for spot in _merged_by_file(candidates)]
+    return (*findings, *files)[:_MOST_SPOTS]
 
 
-def _one_for_each_file(spots: Sequence[Spot]) -> list[Spot]:
+def _merged_by_file(spots: Sequence[Spot]) -> list[Spot]:
     """Joins the spots of one file, and drops a file that another already names as being of its kind."""
     by_path: dict[str, Spot] = {}
     for spot in spots:
@@ -60,15 +58,49 @@ def _one_for_each_file(spots: Sequence[Spot]) -> list[Spot]:
     return list(by_path.values())
 
 
+def _with_details(spot: Spot, verdict: Verdict) -> Spot:
+    """Adds what else there is to say about a file, once it has been chosen."""
+    reasons = list(spot.reasons)
+    footprint = verdict.change.footprint
+    for edit in footprint.edits if footprint else ():
+        if edit.path == spot.path:
+            reasons += _facts_about(edit)
+    for file in verdict.coverage.files if verdict.coverage else ():
+        if file.path == spot.path and file.missed:
+            reasons.append(f"has {counted(file.missed, 'changed line')} that no test runs")
+    if spot.path in unexplained_paths(verdict) and UNEXPLAINED not in reasons:
+        reasons.append(UNEXPLAINED)
+    return replace(spot, reasons=tuple(reasons))
+
+
+def _facts_about(edit: FileEdit) -> list[str]:
+    facts = []
+    # That `order-form.tsx` changes most in `OrderForm` is no news.
+    file_name = _letters(PurePosixPath(edit.path).stem)
+    if edit.functions and _letters(edit.functions[0]) != file_name:
+        facts.append(f"changes most in {listed(f'`{name}`' for name in edit.functions)}")
+    if edit.recent_fixes > 1:
+        facts.append(f"needed {edit.recent_fixes} fixes in the last {RECENT_CHANGES} changes")
+    return facts
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.lower()))
+
+
 def _findings(verdict: Verdict) -> list[Spot]:
-    """Returns one finding of each rule that calls for a person's judgement."""
+    """Returns one finding of each rule that calls for a person's judgement, the safeguards first."""
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in verdict.findings:
-        is_telling = finding.rule in SAFEGUARDS or finding.rule in _TELLING_WARNINGS
-        if is_telling and not finding.is_error and not _only_checksums_differ(finding):
+        is_for_a_reviewer = finding.rule in SAFEGUARDS or finding.rule in _WARNINGS_FOR_A_REVIEWER
+        if is_for_a_reviewer and not finding.is_error and not _only_checksums_differ(finding):
             by_rule[finding.rule].append(finding)
-    groups = sorted(by_rule.values(), key=lambda findings: findings[0].rule not in SAFEGUARDS)
-    return [Spot(first.path, line=first.line, finding=first, similar=_paths(others)) for first, *others in groups]
+    spots = []
+    for rule in sorted(by_rule, key=lambda rule: rule not in SAFEGUARDS):
+        first, *others = by_rule[rule]
+        similar = tuple(finding.path for finding in others)
+        spots.append(Spot(first.path, line=first.line, finding=first, similar=similar))
+    return spots
 
 
 def _only_checksums_differ(finding: Finding) -> bool:
@@ -76,10 +108,6 @@ def _only_checksums_differ(finding: Finding) -> bool:
     if not (finding.before and finding.after):
         return False
     return finding.before != finding.after and _CHECKSUM.sub("", finding.before) == _CHECKSUM.sub("", finding.after)
-
-
-def _paths(items: Iterable[Finding | FileChange]) -> tuple[str, ...]:
-    return tuple(item.path for item in items)
 
 
 def _untested_functions(verdict: Verdict) -> list[Spot]:
@@ -92,80 +120,14 @@ def _untested_functions(verdict: Verdict) -> list[Spot]:
     return spots
 
 
-def _risky_files(verdict: Verdict) -> list[Spot]:
-    """Returns the files that make most of the risk. Their reasons are among the notes."""
-    if not verdict.risk or verdict.risk.level is RiskLevel.LOW:
-        return []
-    sizes = _source_sizes(verdict)
-    paths = [note.path for note in verdict.risk.riskiest if note.path in sizes]
-    least = _SHARE_OF_THE_RISKIEST * sizes[paths[0]] if paths else 0
-    spots = [Spot(path) for path in paths if sizes[path] >= least][:_MOST_RISKY_FILES]
-    if spots and len(verdict.risk.riskiest) > 1 and spots[0].path == verdict.risk.riskiest[0].path:
-        spots[0] = Spot(spots[0].path, ("carries the most risk",))
-    return spots
-
-
-def _source_sizes(verdict: Verdict) -> dict[str, int]:
-    """Returns the changed lines of each file that is still there, and has enough of them to be worth pointing at."""
-    footprint = verdict.change.footprint
-    deleted = _deleted(verdict)
-    edits = [edit for edit in footprint.edits if edit.path not in deleted] if footprint else []
-    return {edit.path: edit.added + edit.deleted for edit in edits if _is_worth_a_look(edit)}
-
-
-def _deleted(verdict: Verdict) -> set[str]:
-    return {file.path for file in verdict.change.files if not file.after}
-
-
-def _is_worth_a_look(edit: FileEdit) -> bool:
-    if edit.disguise:
-        return True
-    is_source = edit.kind in (EditKind.CODE, EditKind.UNANALYSED) and not edit.path.endswith(_DATA_AND_PICTURES)
-    return is_source and edit.added + edit.deleted >= _LINES_WORTH_A_LOOK
-
-
-def _delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
-    """Returns the largest change of each delicate kind, such as a workflow or the code for signing in."""
-    skimmable = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
-    if any(map(kinds.is_lock, verdict.change.paths)):
-        # Some builds pin a checksum of the lock file, so one line of theirs changes along with it.
-        one_liners = [file.path for file in verdict.change.files if (file.added, file.deleted) == (1, 1)]
-        skimmable.update(path for path in one_liners if path.endswith(".nix"))
-    by_reason: dict[str, list[FileChange]] = defaultdict(list)
-    # Documents come last, whatever their size.
-    for file in sorted(verdict.change.files, key=lambda file: (kinds.is_doc(file.path), -file.lines)):
-        if file.path not in skimmable and (reason := _why_delicate(file, verdict.change, kinds)):
-            by_reason[reason].append(file)
-    spots = []
-    for reason, (largest, *others) in by_reason.items():
-        reasons = (reason,) if largest.after else (reason, "is deleted")
-        spots.append(Spot(largest.path, reasons, similar=_paths(others)))
-    return spots
-
-
-def _why_delicate(file: FileChange, change: Change, kinds: PathKinds) -> str | None:
-    if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
-        return None
-    if kinds.is_doc(file.path) and (file.lines < _LINES_WORTH_A_LOOK or not file.after):
-        return None
-    if reason := kinds.steers(file.path) or change.steering.get(file.path):
-        return None if _is_scaffolding(file, kinds) else reason
-    if kinds.is_sensitive(file.path):
-        return "is sensitive"
-    return "is protected" if kinds.is_protected(file.path) else None
-
-
-def _is_scaffolding(file: FileChange, kinds: PathKinds) -> bool:
-    """A new package comes with settings for its compiler and its tests. They loosen nothing that was there."""
-    name = file.path.rpartition("/")[2]
-    return not file.before and not kinds.is_protected(file.path) and bool(_TOOL_SETTINGS.match(name))
-
-
 def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     """Returns the manifest that adds the most dependencies, or takes them to a new major version."""
+    # A package that moves from one manifest to another, as when a folder is renamed, is not new to the project.
+    used_before = {(dependency.name, dependency.before) for dependency in verdict.dependencies}
     by_path: dict[str, list[DependencyChange]] = defaultdict(list)
     for dependency in verdict.dependencies:
-        if not kinds.is_lock(dependency.path) and _is_new_code(dependency):
+        has_moved = (dependency.name, dependency.after) in used_before
+        if not kinds.is_lock(dependency.path) and not has_moved and _brings_new_code(dependency):
             by_path[dependency.path].append(dependency)
     if not by_path:
         return []
@@ -180,38 +142,11 @@ def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     return [Spot(path, tuple(reasons), similar=tuple(other for other in by_path if other != path))]
 
 
-def _is_new_code(dependency: DependencyChange) -> bool:
-    if dependency.name.startswith("@types/"):
+def _brings_new_code(dependency: DependencyChange) -> bool:
+    is_in_this_repository = (dependency.after or "").startswith(("workspace:", "link:", "file:"))
+    if is_in_this_repository or dependency.name.startswith("@types/"):
         return False
     if dependency.before is None:
         return True
     # Before version 1 every minor release counts as major, and some projects never get there.
     return dependency.bump is Bump.MAJOR and not re.match(r"\D*0\.", dependency.after or "")
-
-
-def _largest_unexplained(verdict: Verdict) -> list[Spot]:
-    sizes = _source_sizes(verdict)
-    paths = [path for path in _unexplained(verdict) if path in sizes]
-    return [Spot(max(paths, key=lambda path: sizes[path]))] if paths else []
-
-
-def _unexplained(verdict: Verdict) -> tuple[str, ...]:
-    """Where tasks name few of their files, it means nothing that a file goes unnamed."""
-    delivery = verdict.change.specs.delivery
-    naming_files = [task for task in delivery.tasks if task.files]
-    return delivery.unexplained if 2 * len(naming_files) > len(delivery.tasks) else ()
-
-
-def _notes_on_files(verdict: Verdict) -> defaultdict[str, list[str]]:
-    """Returns what else there is to say about a file, once it has been chosen."""
-    notes: defaultdict[str, list[str]] = defaultdict(list)
-    deleted = _deleted(verdict)
-    for note in verdict.risk.riskiest if verdict.risk else ():
-        if note.path not in deleted:
-            notes[note.path].append(note.reason)
-    for file in verdict.coverage.files if verdict.coverage else ():
-        if file.missed:
-            notes[file.path].append(f"has {counted(file.missed, 'changed line')} that no test runs")
-    for path in _unexplained(verdict):
-        notes[path].append("belongs to no ticked task")
-    return notes

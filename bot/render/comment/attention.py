@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from bot.formats.secrets.masking import masked
 from bot.model.evidence.reports import FailedCase
 from bot.model.evidence.risk import FileNote
+from bot.model.files import FileChange
 from bot.model.findings import Finding
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
@@ -40,7 +41,8 @@ def attention_section(verdict: Verdict, linker: FileLinker, most: int) -> Iterat
         yield line
     if spots:
         yield "**Where to look**"
-        yield bullets(_spot(spot, linker) for spot in spots)
+        files = {file.path: file for file in verdict.change.files}
+        yield bullets(_spot(spot, files.get(spot.path), linker) for spot in spots)
     if risk and risk.skimmable:
         yield f"You can skim {_skimmable(risk.skimmable)}."
 
@@ -66,16 +68,35 @@ def _errors(errors: Sequence[Finding], linker: FileLinker, shown: int, most: int
         yield folded(counted(len(others), "more error"), _finding_list(others, linker, most - shown))
 
 
-def _spot(spot: Spot, linker: FileLinker) -> str:
+def _spot(spot: Spot, file: FileChange | None, linker: FileLinker) -> str:
     if spot.finding:
-        lines = _finding(spot.finding, linker)
-        if spot.similar:
-            lines[0] += f" The warnings below have {len(spot.similar):,} more like it."
-        return "<br>".join(lines)
-    line = f"{linker.place(spot.path, spot.line)} {'; '.join(map(words, spot.reasons))}."
+        return _finding_in_brief(spot.finding, len(spot.similar), linker)
+    place = linker.place(spot.path, spot.line)
+    if file:
+        place += f" ({_extent(file)})"
+    line = f"{place} {'; '.join(map(words, spot.reasons))}."
     if spot.similar:
         line += f" Of the same kind: {listed(map(linker.place, spot.similar), most=3)}."
     return line
+
+
+def _extent(file: FileChange) -> str:
+    """Says how much of the file changes, with the counts that GitHub shows beside it."""
+    if not file.after:
+        return "deleted"
+    if not file.before:
+        return "new" if file.binary else f"new, {counted(file.added, 'line')}"
+    return "binary" if file.binary else f"+{file.added:,} \N{MINUS SIGN}{file.deleted:,}"
+
+
+def _finding_in_brief(finding: Finding, more_like_it: int, linker: FileLinker) -> str:
+    heading, *excerpts = _finding(finding, linker)
+    if more_like_it:
+        heading += f" The warnings below have {more_like_it:,} more like it."
+    # The first words of a long block do not show what is wrong with it. A pair starts where the two differ.
+    if len(excerpts) == 1 and len(finding.before or finding.after or "") > _LONGEST_EXCERPT:
+        return heading
+    return "<br>".join([heading, *excerpts])
 
 
 def _skimmable(files: Sequence[FileNote]) -> str:

@@ -18,6 +18,7 @@ _TASKS_UNFOLDED = 3
 _REQUIREMENTS_UNFOLDED = 3
 _CHARACTERS_UNFOLDED = 800
 _BAR_LENGTH = 10
+_FORMATTERS_MARKS = str.maketrans("", "", ",;'\" ")
 
 
 def delivery_section(verdict: Verdict, most: int) -> Iterator[str]:
@@ -62,7 +63,10 @@ def delivery_folds(verdict: Verdict, most: int) -> Iterator[str]:
 
 
 def _main_first(verdict: Verdict) -> list[Progress]:
-    """The feature that a change is about is the one whose tasks it ticks, or else whose documents it changes most."""
+    """Sorts the features so that the main one comes first.
+
+    That is the one whose tasks it ticks, or else whose documents it changes most.
+    """
 
     def weight(progress: Progress) -> tuple[int, int]:
         folder = f"{progress.feature.path}/"
@@ -139,9 +143,15 @@ def _count_edits(changes: Sequence[RequirementChange]) -> str:
 def _unfolded(changes: Sequence[RequirementChange]) -> Sequence[RequirementChange]:
     """Returns as many changes as a few lines hold. Of many, only those that alter what was agreed are candidates."""
     if len(changes) > _REQUIREMENTS_UNFOLDED:
-        changes = [change for change in changes if change.edit is not Edit.ADDED and change.old != change.new]
+        changes = [change for change in changes if _alters_the_words(change)]
     shown: list[RequirementChange] = []
     for change in changes[:_REQUIREMENTS_UNFOLDED]:
         if len(changes_markdown([*shown, change])) <= _CHARACTERS_UNFOLDED:
             shown.append(change)
     return shown
+
+
+def _alters_the_words(change: RequirementChange) -> bool:
+    """A formatter's commas and quotes alter nothing that was agreed."""
+    is_the_same = change.old.translate(_FORMATTERS_MARKS) == change.new.translate(_FORMATTERS_MARKS)
+    return change.edit is not Edit.ADDED and not is_the_same

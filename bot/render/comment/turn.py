@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import assert_never
 
-from bot.model.gates import Gate
+from bot.model.gates import Gate, State
 from bot.model.turns import Party, Turn
 from bot.model.verdict import Verdict
 from bot.model.wording import listed
@@ -25,7 +25,10 @@ def turn_section(verdict: Verdict, most: int) -> Iterator[str]:
         yield f"### {ICONS[summary.state]} {whose_turn}"
         yield _reason(verdict, gate)
     else:
-        yield f"### {ICONS[summary.state]} {words(summary.reason)}"
+        # Nothing waits on a closed pull request, whatever its gates last said.
+        was_judged = verdict.workflow is not None
+        state = State.SKIPPED if was_judged and summary.state is State.PENDING else summary.state
+        yield f"### {ICONS[state]} {words(summary.reason)}"
     if summary.way_out:
         yield f"**Next step:** {words(summary.way_out)}"
     yield from _not_done(verdict, most)
@@ -84,4 +87,6 @@ def _since_approval(verdict: Verdict, most: int) -> Iterator[str]:
         yield changes_markdown(verdict.requirements_changed_on_base, min(most, _MOST_REQUIREMENTS))
     if diff := shortened(verdict.since_approval.rstrip("\n"), 200 + 500 * most):
         is_short = diff.count("\n") < _DIFF_LINES_UNFOLDED
-        yield folded("What the author changed since the approval", fenced(diff, "diff"), is_open=is_short)
+        has_lapsed = any(result.reason.startswith("Approval by") for result in verdict.gates.values())
+        title = f"What the author changed since the {'approval' if has_lapsed else 'review'}"
+        yield folded(title, fenced(diff, "diff"), is_open=is_short)

@@ -53,19 +53,24 @@ def columns(
     labels: Sequence[str], series: Mapping[str, Sequence[int]], tips: Sequence[str], last_is_unfinished: bool = False
 ) -> Plot:
     """Stacks the series, the first lowest. Their keys are tones."""
-    top, grid = _scale(max(map(sum, zip(*series.values(), strict=True))))
+    totals = [sum(stack) for stack in zip(*series.values(), strict=True)]
+    top, grid = _scale(max(totals))
     width = min(_WIDEST_COLUMN, 72 / len(labels))
     boxes = []
+    unfinished = None
     for index, tip in enumerate(tips):
-        x = _middle(index, len(labels)) - width / 2
-        y = 100.0
+        middle = _middle(index, len(labels))
         is_unfinished = last_is_unfinished and index == len(tips) - 1
+        y = 100.0
         for tone, values in series.items():
-            if height := 100 * values[index] / top:
+            height = 100 * values[index] / top
+            if height:
                 y -= height
-                boxes.append(Rectangle(x, y, width, height, f"{tone} unfinished" if is_unfinished else tone, tip))
-    unfinished = Point(_middle(index, len(labels)), y, tip) if last_is_unfinished and boxes else None
-    return Plot(grid, _some(labels), boxes, unfinished=unfinished)
+                classes = f"{tone} unfinished" if is_unfinished else tone
+                boxes.append(Rectangle(middle - width / 2, y, width, height, classes, tip))
+        if is_unfinished and boxes:
+            unfinished = Point(middle, y, tip)
+    return Plot(grid, _labels_that_fit(labels), boxes, unfinished=unfinished)
 
 
 def rates(labels: Sequence[str], values: Sequence[float | None], tips: Sequence[str], last_is_unfinished: bool) -> Plot:
@@ -76,7 +81,7 @@ def rates(labels: Sequence[str], values: Sequence[float | None], tips: Sequence[
         if value is not None
     ]
     unfinished = points.pop() if last_is_unfinished and values[-1] is not None else None
-    return Plot(percent_grid(25), _some(labels), points=points, unfinished=unfinished)
+    return Plot(percent_grid(25), _labels_that_fit(labels), points=points, unfinished=unfinished)
 
 
 def percent_grid(step: int) -> list[Tick]:
@@ -97,9 +102,11 @@ def _middle(index: int, count: int) -> float:
     return 100 * (index + 0.5) / count
 
 
-def _some(labels: Sequence[str]) -> list[Tick]:
+def _labels_that_fit(labels: Sequence[str]) -> list[Tick]:
     """Returns as many labels as a phone has room for."""
-    stride = math.ceil(len(labels) / (_MOST_LABELS if max(map(len, labels)) > 3 else 2 * _MOST_LABELS))
+    are_short = all(len(label) <= 3 for label in labels)
+    room = 2 * _MOST_LABELS if are_short else _MOST_LABELS
+    stride = math.ceil(len(labels) / room)
     return [Tick(_middle(index, len(labels)), labels[index]) for index in range(stride // 2, len(labels), stride)]
 
 

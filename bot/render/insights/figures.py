@@ -20,8 +20,9 @@ FIXED_LATER = (
     'A merge was fixed later if a commit whose subject says "fix" rewrote one of its source lines within 90 days. '
     "That misses fixes that only add lines, and counts fixes of typos. Recent merges have had less time."
 )
-_UNITS = (("d", 86_400, 2), ("h", 3_600, 1), ("min", 60, 1))
-"""Each unit, its seconds, and how many of it a duration must reach."""
+_MINUTE = 60
+_HOUR = 60 * _MINUTE
+_DAY = 24 * _HOUR
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +35,14 @@ class Headline:
 def duration(seconds: float | None) -> str:
     if seconds is None:
         return UNKNOWN
-    for unit, size, least in _UNITS:
-        if seconds >= size * least:
-            return f"{round(seconds / size, 1):g} {unit}"
+    if seconds >= 2 * _DAY:
+        return f"{round(seconds / _DAY, 1):g} d"
+    if seconds >= _HOUR:
+        return f"{round(seconds / _HOUR, 1):g} h"
+    if seconds >= 10 * _MINUTE:
+        return f"{seconds // _MINUTE:.0f} min"
+    if seconds >= _MINUTE:
+        return f"{round(seconds / _MINUTE, 1):g} min"
     return f"{round(seconds, 1):g} s"
 
 
@@ -131,12 +137,11 @@ def no_history(stats: Stats, fetch: str) -> list[str]:
 
 def project_headlines(project: ProjectStats) -> list[Headline]:
     tries = project.first_try
-    time_to_merge = f"median {duration(project.median_seconds_to_merge)} from opening" if project.merged else ""
     return [
         _unattended(project.unattended),
         _fixed_later(project.unattended),
         _waiting(project),
-        Headline("Merges", number(project.merged), "; ".join(filter(None, (time_to_merge, _reverts(project))))),
+        _merges(project),
         Headline("Features completed", number(project.features_completed), "last task merged"),
         Headline("First-try pass rate", rate(tries.rate), f"{tries.count:,} of {counted(tries.of, 'checkpoint')}"),
     ]
@@ -169,9 +174,9 @@ def _fixed_later(unattended: Unattended) -> Headline:
     fixed, others = unattended.fixed_later, unattended.others_fixed_later
     if not fixed.of:
         return Headline("Of those, fixed later", UNKNOWN, "nothing to measure yet")
-    note = f"{fixed.count:,} of {counted(fixed.of, 'source change')}"
+    note = f"{fixed.count:,} of the {fixed.of:,} that changed source"
     if others.of:
-        note += f"; {rate(others.rate)} of those that people approved"
+        note += f", against {rate(others.rate)} of reviewed merges"
     return Headline("Of those, fixed later", rate(fixed.rate), note)
 
 
@@ -185,8 +190,13 @@ def _waiting(project: ProjectStats) -> Headline:
     return Headline("Waiting", number(len(ready)), "; ".join(notes))
 
 
-def _reverts(project: ProjectStats) -> str:
-    return f"{project.reverted:,} reverted" if project.reverted else ""
+def _merges(project: ProjectStats) -> Headline:
+    notes = []
+    if project.merged:
+        notes.append(f"median {duration(project.median_seconds_to_merge)} from opening")
+    if project.reverted:
+        notes.append(f"{project.reverted:,} reverted")
+    return Headline("Merges", number(project.merged), "; ".join(notes))
 
 
 def _large(value: int | None) -> str:

@@ -64,13 +64,17 @@ def _features(
 
 
 def _recorded(history: FeatureHistory, asked: Workflow | None, trusts: Mapping[int, object]) -> dict[str, Any]:
-    last = history.pulls[-1] if history.pulls else None
+    workflow, trust = asked, None
+    if history.pulls:
+        latest = history.pulls[-1]
+        workflow = asked or latest.workflow
+        trust = trusts.get(latest.author.id)
     return {
-        "workflow": asked or (last and last.workflow) or Workflow.STANDARD,
+        "workflow": workflow or Workflow.STANDARD,
         "completed": history.completed,
         "pull_requests": [pull.number for pull in history.pulls],
         "approvals": history.trail,
-        "trust": last and trusts.get(last.author.id),
+        "trust": trust,
         "threads": [run.id for run in history.runs],
         "thread_metrics": metrics_of(history.runs) if history.runs else None,
         "bundles": [bundle for run in history.runs for bundle in run.bundles],

@@ -11,7 +11,6 @@ from bot.insights.project import LISTED, ProjectStats
 from bot.insights.stats import Stats
 from bot.insights.threads import Metrics, ThreadStats
 from bot.insights.waiting import Waiting
-from bot.model.github.people import Level
 from bot.model.wording import listed
 from bot.render.insights.figures import (
     UNKNOWN,
@@ -27,6 +26,7 @@ from bot.render.insights.figures import (
     waiting_for,
 )
 
+_MOST_LEVELS = 4
 _METRICS = ("Duration>", "Tokens>", "Cost>", "Efficiency>")
 
 
@@ -171,8 +171,9 @@ def _trust(authors: Sequence[AuthorTrust]) -> FigureTable:
 
 def _levels(author: AuthorTrust) -> str:
     """Returns the level, and the last few that came before it in the period."""
-    *earlier, level = [level for level, _ in groupby(point.level for point in author.over_time)]
-    return f"{level} (was {', then '.join(earlier[1 - len(Level) :])})" if earlier else level
+    levels = [level for level, _ in groupby(point.level for point in author.over_time)]
+    *earlier, current = levels[-_MOST_LEVELS:]
+    return f"{current} (was {', then '.join(earlier)})" if earlier else current
 
 
 def _threads(threads: ThreadStats) -> FigureTable:

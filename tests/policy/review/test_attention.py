@@ -19,7 +19,7 @@ from bot.policy.risk.assess import risk_of
 
 def spots(lines_by_path, delivery=None, **values):
     files = tuple(FileChange(None, Version(path, "blob"), lines) for path, lines in lines_by_path.items())
-    code = [file for file in files if file.path.endswith(".py")]
+    code = [file for file in files if not file.path.endswith(".md")]
     footprint = Footprint(tuple(FileEdit(file.path, EditKind.CODE, file.added, places=1) for file in code))
     change = Change(files, footprint=footprint, specs=SpecChanges(delivery=delivery or Delivery()))
     verdict = Verdict(GateResult(State.PENDING, ""), {}, change=change, risk=risk_of(footprint), **values)
@@ -36,7 +36,7 @@ def test_a_small_file_is_not_named_beside_a_large_one_unless_it_is_sensitive():
 
 def test_findings_come_first_and_one_stands_for_its_rule():
     findings = tuple(WEAKENED_TEST.finding(f"test_{name}.py", 3, "Looser.", fingerprint="") for name in "abc")
-    chosen = spots({"report.py": 200}, findings=findings)
+    chosen = spots({"report.py": 200, "test_a.py": 1}, findings=findings)
     assert [(spot.path, len(spot.similar)) for spot in chosen.values()] == [("test_a.py", 2), ("report.py", 0)]
 
 
@@ -60,7 +60,6 @@ def test_all_that_is_known_about_a_file_is_said_once():
     assert spot.line == 7
     assert spot.reasons == (
         "has no test that checks `total`",
-        "adds 200 lines",
         "has 4 changed lines that no test runs",
     )
 
@@ -81,3 +80,33 @@ def test_a_new_dependency_is_shown_in_its_manifest_and_not_in_the_lock_file():
     )
     (spot,) = spots({}, dependencies=dependencies).values()
     assert (spot.path, spot.reasons) == ("package.json", ("now depends on `express`",))
+
+
+def test_styles_translations_and_settings_are_not_named_for_their_size():
+    files = {"app.css": 900, "src/i18n.py": 500, "project.yml": 300, "auth/login.css": 50, "report.py": 40}
+    assert list(spots(files)) == ["report.py"]
+
+
+def test_a_change_to_one_file_does_not_point_at_that_file():
+    assert not spots({"report.py": 200})
+
+
+def test_a_migration_is_not_of_the_same_kind_as_a_login_and_instructions_come_last():
+    chosen = spots({"AGENTS.md": 90, "app/migrations/0002.py": 9, "report.py": 200, "export.py": 100})
+    assert {path: spot.reasons for path, spot in chosen.items()} == {
+        "report.py": ("is the riskiest code",),
+        "app/migrations/0002.py": ("migrates the database",),
+        "export.py": ("is the next riskiest",),
+        "AGENTS.md": ("instructs coding agents",),
+    }
+    assert list(chosen)[-1] == "AGENTS.md"
+    assert len(spots({"app/migrations/0002.py": 9, "login.py": 2})) == 2
+
+
+def test_a_package_that_only_moves_or_is_the_projects_own_is_no_new_dependency():
+    dependencies = (
+        DependencyChange("old/package.json", "express", "5.0.0", None, Bump.OTHER),
+        DependencyChange("new/package.json", "express", None, "5.0.0", Bump.OTHER),
+        DependencyChange("new/package.json", "@shop/cart", None, "workspace:*", Bump.OTHER),
+    )
+    assert not spots({}, dependencies=dependencies)

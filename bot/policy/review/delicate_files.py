@@ -1,0 +1,84 @@
+"""The files in which a few lines can do much harm, such as a workflow, a migration or the code for signing in."""
+
+from collections import defaultdict
+
+from bot.config.paths import PathKinds
+from bot.model.change import Change
+from bot.model.files import FileChange
+from bot.model.regex import regex
+from bot.model.review import Spot
+from bot.model.verdict import Verdict
+
+_SENSITIVE = "is sensitive"
+_MIGRATION = "migrates the database"
+FOR_AGENTS = "instructs coding agents"
+_FEWEST_LINES_OF_A_DOCUMENT = 10
+_MOST_LINES_OF_A_MOVE = 10
+
+_IN_MIGRATIONS = regex(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|flyway|liquibase)[/.]")
+_OF_AGENTS = regex(
+    r"(?:^|/)(?:\.(?!github/|morph/)[\w-]+/|\.github/(?:agents|prompts|instructions|skills)/|openspec/|\.mcp\.json$"
+    r"|(?:AGENTS?|CLAUDE|GEMINI|QWEN|copilot-instructions)[\w.]*\.md$)"
+)
+_HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep)$|(?:^|/)(?:i18n|locales?)/")
+_SETTINGS_OF_A_PACKAGE = regex(r"(?:^|/)(?:[jt]sconfig\b|(?:vitest|jest|postcss)\.config\.)[^/]*$")
+
+
+def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
+    """Returns the largest change of each kind. Sensitive code comes first, and instructions for agents last."""
+    routine = _routine_paths(verdict, kinds)
+    by_reason: dict[str, list[FileChange]] = defaultdict(list)
+    for file in sorted(verdict.change.files, key=lambda file: -file.lines):
+        if file.path in routine:
+            continue
+        if reason := _why_delicate(file, verdict.change, kinds):
+            by_reason[reason].append(file)
+
+    spots = []
+    for reason in sorted(by_reason, key=_rank):
+        largest, *others = by_reason[reason]
+        spots.append(Spot(largest.path, (reason,), similar=tuple(file.path for file in others)))
+    return spots
+
+
+def _rank(reason: str) -> int:
+    if reason in (_SENSITIVE, _MIGRATION):
+        return 0
+    return 2 if reason == FOR_AGENTS else 1
+
+
+def _why_delicate(file: FileChange, change: Change, kinds: PathKinds) -> str | None:
+    path = file.path
+    if kinds.is_sensitive(path) and _IN_MIGRATIONS.search(path):
+        return _MIGRATION
+    if reason := kinds.steers(path) or change.steering.get(path):
+        return reason
+    if kinds.is_protected(path):
+        return FOR_AGENTS if _OF_AGENTS.search(path) else "is protected"
+    return _SENSITIVE if kinds.is_sensitive(path) else None
+
+
+def _routine_paths(verdict: Verdict, kinds: PathKinds) -> set[str]:
+    """Returns the files that are not worth a look, however delicate their paths are."""
+    paths = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
+    changes_a_lock = any(map(kinds.is_lock, verdict.change.paths))
+    for file in verdict.change.files:
+        # Nix pins a checksum of the lock file, so one line changes along with it.
+        follows_the_lock = changes_a_lock and file.path.endswith(".nix") and (file.added, file.deleted) == (1, 1)
+        if follows_the_lock or _is_routine(file, kinds):
+            paths.add(file.path)
+    return paths
+
+
+def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
+    if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
+        return True  # What matters in these is the dependencies, which have a place of their own.
+    if kinds.is_doc(file.path):
+        return file.lines < _FEWEST_LINES_OF_A_DOCUMENT or not file.after
+    if kinds.is_protected(file.path):
+        return False
+    if len(file.paths) == 2 and file.lines <= _MOST_LINES_OF_A_MOVE:
+        return True  # A moved file's few changed lines are most often its imports.
+    if not file.before and _SETTINGS_OF_A_PACKAGE.search(file.path):
+        return True  # A new package comes with these, and they loosen nothing that was there.
+    return bool(_HARMLESS.search(file.path))
