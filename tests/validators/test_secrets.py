@@ -381,6 +381,7 @@ MOCKED = "from unittest import mock\n"
     [
         ("tests/test_sign.py", f'KEY = """{private_key()}"""'),
         ("tests/test_chat.py", f'{MOCKED}client = Client("{OPENAI}")'),
+        ("plugins.json", f'"template": "user = ann\\napi_key = {VALUE}"'),
         ("payments.json", f'{{"IsSandbox": true, "SecretKey": "{VALUE}"}}'),
         ("docs/logging.md", f"The logger redacts `{OPENAI}`."),
         ("oauth.py", f'def token():\n    """Returns this:\n\n    api_key={VALUE}\n    """'),

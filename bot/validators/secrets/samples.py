@@ -27,8 +27,8 @@ _EXAMPLES = regex(
 )
 _TEST_SETUP = regex(
     r"""(?:^|/)(?:test(?:ing)?[_-][\w-]+|testsuite|k6|\.dredd|e2e[\w-]*|[\w-]+[_.-](?:tests?|e2e))/
-    | (?:^|[/_.-])(?:test|testing|e2e)\.\w+$
-    | settings[/_.-]ci\.\w+$ | compose[.-](?:ci|cypress|playwright)\.ya?ml$ | (?:^|/)\.env\.(?:test|ci)$
+    | (?:^|[/_.-])(?:tests?|testing|e2e)\.\w+$
+    | settings[/_.-]ci\.\w+$ | compose[.-](?:ci|cypress|playwright)\. | (?:^|/)(?:\.env\.(?:test|ci)|ci\.env)$
     | (?:^|/)(?:jest|vitest|playwright|cypress)\.(?:config|setup)\.""",
     re.IGNORECASE | re.VERBOSE,
 )
@@ -141,7 +141,7 @@ class SearchedFile:
         if secret.confidence is Confidence.CERTAIN:
             return None
         if self._is_in_documentation(secret):
-            return "It stands in the code's documentation, so it may be an example."
+            return "It stands in documentation, so it may be an example."
         if _SANDBOX.search(self._around(secret, 200)):
             return "It seems to be for a provider's sandbox, whose keys are often published."
         return None
@@ -182,10 +182,12 @@ class SearchedFile:
         return bool(_ABOUT_SECRETS.search(self._around(secret, 600)) or _ABOUT_SECRETS.search(path))
 
     def _is_in_documentation(self, secret: Secret) -> bool:
-        """Says whether a value is in a docstring, or in a comment that shows a server's reply.
+        """Says whether a value is in a docstring, a text inside JSON, or a comment that shows a server's reply.
 
         Other comments do not count: they often hold code that once ran, with its real key.
         """
+        if self.file.path.endswith(".json"):
+            return self._is_in_text_of_several_lines(secret)
         if not is_code(self.file.path):
             return False
         before = self._before(secret, _REACH)
@@ -198,6 +200,10 @@ class SearchedFile:
         is_comment = line.startswith(b"//") or bool(_OPEN_COMMENT.search(before.rpartition(b"*/")[2]))
         is_in_query = self.file.data.startswith(b"&", secret.end) and b"://" not in line
         return is_comment and (is_in_query or bool(_JSON_MEMBER.search(line)))
+
+    def _is_in_text_of_several_lines(self, secret: Secret) -> bool:
+        string_so_far = self._line_before(secret).rpartition(b'"')[2]
+        return b"\\n" in string_so_far or self.file.data.startswith(b"\\n", secret.end)
 
     def _line_before(self, secret: Secret) -> bytes:
         return self._before(secret, 200).rpartition(b"\n")[2]

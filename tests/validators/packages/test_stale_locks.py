@@ -167,3 +167,20 @@ def test_a_resolution_that_yarn_1_has_not_locked_is_a_warning():
     manifest = '{"dependencies": {"a": "^1.0.0"}, "resolutions": {"a": "1.1.0"}}'
     [finding] = findings({"package.json": manifest, "yarn.lock": 'a@^1.0.0:\n  version "1.2.0"\n'})
     assert (finding.rule, finding.severity) == ("packages/stale-lock", "warning")
+
+
+def npm_project(folder, name, wanted):
+    manifest = json.dumps({"name": name, "dependencies": dict.fromkeys(wanted, "^1.0.0")})
+    lock = json.dumps({"lockfileVersion": 3, "packages": {"": {}}})
+    return {f"{folder}/package.json": manifest, f"{folder}/package-lock.json": lock}
+
+
+def test_a_neighbour_that_lerna_links_is_in_no_lock_file():
+    [finding] = findings(npm_project("packages/app", "app", ["core", "a"]) | npm_project("packages/core", "core", []))
+    assert finding.message == "`packages/app/package-lock.json` lacks `a`."
+
+
+def test_many_differences_make_one_finding_that_changes_with_each():
+    [four], [five] = findings(npm_project("web", "web", "abcd")), findings(npm_project("web", "web", "abcde"))
+    assert four.message == "`web/package-lock.json` lacks `a`. It differs in 3 more ways."
+    assert four.fingerprint != five.fingerprint

@@ -63,12 +63,23 @@ class LockedWorkspace:
             if not sections or name in self.root.forced or name in self.lock.overridden:
                 continue
             locked = recorded.get(name) or self.lock.hoisted.get(name)
+            if locked is None and self._is_linked_by_another_tool(name, manifest):
+                continue
             problems = [self._mismatch(name, constraints[section], locked) for section in sections]
             if locked and locked.section and locked.section not in sections:
                 problems = [f"has `{name}` in {locked.section}, but this manifest has it in {sections[0]}."]
             if problems[0] and all(problems):
                 content = f"{name} {sorted(constraints.values())}"
                 yield self._finding(manifest.path, manifest.line_of(sections[0], name), problems[0], content)
+
+    def _is_linked_by_another_tool(self, name: str, manifest: PackageJson) -> bool:
+        """Lerna gives each project a lock file of its own, and leaves the neighbouring projects out of it."""
+        parent = posixpath.dirname(posixpath.dirname(manifest.path))
+        return manifest is self.root and bool(parent) and (parent, name) in self._projects_by_parent
+
+    @cached_property
+    def _projects_by_parent(self) -> set[tuple[str, str]]:
+        return {(posixpath.dirname(posixpath.dirname(path)), other.name) for path, other in self.manifests.items()}
 
     def _mismatch(self, name: str, wanted: str, locked: Locked | None) -> str | None:
         shown = f"`{wanted}`" if is_plain(wanted) else "another source"
