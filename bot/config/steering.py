@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 from functools import cached_property
 
+# The patterns below write `<name>` and the like for these pieces.
 _PIECES = {
     "<name>": r"[^/]+",
     "<any>": r"[^/]*",
@@ -89,7 +90,9 @@ STEERING_KINDS = (
         | webpack\.\w+\.<js> | ^(?:scripts?/)?build\.(?:config\.)?(?:<js>|py) | ^scripts?/build
         | (?:<any>[-_])?build<any>\.<script>
         | MANIFEST\.in | hatch_build\.py | <name>\.nix | rust-toolchain(?:\.toml)? | \.browserslistrc
-        | \.(?:nvmrc|tool-versions|(?:node|python|ruby|go|java)-version) | runtime\.txt | \.pnpmfile\.<js>
+        | \.(?:nvmrc|sdkmanrc|prototools|tool-versions|rtx\.toml) | runtime\.txt | \.pnpmfile\.<js>
+        | \.(?:node|bun|python|ruby|go|java|swift|xcode|terraform)-version
+        | \.?Brewfile<variant> | (?:Apt|Mint|Cart|Berks|Gym)file | apt\.txt | devbox\.json | pixi\.toml | \.?aqua\.<yaml>
         | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+
         """,
     ),
@@ -185,4 +188,5 @@ STEERING_KINDS = (
 
 
 def steering_kinds(path: str) -> list[SteeringKind]:
+    """Returns every kind that fits the path, in the order of `STEERING_KINDS`."""
     return [kind for kind in STEERING_KINDS if kind.regex.search(path)]
