@@ -14,26 +14,40 @@ _SOURCE_FILE = regex(r"\.(?:[cm]?[jt]sx?|py|rb|php)$")
 
 
 class CaseMatcher:
-    """Runners join a test's name with its groups and parameters in many ways, so names are compared word by word."""
+    """Finds the citing tests that a report's test case stands for.
+
+    Runners join a test's name with its groups and parameters in many ways, so names are compared word by word.
+    """
 
     def __init__(self, tests: Iterable[Citation]) -> None:
-        self._by_word: dict[str, list[tuple[str, Citation]]] = defaultdict(list)
-        for test in {test.key: test for test in tests}.values():
-            name = max(_PLACEHOLDER.split(test.case), key=len) if test.case else _stem(test.path)
-            if words := _words(name):
-                self._by_word[max(words.split(), key=len)].append((words, test))
+        self._by_longest_word: dict[str, list[tuple[str, Citation]]] = defaultdict(list)
+        distinct_tests = {test.key: test for test in tests}
+        for test in distinct_tests.values():
+            words = _words(_fixed_name(test))
+            if words:
+                longest_word = max(words.split(), key=len)
+                self._by_longest_word[longest_word].append((words, test))
 
     def keys_of(self, classname: str, name: str, file: str = "") -> list[str]:
         """Returns the `Citation.key` of each citing test that this case is, or is a part of."""
-        if not self._by_word:
+        if not self._by_longest_word:
             return []
-        words = _words(f"{file} {classname} {name}")
-        return [
-            test.key
-            for word in dict.fromkeys(words.split())
-            for wanted, test in self._by_word.get(word, ())
-            if wanted in words and _fits_file(test, words, file or classname) and _fits_function(test, classname, name)
-        ]
+        case_words = _words(f"{file} {classname} {name}")
+        keys = []
+        for word in dict.fromkeys(case_words.split()):
+            for test_words, test in self._by_longest_word.get(word, ()):
+                if test_words not in case_words:
+                    continue
+                if _fits_file(test, case_words, file or classname) and _fits_function(test, classname, name):
+                    keys.append(test.key)
+        return keys
+
+
+def _fixed_name(test: Citation) -> str:
+    """Returns the longest part of a test's name that has no placeholder or, outside any test, the file's name."""
+    if not test.case:
+        return _stem(test.path)
+    return max(_PLACEHOLDER.split(test.case), key=len)
 
 
 def _fits_file(test: Citation, words: str, origin: str) -> bool:
@@ -45,7 +59,8 @@ def _fits_file(test: Citation, words: str, origin: str) -> bool:
 
 def _fits_function(test: Citation, classname: str, name: str) -> bool:
     """A function's name must be there whole: `test_paging` is not `test_paging_twice`."""
-    if not test.case.isidentifier() or (_SOURCE_FILE.search(test.path) and not test.path.endswith(".py")):
+    names_tests_in_prose = _SOURCE_FILE.search(test.path) and not test.path.endswith(".py")
+    if names_tests_in_prose or not test.case.isidentifier():
         return True
     return test.case in re.split(r"\W+", f"{classname} {name}")
 

@@ -1,4 +1,7 @@
-"""Names for what the `design` and `tasks` gates approve. Whatever changes a digest makes its approvals lapse."""
+"""Hashes what the `design` and `tasks` gates approve, and so decides which edits count as a change.
+
+Approvals on record are bound to these digests. Changing how one is made would make all of them lapse.
+"""
 
 import hashlib
 import json
@@ -34,10 +37,14 @@ _STATUS_LINE = regex(
 
 def design_digest(files: Mapping[str, Blob]) -> str:
     """Returns one digest for these files, which are given by their paths from the feature's folder."""
-    return digest_of("design", *(digest_of(name, file_digest(files[name])) for name in sorted(files))) if files else ""
+    if not files:
+        return ""
+    parts = [digest_of(name, file_digest(files[name])) for name in sorted(files)]
+    return digest_of("design", *parts)
 
 
 def file_digest(blob: Blob) -> str:
+    """Returns the digest of a file without its byte-order mark, its kind of line ending and, in Markdown, its ticks."""
     if blob.data is None:
         return digest_of(blob.kind, "unread", blob.id)
     data = blob.data
@@ -72,34 +79,48 @@ def task_list_digest(data: bytes, tasks: Iterable[Task], *, ignore_commits: bool
     Some tools put a commit's name after each finished task and phase, which `ignore_commits` leaves out.
     """
     text = marked(data, tasks, " ").decode("utf-8-sig", errors="surrogateescape").replace("\r\n", "\n")
-    lines = (line.rstrip() for line in _STATUS_LINE.sub(r"\1", _unticked(text)).split("\n"))
-    bare = [CELL_BOX.sub("|[ ]", line) if "|" in line else line for line in lines if line]
-    if ignore_commits:
-        bare = [_COMMIT_NOTE.sub("", line) for line in bare]
-    return digest_of("task list", json.dumps(bare))
+    text = _STATUS_LINE.sub(r"\1", _unticked(text))
+    lines = []
+    for line in map(str.rstrip, text.split("\n")):
+        if not line:
+            continue
+        if "|" in line:
+            line = CELL_BOX.sub("|[ ]", line)
+        if ignore_commits:
+            line = _COMMIT_NOTE.sub("", line)
+        lines.append(line)
+    return digest_of("task list", json.dumps(lines))
 
 
 def task_data_digest(document: Document) -> str:
     """Returns the digest of the values, however they are laid out, without the tasks' statuses."""
     keys, items = task_items(document)
-    around = {key: value for key, value in document.value.items() if key != "tasks"} if keys else {}
-    definitions = [{key: value for key, value in item.items() if key != "status"} for item in items]
-    return digest_of("task data", json.dumps([around, definitions], sort_keys=True))
+    beside_the_tasks = _without_key(document.value, "tasks") if keys else {}
+    definitions = [_without_key(item, "status") for item in items]
+    return digest_of("task data", json.dumps([beside_the_tasks, definitions], sort_keys=True))
+
+
+def _without_key(mapping: Mapping[str, object], unwanted: str) -> dict[str, object]:
+    return {key: value for key, value in mapping.items() if key != unwanted}
 
 
 def _unticked(text: str) -> str:
-    """Only a box that opens an item or a heading is a tick. In a table or in code, it may be the design itself."""
+    """Empties each box that opens an item or a heading. A box in a table or in code may be design, so it stays."""
+    text = f"\n{text}"  # The pattern finds the start of a line by the newline before it.
+    if "[" not in text:
+        return text
     open_fence = ""
 
     def untick(match: re.Match[str]) -> str:
         nonlocal open_fence
         fence = match["fence"]
-        if not fence and not open_fence:
-            return f"{match[0].removesuffix(match['box'])}[ ]"
-        if not open_fence:
+        if open_fence:
+            if fence and fence.startswith(open_fence):
+                open_fence = ""
+        elif fence:
             open_fence = fence
-        elif fence and fence.startswith(open_fence):
-            open_fence = ""
+        else:
+            return match[0].removesuffix(match["box"]) + "[ ]"
         return match[0]
 
-    return _FENCE_OR_BOX.sub(untick, f"\n{text}") if "[" in text else f"\n{text}"
+    return _FENCE_OR_BOX.sub(untick, text)

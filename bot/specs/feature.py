@@ -1,4 +1,4 @@
-"""Reads a folder of any layout into the one model."""
+"""Reads a feature's folder, in any layout, into a `Feature`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -24,46 +24,20 @@ _WORKFLOW = regex(rf"\n\*\*Workflow(?:\*\*:|:\*\*) *({'|'.join(Workflow)})\s".en
 
 
 def feature_of(folder: Folder) -> Feature:
-    """Never fails: what cannot be read is noted in the feature, and still has a digest."""
+    """Reads a feature, and never fails. A file that cannot be read goes into `unreadable`, and still has a digest."""
     unreadable: list[Passage] = []
-
-    @contextmanager
-    def noting_faults() -> Iterator[None]:
-        try:
-            yield
-        except FileError as error:
-            unreadable.append(Passage(error.path, error.line or 1, error.problem))
-
-    place = folder.place
-    roles = {role for role, _ in folder.documents}
-    questions: list[Passage] = []
-    asked_for: list[bytes] = []
-    for _, blob in folder.documents:
-        with noting_faults():
-            data = content_of(blob)
-            asked_for += _WORKFLOW.findall(data)
-            if MARKER.encode() in data.upper():
-                questions += open_questions(blob.path, folder.blocks(blob))
-    for delta in delta_files(folder):
-        with noting_faults():
-            spec_text(delta.blob)
-    with noting_faults():
-        if folder.skips_specs():
-            roles.add(DocumentRole.SPEC)
+    questions, workflow = _read_documents(folder, unreadable)
+    roles = _written_roles(folder, unreadable)
 
     tasks: tuple[Task, ...] = ()
     tasks_digest = ""
     if folder.task_files:
-        # A GSD plan states its own objective, and what must hold when it is done.
-        roles |= (
-            {DocumentRole.TASKS, DocumentRole.SPEC, DocumentRole.PLAN}
-            if place.layout is Layout.GSD
-            else {DocumentRole.TASKS}
-        )
-        with noting_faults():
+        with _noting_errors(unreadable):
             tasks, tasks_digest = _read_tasks(folder)
-        tasks_digest = tasks_digest or "".join(map(digests.file_digest, folder.task_files))
+        if not tasks_digest:
+            tasks_digest = "".join(map(digests.file_digest, folder.task_files))
 
+    place = folder.place
     task_paths = [blob.path for blob in folder.task_files]
     records = frozenset(blob.path for name, blob in folder.files.items() if place.convention.is_record(name))
     return Feature(
@@ -79,17 +53,58 @@ def feature_of(folder: Folder) -> Feature:
         roles=frozenset(roles),
         questions=tuple(questions),
         unreadable=tuple(dict.fromkeys(unreadable)),
-        workflow=Workflow(asked_for[0].decode()) if asked_for else None,
+        workflow=workflow,
         more_task_paths=tuple(task_paths[1:]),
         records=records,
         convention=place.convention,
     )
 
 
+@contextmanager
+def _noting_errors(unreadable: list[Passage]) -> Iterator[None]:
+    """Adds a `FileError` to the list, in place of raising it."""
+    try:
+        yield
+    except FileError as error:
+        unreadable.append(Passage(error.path, error.line or 1, error.problem))
+
+
+def _read_documents(folder: Folder, unreadable: list[Passage]) -> tuple[list[Passage], Workflow | None]:
+    """Returns the documents' open questions, and the first workflow that they ask for."""
+    questions: list[Passage] = []
+    workflow = None
+    for _, blob in folder.documents:
+        with _noting_errors(unreadable):
+            data = content_of(blob)
+            if not workflow and (asked_for := _WORKFLOW.search(data)):
+                workflow = Workflow(asked_for[1].decode())
+            if MARKER.encode() in data.upper():
+                questions += open_questions(blob.path, folder.blocks(blob))
+    for delta in delta_files(folder):
+        with _noting_errors(unreadable):
+            spec_text(delta.blob)  # This refuses a delta with too many requirements.
+    return questions, workflow
+
+
+def _written_roles(folder: Folder, unreadable: list[Passage]) -> set[DocumentRole]:
+    """Returns the roles of the documents that the feature has, or need not have."""
+    roles = {role for role, _ in folder.documents}
+    with _noting_errors(unreadable):
+        if folder.skips_specs():
+            roles.add(DocumentRole.SPEC)
+    if folder.task_files:
+        roles.add(DocumentRole.TASKS)
+        if folder.place.layout is Layout.GSD:
+            # A GSD plan states its own objective, and what must hold when it is done.
+            roles |= {DocumentRole.SPEC, DocumentRole.PLAN}
+    return roles
+
+
 def _design_digest(folder: Folder, not_design: set[str]) -> str:
     digest = digests.design_digest({name: blob for name, blob in folder.files.items() if blob.path not in not_design})
     if folder.place.layout is Layout.GSD and folder.task_files:
-        return digest_of(digest, *(digest_of(plans.design_of(blob.data or b"")) for blob in folder.task_files))
+        plan_digests = [digest_of(plans.design_of(blob.data or b"")) for blob in folder.task_files]
+        return digest_of(digest, *plan_digests)
     return digest
 
 
@@ -99,7 +114,8 @@ def _read_tasks(folder: Folder) -> tuple[tuple[Task, ...], str]:
     if layout is Layout.GSD:
         contents = {blob.path: content_of(blob) for blob in folder.task_files}
         parts = [digest_of(path.rpartition("/")[2], plans.definition_of(data)) for path, data in contents.items()]
-        return plans.read_plans(contents, {blob.path for blob in folder.files.values()}), digest_of("plans", *parts)
+        all_paths = {blob.path for blob in folder.files.values()}
+        return plans.read_plans(contents, all_paths), digest_of("plans", *parts)
     (blob,) = folder.task_files
     data = content_of(blob)
     if is_markdown(blob.path):

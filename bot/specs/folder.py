@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from bot.formats.data import read_data, too_large
+from bot.formats.data import read_data
+from bot.formats.text import too_large
 from bot.model.errors import FileError
 from bot.model.files import Blob, FileKind
 from bot.model.specs.features import DocumentRole, Layout
@@ -16,6 +17,7 @@ OPENSPEC_METADATA = ".openspec.yaml"
 
 
 def content_of(blob: Blob) -> bytes:
+    """Returns the bytes of a document. Raises `FileError` if it is a link, too large or not text."""
     if blob.kind is FileKind.SYMLINK:
         raise FileError(blob.path, 1, "This is a symbolic link, and links are not followed. Put the file itself here.")
     if blob.data is None:
@@ -29,16 +31,19 @@ def content_of(blob: Blob) -> bytes:
 class Folder:
     place: FeaturePlace
     files: Mapping[str, Blob]
-    """By their paths from the folder."""
+    """The keys are paths from the folder."""
     _parsed: dict[str, list[MarkdownBlock]] = field(default_factory=dict, compare=False)
 
     @cached_property
     def task_files(self) -> list[Blob]:
-        """A GSD phase has one for each plan, and other features at most one. Its name may be in any case."""
+        """The files that hold tasks. A GSD phase has one for each plan, and any other feature has at most one."""
         if self.place.layout is Layout.GSD:
             return [self.files[name] for name in sorted(self.files) if is_plan(name)]
-        files = {name.lower(): self.files[name] for name in sorted(self.files)}
-        return [files[name.lower()] for name in self.place.convention.task_files if name.lower() in files][:1]
+        by_lower_name = {name.lower(): self.files[name] for name in sorted(self.files)}
+        for name in self.place.convention.task_files:
+            if name.lower() in by_lower_name:
+                return [by_lower_name[name.lower()]]
+        return []
 
     @property
     def task_file(self) -> Blob | None:
@@ -51,21 +56,23 @@ class Folder:
         return [(role, blob) for role, blob in roles if role]
 
     def blocks(self, blob: Blob) -> list[MarkdownBlock]:
-        """Parses each file once."""
+        """Returns a Markdown file's blocks. Each file is parsed only once."""
         if blob.path not in self._parsed:
             self._parsed[blob.path] = blocks_of(blob.path, content_of(blob))
         return self._parsed[blob.path]
 
     def skips_specs(self) -> bool:
-        """Whether an OpenSpec change says that it alters no requirement."""
+        """Returns whether an OpenSpec change says that it alters no requirement."""
         return self._is_set("skip_specs")
 
     def retires_capabilities(self) -> bool:
-        """Whether an OpenSpec change says that a living spec may be deleted with its last requirement."""
+        """Returns whether an OpenSpec change says that a living spec may be deleted with its last requirement."""
         return self._is_set("retire_capabilities")
 
     def _is_set(self, flag: str) -> bool:
-        blob = self.files.get(OPENSPEC_METADATA) if self.place.layout is Layout.OPENSPEC else None
+        if self.place.layout is not Layout.OPENSPEC:
+            return False
+        blob = self.files.get(OPENSPEC_METADATA)
         if not blob or flag.encode() not in (blob.data or b""):
             return False
         metadata = read_data(blob.path, content_of(blob))

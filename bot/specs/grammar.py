@@ -1,6 +1,7 @@
-"""markdown-it's block rules, chosen and bounded for documents that anyone can send.
+"""Sets up markdown-it to read the blocks of a document that anyone can send, within limits of depth and size.
 
-Indentation makes no code, and no HTML but a comment hides a list: neither is what writers mean.
+Two of Markdown's rules are left out, because writers do not mean them: indented text is not code, and HTML other than
+a comment does not hide a list.
 """
 
 import string
@@ -17,7 +18,7 @@ from bot.model.limits import NESTING
 _LEVELS = 2 * NESTING
 """The parser counts a list and its item as a level each."""
 _MOST_TOKENS = 500_000
-"""Several times what the longest allowed document has, unless it is markup alone: short rows fill out wide tables."""
+"""No real document comes near this. A small file can reach it, because the parser pads each row of a wide table."""
 _TOO_MANY = "There are too many list items and table cells up to here. Split the document."
 
 
@@ -34,7 +35,10 @@ def _comment(state: StateBlock, start: int, end: int, silent: bool) -> bool:
 
 
 def _quote(state: StateBlock, start: int, end: int, silent: bool) -> bool:
-    """Left to itself, the rule looks past unquoted lines to the next blank one, and does so again for each quote."""
+    """Reads a quote up to its last `>` line.
+
+    markdown-it's own rule looks on to the next blank line for each quote, which takes quadratic time.
+    """
     stop = start + 1
     while not silent and stop < end and state.src.startswith(">", _start_of(state, stop)):
         stop += 1
@@ -54,8 +58,10 @@ _OPENED_BY: dict[str, tuple[RuleFuncBlockType, ...]] = {
 
 def _marked_block(state: StateBlock, start: int, end: int, silent: bool) -> bool:
     """Tries only the rules that the line's first character can open, which is much quicker than trying each."""
-    if state.level > _LEVELS or len(state.tokens) > _MOST_TOKENS:
-        raise FileError(state.env["path"], start + 1, TOO_DEEP if state.level > _LEVELS else _TOO_MANY)
+    if state.level > _LEVELS:
+        raise FileError(state.env["path"], start + 1, TOO_DEEP)
+    if len(state.tokens) > _MOST_TOKENS:
+        raise FileError(state.env["path"], start + 1, _TOO_MANY)
     position = _start_of(state, start)
     for rule in _OPENED_BY.get(state.src[position : position + 1], ()):  # noqa: SIM110 - a generator is slower.
         if rule(state, start, end, silent):

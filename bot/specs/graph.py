@@ -1,6 +1,7 @@
 """The task graph: what is work, what waits for what, and what can run side by side."""
 
 import heapq
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from graphlib import CycleError, TopologicalSorter
 from itertools import groupby, pairwise
@@ -9,11 +10,12 @@ from bot.model.errors import UsageError
 from bot.model.specs.features import Task
 
 Node = str | tuple[str, str | int]
-"""A piece of work by its id, or a point in time: a parent's start or end, or the end of a step.
+"""A task's id, or a point in time: `("start", parent)`, `("end", parent)` or the end of a step, `("step", number)`.
 
 Those points keep the graph linear in size where a thousand tasks wait for a thousand others.
 """
 Graph = dict[Node, list[Node]]
+"""Maps each node to the nodes that it waits for."""
 _MOST_CYCLES = 10
 
 
@@ -34,30 +36,44 @@ def is_finished(tasks: Sequence[Task]) -> bool:
 
 def ready(tasks: Sequence[Task]) -> list[str]:
     """Returns the open work that can start now."""
-    graph, remaining = _ordered(tasks), {task.id: None for task in open_work(tasks)}
-    held: set[Node] = set()
+    graph = _ordered(tasks)
+    remaining = dict.fromkeys(task.id for task in open_work(tasks))
+    blocked: set[Node] = set()
     for node in TopologicalSorter(graph).static_order():
-        if any(other in held or other in remaining for other in graph[node]):
-            held.add(node)
-    return [id for id in remaining if id not in held]
+        if any(awaited in blocked or awaited in remaining for awaited in graph[node]):
+            blocked.add(node)
+    return [id for id in remaining if id not in blocked]
 
 
 def cycles(tasks: Sequence[Task]) -> list[list[str]]:
-    """Returns the rings of tasks in which each waits for the next."""
+    """Returns the rings of tasks in which each waits for the next. A ring starts with its first task in the file."""
     graph = _declared(tasks)
-    rings: list[list[str]] = []
     positions = {task.id: position for position, task in enumerate(tasks)}
+    rings: list[list[str]] = []
     while len(rings) < _MOST_CYCLES:
-        try:
-            TopologicalSorter(graph).prepare()
+        nodes = _find_cycle(graph)
+        if not nodes:
             break
-        except CycleError as error:
-            nodes = error.args[1][:0:-1]
-        ring = list(dict.fromkeys(node if isinstance(node, str) else node[1] for node in nodes))
-        first = ring.index(min(ring, key=positions.__getitem__))
+        ring = list(dict.fromkeys(map(_task_id, nodes)))
+        first = ring.index(min(ring, key=lambda id: positions[id]))
         rings.append(ring[first:] + ring[:first])
+        # With this cycle broken, the next search finds another.
         graph |= {node: [] for node in nodes}
     return rings
+
+
+def _find_cycle(graph: Graph) -> list[Node]:
+    """Returns nodes of which each waits for the next, and the last for the first. It is empty if there are none."""
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as error:
+        # graphlib lists them the other way round, with the same node at both ends.
+        return list(reversed(error.args[1][1:]))
+    return []
+
+
+def _task_id(node: Node) -> str:
+    return node if isinstance(node, str) else str(node[1])
 
 
 def prerequisites(tasks: Sequence[Task], among: Collection[str] | None = None) -> Mapping[str, frozenset[str]]:
@@ -66,14 +82,19 @@ def prerequisites(tasks: Sequence[Task], among: Collection[str] | None = None) -
     With `among`, only those tasks are scheduled, and the order that ran through the others is kept.
     """
     ids = [task.id for task in work(tasks)]
-    return _Prerequisites(_ordered(tasks), ids if among is None else list(filter(set(among).__contains__, ids)))
+    if among is not None:
+        scheduled = set(among)
+        ids = [id for id in ids if id in scheduled]
+    return _Prerequisites(_ordered(tasks), ids)
 
 
 def groups(tasks: Sequence[Task]) -> list[list[str]]:
     """Returns the work, with each piece in the earliest group that its prerequisites allow."""
     depths = _depths(_ordered(tasks))
-    by_depth = sorted((task.id for task in work(tasks)), key=depths.__getitem__)
-    return [list(group) for _, group in groupby(by_depth, key=depths.__getitem__)]
+    by_depth: dict[int, list[str]] = defaultdict(list)
+    for task in work(tasks):
+        by_depth[depths[task.id]].append(task.id)
+    return [by_depth[depth] for depth in sorted(by_depth)]
 
 
 def critical_path(tasks: Sequence[Task]) -> list[str]:
@@ -83,7 +104,7 @@ def critical_path(tasks: Sequence[Task]) -> list[str]:
     path: list[str] = []
     candidates: Sequence[Node] = [task.id for task in work(tasks)]
     while candidates:
-        node = max(candidates, key=depths.__getitem__)
+        node = max(candidates, key=lambda candidate: depths[candidate])
         if isinstance(node, str):
             path.append(node)
         candidates = graph[node]
@@ -91,11 +112,14 @@ def critical_path(tasks: Sequence[Task]) -> list[str]:
 
 
 def _declared(tasks: Sequence[Task]) -> Graph:
-    leaves = {task.id for task in work(tasks)}
-    starts: dict[str | None, Node] = {task.id: task.id if task.id in leaves else ("start", task.id) for task in tasks}
-    ends: dict[str, Node] = {task.id: task.id if task.id in leaves else ("end", task.id) for task in tasks}
+    """Returns the graph of declared dependencies. A parent starts before its sub-tasks, and ends after them."""
+    starts: dict[str | None, Node] = {task.id: ("start", task.id) for task in tasks}
+    ends: dict[str, Node] = {task.id: ("end", task.id) for task in tasks}
+    for task in work(tasks):
+        starts[task.id] = ends[task.id] = task.id
     graph: Graph = {}
     for task in tasks:
+        # For a piece of work both are the same node, so the second line replaces the first.
         graph[ends[task.id]] = [starts[task.id]]
         graph[starts[task.id]] = [ends[other] for other in task.depends_on if other in ends]
     for task in tasks:
@@ -106,15 +130,15 @@ def _declared(tasks: Sequence[Task]) -> Graph:
 
 
 def _ordered(tasks: Sequence[Task]) -> Graph:
-    """Adds the implied order. Where a declared dependency runs against it, the task that waits is moved back."""
+    """Returns the graph with the order that the file implies. Where a declared dependency disagrees, that one wins."""
     graph = _declared(tasks)
-    steps = {task.id: task.step for task in work(tasks) if task.step is not None}
+    steps: dict[Node, int] = {task.id: task.step for task in work(tasks) if task.step is not None}
     try:
         sequence = [node for node in _in_order(graph, steps) if node in steps]
     except CycleError:
         ring = cycles(tasks)[0]
         raise UsageError(f"Tasks {', '.join(ring[:10])} wait for each other. Remove one of the dependencies.") from None
-    runs = [list(run) for _, run in groupby(sequence, key=lambda node: steps[str(node)])]
+    runs = [list(run) for _, run in groupby(sequence, key=lambda node: steps[node])]
     for number, (earlier, later) in enumerate(pairwise(runs)):
         graph["step", number] = [*earlier]
         for node in later:
@@ -122,31 +146,32 @@ def _ordered(tasks: Sequence[Task]) -> Graph:
     return graph
 
 
-def _in_order(graph: Graph, steps: Mapping[str, int]) -> Iterator[Node]:
+def _in_order(graph: Graph, steps: Mapping[Node, int]) -> Iterator[Node]:
     """Yields each node after those that it waits for, and otherwise by step and by its place in the file."""
     places = {node: place for place, node in enumerate(graph)}
     sorter = TopologicalSorter(graph)
     sorter.prepare()
-    ready: list[tuple[int, int, Node]] = []
+    unblocked: list[tuple[int, int, Node]] = []
     while sorter.is_active():
         for node in sorter.get_ready():
-            heapq.heappush(ready, (steps.get(node, -1) if isinstance(node, str) else -1, places[node], node))
-        node = heapq.heappop(ready)[2]
+            heapq.heappush(unblocked, (steps.get(node, -1), places[node], node))
+        _, _, node = heapq.heappop(unblocked)
         yield node
         sorter.done(node)
 
 
 def _depths(graph: Graph) -> dict[Node, int]:
+    """Returns for each node how many pieces of work are in the longest chain that ends with it."""
     depths: dict[Node, int] = {}
     for node in TopologicalSorter(graph).static_order():
-        depths[node] = max(map(depths.__getitem__, graph[node]), default=0)
+        depths[node] = max((depths[awaited] for awaited in graph[node]), default=0)
         if isinstance(node, str):
             depths[node] += 1
     return depths
 
 
 class _Prerequisites(Mapping[str, frozenset[str]]):
-    """Spells a set out only when it is asked for, and once for all the tasks that share it."""
+    """Works out a task's prerequisites only when asked, and once for all the tasks that wait for the same nodes."""
 
     def __init__(self, graph: Graph, ids: Sequence[str]) -> None:
         self._graph = graph
@@ -156,15 +181,20 @@ class _Prerequisites(Mapping[str, frozenset[str]]):
     def __getitem__(self, id: str) -> frozenset[str]:
         waits = self._waits[id]
         if waits not in self._sets:
-            seen, pending = set(waits), list(waits)
-            while pending:
-                node = pending.pop()
-                if node not in self._waits:
-                    further = set(self._graph[node]) - seen
-                    pending += further
-                    seen |= further
-            self._sets[waits] = frozenset(node for node in seen if isinstance(node, str) and node in self._waits)
+            self._sets[waits] = self._nearest_scheduled(waits)
         return self._sets[waits]
+
+    def _nearest_scheduled(self, nodes: Sequence[Node]) -> frozenset[str]:
+        """Follows the graph from these nodes, and stops at each task that is scheduled."""
+        seen = set(nodes)
+        pending = list(nodes)
+        while pending:
+            node = pending.pop()
+            if node not in self._waits:
+                further = set(self._graph[node]) - seen
+                pending += further
+                seen |= further
+        return frozenset(node for node in seen if isinstance(node, str) and node in self._waits)
 
     def __iter__(self) -> Iterator[str]:
         return iter(self._waits)

@@ -1,87 +1,116 @@
-"""The registry of spec layouts. To add one, give it a member of `Layout` and an entry in `CONVENTIONS`."""
+"""The table of spec layouts. To add one, give it a member of `Layout` and a case in `_convention_for`."""
 
 from collections.abc import Iterable, Mapping
 from posixpath import normpath
+from typing import assert_never
 
 from bot.config.settings import CustomLayout
 from bot.model.specs.features import Convention, DocumentRole, Feature, Layout
 
 _USUAL_ARCHIVES = ("archive", "archived", "_archive", "_archived", ".archive", "completed", "_completed", "done")
 _GSD_RECORDS = (
-    *("*SUMMARY.md", "*VERIFICATION.md", "*VALIDATION.md", "*UAT.md", "*REVIEW.md", "*REVIEWS.md", "*REVIEW-FIX.md"),
-    *("*SECURITY.md", "*DISCUSSION-LOG.md", "*LEARNINGS.md", "*USER-SETUP.md", "*deferred-items.md"),
-    *(".continue-here*.md", ".gitkeep"),
+    "*SUMMARY.md",
+    "*VERIFICATION.md",
+    "*VALIDATION.md",
+    "*UAT.md",
+    "*REVIEW.md",
+    "*REVIEWS.md",
+    "*REVIEW-FIX.md",
+    "*SECURITY.md",
+    "*DISCUSSION-LOG.md",
+    "*LEARNINGS.md",
+    "*USER-SETUP.md",
+    "*deferred-items.md",
+    ".continue-here*.md",
+    ".gitkeep",
 )
 
-_BUILT_IN = (
-    Convention(
-        name="morph",
-        layout=Layout.MORPH,
-        root=".morph/features",
-        documents={
-            "proposal.md": DocumentRole.PROPOSAL,
-            "context.md": DocumentRole.CONTEXT,
-            "uiux.md": DocumentRole.UIUX,
-            "spec.md": DocumentRole.SPEC,
-        },
-        task_files=("tasks.json", "tasks.yml", "tasks.yaml", "tasks.md"),
-        archives=(".morph/features/archive",),
-    ),
-    Convention(
-        name="speckit",
-        layout=Layout.SPECKIT,
-        root="specs",
-        documents={"spec.md": DocumentRole.SPEC, "plan.md": DocumentRole.PLAN},
-        archives=tuple(f"specs/{name}" for name in _USUAL_ARCHIVES),
-        standing=(".specify/memory/constitution.md", "memory/constitution.md"),
-        tool_folder=".specify",
-        shares_root=True,
-    ),
-    Convention(
-        name="openspec",
-        layout=Layout.OPENSPEC,
-        root="openspec/changes",
-        documents={"proposal.md": DocumentRole.PROPOSAL, "specs/": DocumentRole.SPEC, "design.md": DocumentRole.PLAN},
-        archives=("openspec/changes/archive",),
-        standing=("openspec/specs",),
-        tool_folder="openspec",
-    ),
-    Convention(
-        name="kiro",
-        layout=Layout.KIRO,
-        root=".kiro/specs",
-        documents={
-            "requirements.md": DocumentRole.SPEC,
-            "bugfix.md": DocumentRole.SPEC,
-            "design.md": DocumentRole.PLAN,
-        },
-        archives=tuple(f".kiro/specs/{name}" for name in _USUAL_ARCHIVES),
-        standing=(".kiro/steering",),
-        tool_folder=".kiro",
-    ),
-    Convention(
-        name="gsd",
-        layout=Layout.GSD,
-        root=".planning/phases",
-        documents={
-            "CONTEXT.md": DocumentRole.SPEC,
-            "*-CONTEXT.md": DocumentRole.SPEC,
-            "*UI-SPEC.md": DocumentRole.UIUX,
-            "*-SPEC.md": DocumentRole.SPEC,
-        },
-        task_files=("PLAN.md", "*-PLAN.md"),
-        archives=(".planning/milestones/*-phases",),
-        standing=(".planning/REQUIREMENTS.md",),
-        records=_GSD_RECORDS,
-        tool_folder=".planning",
-    ),
-)
+
+def _convention_for(layout: Layout) -> Convention | None:
+    match layout:
+        case Layout.MORPH:
+            return Convention(
+                name="morph",
+                layout=Layout.MORPH,
+                root=".morph/features",
+                documents={
+                    "proposal.md": DocumentRole.PROPOSAL,
+                    "context.md": DocumentRole.CONTEXT,
+                    "uiux.md": DocumentRole.UIUX,
+                    "spec.md": DocumentRole.SPEC,
+                },
+                task_files=("tasks.json", "tasks.yml", "tasks.yaml", "tasks.md"),
+                archives=(".morph/features/archive",),
+            )
+        case Layout.SPECKIT:
+            return Convention(
+                name="speckit",
+                layout=Layout.SPECKIT,
+                root="specs",
+                documents={"spec.md": DocumentRole.SPEC, "plan.md": DocumentRole.PLAN},
+                archives=tuple(f"specs/{name}" for name in _USUAL_ARCHIVES),
+                standing=(".specify/memory/constitution.md", "memory/constitution.md"),
+                tool_folder=".specify",
+                shares_root=True,
+            )
+        case Layout.OPENSPEC:
+            return Convention(
+                name="openspec",
+                layout=Layout.OPENSPEC,
+                root="openspec/changes",
+                documents={
+                    "proposal.md": DocumentRole.PROPOSAL,
+                    "specs/": DocumentRole.SPEC,
+                    "design.md": DocumentRole.PLAN,
+                },
+                archives=("openspec/changes/archive",),
+                standing=("openspec/specs",),
+                tool_folder="openspec",
+            )
+        case Layout.KIRO:
+            return Convention(
+                name="kiro",
+                layout=Layout.KIRO,
+                root=".kiro/specs",
+                documents={
+                    "requirements.md": DocumentRole.SPEC,
+                    "bugfix.md": DocumentRole.SPEC,
+                    "design.md": DocumentRole.PLAN,
+                },
+                archives=tuple(f".kiro/specs/{name}" for name in _USUAL_ARCHIVES),
+                standing=(".kiro/steering",),
+                tool_folder=".kiro",
+            )
+        case Layout.GSD:
+            return Convention(
+                name="gsd",
+                layout=Layout.GSD,
+                root=".planning/phases",
+                documents={
+                    "CONTEXT.md": DocumentRole.SPEC,
+                    "*-CONTEXT.md": DocumentRole.SPEC,
+                    "*UI-SPEC.md": DocumentRole.UIUX,
+                    "*-SPEC.md": DocumentRole.SPEC,
+                },
+                task_files=("PLAN.md", "*-PLAN.md"),
+                archives=(".planning/milestones/*-phases",),
+                standing=(".planning/REQUIREMENTS.md",),
+                records=_GSD_RECORDS,
+                tool_folder=".planning",
+            )
+        case Layout.CUSTOM:
+            return None  # The settings describe these.
+        case _:
+            assert_never(layout)
+
+
+_BUILT_IN = [convention for convention in map(_convention_for, Layout) if convention]
 CONVENTIONS: Mapping[Layout, Convention] = {convention.layout: convention for convention in _BUILT_IN}
 
 
 def conventions_with(custom: Iterable[CustomLayout]) -> list[Convention]:
     """Returns every layout to read. The team's own come first, so that one can take over a built-in root."""
-    return [*map(_described, custom), *_BUILT_IN]
+    return [*map(_custom_convention, custom), *_BUILT_IN]
 
 
 def convention_of(feature: Feature) -> Convention:
@@ -107,11 +136,11 @@ def is_markdown(path: str) -> bool:
 
 
 def is_plan(name: str) -> bool:
-    """Whether this file of a GSD phase is one of its plans."""
+    """Returns whether this file of a GSD phase is one of its plans."""
     return "/" not in name and (name == "PLAN.md" or name.endswith("-PLAN.md"))
 
 
-def _described(layout: CustomLayout) -> Convention:
+def _custom_convention(layout: CustomLayout) -> Convention:
     documents = dict.fromkeys(layout.spec, DocumentRole.SPEC) | dict.fromkeys(layout.design, DocumentRole.PLAN)
     root = _tidy(layout.root)
     # An archive's bare name, such as `done`, means a folder of the root.

@@ -43,13 +43,17 @@ _IN_PASSING = regex(
     r"|\w{2,20}ed (?:in|by|for|with))\b",
     re.IGNORECASE,
 )
-_WORDS_BEFORE = 200
+_LABEL_AT_END = regex(r"(?i:spec|feature)s?\W{0,2}[:：]\W*$")
+_CHARACTERS_BEFORE = 200
+_MOST_PATH_PARTS = 12
 _MOST_BRANCH_WORDS = 20
 _MOST_SUGGESTIONS = 5
 
 
 @dataclass(frozen=True, slots=True)
 class Mention:
+    """Words of a pull request that may be a feature's name."""
+
     name: str
     reason: str
     allows_part: bool = False
@@ -74,13 +78,15 @@ class NameIndex:
         self._whole: dict[str, list[FeaturePlace]] = defaultdict(list)
         self._partial: dict[str, list[FeaturePlace]] = defaultdict(list)
         for place in places:
-            for name in {place.name, place.short_name, place.path.lstrip("."), place.path.removeprefix(place.project)}:
+            names = {place.name, place.short_name, place.path.lstrip("."), place.path.removeprefix(place.project)}
+            for name in names:
                 self._whole[name.lower().lstrip(".")].append(place)
             if numbered := NUMBERED_NAME.fullmatch(place.short_name):
                 for part in numbered.groups():
                     self._partial[part.lower()].append(place)
 
     def fits(self, mention: Mention) -> list[FeaturePlace]:
+        """Returns the features that the mention may mean."""
         name = mention.name.lower()
         places = self._whole.get(name, [])
         if not places and mention.allows_part:
@@ -90,16 +96,18 @@ class NameIndex:
     def suggestions(self, mentions: Iterable[Mention]) -> dict[str, FeaturePlace]:
         """Returns the feature that was probably meant by each labelled name that fits none."""
         known = self._partial | self._whole
-        mistyped = [mention.name for mention in mentions if mention.is_labelled and not self.fits(mention)]
+        unknown = [mention.name for mention in mentions if mention.is_labelled and not self.fits(mention)]
+        mistyped = [name for name in unknown if not name.isdigit()]
         suggested = {}
-        for name in [name for name in mistyped if not name.isdigit()][:_MOST_SUGGESTIONS]:
-            for close in get_close_matches(name.lower(), known, n=1, cutoff=0.8):
-                suggested[name] = known[close][0]
+        for name in mistyped[:_MOST_SUGGESTIONS]:
+            close_names = get_close_matches(name.lower(), known, n=1, cutoff=0.8)
+            if close_names:
+                suggested[name] = known[close_names[0]][0]
         return suggested
 
 
 def linked_by(mentions: Iterable[Mention], index: NameIndex, changed: Collection[str]) -> dict[FeaturePlace, str]:
-    """Returns the features that are named, and why. Of namesakes, the one in whose project files changed counts."""
+    """Returns the features that are named, and why. If a name fits several, the changed files' project decides."""
     links: dict[FeaturePlace, str] = {}
     for mention in mentions:
         places = index.fits(mention)
@@ -111,10 +119,15 @@ def linked_by(mentions: Iterable[Mention], index: NameIndex, changed: Collection
 
 
 def _in_changed_project(places: list[FeaturePlace], changed: Collection[str]) -> list[FeaturePlace]:
-    """A changed file belongs to the innermost of these places' projects."""
+    """Returns the places in whose projects files changed. A file belongs to the innermost project that holds it."""
     innermost_first = sorted({place.code_folder for place in places}, key=len, reverse=True)
-    projects = {next((folder for folder in innermost_first if path.startswith(folder)), None) for path in changed}
-    return [place for place in places if place.code_folder in projects]
+    changed_projects = set()
+    for path in changed:
+        for folder in innermost_first:
+            if path.startswith(folder):
+                changed_projects.add(folder)
+                break
+    return [place for place in places if place.code_folder in changed_projects]
 
 
 def _in_branch(branch: str) -> Iterator[Mention]:
@@ -133,6 +146,7 @@ def _in_branch(branch: str) -> Iterator[Mention]:
 
 
 def _in_scope(title: str) -> Iterator[Mention]:
+    """Yields the name in a title such as `feat(paging): ...` or `[paging] ...`. A GSD plan stands for its phase."""
     if scope := _SCOPE.match(title):
         name = scope[1] or scope[2]
         plan = _GSD_PLAN.fullmatch(name)
@@ -140,7 +154,7 @@ def _in_scope(title: str) -> Iterator[Mention]:
 
 
 def _sentences(text: str) -> list[str]:
-    """A template's comments, quoted release notes and "this is not part of ..." do not speak for the change."""
+    """Returns the author's own sentences, without comments, quotes and code, and each cut off at a word like "not"."""
     visible = _NOT_THE_AUTHORS.sub("", without_comments(text.replace("\r\n", "\n")))
     return [_DENIAL.split(sentence, maxsplit=1)[0] for sentence in _SENTENCE.split(visible)]
 
@@ -160,29 +174,31 @@ def _labelled(sentence: str, where: str) -> Iterator[Mention]:
 
 def _unlabelled(sentence: str, where: str) -> Iterator[Mention]:
     """Yields the words that could hardly be meant otherwise: a path, a numbered name, or a compound name."""
-    coded = set(re.findall(r"`([\w.-]++)`", sentence))
+    is_title = where == "title"
+    in_code_spans = set(re.findall(r"`([\w.-]++)`", sentence))
     for match in _WORD.finditer(sentence):
         word = match[0].strip("./")
-        is_numbered = NUMBERED_NAME.fullmatch(word) is not None
+        is_compound_name = "-" in word and (is_title or word in in_code_spans)
         if "/" in word:
-            parts = word.split("/")[:12]
+            parts = word.split("/")[:_MOST_PATH_PARTS]
             names = ["/".join(parts[:end]) for end in range(2, len(parts) + 1)]
-        elif is_numbered or ("-" in word and (where == "title" or word in coded)):
+        elif is_compound_name or NUMBERED_NAME.fullmatch(word):
             names = [word]
         else:
             continue
-        has_label = re.search(
-            r"(?i:spec|feature)s?\W{0,2}[:：]\W*$", sentence[max(0, match.start() - 20) : match.start()]
-        )
-        if _is_claimed(sentence, match, stands_out=where == "title" or has_label is not None):
-            yield from (Mention(name, f"the {where} names it") for name in names)
+        just_before = sentence[max(0, match.start() - 20) : match.start()]
+        has_label = _LABEL_AT_END.search(just_before) is not None
+        if _is_claimed(sentence, match, stands_out=is_title or has_label):
+            for name in names:
+                yield Mention(name, f"the {where} names it")
 
 
 def _is_claimed(sentence: str, name: re.Match[str], *, stands_out: bool) -> bool:
     """Tells "implements Spec 080" from "the pattern from Spec 080". In doubt, a name in running text links nothing."""
-    before = sentence[max(0, name.start() - _WORDS_BEFORE) : name.start()]
+    before = sentence[max(0, name.start() - _CHARACTERS_BEFORE) : name.start()]
     claims = list(_CLAIM.finditer(before))
-    if _IN_PASSING.search(before[claims[-1].end() :] if claims else before):
+    since_last_claim = before[claims[-1].end() :] if claims else before
+    if _IN_PASSING.search(since_last_claim):
         return False
     starts_a_sentence = re.match(r"[`*_\"']{0,3}(?:'s)? [a-z]", sentence[name.end() : name.end() + 8])
     stands_alone = not re.search(r"[^\W_]", before) and not starts_a_sentence

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 CODE_SPAN = regex(r"``[^`\n]*+(?:`[^`\n]++){0,9}``|`[^`\n]++`")
 _COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CODE_OR_COMMENT = regex(rf"({CODE_SPAN.pattern})|{_COMMENT.pattern}", re.DOTALL)
-_QUOTED = 100
+_LONGEST_QUOTE = 100
 _PART_OF_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
 
@@ -53,18 +53,23 @@ class MarkdownBlock:
 
 
 def without_comments(text: str) -> str:
-    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text) if "<!--" in text else text
+    """Removes HTML comments, except those inside a code span."""
+    if "<!--" not in text:
+        return text
+    return _CODE_OR_COMMENT.sub(lambda match: match[1] or "", text)
 
 
 def quoted(text: str) -> str:
     """Returns a document's words as one short code span, for a message of morph's own."""
     words = " ".join(text.replace("`", "").split())
-    # No word is cut in two: half a secret would no longer be recognised, and masked, when the message is shown.
-    return f"`{words if len(words) <= _QUOTED else words[:_QUOTED].rstrip(_PART_OF_A_WORD) + '…'}`"
+    if len(words) > _LONGEST_QUOTE:
+        # No word is cut in two: half a secret would no longer be recognised, and masked, when the message is shown.
+        words = words[:_LONGEST_QUOTE].rstrip(_PART_OF_A_WORD) + "…"
+    return f"`{words}`"
 
 
 def blocks_of(path: str, data: bytes) -> list[MarkdownBlock]:
-    from bot.specs.grammar import tokens_of
+    from bot.specs.grammar import tokens_of  # A change without specs is spared markdown-it.
 
     tokens = tokens_of(path, text_of(data).replace("\N{NO-BREAK SPACE}", " "))
     blocks: list[MarkdownBlock] = []
@@ -75,21 +80,19 @@ def blocks_of(path: str, data: bytes) -> list[MarkdownBlock]:
             case "list_item_open" | "list_item_close":
                 depth += token.nesting
             case "paragraph_open" if index and tokens[index - 1].type == "list_item_open":
-                blocks.append(
-                    MarkdownBlock(BlockKind.ITEM, line, tokens[index + 1].content, depth, tokens[index - 1].info)
-                )
+                number = tokens[index - 1].info
+                blocks.append(MarkdownBlock(BlockKind.ITEM, line, tokens[index + 1].content, depth, number))
             case "paragraph_open":
                 blocks.append(MarkdownBlock(BlockKind.PARAGRAPH, line, tokens[index + 1].content, depth))
             case "heading_open":
-                blocks.append(MarkdownBlock(BlockKind.HEADING, line, tokens[index + 1].content, int(token.tag[1])))
+                level = int(token.tag.removeprefix("h"))
+                blocks.append(MarkdownBlock(BlockKind.HEADING, line, tokens[index + 1].content, level))
             case "tr_open":
                 blocks.append(MarkdownBlock(BlockKind.ROW, line, "\t".join(_cells(tokens, index)), depth))
-            case "fence" | "html_block":
-                blocks.append(
-                    MarkdownBlock(
-                        BlockKind.FENCE if token.type == "fence" else BlockKind.COMMENT, line, token.content, depth
-                    )
-                )
+            case "fence":
+                blocks.append(MarkdownBlock(BlockKind.FENCE, line, token.content, depth))
+            case "html_block":
+                blocks.append(MarkdownBlock(BlockKind.COMMENT, line, token.content, depth))
     return blocks
 
 

@@ -25,13 +25,13 @@ _FURTHEST_FIRST = {
 
 
 def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool, before: Feature | None = None) -> Phase:
-    """A finished feature stays finished when it is reworded. `before` is the feature on the base branch."""
+    """Returns a feature's phase. `before` is the feature on the base branch: if finished, rewording keeps it so."""
     if feature.archived:
         return Phase.ARCHIVED
     was_finished = before is not None and is_finished(before.tasks)
     if is_finished(feature.tasks) and (tasks_approved or was_finished):
         return Phase.SYNC
-    written = next((phase for role, phase in _FURTHEST_FIRST.items() if role in feature.roles), Phase.PROPOSAL)
+    written = _phase_of_documents(feature)
     if not feature.tasks_path:
         return Phase.CLARIFY if design_approved and written is Phase.DESIGN else written
     if not design_approved:
@@ -41,7 +41,18 @@ def phase_of(feature: Feature, design_approved: bool, tasks_approved: bool, befo
     return Phase.IMPLEMENT
 
 
+def _phase_of_documents(feature: Feature) -> Phase:
+    """Returns the phase of the furthest design document that has been written."""
+    for role, phase in _FURTHEST_FIRST.items():
+        if role in feature.roles:
+            return phase
+    return Phase.PROPOSAL
+
+
 def can_move(start: Phase, end: Phase, design_approved: bool, tasks_approved: bool) -> bool:
-    """One phase on, or past an optional one. Leaving design needs its gate; entering implement needs that of tasks."""
-    held = (start is Phase.DESIGN and not design_approved) or (end is Phase.IMPLEMENT and not tasks_approved)
-    return end in MOVES[start] and not held
+    """Returns whether a feature may go straight from one phase to another."""
+    if start is Phase.DESIGN and not design_approved:
+        return False
+    if end is Phase.IMPLEMENT and not tasks_approved:
+        return False
+    return end in MOVES[start]

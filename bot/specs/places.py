@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from bot.config.paths import PathKinds, matcher
 from bot.config.settings import Settings
@@ -73,8 +74,16 @@ class _Anchor:
         return "/".join(map(_name_pattern, self.path.split("/")))
 
 
+class _SplitPath(NamedTuple):
+    """`web/specs/001-paging` is the project `web/`, the anchor `specs`, and the rest, `001-paging`."""
+
+    project: str
+    anchor: _Anchor
+    rest: str
+
+
 def _name_pattern(glob: str) -> str:
-    """Each star but the last stops at the first place that fits, so that many stars cannot multiply the work."""
+    """Turns a name with stars into a regular expression that does not backtrack, however many stars there are."""
     first, *others = map(re.escape, glob.split("*"))
     if not others:
         return first
@@ -83,40 +92,39 @@ def _name_pattern(glob: str) -> str:
 
 
 class Locator:
-    """Knows the layouts in use. The outermost anchor in a path decides, so a feature owns all that is nested in it."""
+    """Finds features and standing documents by their paths, in all the layouts in use.
+
+    The outermost anchor in a path decides, so a feature owns everything that is nested in it.
+    """
 
     def __init__(self, settings: Settings) -> None:
         self.conventions = conventions_with(settings.specs.layouts)
-        self._kinds, self._is_excluded = PathKinds(settings), matcher(settings.specs.exclude)
+        self._kinds = PathKinds(settings)
+        self._is_excluded = matcher(settings.specs.exclude)
         anchors = []
         for convention in self.conventions:
             anchors += [_Anchor(convention, path, is_standing=True) for path in convention.standing]
             anchors += [_Anchor(convention, path, is_archive=True) for path in convention.archives]
             anchors.append(_Anchor(convention, convention.root))
+        # The deepest come first, so that `specs/archive` wins over `specs`. Each is one group of the pattern.
         self._anchors = sorted(anchors, key=lambda anchor: -anchor.path.count("/"))
-        self._pattern = re.compile(f"/(?:{'|'.join(f'({anchor.pattern})' for anchor in self._anchors)})(?![^/])")
+        groups = "|".join(f"({anchor.pattern})" for anchor in self._anchors)
+        self._pattern = re.compile(f"/(?:{groups})(?![^/])")
         # Most of a monorepo's folders are ruled out by this, which is several times quicker.
         first_names = {anchor.path.partition("/")[0] for anchor in anchors}
         self._hint = re.compile("|".join(sorted(_name_pattern(name.lstrip("*")) for name in first_names)))
 
     def place_at(self, folder: str) -> FeaturePlace | None:
         """Returns the feature that this folder would be, if it held the documents of one."""
-        located = self._locate(folder)
-        if not located:
+        split = self._split(folder)
+        if not split or split.anchor.is_standing or not split.rest:
             return None
-        project, anchor, rest = located
-        convention, parts = anchor.convention, rest.split("/")
-        if anchor.is_standing or not rest or len(parts) > _MOST_GROUPS + 1 or self._is_excluded(f"{folder}/"):
+        parts = split.rest.split("/")
+        if len(parts) > _MOST_GROUPS + 1 or self._is_excluded(f"{folder}/"):
             return None
-        if any(_is_template(part, convention) for part in parts):
+        if any(_is_template(part, split.anchor.convention) for part in parts):
             return None
-        top = folder.removesuffix(rest) + parts[0]
-        groups = [part for part in parts[:-1] if f"{convention.root}/{part}" not in convention.archives]
-        archived = anchor.is_archive or len(groups) < len(parts) - 1
-        inside = "/".join([*groups, _DATE.sub("", parts[-1]) if archived else parts[-1]])
-        prefix = "".join(f"{part}/" for part in project.split("/")[:-1] if not part.startswith("."))
-        home = f"{project}{convention.root}/{inside}"
-        return FeaturePlace(folder, convention.layout, prefix + inside, archived, project, home, top, convention)
+        return _feature_place(folder, split)
 
     def places_among(self, folders: Iterable[str]) -> list[FeaturePlace]:
         places = map(self.place_at, filter(self._hint.search, folders))
@@ -124,17 +132,17 @@ class Locator:
 
     def top_of(self, path: str) -> str | None:
         """Returns the folder whose files must be listed to tell which feature this file belongs to."""
-        located = self._locate(path)
-        if not located or located[1].is_standing or "/" not in located[2]:
+        split = self._split(path)
+        if not split or split.anchor.is_standing or "/" not in split.rest:
             return None
-        top = path.removesuffix(located[2]) + located[2].partition("/")[0]
+        top = _top_folder(path, split)
         return top if self.place_at(top) else None
 
     def standing_at(self, path: str) -> StandingPlace | None:
-        located = self._locate(path) if is_markdown(path) else None
-        if not located or not located[1].is_standing or self._is_excluded(path):
+        split = self._split(path) if is_markdown(path) else None
+        if not split or not split.anchor.is_standing or self._is_excluded(path):
             return None
-        return StandingPlace(path, located[1].convention.layout, located[0])
+        return StandingPlace(path, split.anchor.convention.layout, split.project)
 
     def listing(self, paths: Iterable[str]) -> Listing:
         """Returns the features among these files, which must include all the files of each one's `top` folder."""
@@ -142,10 +150,13 @@ class Locator:
         for path in paths:
             if top := self.top_of(path):
                 by_top[top].append(path[len(top) + 1 :])
-        return dict(sorted(feature for top, names in by_top.items() for feature in self._features_in(top, names)))
+        features = []
+        for top, names in by_top.items():
+            features += self._features_in(top, names)
+        return dict(sorted(features))
 
     def is_left_out(self, folder: str) -> bool:
-        """Whether this folder is vendored code, a fixture or a template, or is excluded by the settings."""
+        """Returns whether this folder is vendored code, a fixture or a template, or is excluded by the settings."""
         name = folder.rpartition("/")[2]
         is_template = _TEMPLATE.fullmatch(name) is not None
         return is_template or self._is_excluded(f"{folder}/") or self._is_no_project(folder.removesuffix(name))
@@ -166,25 +177,55 @@ class Locator:
         if members or place.convention.shares_root or folder != place.top:
             return members
         # In a tool's own root, any file starts a feature, unless it only keeps an empty GSD phase in git.
-        is_started = any("/" not in name and (name, place.layout) != (".gitkeep", Layout.GSD) for name in names)
-        return [(place, names)] if is_started else []
+        own_files = {name for name in names if "/" not in name}
+        if place.layout is Layout.GSD:
+            own_files.discard(".gitkeep")
+        return [(place, names)] if own_files else []
 
-    def _locate(self, path: str) -> tuple[str, _Anchor, str] | None:
-        """Splits a path into the project's folder, the anchor, and the rest."""
+    def _split(self, path: str) -> _SplitPath | None:
+        """Splits a path at its outermost anchor. Returns None if it has none, or lies outside any real project."""
         match = self._pattern.search(f"/{path}")
         if not match or not match.lastindex:
             return None
-        project, anchor = path[: match.start()], self._anchors[match.lastindex - 1]
+        project = path[: match.start()]
+        anchor = self._anchors[match.lastindex - 1]
         if project and self._is_no_project(project):
             return None
         if anchor.convention.layout is Layout.SPECKIT and _OPENSPECS_OWN.search(project):
             return None
-        return project, anchor, path[match.end() :]
+        return _SplitPath(project, anchor, path[match.end() :])
 
     def _is_no_project(self, folder: str) -> bool:
         kinds = self._kinds
         is_foreign = kinds.is_vendored(folder) or kinds.is_generated(folder) or kinds.is_test(folder)
         return is_foreign or _NO_PROJECT.search(folder) is not None
+
+
+def _feature_place(folder: str, split: _SplitPath) -> FeaturePlace:
+    convention = split.anchor.convention
+    *parents, own_name = split.rest.split("/")
+    # A group may have an archive of its own, as in `specs/v2/done/001-paging`.
+    groups = [parent for parent in parents if f"{convention.root}/{parent}" not in convention.archives]
+    archived = split.anchor.is_archive or groups != parents
+    if archived:
+        own_name = _DATE.sub("", own_name)
+    name_in_root = "/".join([*groups, own_name])
+    project_names = [name for name in split.project.split("/")[:-1] if not name.startswith(".")]
+    return FeaturePlace(
+        path=folder,
+        layout=convention.layout,
+        name="/".join([*project_names, name_in_root]),
+        archived=archived,
+        project=split.project,
+        home=f"{split.project}{convention.root}/{name_in_root}",
+        top=_top_folder(folder, split),
+        convention=convention,
+    )
+
+
+def _top_folder(path: str, split: _SplitPath) -> str:
+    """Returns the folder directly below the anchor."""
+    return path.removesuffix(split.rest) + split.rest.partition("/")[0]
 
 
 def folders_of(path: str) -> Iterator[str]:
@@ -200,15 +241,18 @@ def place_holding(path: str, places: Mapping[str, FeaturePlace]) -> FeaturePlace
 
 def _is_template(name: str, convention: Convention) -> bool:
     """A Kiro or OpenSpec feature may well be about templates, but `specs/templates/` holds them."""
-    is_shelf = convention.shares_root and name.lower() in ("templates", "fixtures", "node_modules")
-    return is_shelf or _TEMPLATE.fullmatch(name) is not None
+    if convention.shares_root and name.lower() in ("templates", "fixtures", "node_modules"):
+        return True
+    return _TEMPLATE.fullmatch(name) is not None
 
 
 def _has_documents(place: FeaturePlace, names: Collection[str]) -> bool:
-    """Tests and API descriptions live in `specs/` too, and a plan alone may be a test plan."""
-    convention = place.convention
+    """Returns whether these files make the folder a feature."""
     if place.layout is Layout.SPECKIT:
+        # Tests and API descriptions live in `specs/` too, and a plan in a folder without a number may be a test plan.
         lowered = {name.lower() for name in names}
-        return "spec.md" in lowered or "tasks.md" in lowered or ("plan.md" in lowered and place.short_name[0].isdigit())
-    is_recorded = place.layout is Layout.GSD and any("/" not in name and name.endswith("SUMMARY.md") for name in names)
-    return is_recorded or any(convention.is_task_file(name) or convention.role_of(name) for name in names)
+        has_numbered_plan = "plan.md" in lowered and place.short_name[0].isdigit()
+        return "spec.md" in lowered or "tasks.md" in lowered or has_numbered_plan
+    if place.layout is Layout.GSD and any("/" not in name and name.endswith("SUMMARY.md") for name in names):
+        return True
+    return any(place.convention.is_task_file(name) or place.convention.role_of(name) for name in names)

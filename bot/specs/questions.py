@@ -13,7 +13,9 @@ from bot.specs.tasks.boxes import LEADING_BOX
 MARKER = "NEEDS CLARIFICATION"
 
 _ASKED = regex(
-    rf"\[{MARKER} ?[:：—–-] ?([^\]]{{1,500}})|[:：][*_]{{0,2}} \[?{MARKER}(?: ?[:：—–(-] ?(.{{1,500}}))?", re.IGNORECASE
+    rf"\[{MARKER} ?[:：—–-] ?(?P<bracketed>[^\]]{{1,500}})"
+    rf"|[:：][*_]{{0,2}} \[?{MARKER}(?: ?[:：—–(-] ?(?P<trailing>.{{1,500}}))?",
+    re.IGNORECASE,
 )
 _BARE = regex(rf"\[{MARKER}\]\W{{0,5}}$")
 _ABOUT_MARKERS = regex(
@@ -24,16 +26,22 @@ _EXAMPLES = {"specific question", "question", "...", "…", "具体问题"}
 
 
 def open_questions(path: str, blocks: Sequence[MarkdownBlock]) -> Iterator[Passage]:
-    """Spec Kit's templates also talk about the marker, in instructions and checklists; those are no questions."""
     for block in blocks:
-        if MARKER not in block.text.upper():
-            continue
-        for number, line in block.lines():
-            if _SETTLED.search(line):
-                continue
-            asked = [match for match in _ASKED.finditer(line) if match[1] or MARKER in match[0]]
-            for match in asked:
-                if (question := (match[1] or match[2] or line).strip(" ])")).lower() not in _EXAMPLES:
+        if MARKER in block.text.upper():
+            for number, line in block.lines():
+                for question in _questions_on(line):
                     yield Passage(path, number, question)
-            if not asked and _BARE.search(line) and not _ABOUT_MARKERS.search(line) and not LEADING_BOX.match(line):
-                yield Passage(path, number, line.strip())
+
+
+def _questions_on(line: str) -> list[str]:
+    """Spec Kit's templates also talk about the marker, in instructions and checklists. Those are not questions."""
+    if _SETTLED.search(line):
+        return []
+    # Without a question in brackets, the marker counts only in capitals.
+    asked = [match for match in _ASKED.finditer(line) if match["bracketed"] or MARKER in match[0]]
+    if asked:
+        questions = [(match["bracketed"] or match["trailing"] or line).strip(" ])") for match in asked]
+        return [question for question in questions if question.lower() not in _EXAMPLES]
+    if _BARE.search(line) and not _ABOUT_MARKERS.search(line) and not LEADING_BOX.match(line):
+        return [line.strip()]
+    return []

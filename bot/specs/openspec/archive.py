@@ -80,29 +80,40 @@ def delta_files(folder: Folder) -> list[DeltaFile]:
 
 
 def applied(deltas: Deltas, living: str | None, capability: str, change: str) -> Applied:
-    """Renames come first, then removals, modifications and additions. What has been applied already is no fault."""
+    """Applies renames, then removals, modifications and additions. What has been applied already is no fault."""
     sections = read_sections(_skeleton(deltas, capability, change) if living is None else living)
-    position = next((index for index, section in enumerate(sections) if _holds_requirements(section)), None)
-    if position is None:
-        position = len(sections)
+    if not any(map(_holds_requirements, sections)):
         sections.append(SpecSection("Requirements", [SpecLine(0, "## Requirements")]))
-    section = sections[position]
-    stated = {requirement.name: requirement for requirement in section.requirements}
+    position = next(index for index, section in enumerate(sections) if _holds_requirements(section))
+    stated = {requirement.name: requirement for requirement in sections[position].requirements}
     original = _sources(stated.values())
-    faults = [*_rename(deltas, stated), *_remove(deltas, stated), *_modify(deltas, stated), *_add(deltas, stated)]
+
+    faults: list[DeltaFault] = []
+    for apply_to in (_rename, _remove, _modify, _add):
+        faults += apply_to(deltas, stated)  # Each of these changes `stated`.
     if _sources(stated.values()) == original:
         return Applied(living, faults)
-    parts = [
-        _text_of(sections[:position]).rstrip(),
-        section.opening[0].text,
-        joined(section.opening[1:]).rstrip(),
-        *_sources(stated.values()),
-        _text_of(sections[position + 1 :]).strip(),
-    ]
-    text = _without_blank_runs("\n\n".join(filter(None, parts))).rstrip() + "\n"
-    if living and "\r\n" in living and 2 * living.count("\r\n") >= living.count("\n"):
+    text = _rewritten(sections, position, stated.values())
+    if living and _is_mostly_crlf(living):
         text = text.replace("\n", "\r\n")
     return Applied(text, faults)
+
+
+def _rewritten(sections: list[SpecSection], position: int, requirements: Iterable[StatedRequirement]) -> str:
+    """Returns the spec with these requirements in the section at `position`, spaced as OpenSpec spaces it."""
+    heading, *introduction = sections[position].opening
+    parts = [
+        _text_of(sections[:position]).rstrip(),
+        heading.text,
+        joined(introduction).rstrip(),
+        *_sources(requirements),
+        _text_of(sections[position + 1 :]).strip(),
+    ]
+    return _without_blank_runs("\n\n".join(filter(None, parts))).rstrip() + "\n"
+
+
+def _is_mostly_crlf(text: str) -> bool:
+    return "\r\n" in text and 2 * text.count("\r\n") >= text.count("\n")
 
 
 def structure_faults(living: str) -> Iterator[DeltaFault]:
@@ -130,7 +141,7 @@ def content_faults(living: str) -> Iterator[str]:
     sections = read_sections(living)
     if not any(section.title.lower() == "purpose" and joined(section.lines[1:]).strip() for section in sections):
         yield "It has no purpose. Write one under `## Purpose`."
-    for requirement in (requirement for section in sections for requirement in section.requirements):
+    for requirement in _requirements_in(sections):
         if not any(has_steps for _, has_steps in requirement.scenarios):
             yield f"Requirement {quoted(requirement.name)} has no scenario. Add a `#### Scenario: <name>`."
     for section in filter(_holds_requirements, sections):
@@ -142,28 +153,29 @@ def content_faults(living: str) -> Iterator[str]:
 
 def stated_in(living: str | None) -> dict[str, list[str]]:
     """Returns the lines of each requirement by its name, without the spacing in which tools differ."""
-    requirements = [requirement for section in read_sections(living or "") for requirement in section.requirements]
-    return {requirement.name: _words_by_line(requirement.lines) for requirement in requirements}
+    requirements = _requirements_in(read_sections(living or ""))
+    return {requirement.name: _filled_lines(requirement.lines) for requirement in requirements}
 
 
 def prose_in(living: str | None) -> list[str]:
     """Returns the lines outside the requirements, without spacing and without the name in OpenSpec's placeholder."""
     sections = read_sections(_ANY_PLACEHOLDER.sub("TBD", living or ""))
-    return _words_by_line([line for section in sections for line in section.opening])
+    return _filled_lines([line for section in sections for line in section.opening])
 
 
 def is_bare(living: str | None) -> bool:
-    """Whether a living spec holds nothing but its title and purpose, so that deleting it loses nothing."""
+    """Returns whether a living spec holds nothing but its title and purpose, so that deleting it loses nothing."""
     sections = [section for section in read_sections(living or "") if section.title.lower() != "purpose"]
-    lines = _words_by_line([line for section in sections for line in section.lines])
+    lines = _filled_lines([line for section in sections for line in section.lines])
     return len([line for line in lines if folded(line) != "## requirements"]) <= 1
 
 
 def _rename(deltas: Deltas, stated: dict[str, StatedRequirement]) -> Iterator[DeltaFault]:
     for rename in deltas.renames:
-        others = [name for name in stated if name != rename.old]
-        if not rename.old or not rename.new or (rename.old not in stated and rename.new in stated):
+        is_applied_already = rename.old not in stated and rename.new in stated
+        if not rename.old or not rename.new or is_applied_already:
             continue
+        others = [name for name in stated if name != rename.old]
         if rename.old not in stated:
             yield _missing("RENAMED", rename.old, rename.line, stated)
         elif folded(rename.new) in map(folded, others):
@@ -179,7 +191,10 @@ def _rename(deltas: Deltas, stated: dict[str, StatedRequirement]) -> Iterator[De
 
 def _remove(deltas: Deltas, stated: dict[str, StatedRequirement]) -> Iterator[DeltaFault]:
     for removed in deltas.under("REMOVED"):
-        if stated.pop(removed.name, None) is None and folded(removed.name) in map(folded, stated):
+        if removed.name in stated:
+            del stated[removed.name]
+        elif folded(removed.name) in map(folded, stated):
+            # A name that is nearly there is a mistake. One that is not there at all was removed already.
             yield _missing("REMOVED", removed.name, removed.line, stated)
 
 
@@ -216,7 +231,7 @@ def _missing(operation: str, name: str, line: int, names: Iterable[str]) -> Delt
 
 
 def _skeleton(deltas: Deltas, capability: str, change: str) -> str:
-    """A new living spec takes the delta's Purpose, unless that would make it unreadable to OpenSpec."""
+    """Returns a new living spec. It takes the delta's Purpose, unless that would make it unreadable to OpenSpec."""
     purposes = [section.lines[1:] for section in deltas.sections if section.title.lower() == "purpose"]
     lines = purposes[0] if purposes else []
     prose = [line.text for line in lines if line.text.strip() and not line.is_fenced]
@@ -230,6 +245,10 @@ def _holds_requirements(section: SpecSection) -> bool:
     return section.title.lower() == "requirements"
 
 
+def _requirements_in(sections: list[SpecSection]) -> list[StatedRequirement]:
+    return [requirement for section in sections for requirement in section.requirements]
+
+
 def _sources(requirements: Iterable[StatedRequirement]) -> list[str]:
     return [requirement.source for requirement in requirements]
 
@@ -238,13 +257,14 @@ def _text_of(sections: list[SpecSection]) -> str:
     return joined([line for section in sections for line in section.lines])
 
 
-def _words_by_line(lines: list[SpecLine]) -> list[str]:
+def _filled_lines(lines: list[SpecLine]) -> list[str]:
     return [line.text.rstrip() for line in lines if line.text.strip()]
 
 
 def _without_blank_runs(text: str) -> str:
     kept: list[SpecLine] = []
     for line in spec_lines(text):
-        if line.text or line.is_fenced or not kept or kept[-1].text:
+        repeats_a_blank = not line.text and kept and not kept[-1].text
+        if line.is_fenced or not repeats_a_blank:
             kept.append(line)
     return joined(kept)

@@ -13,6 +13,7 @@ _SECTION = regex(r"##\s++(.*)")
 _OPERATION = regex(r"(ADDED|MODIFIED|REMOVED|RENAMED) Requirements", re.IGNORECASE)
 _REQUIREMENT = regex(r"###\s*+Requirement:\s*+(.+)", re.IGNORECASE)
 _HEADING = regex(r"(#{1,6})\s++(.*)")
+_SCENARIO_LEVEL = 4
 _SCENARIO_LABEL = regex(r"^Scenario:\s*", re.IGNORECASE)
 _REMOVAL = regex(r"\s*+[-*+]\s*+`?###\s*+Requirement:\s*+(.+)")
 _RENAMING = regex(r"\s*+[-*+]?\s*+(FROM|TO):\s*+`?###\s*+Requirement:\s*+(.+)")
@@ -58,15 +59,17 @@ class StatedRequirement:
     def scenarios(self) -> list[tuple[str, bool]]:
         """The name of each scenario, and whether anything is written below it."""
         scenarios: list[tuple[str, bool]] = []
-        is_open = False
+        in_scenario = False
         for line in self.lines[1:]:
             heading = line.match(_HEADING)
-            if heading and len(heading[1]) <= 4:
-                is_open = len(heading[1]) == 4
-                if is_open:
-                    scenarios.append((_SCENARIO_LABEL.sub("", _name(heading[2])), False))
-            elif is_open and line.text.strip():
-                scenarios[-1] = (scenarios[-1][0], True)
+            if heading and len(heading[1]) <= _SCENARIO_LEVEL:
+                in_scenario = len(heading[1]) == _SCENARIO_LEVEL
+                if in_scenario:
+                    name = _SCENARIO_LABEL.sub("", _name(heading[2]))
+                    scenarios.append((name, False))
+            elif in_scenario and line.text.strip():
+                name, _ = scenarios[-1]
+                scenarios[-1] = (name, True)
         return scenarios
 
 
@@ -104,19 +107,22 @@ class Deltas:
     sections: list[SpecSection]
 
     def under(self, operation: str) -> list[StatedRequirement]:
-        """With an empty operation, returns the requirements that stand outside every delta section."""
+        """Returns the requirements under `ADDED`, `REMOVED` and so on or, for "", those outside all such sections."""
         sections = [section for section in self.sections if section.operation == operation]
         stated = [requirement for section in sections for requirement in section.requirements]
         if operation == "REMOVED":
-            items = ((line, line.match(_REMOVAL)) for line in self._lines_under(operation))
-            stated += [StatedRequirement(_quoted_name(item[1]), [line]) for line, item in items if item]
+            # A removal may also be written as a list item.
+            for line in self._lines_under(operation):
+                if item := line.match(_REMOVAL):
+                    stated.append(StatedRequirement(_quoted_name(item[1]), [line]))
         return stated
 
     @property
     def renames(self) -> list[Rename]:
         renames: list[Rename] = []
         for line in self._lines_under("RENAMED"):
-            if not (renaming := line.match(_RENAMING)):
+            renaming = line.match(_RENAMING)
+            if not renaming:
                 continue
             name = _quoted_name(renaming[2])
             if renaming[1] == "FROM":
@@ -166,7 +172,7 @@ def joined(lines: list[SpecLine]) -> str:
 
 
 def folded(name: str) -> str:
-    """Returns a name without the case and spacing by which two names may differ only by mistake."""
+    """Returns a name in lower case and with single spaces, to find names that differ only by mistake."""
     return " ".join(name.lower().split())
 
 

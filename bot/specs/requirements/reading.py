@@ -60,9 +60,10 @@ def standing_requirements(blob: Blob | None, layout: Layout) -> list[Requirement
 
 
 def is_story_or_outcome(requirement: Requirement) -> bool:
-    """Whether it is a user story, a success criterion or the like, which tasks need not cite."""
-    is_named = requirement.id[0].isdigit() or REQUIREMENT_ID.fullmatch(requirement.id)
-    return not is_named and re.fullmatch(rf"US\d+|{_OTHER_ID}", requirement.id) is not None
+    """Returns whether it is a user story, a success criterion or the like, which tasks need not cite."""
+    if requirement.id[0].isdigit() or REQUIREMENT_ID.fullmatch(requirement.id):
+        return False
+    return re.fullmatch(rf"US\d+|{_OTHER_ID}", requirement.id) is not None
 
 
 @dataclass(slots=True)
@@ -88,11 +89,8 @@ def _read(path: str, owner: str, layout: Layout, blocks: Sequence[MarkdownBlock]
     for part in reader.parts.values():
         text = unicodedata.normalize("NFC", " ".join(" ".join(part.words).split()))
         if text or not part.is_section:
-            requirements.append(
-                Requirement(
-                    part.id, text, path, part.block.line, owner, part.parent, part.is_section, tuple(part.scenarios)
-                )
-            )
+            line, scenarios = part.block.line, tuple(part.scenarios)
+            requirements.append(Requirement(part.id, text, path, line, owner, part.parent, part.is_section, scenarios))
     return requirements
 
 
@@ -100,11 +98,15 @@ class _SpecReader:
     """Gives each block to the innermost requirement that it stands in, or else to its section."""
 
     def __init__(self, layout: Layout, heading_word: str, *, numbers_paragraphs: bool) -> None:
-        self._layout, self._heading_word, self._numbers_paragraphs = layout, heading_word, numbers_paragraphs
+        self._layout = layout
+        self._heading_word = heading_word
+        self._numbers_paragraphs = numbers_paragraphs
         self.parts: dict[str, _Part] = {}
         self._titles = Counter[str]()
         self._under_headings = [self._section(_TOP, MarkdownBlock(BlockKind.HEADING, 1, ""))]
+        """The parts whose headings the current block is under, the innermost last."""
         self._item: _Part | None = None
+        """The requirement whose list item or paragraph the current block continues."""
 
     def take(self, block: MarkdownBlock) -> None:
         if block.kind is BlockKind.COMMENT:
@@ -139,23 +141,33 @@ class _SpecReader:
 
     def _defined(self, block: MarkdownBlock, text: str) -> tuple[str, str] | None:
         """Returns the id that this block defines, and its other words. Only an id's first use defines it."""
+        id, rest = self._split_id(block, text)
+        if not id or id in self.parts:
+            return None
+        return id, rest.lstrip(_SEPARATORS)
+
+    def _split_id(self, block: MarkdownBlock, text: str) -> tuple[str, str]:
+        """Returns the id that opens a block, or an empty string, and the rest of its text."""
         is_heading = block.kind is BlockKind.HEADING
-        id = rest = ""
         if self._layout is Layout.OPENSPEC:
-            named = _NAMED.fullmatch(block.text) if is_heading and block.depth == 3 else None
-            id = named[1] if named else ""
-        elif (block.is_prose and (match := _id_opening(block, text))) or (
-            self._numbers_paragraphs and (match := _DOTTED_NUMBER.match(text))
-        ):
-            id, rest = match[0], text[match.end() :]
-        elif is_heading and (match := _STORY.match(text)):
-            id, rest = f"US{match[1]}", text[match.end() :]
-        elif is_heading and (match := _NUMBERED_HEADING.match(text)) and match["word"].lower() == self._heading_word:
-            id, rest = match["number"], text[match.end() :]
-        return (id, rest.lstrip(_SEPARATORS)) if id and id not in self.parts else None
+            if is_heading and block.depth == 3 and (named := _NAMED.fullmatch(block.text)):
+                return named[1], ""
+            return "", text
+        if block.is_prose and (opening := _id_opening(block, text)):
+            return opening[0], text[opening.end() :]
+        if self._numbers_paragraphs and (dotted := _DOTTED_NUMBER.match(text)):
+            return dotted[0], text[dotted.end() :]
+        if not is_heading:
+            return "", text
+        if story := _STORY.match(text):
+            return f"US{story[1]}", text[story.end() :]
+        numbered = _NUMBERED_HEADING.match(text)
+        if numbered and numbered["word"].lower() == self._heading_word:
+            return numbered["number"], text[numbered.end() :]
+        return "", text
 
     def _criterion(self, around: _Part, block: MarkdownBlock, text: str) -> tuple[str, str] | None:
-        """Kiro's `2.3` is the third numbered item under requirement 2."""
+        """Returns the id and text of an acceptance criterion. Kiro's `2.3` is the third item under requirement 2."""
         if around.is_section or self._layout is Layout.OPENSPEC or around.id.startswith("US"):
             return None
         if block.number and block.depth == 1:
@@ -172,7 +184,7 @@ class _SpecReader:
         return self.parts[id]
 
     def _section(self, title: str, block: MarkdownBlock) -> _Part:
-        """The sign keeps a section's id apart from any requirement's."""
+        """Starts a section. The `§` in its id keeps it apart from any requirement."""
         self._titles[title] += 1
         id = f"§ {title}" if self._titles[title] == 1 else f"§ {title} ({self._titles[title]})"
         self.parts[id] = _Part(id, block, [], is_section=True)
@@ -196,7 +208,7 @@ def _id_opening(block: MarkdownBlock, text: str) -> re.Match[str] | None:
 
 
 def _continues(opening: MarkdownBlock, block: MarkdownBlock) -> bool:
-    """Whether a block is a sub-item or a further paragraph of the requirement that starts with `opening`."""
+    """Returns whether a block is a sub-item or a further paragraph of the requirement that starts with `opening`."""
     if opening.kind is BlockKind.ROW:
         return False
     is_further_paragraph = (
@@ -219,15 +231,21 @@ def _one_id_each(block: MarkdownBlock) -> Iterator[MarkdownBlock]:
 
 
 def _heading_word(blocks: Sequence[MarkdownBlock]) -> str:
-    """Returns the document's word for Kiro's `### Requirement 2`: that of the first one with numbered items."""
-    words = []
-    word, level = "", 0
+    """Returns the word that this document uses for "Requirement" in Kiro's `### Requirement 2`.
+
+    If it is not English, it is the word of the first numbered heading that has a numbered list under it.
+    """
+    first_with_list = ""
+    current_word = ""
+    current_level = 0
     for block in blocks:
-        if block.kind is BlockKind.HEADING and not (word and block.depth > level):
+        is_subheading = current_word and block.depth > current_level
+        if block.kind is BlockKind.HEADING and not is_subheading:
             numbered = _NUMBERED_HEADING.match(unadorned(block.text))
-            word, level = (numbered["word"].lower() if numbered else ""), block.depth
-            if word == "requirement":
-                return word
-        elif word and block.number and block.depth == 1:
-            words.append(word)
-    return words[0] if words else ""
+            current_word = numbered["word"].lower() if numbered else ""
+            current_level = block.depth
+            if current_word == "requirement":
+                return current_word
+        elif block.number and block.depth == 1 and not first_with_list:
+            first_with_list = current_word
+    return first_with_list

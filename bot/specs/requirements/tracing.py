@@ -38,24 +38,32 @@ class FileIndex:
         return path in self._paths
 
     def named_by(self, task: Task, project: str) -> list[str]:
-        """Returns the files that the task names outright. Of several that fit one name, those in `project` count."""
+        """Returns the files that the task names outright."""
         files = []
         for name in task.files:
-            ending = "/" + name.removeprefix("./").strip("/")
-            namesakes = self._by_name.get(ending.rpartition("/")[2], [])
-            fitting = [path for path in namesakes if f"/{path}".endswith(ending) or ending.endswith(f"/{path}")]
-            exact = [path for path in fitting if ending[1:] in (path, path.removeprefix(project))]
-            files += exact or [path for path in fitting if path.startswith(project)] or fitting
+            files += self._files_called(name.removeprefix("./").strip("/"), project)
         return list(dict.fromkeys(files))
+
+    def _files_called(self, name: str, project: str) -> list[str]:
+        """Of the paths that end like the name, returns those that are exactly it, else those in `project`, else all."""
+        namesakes = self._by_name.get(name.rpartition("/")[2], [])
+        fitting = [path for path in namesakes if _ends_with(path, name) or _ends_with(name, path)]
+        exact = [path for path in fitting if name in (path, path.removeprefix(project))]
+        in_project = [path for path in fitting if path.startswith(project)]
+        return exact or in_project or fitting
 
     def hinted_by(self, task: Task) -> list[str]:
         """Returns the files that the task points to by a bare file name, a folder or a symbol."""
         text = f"{task.description}\n{task.details}"
-        files = [path for symbol in _SYMBOL.findall(text) for path in self._by_symbol.get(_letters(symbol), ())]
-        files += [path for name in _BARE_NAME.findall(text) for path in self._by_name.get(name, ())]
+        files: list[str] = []
+        for symbol in _SYMBOL.findall(text):
+            files += self._by_symbol.get(_letters(symbol), ())
+        for name in _BARE_NAME.findall(text):
+            files += self._by_name.get(name, ())
         for folder in (*_FOLDER.findall(task.description), *task.files):
             inner = f"/{folder.strip('/')}/"
-            files += [path for path in self._by_folder_name.get(PurePosixPath(inner).name, ()) if inner in f"/{path}"]
+            candidates = self._by_folder_name.get(PurePosixPath(inner).name, ())
+            files += [path for path in candidates if inner in f"/{path}"]
         return list(dict.fromkeys(files))
 
 
@@ -77,7 +85,10 @@ def served_by_task(specified: SpecifiedFeature) -> dict[str, list[Requirement]]:
 def traced_requirements(
     specified: SpecifiedFeature, attributions: Attributions, files: FileIndex
 ) -> list[TracedRequirement]:
-    """A requirement with acceptance criteria has their tasks and citations too, and they have its tasks."""
+    """Returns each requirement with its tasks, files and citations.
+
+    A requirement also has the tasks and citations of its acceptance criteria, and each criterion has its tasks.
+    """
     served = served_by_task(specified)
     tasks_of: dict[str, list[Task]] = defaultdict(list)
     for task in work(specified.feature.tasks):
@@ -108,37 +119,47 @@ def delivered_tasks(
     served = served_by_task(specified)
     citations_of = {row.requirement.key: row.citations for row in traced}
     ticked = {task.id for task in change.newly_done}
-    rows = []
+    delivered = []
     for task in work(specified.feature.tasks):
-        if task.id in ticked:
-            citations = _distinct(citation for cited in served[task.id] for citation in citations_of[cited.key])
-            files = changed.named_by(task, specified.place.code_folder) or changed.hinted_by(task)
-            if not files:
-                files = [citation.path for citation in citations if not citation.is_test and citation.path in changed]
-            tests = tuple(citation for citation in citations if citation.is_test)
-            files = list(dict.fromkeys(files))
-            rows.append(DeliveredTask(specified.feature.name, task, tuple(served[task.id]), tuple(files), tests))
-    return rows
+        if task.id not in ticked:
+            continue
+        requirements = tuple(served[task.id])
+        citations = _distinct(citation for cited in requirements for citation in citations_of[cited.key])
+        tests = tuple(citation for citation in citations if citation.is_test)
+        citing_code = [citation.path for citation in citations if not citation.is_test and citation.path in changed]
+        files = changed.named_by(task, specified.place.code_folder) or changed.hinted_by(task) or citing_code
+        delivered.append(DeliveredTask(specified.feature.name, task, requirements, tuple(dict.fromkeys(files)), tests))
+    return delivered
 
 
 def completed_requirements(change: FeatureChange, traced: Sequence[TracedRequirement]) -> list[TracedRequirement]:
-    """Returns those whose last open task is ticked here. One that no task cites is completed with its feature."""
+    """Returns the requirements whose last open task is ticked here. One without tasks is completed with its feature.
+
+    Stories and success criteria are left out. So is a requirement that has criteria, since each of those counts.
+    """
     ticked = {task.id for task in change.newly_done}
     remaining = {task.id for task in open_work(change.feature.tasks)}
-    finishes = is_finished(change.feature.tasks) and not (change.before and is_finished(change.before.tasks))
-    parents = {_parent_key(row.requirement) for row in traced}
+    was_finished = change.before is not None and is_finished(change.before.tasks)
+    finishes_feature = is_finished(change.feature.tasks) and not was_finished
+    keys_with_criteria = {_parent_key(row.requirement) for row in traced}
     completed = []
     for row in traced:
-        ids = {task.id for task in row.tasks}
-        is_last_tick = not ids.isdisjoint(ticked) and ids.isdisjoint(remaining)
-        is_complete = is_last_tick if ids else finishes
-        is_aim = change.feature.layout is not Layout.GSD and is_story_or_outcome(row.requirement)
-        if is_complete and not is_aim and row.requirement.key not in parents:
+        if row.requirement.key in keys_with_criteria:
+            continue
+        if change.feature.layout is not Layout.GSD and is_story_or_outcome(row.requirement):
+            continue
+        task_ids = {task.id for task in row.tasks}
+        if task_ids:
+            is_completed = not task_ids.isdisjoint(ticked) and task_ids.isdisjoint(remaining)
+        else:
+            is_completed = finishes_feature
+        if is_completed:
             completed.append(row)
     return completed
 
 
 def with_criteria(chosen: Collection[Requirement], requirements: Sequence[Requirement]) -> list[Requirement]:
+    """Returns the chosen requirements, each followed by its acceptance criteria."""
     criteria = _criteria(requirements)
     return [part for requirement in chosen for part in (requirement, *criteria[requirement.key])]
 
@@ -152,6 +173,7 @@ def _meant_by(reference: str, by_id: dict[str, Requirement]) -> Requirement | No
 
 
 def _criteria(requirements: Iterable[Requirement]) -> dict[str, list[Requirement]]:
+    """Returns the acceptance criteria, by the key of their requirement."""
     criteria = defaultdict(list)
     for requirement in requirements:
         criteria[_parent_key(requirement)].append(requirement)
@@ -165,6 +187,11 @@ def _parent_key(requirement: Requirement) -> str:
 def _distinct(citations: Iterable[Citation]) -> tuple[Citation, ...]:
     """A line that cites several of the requirements is one citation."""
     return tuple({(citation.path, citation.line): citation for citation in citations}.values())
+
+
+def _ends_with(path: str, ending: str) -> bool:
+    """Compares whole names: `src/cart.py` ends with `cart.py`, but not with `art.py`."""
+    return f"/{path}".endswith(f"/{ending}")
 
 
 def _letters(name: str) -> str:

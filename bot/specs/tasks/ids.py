@@ -13,7 +13,7 @@ _DIGITS = regex(r"\d[\d.]*[a-z]?")
 
 
 def unique_ids(labels: Sequence[str]) -> list[str]:
-    """A task without a label is named after its position; a repeated label gets `-2`, `-3` and so on."""
+    """Returns an id for each label. A missing label becomes `task-7`, and a repeated one gets `-2`, `-3` and so on."""
     reserved = set(labels)
     used: set[str] = set()
     last_suffix = Counter[str]()
@@ -34,7 +34,7 @@ def refuse_too_many(path: str, count: int) -> None:
 
 
 def loosely(label: str) -> str:
-    """`T17`, `T017` and `T-017` are one id."""
+    """Returns the spelling by which ids are compared, so that `T17`, `T017` and `T-017` are one id."""
     return _PADDING.sub("", label)
 
 
@@ -46,12 +46,20 @@ class Labels:
         self._groups: dict[str, list[int]] = defaultdict(list)
         for position, label in enumerate(labels):
             self._groups[loosely(label.rpartition(".")[0])].append(position)
-        self._groups.update((loosely(label), list(positions)) for label, positions in headings.items() if positions)
+        for label, positions in headings.items():
+            if positions:
+                self._groups[loosely(label)] = list(positions)
 
     @cached_property
     def _positions(self) -> dict[str, int]:
-        last_first = list(enumerate(self._labels))[::-1]
-        return {spell(label): position for spell in (loosely, str) for position, label in last_first if label}
+        """The first position of each label, by its exact and its loose spelling. An exact spelling wins."""
+        exact: dict[str, int] = {}
+        loose: dict[str, int] = {}
+        for position, label in enumerate(self._labels):
+            if label:
+                exact.setdefault(label, position)
+                loose.setdefault(loosely(label), position)
+        return loose | exact
 
     @cached_property
     def _shapes(self) -> set[str]:
@@ -61,7 +69,7 @@ class Labels:
         return self._positions.get(label, self._positions.get(loosely(label)))
 
     def resembles(self, label: str) -> bool:
-        """Whether tasks here have ids of this form: among `T001` and `T002`, `T099` is a mistake and `PR123` is not."""
+        """Returns whether tasks here have ids of this form. Beside `T001`, `T099` is a mistake and `PR123` is not."""
         return _DIGITS.sub("0", loosely(label)) in self._shapes
 
     def members(self, label: str) -> Sequence[int]:
@@ -72,8 +80,10 @@ class Labels:
     def span(self, first: str, last: str) -> Sequence[int]:
         """Returns the positions from one task to another, or of whichever of the two exist."""
         if first != last and last[0].isdigit() and not self.members(last):
+            # In `T001-005`, the end leaves out the letters of the start.
             last = first.rstrip("0123456789") + last
-        starts, ends = self.members(first), self.members(last)
+        starts = self.members(first)
+        ends = self.members(last)
         if starts and ends and starts[0] <= ends[-1]:
             return range(starts[0], ends[-1] + 1)
         return [*starts, *ends]

@@ -1,8 +1,8 @@
-"""The order of a Markdown file's tasks: what they declare, what its notes say, and what its form implies."""
+"""Works out the order of a Markdown file's tasks from what they declare, what its notes say, and where they stand."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from bot.formats.data import read_data
 from bot.model.errors import FileError
@@ -12,6 +12,9 @@ from bot.model.specs.features import TaskStatus
 from bot.specs.markdown import BlockKind, MarkdownBlock
 from bot.specs.references import ASIDE, TASK_LIST, declared_dependencies, spans_in, unadorned
 from bot.specs.tasks.ids import Labels
+
+_Spans = list[tuple[str, str]]
+"""The first and last id of each range in a list of tasks."""
 
 _MOST_DEPENDENCIES = 50 * TASKS
 _FORWARD = r"→|-+>|before|blocks?|must (?:complete|finish|be done|be completed?) before"
@@ -33,12 +36,14 @@ class Entry:
     label: str
     description: str
     words: str
+    """Everything after the id as it was written, with tags and line breaks."""
     optional: bool
     parallel: bool
     stories: tuple[str, ...]
     details: list[str] = field(default_factory=list)
     parent: "Entry | None" = None
     section: int = 0
+    """How many headings come before it."""
     position: int = 0
     depth: int = 0
     is_leaf: bool = True
@@ -54,110 +59,159 @@ class Entry:
         return parent is other
 
 
+@dataclass(frozen=True, slots=True)
+class _Wait:
+    """The file says that a task waits for the tasks from `first` to `last`."""
+
+    entry: Entry
+    first: str
+    last: str
+    is_declared: bool
+    """It is said of this task alone, so a mistake in it is worth reporting."""
+
+
 def dependencies(
     path: str, entries: Sequence[Entry], ids: Sequence[str], labels: Labels, notes: Sequence[MarkdownBlock]
 ) -> list[tuple[str, ...]]:
     """Returns for each task the ids that it waits for. An id that no task has is kept, to be reported."""
-    waits: list[dict[str, None]] = [{} for _ in entries]
+    awaited: list[list[str]] = [[] for _ in entries]
     count = 0
-    for entry, (first, last), is_declared in _claims(entries, labels, notes):
-        span = labels.span(first, last)
+    for wait in chain(_waits_in_tasks(entries), _waits_in_notes(entries, labels, notes)):
+        span = labels.span(wait.first, wait.last)
         count += 1 + len(span)
         if count > _MOST_DEPENDENCIES:
-            raise FileError(
-                path, entry.line, f"There are more than {_MOST_DEPENDENCIES:,} dependencies. Split the feature."
-            )
-        # "T005 depends on T001-T010" means the others; a part waits neither for its whole nor the whole for a part.
-        is_heading = labels.position(first) is None
-        if is_heading and entry.position in span:
+            problem = f"There are more than {_MOST_DEPENDENCIES:,} dependencies. Split the feature."
+            raise FileError(path, wait.entry.line, problem)
+        own = wait.entry.position
+        names_its_own_heading = labels.position(wait.first) is None and own in span
+        if names_its_own_heading:
             continue
-        is_self = is_declared and first == last
-        for other in (entries[position] for position in span):
-            if (other is not entry or is_self) and not entry.is_inside(other) and not other.is_inside(entry):
-                waits[entry.position][ids[other.position]] = None
-        if is_declared and not span and labels.resembles(first):
-            waits[entry.position][first] = None
-    return [tuple(awaited) for awaited in waits]
+        awaited[own] += [ids[position] for position in span if _can_wait_for(entries[position], wait)]
+        if wait.is_declared and not span and labels.resembles(wait.first):
+            awaited[own].append(wait.first)
+    return [tuple(dict.fromkeys(awaited_ids)) for awaited_ids in awaited]
 
 
-def _claims(
-    entries: Sequence[Entry], labels: Labels, notes: Sequence[MarkdownBlock]
-) -> Iterator[tuple[Entry, tuple[str, str], bool]]:
-    """Yields a task, a span of tasks that it waits for, and whether that is said of this task alone."""
+def _can_wait_for(other: Entry, wait: _Wait) -> bool:
+    if other is wait.entry:
+        # "T005 depends on T001-T010" means the others. "T005 depends on T005" is a cycle, to be reported.
+        return wait.is_declared and wait.first == wait.last
+    return not wait.entry.is_inside(other) and not other.is_inside(wait.entry)
+
+
+def _waits_in_tasks(entries: Sequence[Entry]) -> Iterator[_Wait]:
     for entry in entries:
         if _MAY_DECLARE.search(entry.text.lower()):
-            yield from ((entry, span, True) for span in declared_dependencies(entry.text))
+            for first, last in declared_dependencies(entry.text):
+                yield _Wait(entry, first, last, is_declared=True)
+
+
+def _waits_in_notes(entries: Sequence[Entry], labels: Labels, notes: Sequence[MarkdownBlock]) -> Iterator[_Wait]:
     for waiting, awaited in _statements(notes):
         for first, last in waiting:
-            for entry in (entries[position] for position in labels.span(first, last)):
+            is_about_one_task = first == last and len(waiting) == 1
+            for position in labels.span(first, last):
+                entry = entries[position]
                 # Notes go stale as tasks are dropped; once the task is done, nobody is misled.
-                is_declared = first == last and entry.status is not TaskStatus.DONE and len(waiting) == 1
-                yield from ((entry, span, is_declared) for span in awaited)
+                is_declared = is_about_one_task and entry.status is not TaskStatus.DONE
+                for span in awaited:
+                    yield _Wait(entry, *span, is_declared)
 
 
-def _statements(notes: Sequence[MarkdownBlock]) -> Iterator[tuple[list[tuple[str, str]], list[tuple[str, str]]]]:
-    """Reads clauses of nothing but ids and an order, such as `T013 blocks T015`. Looser prose is left alone."""
+def _statements(notes: Sequence[MarkdownBlock]) -> Iterator[tuple[_Spans, _Spans]]:
+    """Yields the tasks that wait and those that they wait for, from clauses such as `T013 blocks T015`."""
+    for clause in _clauses(notes):
+        if not _STATEMENT.fullmatch(clause):
+            continue  # Looser prose is left alone.
+        # Lists of tasks alternate with the words that link them. A word that points backward splits as None.
+        parts = _LINK.split(clause)
+        task_lists = map(spans_in, parts[::2])
+        for (left, right), points_forward in zip(pairwise(task_lists), parts[1::2], strict=True):
+            yield (right, left) if points_forward else (left, right)
+
+
+def _clauses(notes: Sequence[MarkdownBlock]) -> Iterator[str]:
     for block in notes:
-        if block.kind not in (BlockKind.ITEM, BlockKind.PARAGRAPH) or not _MAY_LINK.search(block.text):
-            continue
-        for line in ASIDE.sub("", unadorned(block.text)).split("\n"):
-            for clause in filter(_STATEMENT.fullmatch, map(str.strip, _CLAUSE.split(line))):
-                parts = _LINK.split(clause)
-                for (left, right), forward in zip(pairwise(map(spans_in, parts[::2])), parts[1::2], strict=True):
-                    yield (right, left) if forward else (left, right)
+        if block.kind in (BlockKind.ITEM, BlockKind.PARAGRAPH) and _MAY_LINK.search(block.text):
+            for line in ASIDE.sub("", unadorned(block.text)).split("\n"):
+                yield from map(str.strip, _CLAUSE.split(line))
 
 
 def steps(
     path: str, entries: Sequence[Entry], labels: Labels, notes: Sequence[MarkdownBlock], *, chained: bool
 ) -> Sequence[int | None]:
-    """Returns each task's step: by Kiro's waves, or else in the file's order, where parallel neighbours share one."""
+    """Returns each task's step: by Kiro's waves, or else in the file's order, where parallel neighbours share one.
+
+    Unless the tasks are `chained`, the file's order counts only if some task is marked as parallel.
+    """
     if waves := _waves(path, labels, notes):
         return _steps_by_wave(entries, waves)
     if not chained and not any(entry.parallel for entry in entries):
         return [None] * len(entries)
+    return _steps_by_position(entries)
+
+
+def _steps_by_position(entries: Sequence[Entry]) -> list[int | None]:
     order: list[int | None] = []
-    step, previous = 0, None
+    step = 0
+    previous = None
     for entry in entries:
-        if entry.is_leaf:
-            group = (entry.section, entry.parent) if entry.parallel else None
-            if group is None or group != previous:
-                step += 1
-            previous = group
-        order.append(step if entry.is_leaf else None)
+        if not entry.is_leaf:
+            order.append(None)
+            continue
+        if previous is None or not _run_side_by_side(previous, entry):
+            step += 1
+        order.append(step)
+        previous = entry
     return order
+
+
+def _run_side_by_side(first: Entry, second: Entry) -> bool:
+    return first.parallel and second.parallel and first.section == second.section and first.parent is second.parent
 
 
 def _waves(path: str, labels: Labels, notes: Sequence[MarkdownBlock]) -> dict[int, int]:
     """Returns the wave of each task that is in one, by the task's position."""
-    block = next((block for block in notes if block.kind is BlockKind.FENCE and '"waves"' in block.text), None)
-    try:
-        graph = read_data(f"{path}.json", block.text.encode()).value if block else None
-    except FileError:
-        # It may be a sketch with comments or ellipses. The file's own order is always a safe one.
-        return {}
-    waves = graph.get("waves") if isinstance(graph, dict) else None
     wave_of: dict[int, int] = {}
-    for number, wave in enumerate(waves if isinstance(waves, list) else ()):
+    for number, wave in enumerate(_written_waves(path, notes)):
         members = wave.get("tasks") if isinstance(wave, dict) else wave
-        for member in members if isinstance(members, list) else ():
-            if isinstance(member, str | int | float) and (position := labels.position(str(member))) is not None:
+        if not isinstance(members, list):
+            continue
+        for member in members:
+            position = labels.position(str(member)) if isinstance(member, str | int | float) else None
+            if position is not None:
                 wave_of.setdefault(position, number)
     return wave_of
 
 
+def _written_waves(path: str, notes: Sequence[MarkdownBlock]) -> list[object]:
+    """Returns the list under `waves` in the JSON that Kiro writes into a code fence."""
+    fences = [block for block in notes if block.kind is BlockKind.FENCE and '"waves"' in block.text]
+    if not fences:
+        return []
+    try:
+        graph = read_data(f"{path}.json", fences[0].text.encode()).value
+    except FileError:
+        # It may be a sketch with comments or ellipses. The file's own order is always a safe one.
+        return []
+    waves = graph.get("waves") if isinstance(graph, dict) else None
+    return waves if isinstance(waves, list) else []
+
+
 def _steps_by_wave(entries: Sequence[Entry], waves: dict[int, int]) -> list[int | None]:
-    """A task in no wave, such as a checkpoint, runs alone after all that stand above it."""
-    keys: list[tuple[int, int] | None] = []
-    inherited: dict[int, int] = {}
-    reached = -1
+    """A sub-task is in its parent's wave. A task in no wave, such as a checkpoint, runs alone after all above it."""
+    wave_of = dict(waves)
+    sort_keys: dict[int, tuple[int, int]] = {}
+    latest_wave = -1
     for entry in entries:
-        wave = waves.get(entry.position)
-        if wave is None and entry.parent:
-            wave = inherited.get(entry.parent.position)
-        if wave is not None:
-            inherited[entry.position] = wave
-            reached = max(reached, wave)
-        key = (reached, entry.position + 1) if wave is None else (wave, 0)
-        keys.append(key if entry.is_leaf else None)
-    ranks = {key: rank for rank, key in enumerate(sorted(set(filter(None, keys))), 1)}
-    return [ranks[key] if key else None for key in keys]
+        if entry.parent and entry.parent.position in wave_of:
+            wave_of.setdefault(entry.position, wave_of[entry.parent.position])
+        if entry.position in wave_of:
+            latest_wave = max(latest_wave, wave_of[entry.position])
+            sort_key = (wave_of[entry.position], 0)
+        else:
+            sort_key = (latest_wave, entry.position + 1)
+        if entry.is_leaf:
+            sort_keys[entry.position] = sort_key
+    step_of = {sort_key: step for step, sort_key in enumerate(sorted(set(sort_keys.values())), 1)}
+    return [step_of[sort_keys[entry.position]] if entry.is_leaf else None for entry in entries]

@@ -4,9 +4,9 @@ Agents write them, and neither the XML nor the YAML in them is reliably well-for
 """
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import groupby, pairwise
+from itertools import groupby, pairwise, zip_longest
 
 from bot.model.errors import UsageError
 from bot.model.files import text_of
@@ -36,21 +36,32 @@ class _PlanFile:
     tasks: list[Task]
 
 
+@dataclass(frozen=True, slots=True)
+class _TaskElement:
+    line: int
+    attributes: str
+    body: str
+    mentioned: set[str]
+    """The ids of the requirements that its body names."""
+
+
 def read_plans(contents: Mapping[str, bytes], paths: Collection[str]) -> tuple[Task, ...]:
     """Returns the tasks of these plans. `paths` are all the phase's files: a plan with a summary is done."""
     plans = [_read_plan(path, _text(data), _summary_path(path) in paths) for path, data in contents.items()]
     plans = sorted(plans, key=lambda plan: (plan.wave, plan.id))
     tasks: list[Task] = []
-    last_tasks: dict[str, str] = {}
+    last_task_of_plan: dict[str, str] = {}
     previous_wave: list[str] = []
     for _, members in groupby(plans, key=lambda plan: plan.wave):
         wave = list(members)
         for plan in wave:
             # A plan that is not among the earlier ones belongs to another phase.
-            declared = [last_tasks[name] for name in plan.depends_on if name in last_tasks]
+            declared = [last_task_of_plan[name] for name in plan.depends_on if name in last_task_of_plan]
             tasks.append(replace(plan.tasks[0], depends_on=tuple(dict.fromkeys([*declared, *previous_wave]))))
             tasks += [replace(task, depends_on=(earlier.id,)) for earlier, task in pairwise(plan.tasks)]
-            last_tasks[plan.id] = last_tasks[plan.id.rpartition("-")[2]] = plan.tasks[-1].id
+            # Plan `03-02` is also called `02`.
+            for name in (plan.id, plan.id.rpartition("-")[2]):
+                last_task_of_plan[name] = plan.tasks[-1].id
             refuse_too_many(plan.tasks[0].path, len(tasks))
         previous_wave = [plan.tasks[-1].id for plan in wave]
     return tuple(tasks)
@@ -83,60 +94,79 @@ def ticked_plans(contents: Mapping[str, bytes], ids: Collection[str]) -> dict[st
         done = [task.done or task.id in ids for task in tasks]
         if all(done):
             files[_summary_path(path)] = _summary(_plan_id(path), tasks)
-        files[path] = _with_ticks(data, [] if all(done) else done)
+            files[path] = _with_ticks(data, done=[])  # The summary takes the place of the ticks.
+        else:
+            files[path] = _with_ticks(data, done)
     if unknown:
         raise UsageError(f"No plan of this phase has a task {min(unknown)}.")
     return files
 
 
 def _read_plan(path: str, text: str, is_done: bool) -> _PlanFile:
-    front_matter = _FRONT_MATTER.match(text)
-    header = front_matter[1] if front_matter else ""
-    plan_id = _plan_id(path)
+    match = _FRONT_MATTER.match(text)
+    front_matter = match[1] if match else ""
+    tasks = _tasks_in(path, text, front_matter, is_done) or [_whole_plan(path, text, front_matter, is_done)]
+    wave = re.search(r"\d{1,6}", _value(front_matter, "wave"))
+    return _PlanFile(
+        id=_plan_id(path),
+        wave=int(wave[0]) if wave else 1,
+        depends_on=_PLAN_NUMBER.findall(_value(front_matter, "depends_on")),
+        tasks=tasks,
+    )
+
+
+def _task_elements(path: str, text: str) -> Iterator[_TaskElement]:
+    """Yields each `<task>`. One that is never closed ends where the next begins."""
     openings = list(_TASK.finditer(text))
     refuse_too_many(path, len(openings))
-    ends = [*(opening.start() for opening in openings[1:]), len(text)]
-    bodies = [text[opening.end() : end].partition("</task>")[0] for opening, end in zip(openings, ends, strict=False)]
-    requirements = _REQUIREMENT.findall(_value(header, "requirements"))
-    mentions = [set(_REQUIREMENT.findall(body)) for body in bodies]
-    shared = set(requirements).difference(*mentions)
+    line = 1
+    counted_up_to = 0
+    for opening, following in zip_longest(openings, openings[1:]):
+        line += text.count("\n", counted_up_to, opening.start())
+        counted_up_to = opening.start()
+        end = following.start() if following else len(text)
+        body = text[opening.end() : end].partition("</task>")[0]
+        yield _TaskElement(line, opening["attributes"] or "", body, set(_REQUIREMENT.findall(body)))
+
+
+def _tasks_in(path: str, text: str, front_matter: str, is_done: bool) -> list[Task]:
+    elements = list(_task_elements(path, text))
+    requirements = _REQUIREMENT.findall(_value(front_matter, "requirements"))
+    named_by_no_task = set(requirements).difference(*(element.mentioned for element in elements))
     tasks = []
-    line, position = 1, 0
-    for number, (opening, body, mentioned) in enumerate(zip(openings, bodies, mentions, strict=True), 1):
-        line += text.count("\n", position, opening.start())
-        position = opening.start()
-        attributes = opening["attributes"] or ""
+    for number, element in enumerate(elements, 1):
+        id = f"{_plan_id(path)}.{number}"
         # A task that names some of the plan's requirements serves those, and the ones that no task names.
-        served = [id for id in requirements if id in mentioned or id in shared]
+        served = [listed for listed in requirements if listed in element.mentioned or listed in named_by_no_task]
+        is_ticked = element.attributes.startswith(_TICK)
         task = Task(
-            id=f"{plan_id}.{number}",
-            label=f"{plan_id}.{number}",
-            description=_description(attributes, body),
-            status=TaskStatus.DONE if is_done or attributes.startswith(_TICK) else TaskStatus.PENDING,
-            line=line,
-            files=_files(_element(body, "files")),
-            details=body.strip(),
+            id=id,
+            label=id,
+            description=_description(element.attributes, element.body),
+            status=TaskStatus.DONE if is_done or is_ticked else TaskStatus.PENDING,
+            line=element.line,
+            files=_files(_element(element.body, "files")),
+            details=element.body.strip(),
             requirements=tuple(dict.fromkeys(served or requirements)),
             path=path,
         )
         tasks.append(task)
-    if not tasks:
-        tasks.append(_whole_plan(path, text, header, is_done))
-    wave = re.search(r"\d{1,6}", _value(header, "wave"))
-    return _PlanFile(plan_id, int(wave[0]) if wave else 1, _PLAN_NUMBER.findall(_value(header, "depends_on")), tasks)
+    return tasks
 
 
 def _whole_plan(path: str, text: str, front_matter: str, is_done: bool) -> Task:
     """A plan without `<task>` elements, such as a test-first one, is one task."""
     id = f"{_plan_id(path)}.1"
     objective = _OBJECTIVE.search(text, len(front_matter))
+    file_list = _value(front_matter, "files_modified").strip()
+    without_brackets_and_quotes = re.sub(r"""^\[|\]$|["']""", "", file_list)
     return Task(
         id=id,
         label=id,
         description=objective[1].strip() if objective else f"Carry out plan {_plan_id(path)}",
         status=TaskStatus.DONE if is_done else TaskStatus.PENDING,
         line=1,
-        files=_files(re.sub(r"""^\[|\]$|["']""", "", _value(front_matter, "files_modified").strip())),
+        files=_files(without_brackets_and_quotes),
         details=text.strip(),
         requirements=tuple(dict.fromkeys(_REQUIREMENT.findall(_value(front_matter, "requirements")))),
         path=path,
@@ -154,9 +184,12 @@ def _element(body: str, name: str) -> str:
 
 
 def _description(attributes: str, body: str) -> str:
-    """A checkpoint often has no name, so its first words stand in."""
-    named = _ATTRIBUTE_NAME.search(attributes)
-    name = _element(body, "name") or (named[1] if named else _TAG.sub("", body).strip().partition("\n")[0])
+    """Returns a task's name. A checkpoint often has none, so its first line stands in."""
+    name = _element(body, "name")
+    if not name:
+        attribute = _ATTRIBUTE_NAME.search(attributes)
+        first_line = _TAG.sub("", body).strip().partition("\n")[0]
+        name = attribute[1] if attribute else first_line
     return _NUMBERING.sub("", " ".join(name.split()))
 
 
@@ -173,6 +206,7 @@ def _files(text: str) -> tuple[str, ...]:
 
 
 def _with_ticks(data: bytes, done: Iterable[bool]) -> bytes:
+    """Returns the plan with exactly these tasks ticked. Tasks past the end of `done` lose their ticks."""
     ticks = iter(done)
 
     def retick(opening: re.Match[str]) -> str:

@@ -1,7 +1,7 @@
 """Reads the tasks of a Markdown file."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from bot.formats.data import TOO_DEEP
@@ -22,16 +22,17 @@ _STAR = regex(r"\\?\*(?=\s)")
 
 
 def read_task_list(path: str, blocks: Sequence[MarkdownBlock], layout: Layout) -> tuple[Task, ...]:
-    scan = _Scan()
+    sorter = _BlockSorter()
     for block in blocks:
-        scan.take(block)
-    entries = _either_form(scan.entries)
+        sorter.take(block)
+    entries = _without_progress_reports(sorter.entries)
     refuse_too_many(path, len(entries))
     _nest(path, entries)
-    labels = Labels([entry.label for entry in entries], _under_headings(blocks, entries))
-    ids = unique_ids([entry.label for entry in entries])
-    waits = dependencies(path, entries, ids, labels, scan.notes)
-    order = steps(path, entries, labels, scan.notes, chained=layout is not Layout.MORPH or not any(waits))
+    written_labels = [entry.label for entry in entries]
+    labels = Labels(written_labels, _under_headings(blocks, entries))
+    ids = unique_ids(written_labels)
+    waits = dependencies(path, entries, ids, labels, sorter.notes)
+    order = steps(path, entries, labels, sorter.notes, chained=layout is not Layout.MORPH or not any(waits))
     checklist = _checklist_start(entries) if layout is Layout.SPECKIT else len(entries)
     return tuple(
         Task(
@@ -56,94 +57,124 @@ def read_task_list(path: str, blocks: Sequence[MarkdownBlock], layout: Layout) -
 
 
 @dataclass
-class _Scan:
+class _BlockSorter:
     """Sorts blocks into tasks, their details, and notes about the list as a whole."""
 
     entries: list[Entry] = field(default_factory=list)
     notes: list[MarkdownBlock] = field(default_factory=list)
     section: int = 0
-    headings: list[tuple[int, Entry]] = field(default_factory=list)
-    items: list[tuple[int, Entry]] = field(default_factory=list)
-    """With `headings`, the tasks that the current block is inside, and their depths."""
+    open_headings: list[tuple[int, Entry]] = field(default_factory=list)
+    """The tasks, written as headings, that the current block is under. Each comes with its level."""
+    open_items: list[tuple[int, Entry]] = field(default_factory=list)
+    """The tasks, written as list items, that the current block is inside. Each comes with its depth."""
 
     def take(self, block: MarkdownBlock) -> None:
         if block.kind is BlockKind.HEADING:
             self.section += 1
-            self.items.clear()
-        around = self.headings if block.kind is BlockKind.HEADING else self.items
+            self.open_items.clear()
+            open_tasks = self.open_headings
+        else:
+            open_tasks = self.open_items
         # A heading or an item ends the one before it at its own depth. Other blocks continue that one.
         deepest = block.depth - 1 if block.kind in (BlockKind.HEADING, BlockKind.ITEM) else block.depth
-        while around and around[-1][0] > deepest:
-            around.pop()
-        inside = self.items or self.headings
-        owner = inside[-1][1] if inside else None
+        while open_tasks and open_tasks[-1][0] > deepest:
+            open_tasks.pop()
+
+        owner = self._innermost_task()
         if entry := _entry(block):
-            entry.parent, entry.section = owner, self.section
+            entry.parent = owner
+            entry.section = self.section
             self.entries.append(entry)
             if block.kind is not BlockKind.ROW:
-                around.append((block.depth, entry))
+                open_tasks.append((block.depth, entry))
         elif owner and block.is_prose:
             owner.details.append(without_comments(block.text))
         else:
             self.notes.append(block)
 
+    def _innermost_task(self) -> Entry | None:
+        open_tasks = self.open_items or self.open_headings
+        return open_tasks[-1][1] if open_tasks else None
+
 
 def _entry(block: MarkdownBlock) -> Entry | None:
+    """Returns the task that this block is, if it has a box."""
     if block.kind is BlockKind.ROW:
-        boxes = list(CELL_BOX.finditer(block.text))
-        if len(boxes) != 1:
-            return None
-        cells = f"{block.text[: boxes[0].start()]}\t{block.text[boxes[0].end() :]}".split("\t")
-        first, *others = [cell for cell in cells if cell] or [""]
-        return _described(block, status_of(boxes[0]), f"{first}{': ' if others else ''}{' · '.join(others)}")
-    box = LEADING_BOX.match(block.text) if block.kind in (BlockKind.ITEM, BlockKind.HEADING) else None
-    return _described(block, status_of(box), block.text[box.end() :]) if box else None
+        return _row_entry(block)
+    if block.kind in (BlockKind.ITEM, BlockKind.HEADING) and (box := LEADING_BOX.match(block.text)):
+        return _entry_from(block, status_of(box), block.text[box.end() :])
+    return None
 
 
-def _described(block: MarkdownBlock, status: TaskStatus, text: str) -> Entry:
-    star = _STAR.match(text)
-    label, starred, rest = references.split_label(without_comments(text[star.end() if star else 0 :]).strip())
+def _row_entry(row: MarkdownBlock) -> Entry | None:
+    """A table's row is a task if it has exactly one box. Its other cells are read as "first: second · third"."""
+    boxes = list(CELL_BOX.finditer(row.text))
+    if len(boxes) != 1:
+        return None
+    box = boxes[0]
+    without_box = f"{row.text[: box.start()]}\t{row.text[box.end() :]}"
+    cells = [cell for cell in without_box.split("\t") if cell]
+    text = cells[0] if cells else ""
+    if len(cells) > 1:
+        text += ": " + " · ".join(cells[1:])
+    return _entry_from(row, status_of(box), text)
+
+
+def _entry_from(block: MarkdownBlock, status: TaskStatus, text: str) -> Entry:
+    """Reads the text after a box. A star after the box or after the id makes the task optional."""
+    star_after_box = _STAR.match(text)
+    if star_after_box:
+        text = text[star_after_box.end() :]
+    label, star_after_label, rest = references.split_label(without_comments(text).strip())
     opening = _TAGS.match(rest)
     tags = opening[0] if opening else ""
-    first_line, *more = rest.split("\n")
+    first_line, *more_lines = rest.split("\n")
+    description = " ".join([_PARALLEL.sub("", tags), first_line[len(tags) :], *more_lines])
     return Entry(
         kind=block.kind,
         line=block.line,
         status=status,
         label=label or block.number,
-        description=" ".join(" ".join([_PARALLEL.sub("", tags), first_line[len(tags) :], *more]).split()),
+        description=" ".join(description.split()),
         words=rest,
-        optional=bool(star) or starred,
+        optional=bool(star_after_box) or star_after_label,
         parallel=bool(_PARALLEL.search(tags)) or first_line.endswith(("[P]", "(P)")),
         stories=tuple(_STORY.findall(tags)),
     )
 
 
-def _either_form(entries: list[Entry]) -> list[Entry]:
+def _without_progress_reports(entries: list[Entry]) -> list[Entry]:
     """Where a file has both lists and tables of boxes, the ones without ids of their own only report on the others."""
-    listed = {entry.label for entry in entries if entry.kind is not BlockKind.ROW}
     rows = [entry for entry in entries if entry.kind is BlockKind.ROW]
-    if not listed or (listed == {""} and any(row.label for row in rows) and not any(row.parent for row in rows)):
+    labels_in_lists = {entry.label for entry in entries if entry.kind is not BlockKind.ROW}
+    if not labels_in_lists:
         return rows
-    return [
-        entry for entry in entries if entry.kind is not BlockKind.ROW or (entry.label and entry.label not in listed)
-    ]
+    only_rows_have_ids = labels_in_lists == {""} and any(row.label for row in rows)
+    if only_rows_have_ids and not any(row.parent for row in rows):
+        return rows
+    kept = []
+    for entry in entries:
+        has_own_id = entry.label and entry.label not in labels_in_lists
+        if entry.kind is not BlockKind.ROW or has_own_id:
+            kept.append(entry)
+    return kept
 
 
 def _nest(path: str, entries: Sequence[Entry]) -> None:
-    """Kiro often leaves `2.1` unindented below `2`, so ids nest tasks as indentation does."""
-    latest: dict[str, Entry] = {}
+    """Sets each task's position, parent and depth. Kiro often leaves `2.1` unindented, so ids nest tasks too."""
+    latest_with_label: dict[str, Entry] = {}
     for position, entry in enumerate(entries):
         entry.position = position
-        by_id = next((latest[prefix] for prefix in _prefixes(entry.label) if prefix in latest), None)
-        if by_id and (not entry.parent or by_id.position > entry.parent.position):
-            entry.parent = by_id
+        parent_by_id = _parent_by_id(entry.label, latest_with_label)
+        if parent_by_id and (not entry.parent or parent_by_id.position > entry.parent.position):
+            entry.parent = parent_by_id
         if entry.parent:
-            entry.parent.is_leaf, entry.depth = False, entry.parent.depth + 1
+            entry.parent.is_leaf = False
+            entry.depth = entry.parent.depth + 1
             entry.optional |= entry.parent.optional
         if entry.depth > NESTING:
             raise FileError(path, entry.line, TOO_DEEP)
-        latest[entry.label] = entry
+        latest_with_label[entry.label] = entry
 
 
 def _under_headings(blocks: Sequence[MarkdownBlock], entries: Sequence[Entry]) -> dict[str, range]:
@@ -160,13 +191,23 @@ def _under_headings(blocks: Sequence[MarkdownBlock], entries: Sequence[Entry]) -
     return positions
 
 
-def _prefixes(label: str) -> Iterator[str]:
+def _parent_by_id(label: str, earlier: Mapping[str, Entry]) -> Entry | None:
+    """Returns task `2.1` for `2.1.3` or, if there is none, task `2`."""
     while label := label.rpartition(".")[0]:
-        yield label
+        if label in earlier:
+            return earlier[label]
+    return None
 
 
 def _checklist_start(entries: Sequence[Entry]) -> int:
-    """Spec Kit gives every task an id, so boxes in the sections after the last id are a checklist, in any language."""
-    last = max((entry.section for entry in entries if entry.label), default=None)
-    after = (entry for entry in entries if last is not None and entry.section > last and not entry.parent)
-    return next((entry.position for entry in after), len(entries))
+    """Returns the position at which a closing checklist starts, or the number of tasks if there is none.
+
+    Spec Kit gives every task an id, so boxes in the sections after the last id are a checklist, in any language.
+    """
+    sections_with_ids = [entry.section for entry in entries if entry.label]
+    if sections_with_ids:
+        last_section = max(sections_with_ids)
+        for entry in entries:
+            if entry.section > last_section and not entry.parent:
+                return entry.position
+    return len(entries)
