@@ -21,7 +21,7 @@ class RawEntry:
 
 
 def raw_entries(output: bytes) -> list[RawEntry]:
-    fields = iter(output.split(b"\0")[:-1])
+    fields = _fields(output)
     return [_raw_entry(field, fields) for field in fields]
 
 
@@ -34,15 +34,16 @@ def _raw_entry(header: bytes, fields: Iterator[bytes]) -> RawEntry:
 
 
 def file_changes(output: bytes) -> list[FileChange]:
-    """From `--raw`, followed by `--numstat` for the same files in the same order if it was asked for."""
-    fields = iter(output.split(b"\0")[:-1])
+    """Reads the output of `--raw`. If `--numstat` was asked for too, it follows, with the files in the same order."""
+    fields = _fields(output)
     files: list[FileChange] = []
     counted = 0
     for field in fields:
         if field.startswith(b":"):
             entry = _raw_entry(field, fields)
             before = _version(entry.old_path, entry.old_mode, entry.old_blob)
-            files.append(FileChange(before, _version(entry.path, entry.new_mode, entry.new_blob)))
+            after = _version(entry.path, entry.new_mode, entry.new_blob)
+            files.append(FileChange(before, after))
             continue
         added, deleted, path = field.split(b"\t", 2)
         if not path:
@@ -59,18 +60,27 @@ def file_changes(output: bytes) -> list[FileChange]:
 
 
 def versions_by_commit(output: bytes) -> Iterator[tuple[str, Version]]:
-    """From `--stdin -c --no-renames`: what each commit wrote. For a merge, what it took from neither parent."""
-    fields = iter(output.split(b"\0")[:-1])
+    """Reads the output of `--stdin -c --no-renames`. A merge lists only the files that it took from no parent."""
+    fields = _fields(output)
     commit = ""
     for field in fields:
         if not field.startswith(b":"):
             commit = field.decode()
             continue
-        parts = field.lstrip(b":").decode().split()
-        sides = len(parts) // 2
-        if version := _version(os.fsdecode(next(fields)), parts[sides - 1], parts[-2]):
+        # There is a mode for each parent and for the result, then a blob for each of them, then a status.
+        *modes_and_blobs, _ = field.lstrip(b":").decode().split()
+        mode = modes_and_blobs[len(modes_and_blobs) // 2 - 1]
+        blob = modes_and_blobs[-1]
+        path = os.fsdecode(next(fields))
+        if version := _version(path, mode, blob):
             yield commit, version
 
 
+def _fields(output: bytes) -> Iterator[bytes]:
+    return iter(output.split(b"\0")[:-1])
+
+
 def _version(path: str, mode: str, blob: str) -> Version | None:
-    return Version(path, blob, KINDS.get(mode.encode(), FileKind.FILE)) if mode != "000000" else None
+    if mode == "000000":
+        return None
+    return Version(path, blob, KINDS.get(mode.encode(), FileKind.FILE))

@@ -10,10 +10,13 @@ from pathlib import Path
 from bot.git.process import GitProcess
 from bot.git.repo import IDENTITY, Repo, blobs_of
 from bot.model.errors import GitError
+from bot.model.files import FileChange
 from bot.model.regex import regex
 
 DEPTH = 50
-_ALL = 2**31 - 1
+_WHOLE_HISTORY = 2**31 - 1
+_LARGEST_PARTIAL_DEPTH = 5_000
+_FETCH = ("fetch", "origin", "--quiet", "--no-tags", "--filter=blob:none")
 _GONE = regex(r"couldn't find remote ref|not our ref|unadvertised object|no such remote ref")
 _LOST_RACE = regex(
     r"fetch first|non-fast-forward|cannot lock ref|failed to update ref|incorrect old value|already exists"
@@ -55,7 +58,7 @@ class Mirror(Repo):
         super().__init__(GitProcess(folder, _environment(folder, remote)))
         # GitHub's repositories use SHA-1, which newer versions of git no longer assume.
         self.run("init", "--bare", "--quiet", "--template=", "--object-format=sha1")
-        self._blobs: set[str] = set()
+        self._fetched_blobs: set[str] = set()
         self._depth = DEPTH
         self._tips: set[str] = set()
         self._ahead: dict[tuple[str, ...], Future[list[str] | None]] = {}
@@ -73,21 +76,18 @@ class Mirror(Repo):
         return self._fetch(names, depth)
 
     def _fetch(self, names: tuple[str, ...], depth: int | None) -> list[str] | None:
-        answer = self.git.run(
-            *("fetch", "origin", "--quiet", "--no-tags", "--filter=blob:none", f"--depth={depth or self._depth}"),
-            *("--end-of-options", *names),
-            ok=None,
-        )
+        answer = self.git.run(*_FETCH, f"--depth={depth or self._depth}", "--end-of-options", *names, ok=None)
         if answer.status and _GONE.search(answer.complaint):
             return None
         if answer.status:
             raise GitError(f"git fetch failed: {answer.complaint}")
-        tips = [line.split("\t")[0] for line in (self.root / "FETCH_HEAD").read_text(errors="replace").splitlines()]
+        lines = (self.root / "FETCH_HEAD").read_text(errors="replace").splitlines()
+        tips = [line.partition("\t")[0] for line in lines]
         self._tips.update(tips)
         return tips
 
     def have(self, commit: str) -> bool:
-        """Fetches a commit by its name, unless it is here. False if it can no longer be had."""
+        """Fetches a commit by its name, unless it is here. Returns False if it can no longer be had."""
         return commit in self.available([commit])
 
     def available(self, commits: Collection[str]) -> set[str]:
@@ -102,47 +102,59 @@ class Mirror(Repo):
         return set(commits) - missing
 
     def prefetch(self, blobs: Collection[str]) -> None:
-        if missing := set(blobs) - self._blobs:
-            self.run(
-                *("-c", "fetch.negotiationAlgorithm=noop", "fetch", "origin", "--quiet", "--no-tags"),
-                *("--no-write-fetch-head", "--filter=blob:none", "--stdin"),
-                stdin="".join(f"{blob}\n" for blob in missing).encode(),
-            )
-            self._blobs |= missing
+        missing = set(blobs) - self._fetched_blobs
+        if not missing:
+            return
+        names = "".join(f"{blob}\n" for blob in missing).encode()
+        self.run("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--no-write-fetch-head", "--stdin", stdin=names)
+        self._fetched_blobs |= missing
 
     def merge_base(self, left: str, right: str) -> str | None:
         """Fetches more history until both sides are complete back to their fork. Before that, git may be wrong."""
-        while self._depth < _ALL and not self._shallow_commits().isdisjoint(
-            self.run("rev-list", f"{left}...{right}").split()
-        ):
-            self._depth = self._depth * 10 if self._depth < 5_000 else _ALL
+        while self._depth < _WHOLE_HISTORY and self._is_cut_off(f"{left}...{right}"):
+            self._depth = self._depth * 10 if self._depth < _LARGEST_PARTIAL_DEPTH else _WHOLE_HISTORY
             self.fetch(left, right)
         return super().merge_base(left, right)
 
     def fetch_history(self, tip: str) -> None:
         if self._shallow_commits():
-            self.fetch(tip, depth=_ALL)
+            self.fetch(tip, depth=_WHOLE_HISTORY)
 
     def fetch_recent(self, tip: str, count: int) -> None:
-        cut_off = self._shallow_commits()
-        if cut_off and not cut_off.isdisjoint(self.run("rev-list", "--first-parent", f"-{count}", tip).split()):
+        if self._is_cut_off("--first-parent", f"-{count}", tip):
             self.fetch(tip, depth=max(count + 1, self._depth))
+
+    def _is_cut_off(self, *selection: str) -> bool:
+        """Returns whether the commits that `git rev-list` selects reach the end of the history that was fetched."""
+        oldest_fetched = self._shallow_commits()
+        if not oldest_fetched:
+            return False
+        return not oldest_fetched.isdisjoint(self.run("rev-list", *selection).split())
 
     def _shallow_commits(self) -> set[str]:
         shallow = self.root / "shallow"
         return set(shallow.read_text().split()) if shallow.exists() else set()
 
     def merges_into(self, left: str, right: str, result: str) -> bool:
-        """Whether two commits merge cleanly into exactly the tree of a third."""
-        if not (base := self.merge_base(left, right)):
+        """Returns whether two commits merge cleanly into exactly the tree of a third."""
+        base = self.merge_base(left, right)
+        if not base:
             return False
-        ours, theirs = (self.changed(base, side) for side in (left, right))
-        # A rename is found among what was added and deleted, and matters only if the other side touched the old path.
-        if both := {file.path for file in ours} & {file.path for file in theirs}:
-            contested = (file for file in ours + theirs if file.path in both or len(file.versions) == 1)
-            self.prefetch(blobs_of(contested))
+        self._prefetch_for_merge(self.changed(base, left), self.changed(base, right))
         answer = self.git.run("merge-tree", "--write-tree", "--no-messages", left, right, ok=(0, 1))
-        return answer.status == 0 and answer.output.decode().split()[0] == self.run("rev-parse", f"{result}^{{tree}}")
+        if answer.status:
+            return False
+        merged_tree = answer.output.decode().split()[0]
+        return merged_tree == self.run("rev-parse", f"{result}^{{tree}}")
+
+    def _prefetch_for_merge(self, ours: list[FileChange], theirs: list[FileChange]) -> None:
+        """Fetches in bulk the blobs that git will read to merge these changes."""
+        on_both_sides = {file.path for file in ours} & {file.path for file in theirs}
+        if not on_both_sides:
+            return
+        # git looks for renames among the added and deleted files, which have only one version.
+        needed = [file for file in ours + theirs if file.path in on_both_sides or len(file.versions) == 1]
+        self.prefetch(blobs_of(needed))
 
     def commit(self, parent: str | None, files: Mapping[str, bytes], message: str) -> str:
         """Makes a commit that replaces these files and keeps the others, without reading the others."""
@@ -159,7 +171,7 @@ class Mirror(Repo):
             b"\nget-mark :1\n",
         ]
         commit = self.run("fast-import", "--quiet", "--force", "--date-format=now", stdin=b"".join(script))
-        self._blobs.update(version.blob for version in self.tree(commit).versions(files))
+        self._fetched_blobs.update(version.blob for version in self.tree(commit).versions(files))
         return commit
 
     def push(self, commit: str, branch: str) -> bool:

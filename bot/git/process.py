@@ -31,6 +31,7 @@ class GitAnswer:
     status: int
     output: bytes
     complaint: str
+    """What git wrote to standard error."""
 
 
 @dataclass(frozen=True)
@@ -38,8 +39,11 @@ class GitProcess:
     folder: Path
     environment: Mapping[str, str] = field(default_factory=dict, repr=False)
 
+    def with_variables(self, variables: Mapping[str, str]) -> "GitProcess":
+        return GitProcess(self.folder, {**self.environment, **variables})
+
     def run(self, *args: str, stdin: bytes = b"", ok: Collection[int] | None = (0,)) -> GitAnswer:
-        """With `ok=None`, any exit status is the caller's to judge."""
+        """Runs git, and raises `GitError` unless its exit status is in `ok`. With `ok=None`, any status will do."""
         started = time.perf_counter()
         process = self._start(args, stdin)
         output, complaint = process.communicate()
@@ -52,6 +56,7 @@ class GitProcess:
 
     @contextmanager
     def stream(self, *args: str, stdin: bytes = b"") -> Iterator[IO[bytes]]:
+        """Runs git, and gives its output as it comes. git is stopped when the block ends."""
         started = time.perf_counter()
         process = self._start(args, stdin)
         assert process.stdout is not None

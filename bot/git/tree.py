@@ -12,6 +12,8 @@ from bot.model.limits import DOCUMENT_BYTES, MB
 KINDS = {b"120000": FileKind.SYMLINK, b"160000": FileKind.SUBMODULE}
 _FOLDER = b"040000"
 _MOST_PATHSPECS = 300
+"""For more paths than this, the whole tree is listed once."""
+_CACHE_BYTES = 32 * MB
 
 Prefetch = Callable[[Collection[str]], None]
 
@@ -34,8 +36,11 @@ def read_blobs(git: GitProcess, versions: Collection[Version], limit: int) -> It
 
 
 def _content(stream: IO[bytes], size: int, limit: int) -> bytes | None:
-    data = stream.read(size) if size <= limit else None
-    if data is None:
+    """Reads the next blob. One that is over the limit is read past, and gives None."""
+    data = None
+    if size <= limit:
+        data = stream.read(size)
+    else:
         for offset in range(0, size, MB):
             stream.read(min(MB, size - offset))
     if stream.read(1) != b"\n":
@@ -47,11 +52,15 @@ class GitTree:
     """Implements `Tree`. It lists only what it is asked about, so a large repository costs no more than a small one."""
 
     def __init__(self, git: GitProcess, revision: str, prefetch: Prefetch) -> None:
-        self._git, self._revision, self._prefetch = git, revision, prefetch
+        self._git = git
+        self._revision = revision
+        self._prefetch = prefetch
         self._versions: dict[str, Version | None] = {}
+        """The paths that have been looked up. One that does not exist is None."""
         self._everything: list[str] | None = None
-        self._small: dict[str, Blob] = {}
-        self._room = 32 * MB
+        """The paths of all files, once they have been listed."""
+        self._cache: dict[str, Blob] = {}
+        self._room_in_cache = _CACHE_BYTES
 
     def remember(self, versions: Iterable[Version]) -> None:
         """Takes entries that a diff has already listed."""
@@ -76,26 +85,29 @@ class GitTree:
 
     def versions(self, paths: Iterable[str]) -> list[Version]:
         paths = [path for path in dict.fromkeys(paths) if _is_inside(path)]
-        unknown = [path for path in paths if path not in self._versions] if self._everything is None else []
-        if len(unknown) > _MOST_PATHSPECS:
-            self._all_files()
-        elif unknown:
-            self._versions.update(dict.fromkeys(unknown))
-            self._files("--", *unknown)
+        if self._everything is None:
+            self._look_up([path for path in paths if path not in self._versions])
         versions = (self._versions.get(path) for path in paths)
         return [version for version in versions if version and version.kind is not FileKind.SUBMODULE]
 
+    def _look_up(self, paths: list[str]) -> None:
+        if len(paths) > _MOST_PATHSPECS:
+            self._all_files()
+        elif paths:
+            self._versions.update(dict.fromkeys(paths))
+            self._files("--", *paths)
+
     def read(self, paths: Iterable[str], limit: int) -> dict[str, Blob]:
         versions = self.versions(paths)
-        known = (self._small.get(version.path) for version in versions)
-        blobs = {blob.path: blob for blob in known if blob and blob.size <= limit}
+        cached = (self._cache.get(version.path) for version in versions)
+        blobs = {blob.path: blob for blob in cached if blob and blob.size <= limit}
         unread = [version for version in versions if version.path not in blobs]
         self._prefetch([version.blob for version in unread])
         for blob in read_blobs(self._git, unread, limit):
             blobs[blob.path] = blob
-            if blob.data is not None and blob.size <= min(DOCUMENT_BYTES, self._room):
-                self._small[blob.path] = blob
-                self._room -= blob.size
+            if blob.data is not None and blob.size <= min(DOCUMENT_BYTES, self._room_in_cache):
+                self._cache[blob.path] = blob
+                self._room_in_cache -= blob.size
         if any(blob.is_missing for blob in blobs.values()):
             raise MissingContentError(blobs)
         return {version.path: blobs[version.path] for version in versions}
@@ -106,6 +118,7 @@ class GitTree:
         return self._everything
 
     def _files(self, *args: str) -> list[str]:
+        """Lists files with `git ls-tree`, remembers their versions, and returns their paths."""
         versions = [version for mode, version in self._list(*args) if mode != _FOLDER]
         self.remember(versions)
         return [version.path for version in versions if version.kind is not FileKind.SUBMODULE]
@@ -118,6 +131,7 @@ class GitTree:
 
 
 def _folders_of(path: str) -> Iterator[str]:
+    """Yields `a/` and `a/b/` for `a/b/c`."""
     return (path[: index + 1] for index, character in enumerate(path) if character == "/")
 
 

@@ -13,8 +13,14 @@ from bot.git.repo import Repo
 from bot.git.writing import NO_HOOKS
 from bot.model.errors import GitError
 
-_WHOLE = ("core.sparseCheckout=false", "core.safecrlf=false", "core.fsmonitor=false", "submodule.recurse=false")
-_OPTIONS = (*NO_HOOKS, *(word for setting in _WHOLE for word in ("-c", setting)))
+_OPTIONS = (
+    *NO_HOOKS,
+    *("-c", "core.sparseCheckout=false"),
+    *("-c", "core.safecrlf=false"),
+    *("-c", "core.fsmonitor=false"),
+    *("-c", "submodule.recurse=false"),
+)
+"""These keep the user's own configuration from changing what a worktree holds."""
 _LITTER = ("__pycache__/**", ".pytest_cache/**", "node_modules/**", ".venv/**", ".DS_Store")
 """What running the code leaves behind. It is nobody's work, even in a project that has no `.gitignore` yet."""
 
@@ -28,34 +34,39 @@ class Head:
 def heads(repo: Repo, pattern: str = "") -> dict[str, Head]:
     """Returns the local branches, by name."""
     layout = "--format=%(refname:lstrip=2) %(objectname) %(worktreepath)%00"
-    lines = repo.run("for-each-ref", layout, f"refs/heads/{pattern}").split("\0")[:-1]
-    rows = (line.lstrip("\n").split(" ", 2) for line in lines)
-    return {name: Head(commit, Path(folder) if folder else None) for name, commit, folder in rows}
+    branches = {}
+    for line in repo.run("for-each-ref", layout, f"refs/heads/{pattern}").split("\0")[:-1]:
+        name, commit, folder = line.lstrip("\n").split(" ", 2)
+        branches[name] = Head(commit, Path(folder) if folder else None)
+    return branches
 
 
 def move_branch(repo: Repo, name: str, to: str | None, was: str | None) -> None:
-    """Fails if the branch is no longer where it was. None is no branch."""
+    """Moves a branch, and fails if it is no longer where it `was`. None stands for a branch that does not exist."""
     change = (f"refs/heads/{name}", to) if to else ("-d", f"refs/heads/{name}")
     repo.run(*NO_HOOKS, "update-ref", "-m", "morph", *change, was or "")
 
 
 class Worktree:
-    """Its folder's name must be new to the repository. Whatever an agent does in it, it can be used again."""
+    """A checkout that can be used again whatever an agent does in it. Its folder's name must be new to git."""
 
     def __init__(self, repo: Repo, folder: Path, commit: str) -> None:
         repo.run(*_OPTIONS, "worktree", "add", "--detach", "--no-checkout", str(folder), commit)
         self.folder = folder
-        self._own = repo.common_dir / "worktrees" / folder.name
-        self._git = GitProcess(folder, {**repo.git.environment, **self._location()})
+        self._git_dir = repo.common_dir / "worktrees" / folder.name
+        location = {
+            "GIT_DIR": str(self._git_dir),
+            "GIT_WORK_TREE": str(folder),
+            "GIT_INDEX_FILE": f"{self._git_dir}/index",
+        }
+        self._git = GitProcess(folder, {**repo.git.environment, **location})
         self.repo = copy(repo)
         """The repository as this worktree sees it, whatever an agent has done to its `.git`."""
-        self.repo.git, self.repo.root = self._git, folder
-
-    def _location(self) -> dict[str, str]:
-        return {"GIT_DIR": str(self._own), "GIT_WORK_TREE": str(self.folder), "GIT_INDEX_FILE": f"{self._own}/index"}
+        self.repo.git = self._git
+        self.repo.root = folder
 
     def check_out(self, commit: str, files: str | None = None) -> None:
-        """`files` is a tree to leave in the folder as uncommitted work. Ignored files, such as packages, stay."""
+        """Resets the folder to a commit, with the tree `files` as uncommitted work. Ignored files stay."""
         self._mend()
         self._run("checkout", "--quiet", "--force", "--detach", commit)
         if files:
@@ -74,7 +85,7 @@ class Worktree:
         return self._run("write-tree")
 
     def _only_converted(self, start: str) -> str:
-        """Returns index entries for files that only git changed: those committed before a rule on line ends."""
+        """Returns the old index entries of files that nobody edited, and whose line ends git converted on adding."""
         raw = self._git.run(*_OPTIONS, "diff-index", "--cached", "-z", "--no-renames", "--diff-filter=M", start).output
         before = {}
         for entry in raw_entries(raw):
@@ -90,17 +101,17 @@ class Worktree:
 
     def remove(self) -> None:
         _delete(self.folder)
-        _delete(self._own)
+        _delete(self._git_dir)
 
     def head(self) -> tuple[str | None, str | None]:
         """Returns its commit, and the branch that an agent has switched to. A new orphan branch has no commit."""
-        head = (self._own / "HEAD").read_text(errors="surrogateescape").strip()
+        head = (self._git_dir / "HEAD").read_text(errors="surrogateescape").strip()
         if not head.startswith("ref: "):
             return head, None
         return self.repo.find("HEAD"), head.removeprefix("ref: refs/heads/")
 
     def detach(self, commit: str) -> None:
-        """The files stay as they are."""
+        """Points HEAD at a commit, and leaves the files as they are."""
         self._mend()
         self._run("update-ref", "--no-deref", "HEAD", commit)
 
@@ -108,10 +119,10 @@ class Worktree:
         """Undoes what a killed or careless agent leaves: a lock, half a rebase, a missing or replaced `.git`."""
         self.folder.mkdir(exist_ok=True)
         for name in ("rebase-merge", "rebase-apply", "sequencer"):
-            _delete(self._own / name)
-        for path in (self._own / "index.lock", self._own / "HEAD.lock", self.folder / ".git"):
+            _delete(self._git_dir / name)
+        for path in (self._git_dir / "index.lock", self._git_dir / "HEAD.lock", self.folder / ".git"):
             _delete(path)
-        (self.folder / ".git").write_text(f"gitdir: {self._own}\n", errors="surrogateescape")
+        (self.folder / ".git").write_text(f"gitdir: {self._git_dir}\n", errors="surrogateescape")
 
     def _run(self, *args: str, stdin: str = "") -> str:
         answer = self._git.run(*_OPTIONS, *args, stdin=os.fsencode(stdin), ok=None)

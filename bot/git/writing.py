@@ -6,7 +6,6 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from bot.git.diff import raw_entries
-from bot.git.process import GitProcess
 from bot.git.repo import IDENTITY, Repo
 
 NO_HOOKS = ("-c", f"core.hooksPath={os.devnull}")
@@ -19,8 +18,8 @@ class Merged:
 
 
 def commit(repo: Repo, tree: str, message: str, *parents: str) -> str:
-    """Made in morph's name, so that it needs no git identity and is never taken for a person's work."""
-    git = GitProcess(repo.root, {**repo.git.environment, **IDENTITY})
+    """Makes a commit in morph's name, so that it needs no git identity and is never taken for a person's work."""
+    git = repo.git.with_variables(IDENTITY)
     arguments = [word for parent in parents for word in ("-p", parent)]
     text = message.replace("\0", "").encode(errors="replace")
     return git.run("commit-tree", "--no-gpg-sign", *arguments, tree, stdin=text).output.decode().strip()
@@ -49,9 +48,9 @@ def entries_changed(repo: Repo, base: str, head: str) -> dict[str, str]:
 def edited(repo: Repo, tree: str, entries: Mapping[str, str]) -> str:
     """Returns the tree with these paths set to a mode and a blob. Mode 0 removes the path."""
     with tempfile.TemporaryDirectory(prefix="morph-") as scratch:
-        git = GitProcess(repo.root, {**repo.git.environment, "GIT_INDEX_FILE": f"{scratch}/index"})
-        plainly = (*NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
-        git.run(*plainly, "read-tree", "--no-sparse-checkout", tree)
+        git = repo.git.with_variables({"GIT_INDEX_FILE": f"{scratch}/index"})
+        options = (*NO_HOOKS, "-c", "core.splitIndex=false", "-c", "core.fsmonitor=false")
+        git.run(*options, "read-tree", "--no-sparse-checkout", tree)
         lines = "".join(f"{entry}\t{path}\0" for path, entry in entries.items())
-        git.run(*plainly, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
-        return git.run(*plainly, "write-tree").output.decode().strip()
+        git.run(*options, "update-index", "-z", "--index-info", stdin=os.fsencode(lines))
+        return git.run(*options, "write-tree").output.decode().strip()

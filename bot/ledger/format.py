@@ -1,4 +1,4 @@
-"""Events as versioned JSON Lines, and the file that each belongs in."""
+"""Writes and reads events as versioned JSON Lines, and says which file each belongs in."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -20,7 +20,7 @@ _REPAIR = "An admin restores it from the branch's history."
 
 
 def pull_path(number: int) -> str:
-    """A hundred to a folder, so that an append rewrites two small trees."""
+    """Returns a pull request's file. A folder holds a hundred, so that an append rewrites only small trees."""
     return f"{PULLS}/{number // 100}/{number}.jsonl"
 
 
@@ -55,7 +55,7 @@ def _adapter() -> TypeAdapter[Event]:
 
 
 def encode(events: Iterable[Event]) -> bytes:
-    """Masks secrets, since nothing can be taken back from the ledger."""
+    """Returns one line for each event, with secrets masked, since nothing can be taken back from the ledger."""
     lines = []
     for event in events:
         record = {"v": VERSION, "kind": event.kind, **_adapter().dump_python(event, exclude_defaults=True)}
@@ -69,11 +69,13 @@ def _as_unicode(value: Any) -> Any:
         return {_as_unicode(key): _as_unicode(item) for key, item in value.items()}
     if isinstance(value, tuple | list):
         return list(map(_as_unicode, value))
-    return value.encode(errors="replace").decode() if isinstance(value, str) else value
+    if isinstance(value, str):
+        return value.encode(errors="replace").decode()
+    return value
 
 
 def decode(path: str, data: bytes) -> list[Event]:
-    """A repeated id counts once. A line that cannot be read refuses the file: skipping it could lose a rejection."""
+    """Returns a file's events, each id once. A line that cannot be read is an error: it could be a rejection."""
     events: dict[str, Event] = {}
     try:
         for event in read_lines(path, data.splitlines(), VERSION, _adapter().validator.validate_json, _REPAIR):

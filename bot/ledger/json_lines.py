@@ -23,8 +23,8 @@ def read_lines(
         if not line.strip():
             continue
         try:
-            problem = None if line.startswith(usual_start) else _version_problem(json.loads(line), version, repair)
-            if problem:
+            # The usual start shows the version, which spares parsing the line twice.
+            if not line.startswith(usual_start) and (problem := _version_problem(json.loads(line), version, repair)):
                 raise FileError(path, number, problem)
             yield validate(line)
         except ValidationError as error:

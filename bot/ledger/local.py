@@ -19,7 +19,7 @@ def ledger_tip(repo: Repo) -> str | None:
 
 
 def content_of(blob: Blob) -> bytes:
-    """Refuses a file that was not read, since taking it for empty could lose a rejection."""
+    """Returns a file's bytes. One that was not read is an error, since taking it for empty could lose a rejection."""
     if blob.data is None:
         problem = "is missing from this clone" if blob.is_missing else f"is larger than {REPORT_BYTES:,} bytes"
         raise LedgerError(f"{blob.path} on the {LEDGER_BRANCH} branch {problem}, so morph cannot read it.")
@@ -27,13 +27,16 @@ def content_of(blob: Blob) -> bytes:
 
 
 def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> Iterator[list[Event]]:
-    """Yields the events of each pull request or author in turn, so that a large ledger is never all in memory."""
+    """Yields the events of each pull request or author in turn, so that a large ledger is never all in memory.
+
+    With `mentioning`, files without that text are passed over unparsed.
+    """
     tip = ledger_tip(repo)
     if not tip:
         return
-    # Imported only now, to spare pydantic where there is no ledger.
     tree = repo.tree(tip)
-    paths = [path for path in tree.files(*folders or (PULLS, AUTHORS)) if path.endswith(".jsonl")]
+    folders = folders or (PULLS, AUTHORS)
+    paths = [path for path in tree.files(*folders) if path.endswith(".jsonl")]
     for blob in repo.blobs(tree.versions(paths), REPORT_BYTES):
         data = content_of(blob)
         if data and (mentioning is None or mentioning.encode() in data):
@@ -41,17 +44,20 @@ def ledger_files(repo: Repo, *folders: str, mentioning: str | None = None) -> It
 
 
 def author_events(repo: Repo) -> list[Event]:
-    return [event for events in ledger_files(repo, "authors") for event in events]
+    return [event for events in ledger_files(repo, AUTHORS) for event in events]
 
 
 def approved_digests(repo: Repo) -> set[str]:
     """Returns the design and task digests whose gate passes in some pull request's latest verdict."""
     digests: set[str] = set()
-    for events in ledger_files(repo, "pulls", mentioning='_digest"'):
+    for events in ledger_files(repo, PULLS, mentioning='_digest"'):
         verdicts = [event for event in events if isinstance(event, Decided)]
-        if verdicts:
-            latest = verdicts[-1]
-            passed = {gate for gate, result in latest.gates.items() if result.state is State.SUCCESS}
-            digests.update(feature.design_digest for feature in latest.features if Gate.DESIGN in passed)
-            digests.update(feature.tasks_digest for feature in latest.features if Gate.TASKS in passed)
+        if not verdicts:
+            continue
+        latest = verdicts[-1]
+        passed = {gate for gate, result in latest.gates.items() if result.state is State.SUCCESS}
+        if Gate.DESIGN in passed:
+            digests.update(feature.design_digest for feature in latest.features)
+        if Gate.TASKS in passed:
+            digests.update(feature.tasks_digest for feature in latest.features)
     return digests

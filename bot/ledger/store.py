@@ -1,4 +1,4 @@
-"""The ledger branch on the remote: read a few files, append by plain push."""
+"""Reads a few files of the ledger branch on the remote, and appends to them by a plain push."""
 
 import random
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -20,7 +20,8 @@ _README = b"""# morph's ledger
 morph appends approvals, checkpoints and trust to this branch. Do not edit, merge or delete it.
 """
 # Services that build every pushed branch would otherwise build each append.
-_VERCEL_FILE, _NO_DEPLOYMENTS = "vercel.json", b'{"git": {"deploymentEnabled": false}}\n'
+_VERCEL_FILE = "vercel.json"
+_NO_DEPLOYMENTS = b'{"git": {"deploymentEnabled": false}}\n'
 _NO_BUILDS = "[skip ci]"
 
 _decoded = lru_cache(maxsize=16)(decode)
@@ -28,11 +29,15 @@ _decoded = lru_cache(maxsize=16)(decode)
 
 class Ledger:
     def __init__(self, mirror: Mirror, sleep: Callable[[float], None]) -> None:
-        self._mirror, self._sleep = mirror, sleep
+        self._mirror = mirror
+        self._sleep = sleep
         self.tip: str | None = None
+        """The branch's newest commit, or None if there is no such branch."""
         self._files: dict[str, bytes] = {}
+        """The files that the current decision has read."""
         self._tree = mirror.tree(None)
         self._held: dict[tuple[str, str], bool] = {}
+        """The answers of `holds`, by tip and commit."""
 
     def refresh(self) -> None:
         tips = self._mirror.fetch(f"refs/heads/{LEDGER_BRANCH}")
@@ -41,10 +46,12 @@ class Ledger:
             self._move_to(tip, {})
 
     def _move_to(self, tip: str | None, files: dict[str, bytes]) -> None:
-        self.tip, self._files, self._tree = tip, files, self._mirror.tree(tip)
+        self.tip = tip
+        self._files = files
+        self._tree = self._mirror.tree(tip)
 
     def forget(self) -> None:
-        """Begins a new decision: files that only earlier ones read no longer hold an append up."""
+        """Begins a new decision. A change to a file that only earlier decisions read will not stop its append."""
         self._files = {}
 
     def read(self, paths: Iterable[str]) -> dict[str, bytes]:
@@ -60,9 +67,11 @@ class Ledger:
         return [event for path, data in self.read(paths).items() for event in _decoded(path, data)]
 
     def unrecorded(self, events: Iterable[Event]) -> list[Event]:
-        by_place = {(path_of(event), event.id): event for event in events}
-        recorded = {(path_of(event), event.id) for event in self.events({path for path, _ in by_place})}
-        return [event for place, event in by_place.items() if place not in recorded]
+        """Returns those of the events whose ids are not yet in their files."""
+        by_path_and_id = {(path_of(event), event.id): event for event in events}
+        paths = {path for path, _ in by_path_and_id}
+        recorded = {(path_of(event), event.id) for event in self.events(paths)}
+        return [event for key, event in by_path_and_id.items() if key not in recorded]
 
     def authors(self) -> dict[str, str]:
         """Returns the path of each author's file, with the hash of its content."""
@@ -80,34 +89,42 @@ class Ledger:
         return self._held[self.tip, commit]
 
     def _holds(self, tip: str, commit: str) -> bool:
-        if self._in_sight(commit):
+        if self._is_in_fetched_history(commit):
             return True
         if not self._mirror.fetch(commit, depth=2):
             return False
         if self._has_lines_of(commit):
             return True
         self._mirror.fetch_history(tip)
-        return self._in_sight(commit)
+        return self._is_in_fetched_history(commit)
 
     def _has_lines_of(self, commit: str) -> bool:
-        """Files only grow, so the pull request's file as this commit wrote it must still begin today's."""
+        """Returns whether today's files still start with what this commit wrote. Ledger files only ever grow."""
         changes = self._mirror.changed(self._mirror.find(f"{commit}^"), commit)
         paths = [change.path for change in changes if change.path.startswith(f"{PULLS}/")]
-        now, then = self.read(paths), self._mirror.tree(commit).read(paths, REPORT_BYTES)
-        return bool(then) and all(blob.data and now[path].startswith(blob.data) for path, blob in then.items())
+        today = self.read(paths)
+        written = self._mirror.tree(commit).read(paths, REPORT_BYTES)
+        if not written:
+            return False
+        return all(blob.data and today[path].startswith(blob.data) for path, blob in written.items())
 
-    def _in_sight(self, commit: str) -> bool:
-        return self.tip is not None and (commit == self.tip or commit in self._mirror.run("rev-list", self.tip))
+    def _is_in_fetched_history(self, commit: str) -> bool:
+        if self.tip is None:
+            return False
+        return commit == self.tip or commit in self._mirror.run("rev-list", self.tip)
 
     def append(self, events: Sequence[Event], message: str, replace: Mapping[str, bytes] | None = None) -> bool:
-        """Returns False if a file that was read for this decision has changed, so that the caller must decide again.
+        """Records the events, and overwrites the files in `replace`.
 
+        Returns False if a file that was read for this decision has changed, so that the caller must decide again.
         A push that only lost a race to some other pull request's is repeated.
         """
         files = self._files_with(events) | dict(replace or {})
+        if not files:
+            return True
         decided_on = dict(self._files)
         for attempt in range(_ATTEMPTS):
-            if not files or self._push(files, message, forgiving=attempt < _FORGIVEN_FAILURES):
+            if self._push(files, message, forgiving=attempt < _FORGIVEN_FAILURES):
                 return True
             self._sleep(random.uniform(0, min(2, 0.05 * 2**attempt)))
             self.refresh()
@@ -116,12 +133,14 @@ class Ledger:
         raise LedgerError(f"The {LEDGER_BRANCH} branch is too busy to append to. The next run will try again.")
 
     def _files_with(self, events: Sequence[Event]) -> dict[str, bytes]:
+        """Returns the new content of each file that gains one of these events."""
         new: dict[str, list[Event]] = {}
         for event in self.unrecorded(events):
             new.setdefault(path_of(event), []).append(event)
         return {path: _ending_in_newline(self._files[path]) + encode(added) for path, added in new.items()}
 
     def _push(self, files: dict[str, bytes], message: str, forgiving: bool) -> bool:
+        """Returns whether the push landed. When `forgiving`, a push that fails outright is not yet an error."""
         fixed_files = {} if self.tip else {"README.md": _README}
         if not (self.tip and self._tree.versions([_VERCEL_FILE])):
             fixed_files[_VERCEL_FILE] = _NO_DEPLOYMENTS
@@ -132,7 +151,7 @@ class Ledger:
             if forgiving:
                 # It may have landed all the same.
                 self.refresh()
-                return self._in_sight(commit)
+                return self._is_in_fetched_history(commit)
             advice = f"The workflow needs `contents: write`, and no rule may stop it pushing to {LEDGER_BRANCH}."
             raise LedgerError(f"The ledger could not be written. {advice} ({error})") from error
         if pushed:
