@@ -1,4 +1,4 @@
-"""CODEOWNERS, as GitHub reads it."""
+"""Reads CODEOWNERS as GitHub does."""
 
 import re
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class _OwnerRule:
 
     @cached_property
     def regex(self) -> Any:
-        return re2.compile(f"(?s){_regex(self.pattern)}".encode())
+        return re2.compile(f"(?s){_path_regex(self.pattern)}".encode())
 
 
 class CodeOwners:
@@ -60,10 +60,11 @@ class CodeOwners:
 
     def owners_of(self, path: str) -> tuple[str, ...]:
         """Returns lower-case logins and `org/team` names without `@`, and e-mail addresses as written."""
-        names, encoded = path.split("/"), path.encode(errors="replace")
-        clues = {"", *names, *(f".{name.rpartition('.')[2]}" for name in names)}
-        candidates = [index for clue in clues for index in self._by_clue.get(clue, ())]
-        for index in sorted(candidates, reverse=True):
+        names = path.split("/")
+        suffixes = [f".{name.rpartition('.')[2]}" for name in names]
+        candidates = [index for clue in {"", *names, *suffixes} for index in self._by_clue.get(clue, ())]
+        encoded = path.encode(errors="replace")
+        for index in sorted(candidates, reverse=True):  # The last line that matches wins.
             if self._rules[index].regex.fullmatch(encoded):
                 return self._rules[index].owners
         return ()
@@ -131,7 +132,7 @@ def _rule(fields: Sequence[str]) -> _OwnerRule:
     return _OwnerRule(pattern, tuple(dict.fromkeys(names)))
 
 
-def _regex(pattern: str) -> str:
+def _path_regex(pattern: str) -> str:
     *folders, last = pattern.strip("/").split("/")
     is_anchored = bool(folders) or pattern.startswith("/")
     start = "" if is_anchored else _ANY_FOLDERS
@@ -146,12 +147,12 @@ def _regex(pattern: str) -> str:
 
 
 def _name_regex(glob: str) -> str:
-    regex = ""
+    pieces = []
     for piece in _PIECE.findall(glob):
         if piece.startswith("*"):
-            regex += "[^/]*"
+            pieces.append("[^/]*")
         elif piece == "?":
-            regex += "[^/]"
+            pieces.append("[^/]")
         else:
-            regex += re2.escape(piece[-1])
-    return regex
+            pieces.append(re2.escape(piece[-1]))
+    return "".join(pieces)

@@ -20,12 +20,17 @@ from pydantic import (
 from pydantic_core import PydanticCustomError, core_schema
 
 from bot.config.spelling import nearest
+from bot.model.wording import listed
 
 T = TypeVar("T")
 
+_WORDS_FOR_NO = ("false", "off", "none", "never")
 _SYNONYMS = {
-    **dict.fromkeys(("yes", "on"), ("true",)),
-    **dict.fromkeys(("false", "no", "off"), ("false", "off", "none", "never")),
+    "yes": ("true",),
+    "on": ("true",),
+    "false": _WORDS_FOR_NO,
+    "no": _WORDS_FOR_NO,
+    "off": _WORDS_FOR_NO,
 }
 
 
@@ -42,7 +47,7 @@ class Section(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def _write_out(cls, value: Any) -> Any:
+    def _expand_shorthand_and_check_keys(cls, value: Any) -> Any:
         if value is None:
             return {}
         if isinstance(value, cls):
@@ -58,13 +63,13 @@ class Section(BaseModel):
 
     @classmethod
     def _advice_on(cls, unknown_key: str) -> str:
-        homes = [
+        sections = [
             name
             for name, field in cls.model_fields.items()
             if unknown_key in getattr(field.annotation, "model_fields", ())
         ]
-        if homes:
-            return f"Did you mean to indent it under {_listed(homes, 'or')}?"
+        if sections:
+            return f"Did you mean to indent it under {_listed(sections, 'or')}?"
         if meant := nearest(unknown_key, cls.model_fields):
             return f"Did you mean `{meant}`?"
         return f"The keys here are {_listed(cls.model_fields, 'and')}."
@@ -91,8 +96,8 @@ def at_most(count: int) -> AfterValidator:
 
 
 def _listed(words: Iterable[str], conjunction: str) -> str:
-    *others, last = (f"`{word}`" for word in words)
-    return f"{', '.join(others)} {conjunction} {last}" if others else last
+    in_backticks = [f"`{word}`" for word in words]
+    return listed(in_backticks, conjunction, most=len(in_backticks))
 
 
 def _as_list(value: Any) -> Any:

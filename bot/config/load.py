@@ -38,10 +38,11 @@ def _settings_in(document: Document) -> Settings:
 
 
 def _check_pattern_names(settings: Settings, document: Document) -> None:
-    first: dict[str, int] = {}
+    earlier_names = set()
     for index, pattern in enumerate(settings.patterns):
-        if first.setdefault(pattern.name, index) != index:
+        if pattern.name in earlier_names:
             raise document.error(("patterns", index, "name"), "is the name of an earlier pattern. Rename one.")
+        earlier_names.add(pattern.name)
 
 
 def _check_rule_ids(settings: Settings, document: Document) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from bot.config.paths import matcher
+from bot.config.globs import matcher
 from bot.config.settings import RuleSettings, Settings
 from bot.model.findings import Finding, Severity
 from bot.model.rules import RULES

@@ -66,6 +66,12 @@ class Approvals(Section):
     request_review: bool = True
     """Ask someone who can approve for a review, once a pull request is ready for a person."""
 
+    @property
+    def approvers_of_any_gate(self) -> tuple[str, ...]:
+        if isinstance(self.approvers, GateApprovers):
+            return (*self.approvers.design, *self.approvers.tasks, *self.approvers.merge)
+        return self.approvers
+
     def required_for(self, gate: Gate) -> int:
         """Returns how many people must approve the design, tasks or merge gate."""
         if isinstance(self.required, int):
@@ -87,10 +93,12 @@ class TrustSettings(Section):
     @classmethod
     def _refuse_a_login_in_two_spellings(cls, written: Any, handler: ValidatorFunctionWrapHandler) -> Any:
         authors = handler(written)
-        first_spellings: dict[str, str] = {}
+        earlier_logins = set()
         for spelling in written:
-            if first_spellings.setdefault(normal_login(spelling), spelling) != spelling:
+            login = normal_login(spelling)
+            if login in earlier_logins:
                 raise mistake_at(spelling, "is already set in another spelling. Keep one of the two.")
+            earlier_logins.add(login)
         return authors
 
 
@@ -100,7 +108,7 @@ class Merge(Section):
     method: Choice[MergeMethod] | None = None
     """By default the first that the repository allows of squash, merge and rebase."""
     checks: ListOf[str] | None = None
-    """Checks that must succeed before morph merges. By default those of the previous head; `[]` means no CI."""
+    """Checks that must succeed before morph merges. By default the usual ones; `[]` means no CI."""
     protected: Globs = ()
     """More paths on which no gate approves itself."""
     sensitive: Globs | None = None
@@ -258,7 +266,7 @@ class Settings(Section):
     max_iterations: WholeNumber[Annotated[int, Ge(1), Le(100)]] | None = None
     """Replaces the mode's number of iterations."""
     require_spec_from: Choice[Literal["fast-track", "standard", "full-morph", "never"]] | None = None
-    """The size from which code needs a spec. By default `full-morph` in a repository with features, else `never`."""
+    """The size from which code fails without a spec. By default, a large change without one only needs a person."""
     implement_workflow: str = "morph-implement.yml"
     """The workflow file that `/morph implement` starts."""
     approvals: Approvals = Approvals()
@@ -283,10 +291,6 @@ class Settings(Section):
     @property
     def thresholds(self) -> Thresholds:
         return THRESHOLDS[self.mode]
-
-    @property
-    def team_set_require_spec_from(self) -> bool:
-        return self.require_spec_from is not None
 
     @property
     def iteration_cap(self) -> int:

@@ -1,4 +1,7 @@
-"""Text with a syntax of its own. Each reader returns the usual spelling, or raises ValueError without quoting it."""
+"""Checks the values that have a syntax of their own: logins, patterns and names.
+
+Each function returns the usual spelling, or raises ValueError. No message quotes the value, which may be a secret.
+"""
 
 import re
 from collections.abc import Iterable
@@ -17,6 +20,7 @@ _TEAM = regex(r"[a-z0-9][a-z0-9_-]*/[a-z0-9_.-]+")
 
 
 def nearest(word: str, choices: Iterable[str]) -> str | None:
+    """Returns the choice that a mistyped word probably means."""
     matches = get_close_matches(word.lower()[:100], list(choices), n=1)
     return matches[0] if matches else None
 

@@ -12,6 +12,7 @@ Key = str | int
 Keys = tuple[Key, ...]
 TOO_DEEP = f"This is nested more than {NESTING} levels deep. Flatten it."
 
+# A short key of words and small numbers, joined by punctuation or in camel case.
 _WORDS = regex(r"(?=.{1,40}$)(?:[A-Z]{0,10}[a-z]{0,20}\d{0,4}(?:[-_./ @\[\]]|$)|[A-Z]?[a-z]{2,20}(?=[A-Z]))++")
 
 
@@ -28,12 +29,18 @@ class Document:
 
     def error(self, keys: Keys, problem: str) -> FileError:
         """Returns an error about the value at these keys. The problem completes a sentence that names the value."""
-        steps = [f"[{key}]" if isinstance(key, int) else f".{shown(key)}" for key in keys]
-        subject = f"`{''.join(steps).removeprefix('.')}`" if keys else "The file"
+        subject = f"`{_dotted(keys)}`" if keys else "The file"
         return FileError(self.path, self.line_of(*keys), f"{subject} {problem}")
 
 
+def _dotted(keys: Keys) -> str:
+    """Returns the keys as in `patterns[0].name`."""
+    steps = [f"[{key}]" if isinstance(key, int) else f".{shown(key)}" for key in keys]
+    return "".join(steps).removeprefix(".")
+
+
 def repeated(key: str, first_line: int) -> str:
+    """Returns the message for a key that is set twice."""
     return f"The key `{shown(key)}` is already set on line {first_line}. Keep one of the two."
 
 

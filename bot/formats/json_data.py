@@ -57,7 +57,8 @@ def read_json(path: str, text: str) -> Document:
 
 
 def _syntax_error(path: str, error: json.JSONDecodeError) -> FileError:
-    before, after = error.doc[: error.pos].rstrip(), error.doc[error.pos :].lstrip()
+    before = error.doc[: error.pos].rstrip()
+    after = error.doc[error.pos :].lstrip()
     line = error.lineno
     if not after:
         problem = "it ends too early. Close every bracket and quote."
@@ -75,6 +76,7 @@ def _syntax_error(path: str, error: json.JSONDecodeError) -> FileError:
 
 
 def _depth(value: Any) -> int:
+    """Returns how deeply lists and dicts are nested. It goes level by level, so no depth overflows the stack."""
     depth = 0
     level = [value]
     while containers := [item for item in level if isinstance(item, dict | list)]:
@@ -92,7 +94,7 @@ def _tokens_with_lines(text: str) -> Iterator[tuple[str, int]]:
 
 
 def _outline(path: str, text: str) -> _Outline:
-    """Raises at the first repeated key or excess of nesting. The text must be valid JSON up to there."""
+    """Returns the line of every value. Raises at a repeated key or too much nesting; up to there, the JSON is valid."""
     tokens = _tokens_with_lines(text)
 
     def outline_value(first_token: str, start: int, depth: int) -> _Outline:

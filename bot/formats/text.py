@@ -1,7 +1,5 @@
 """Reads a file that a user wrote as UTF-8 text of a bounded size, or says why it cannot be read."""
 
-from pathlib import Path
-
 from bot.model.errors import FileError
 from bot.model.files import Blob, FileKind, text_of
 from bot.model.limits import DOCUMENT_BYTES, MB
@@ -23,11 +21,6 @@ def text_of_blob(blob: Blob, limit: int = DOCUMENT_BYTES) -> str:
     if blob.data is None:
         raise too_large(blob.path, limit)
     return checked_text(blob.path, blob.data, limit)
-
-
-def text_of_file(file: Path, shown_as: str, limit: int = DOCUMENT_BYTES) -> str:
-    with file.open("rb") as stream:
-        return checked_text(shown_as, stream.read(limit + 1), limit)
 
 
 def too_large(path: str, limit: int = DOCUMENT_BYTES) -> FileError:

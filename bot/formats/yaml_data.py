@@ -16,6 +16,7 @@ LOADER: Any = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _CONSTANTS = {"": None, "~": None, "null": None, "true": True, "false": False}
 _NUMBER = regex(r"-?[0-9]+(?:\.[0-9]+)?")
 _NO_BREAK_SPACE = regex(r"^[ -]*+(?:[\w./-]++:)?\xa0", re.MULTILINE)
+"""Matches a pasted no-break space where YAML needs a plain one: in the indentation, or after a key."""
 _QUOTE_IT = "Put a value that starts with `@`, `*`, `!`, `%` or a backtick in quotes."
 _UNTAGGED = "untagged"
 _TEXT_TAG = "tag:yaml.org,2002:str"
@@ -63,26 +64,33 @@ def read_yaml(path: str, text: str) -> Document:
 def _syntax_error(path: str, text: str, error: yaml.MarkedYAMLError) -> FileError:
     lines = text.rstrip("\n").split("\n")
     problem = error.problem or ""
-    unclosed = "end of stream" in problem or "simple key" in (error.context or "") or "','" in problem
-    mark = error.context_mark if unclosed else error.problem_mark
+    context = error.context or ""
+    is_unclosed = "end of stream" in problem or "simple key" in context or "','" in problem
+    # The parser notices an unclosed bracket or quote long after the line that opens it.
+    mark = error.context_mark if is_unclosed else error.problem_mark
     index = min(mark.line if mark else 0, len(lines) - 1)
+    return FileError(path, index + 1, _explanation(problem, context, lines[index], is_unclosed))
+
+
+def _explanation(problem: str, context: str, line: str, is_unclosed: bool) -> str:
+    """Turns PyYAML's words into a message that says what to do."""
     if "nesting depth" in problem:
-        return FileError(path, index + 1, TOO_DEEP)
+        return TOO_DEEP
     if "undefined alias" in problem:
-        return FileError(path, index + 1, f"YAML takes this for an alias, but no anchor has that name. {_QUOTE_IT}")
-    if "duplicate anchor" in (error.context or ""):
-        return FileError(path, index + 1, "An earlier anchor has the same name. Rename one.")
-    if re.match(r" *\t", lines[index]):
+        return f"YAML takes this for an alias, but no anchor has that name. {_QUOTE_IT}"
+    if "duplicate anchor" in context:
+        return "An earlier anchor has the same name. Rename one."
+    if re.match(r" *\t", line):
         fix = "Indent with spaces, not tabs."
-    elif "cannot start any token" in problem or re.search("alias|anchor|tag", error.context or ""):
+    elif "cannot start any token" in problem or re.search("alias|anchor|tag", context):
         fix = _QUOTE_IT
     elif "escape" in problem:
         fix = "Put a value that holds a backslash in single quotes."
-    elif unclosed:
+    elif is_unclosed:
         fix = "Close each bracket and quote, write `key: value`, and quote a list item that holds brackets."
     else:
         fix = "Check the indentation, and put a value that holds `: ` in quotes."
-    return FileError(path, index + 1, f"This is not valid YAML: {problem}. {fix}")
+    return f"This is not valid YAML: {problem}. {fix}"
 
 
 class _NodeConverter:
@@ -120,7 +128,9 @@ class _NodeConverter:
             mapping[key.value] = self.value_of(item, depth + 1)
 
         merged = mapping.pop("<<", [])
-        for defaults in merged if isinstance(merged, list) else [merged]:
+        if not isinstance(merged, list):
+            merged = [merged]
+        for defaults in merged:
             if not isinstance(defaults, dict):
                 raise self._error(key_nodes["<<"], "`<<` merges mappings. Give it one.")
             for name, default in defaults.items():
