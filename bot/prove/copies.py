@@ -1,4 +1,4 @@
-"""Copies of a checkout in which the tests can run, with its uncommitted work and its installed dependencies."""
+"""Makes copies of a checkout in which the tests can run, with its uncommitted work and installed dependencies."""
 
 import glob
 import os
@@ -19,6 +19,8 @@ Overrides = Mapping[str, bytes | None]
 
 LARGEST_COPIED_BYTES = 200 * MB
 """A larger ignored file or folder is linked to instead."""
+_LEAST_BYTES_A_FILE = 20_000
+"""Even a tiny file takes a block, and time to copy."""
 
 # These remember the checkout's own code, or its place on the disk.
 _CACHES = frozenset({".git", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".gradle"})
@@ -46,16 +48,35 @@ class Checkout:
         untracked = listing()
         # Installed packages and caches are nobody's work, even in a project that has no `.gitignore` yet.
         venvs = [posixpath.dirname(path) for path in untracked if path.endswith("/pyvenv.cfg")]
-        litter = {path: folder for path in untracked if (folder := _litter_folder(path, venvs))}
+        litter: dict[str, str] = {}
+        for path in untracked:
+            if folder := _litter_folder(path, venvs):
+                litter[path] = folder
         files = tuple(path for path in listing("--cached") if path not in litter)
-        return Checkout(repo, files, (*dict.fromkeys(litter.values()), *listing("--ignored", "--directory")))
+        ignored = (*dict.fromkeys(litter.values()), *listing("--ignored", "--directory"))
+        return Checkout(repo, files, ignored)
 
 
 def _litter_folder(path: str, venvs: Sequence[str]) -> str | None:
+    """Returns the outermost cache, `node_modules` or virtual environment that holds this path."""
     for place in reversed((PurePosixPath(path), *PurePosixPath(path).parents)):
         if place.name in _CACHES or place.name == "node_modules" or str(place) in venvs:
             return str(place)
     return None
+
+
+@dataclass(frozen=True, slots=True)
+class _OriginalFile:
+    """A file as it was before it was first overridden."""
+
+    content: bytes | None = None
+    mode: int = 0o644
+
+    @staticmethod
+    def read(file: Path) -> "_OriginalFile":
+        if not file.is_file():
+            return _OriginalFile()
+        return _OriginalFile(file.read_bytes(), file.stat().st_mode)
 
 
 class ProjectCopy:
@@ -63,7 +84,7 @@ class ProjectCopy:
         self._root = checkout.repo.root
         self.folder = parent / self._root.name
         self._has_linked_venv = False
-        self._originals: dict[str, tuple[bytes | None, int]] = {}
+        self._originals: dict[str, _OriginalFile] = {}
         self._overrides: Overrides = {}
         self._clone(checkout.repo)
         for path in checkout.files:
@@ -75,10 +96,10 @@ class ProjectCopy:
     def _clone(self, repo: Repo) -> None:
         """Builds and tests may ask git for the root or a version. The copy's repository borrows the user's objects."""
         self.folder.mkdir(parents=True)
-        own = self.folder / ".git"
+        git_dir = self.folder / ".git"
         # Inside a git hook, these variables would otherwise point at the user's repository.
-        git = GitProcess(self.folder, {"GIT_DIR": str(own), "GIT_INDEX_FILE": str(own / "index")})
-        git.run("clone", "--quiet", "--bare", "--shared", "--template=", str(repo.common_dir), str(own), ok=None)
+        git = GitProcess(self.folder, {"GIT_DIR": str(git_dir), "GIT_INDEX_FILE": str(git_dir / "index")})
+        git.run("clone", "--quiet", "--bare", "--shared", "--template=", str(repo.common_dir), str(git_dir), ok=None)
         git.run("config", "core.bare", "false", ok=None)
         git.run("update-ref", "--no-deref", "HEAD", repo.resolve("HEAD"), ok=None)
         git.run("read-tree", "HEAD", ok=None)
@@ -97,8 +118,10 @@ class ProjectCopy:
             self._bring(source)
 
     def _bring(self, source: Path) -> None:
+        """Copies a file or folder. Installed packages and virtual environments are linked to instead."""
         target = self._place_of(source)
-        if source.name in _CACHES or (os.path.lexists(target) and (target.is_symlink() or not target.is_dir())):
+        is_taken = target.is_symlink() or (target.exists() and not target.is_dir())
+        if source.name in _CACHES or is_taken:
             return
         if source.name == "node_modules" and source.is_dir() and not target.exists():
             self._link_packages(source)
@@ -124,6 +147,7 @@ class ProjectCopy:
                 self._link(package, self._redirected(package))
 
     def _redirected(self, source: Path) -> Path:
+        """Returns where a link in the copy must lead: to the copy's own code, or else to the real file."""
         real = Path(os.path.realpath(source))
         if real.is_relative_to(self._root) and "node_modules" not in real.relative_to(self._root).parts:
             return self._place_of(real)
@@ -138,7 +162,7 @@ class ProjectCopy:
     def apply(self, overrides: Overrides) -> None:
         """Makes the copy differ from the checkout in these files and no others."""
         for path in sorted(self._overrides.keys() - overrides.keys(), reverse=True):
-            self._write(path, self._originals[path][0])
+            self._write(path, self._originals[path].content)
         for path, content in overrides.items():
             if path not in self._overrides or self._overrides[path] != content:
                 self._write(path, content)
@@ -147,7 +171,7 @@ class ProjectCopy:
     def _write(self, path: str, content: bytes | None) -> None:
         file = self.folder / path
         if path not in self._originals:
-            self._originals[path] = (file.read_bytes(), file.stat().st_mode) if file.is_file() else (None, 0o644)
+            self._originals[path] = _OriginalFile.read(file)
         if file.is_dir() or not file.parent.resolve().is_relative_to(self.folder):
             return
         file.unlink(missing_ok=True)
@@ -157,7 +181,7 @@ class ProjectCopy:
         if content is not None:
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(content)
-            file.chmod(self._originals[path][1])
+            file.chmod(self._originals[path].mode)
 
     def relocated(self, text: str) -> str:
         """Returns a command or a variable with the copy's path wherever it has the checkout's."""
@@ -180,7 +204,7 @@ class ProjectCopy:
         return variables
 
     def _import_root(self, path: str) -> Path | None:
-        """Returns the folder from which a module is imported. On PYTHONPATH, it comes before any installed twin."""
+        """Returns the folder from which a module is imported. On PYTHONPATH, it comes before an installed version."""
         for parent in PurePosixPath(path).parents:
             folder = self.folder / parent
             is_project = any((folder / name).exists() for name in _PYTHON_PROJECT_FILES)
@@ -200,10 +224,11 @@ def _is_venv(path: Path) -> bool:
 
 
 def _is_large(path: Path) -> bool:
+    if path.is_symlink():
+        return False
     size = path.lstat().st_size
-    for folder, _, names in os.walk(path) if not path.is_symlink() else ():
-        # A file takes at least a block, and time to copy.
-        size += sum(max(Path(folder, name).lstat().st_size, 20_000) for name in names)
+    for folder, _, names in os.walk(path):
+        size += sum(max(Path(folder, name).lstat().st_size, _LEAST_BYTES_A_FILE) for name in names)
         if size > LARGEST_COPIED_BYTES:
             break
     return size > LARGEST_COPIED_BYTES

@@ -3,7 +3,9 @@
 A wrong answer is worse than none, so each answer has a control:
 
 - A failure counts only if it repeats, and if the unbroken code passes both before and afterwards.
-- A pass counts only if the tests do load the copy, and not a twin that is installed or built elsewhere.
+- A pass counts only if the tests do load the copy, and not the same code installed or built elsewhere.
+
+`mutants.py` explains the guards by which a function is broken.
 """
 
 import logging
@@ -16,7 +18,7 @@ from bot.check.functions import ChangedFunction
 from bot.model.evidence.proof import ALREADY_FAILING, DOES_NOT_BUILD, FLAKY, NOT_LOADED, OUT_OF_TIME
 from bot.prove.copies import Overrides, ProjectCopy
 from bot.prove.mutants import BodyEdit, edited, guard, trivial_bodies
-from bot.prove.reach import SourceAreas
+from bot.prove.reach import Area, SourceAreas
 from bot.prove.runner import OutOfTime, SuiteRunner
 
 log = logging.getLogger(__name__)
@@ -40,6 +42,7 @@ Breakage = ChangedFunction | OldSource
 @dataclass(frozen=True, slots=True)
 class Observation:
     noticed: bool | None
+    """Whether the tests failed. None means that morph cannot tell, for the `reason`."""
     reason: str = ""
 
 
@@ -47,10 +50,15 @@ class Experiment:
     def __init__(
         self, runner: SuiteRunner, breakages: Sequence[Breakage], areas: SourceAreas, advance: Callable[[], None]
     ) -> None:
-        self._runner, self._breakages, self._areas, self._advance = runner, breakages, areas, advance
+        self._runner = runner
+        self._breakages = breakages
+        self._areas = areas
+        self._advance = advance
         self._guarded = [breakage for breakage in breakages if isinstance(breakage, ChangedFunction)]
         """The functions whose guards, switched off, are known to be harmless together."""
         self._is_flaky = False
+        self._is_loaded: dict[Area, bool] = {}
+        """Whether the tests load an area from the copy, for the areas where that is known."""
 
     def run(self) -> list[Observation]:
         """Returns an observation for each breakage, in order."""
@@ -68,8 +76,9 @@ class Experiment:
         return [Observation(None, reason) for _ in self._breakages]
 
     def _opening_control(self) -> str | None:
-        """Returns what stands in the way of any answer."""
-        runner, first = self._runner, self._runner.copies[0]
+        """Runs the tests with every guard switched off. Returns what stands in the way of any answer, or None."""
+        runner = self._runner
+        first = runner.copies[0]
         control = _with_guards(self._guarded)
         if all(runner.passes_everywhere(control)):
             return None
@@ -92,7 +101,7 @@ class Experiment:
             if self._is_flaky:
                 return Observation(None, FLAKY)
             if isinstance(breakage, OldSource):
-                return Observation(self._fails_twice(copy, breakage.overrides))
+                return Observation(self._fails(copy, breakage.overrides))
             return self._observe_function(copy, breakage)
         except OutOfTime:
             return Observation(None, OUT_OF_TIME)
@@ -103,16 +112,19 @@ class Experiment:
         others = [other for other in self._guarded if other is not function]
         for attempt, body in enumerate(trivial_bodies(function)):
             mutant = _with_guards(others, (function, guard(function, body, is_on=True)))
-            if not self._fails_twice(copy, mutant):
+            if not self._fails(copy, mutant):
                 continue
             if self._guarded and attempt == 0:
                 return Observation(True)
             # The opening control has not tried this very guard.
             control = _with_guards(others, (function, guard(function, body, is_on=False)))
-            return Observation(True) if self._runner.passes(copy, control) else Observation(None, DOES_NOT_BUILD)
+            if not self._runner.passes(copy, control):
+                return Observation(None, DOES_NOT_BUILD)
+            return Observation(True)
         return Observation(False)
 
-    def _fails_twice(self, copy: ProjectCopy, overrides: Overrides) -> bool:
+    def _fails(self, copy: ProjectCopy, overrides: Overrides) -> bool:
+        """Returns whether the tests fail. A failure that does not repeat marks the whole experiment as flaky."""
         if self._runner.passes(copy, overrides, may_hang=True):
             return False
         if self._runner.passes(copy, overrides, may_hang=True):
@@ -120,52 +132,52 @@ class Experiment:
         return True
 
     def _closing_control(self, observations: Sequence[Observation]) -> bool:
-        """A quick suite is run a few more times, since that finds flaky tests at little cost."""
+        """Returns whether the unbroken code still passes. A quick suite is run several times, to find flaky tests."""
         if not any(observation.noticed for observation in observations):
             return True
         control = _with_guards(self._guarded)
         if not all(self._runner.passes_everywhere(control)):
             return False
+        runs = min(_MOST_CLOSING_CONTROLS, int(_SPARE_SECONDS / self._runner.usual_seconds))
         with suppress(OutOfTime):
-            for _ in range(min(_MOST_CLOSING_CONTROLS, int(_SPARE_SECONDS / self._runner.usual_seconds)) - 1):
+            for _ in range(runs - 1):
                 if not self._runner.passes(self._runner.copies[0], control):
                     return False
         return True
 
     def _with_passes_checked(self, observations: Sequence[Observation]) -> list[Observation]:
+        """Turns "not noticed" into "cannot tell" where the tests do not load the code that was broken."""
         pairs = list(zip(self._breakages, observations, strict=True))
-        is_loaded = {
-            self._areas.area_of(breakage.path): True
-            for breakage, observation in pairs
-            if observation.noticed and isinstance(breakage, ChangedFunction)
-        }
+        for breakage, observation in pairs:
+            if observation.noticed and isinstance(breakage, ChangedFunction):
+                self._is_loaded[self._areas.area_of(breakage.path)] = True
         checked = []
         for breakage, observation in pairs:
             try:
-                if observation.noticed is False and self._has_a_twin(breakage, is_loaded):
-                    checked.append(Observation(None, NOT_LOADED))
-                else:
-                    checked.append(observation)
+                if observation.noticed is False and self._is_loaded_from_elsewhere(breakage):
+                    observation = Observation(None, NOT_LOADED)
             except OutOfTime:
-                checked.append(Observation(None, OUT_OF_TIME))
+                observation = Observation(None, OUT_OF_TIME)
+            checked.append(observation)
         return checked
 
-    def _has_a_twin(self, breakage: Breakage, is_loaded: dict[tuple[str, str], bool]) -> bool:
-        """The tests speak of the code, yet pass when all of its folder is garbage."""
+    def _is_loaded_from_elsewhere(self, breakage: Breakage) -> bool:
+        """Returns whether the tests name the broken code, and yet pass when its whole area is garbage."""
         if isinstance(breakage, OldSource):
             paths = [path for path in breakage.overrides if self._areas.is_mentioned(path)]
         else:
             paths = [breakage.path] if self._areas.is_mentioned(breakage.path, breakage.name) else []
-        for area in dict.fromkeys(map(self._areas.area_of, paths)):
-            if area not in is_loaded:
-                garbage = dict.fromkeys(self._areas.files_in(area), _UNPARSABLE)
-                is_loaded[area] = not garbage or not self._runner.passes(self._runner.copies[0], garbage)
-            if not is_loaded[area]:
-                return True
-        return False
+        return any(not self._tests_load(self._areas.area_of(path)) for path in paths)
+
+    def _tests_load(self, area: Area) -> bool:
+        if area not in self._is_loaded:
+            garbage = dict.fromkeys(self._areas.files_in(area), _UNPARSABLE)
+            self._is_loaded[area] = not garbage or not self._runner.passes(self._runner.copies[0], garbage)
+        return self._is_loaded[area]
 
 
 def _with_guards(switched_off: Sequence[ChangedFunction], *more: tuple[ChangedFunction, list[BodyEdit]]) -> Overrides:
+    """Returns the files with an inactive guard in each of the first functions, and with the further edits."""
     guards = [(function, guard(function, trivial_bodies(function)[0], is_on=False)) for function in switched_off]
     sources = {}
     edits: dict[str, list[BodyEdit]] = defaultdict(list)

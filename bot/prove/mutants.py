@@ -35,6 +35,7 @@ class _Dialect:
     exits: Callable[[Node], list[str]]
     """Returns the statements that could be a function's whole body, the plainest first."""
     guard: Callable[[ChangedFunction, int, str], list[BodyEdit]]
+    """Returns the edits that put such a statement behind a guard, which the number switches on (1) or off (0)."""
 
 
 def trivial_bodies(function: ChangedFunction) -> list[str]:
@@ -45,6 +46,7 @@ def trivial_bodies(function: ChangedFunction) -> list[str]:
 
 
 def guard(function: ChangedFunction, body: str, *, is_on: bool) -> list[BodyEdit]:
+    """Returns the edits that make a function run `body` in place of its own, or, if not `is_on`, only seem to."""
     return _DIALECTS[function.language].guard(function, int(is_on), body)
 
 
@@ -61,7 +63,11 @@ def _insert(position: int, text: str) -> BodyEdit:
 
 
 def _values(type_name: str, table: Mapping[str, tuple[str, ...]], otherwise: tuple[str, ...]) -> tuple[str, ...]:
-    return next((values for pattern, values in table.items() if re.fullmatch(pattern, type_name, re.DOTALL)), otherwise)
+    """Returns the trivial values of a type, from a table whose keys are regular expressions."""
+    for pattern, values in table.items():
+        if re.fullmatch(pattern, type_name, re.DOTALL):
+            return values
+    return otherwise
 
 
 def _inside(function: Node, *types: str) -> Iterator[Node]:
@@ -76,6 +82,7 @@ def _inside(function: Node, *types: str) -> Iterator[Node]:
 
 
 def _returned(function: Node) -> list[Node]:
+    """Returns the expressions that a function returns. The body of `x => x + 1` is one."""
     body = function.child_by_field_name("body")
     if body and body.type not in ("block", "statement_block"):
         return [body]
@@ -88,7 +95,7 @@ def _is_truth_value(value: Node) -> bool:
     return bool(_TRUTH_TESTS.match(text_at(value)))
 
 
-def _has_word(function: Node, word: str) -> bool:
+def _has_modifier(function: Node, word: str) -> bool:
     return any(child.type in (word, "modifier") and text_at(child) == word for child in function.children)
 
 
@@ -113,7 +120,8 @@ def _python_exits(function: Node) -> list[str]:
 
 def _python_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
     start = statements_of(function.node)[0].start_byte
-    before = function.source[function.source.rfind(b"\n", 0, start) + 1 : start].decode(errors="replace")
+    line_start = function.source.rfind(b"\n", 0, start) + 1
+    before = function.source[line_start:start].decode(errors="replace")
     if not before.strip():
         return [_insert(start, f"if {switch} > 0: {body}\n{before}")]
     # The body is on the line of its `def`.
@@ -137,7 +145,7 @@ def _script_exits(function: Node, cast: str = "") -> list[str]:
         return ["return;"]
     untyped = ("false", "true") if returned and all(map(_is_truth_value, returned)) else ("undefined",)
     values = _values(promised[1] if promised else type_name, _SCRIPT_VALUES, untyped)
-    if promised and not _has_word(function, "async"):
+    if promised and not _has_modifier(function, "async"):
         values = tuple(f"Promise.resolve({value})" for value in values)
     return [f"return {value}{cast};" for value in values]
 
@@ -152,6 +160,7 @@ def _script_guard(function: ChangedFunction, switch: int, body: str) -> list[Bod
     line = f"if ({switch} > 0) {{ {body} }} "
     if first != function.node.child_by_field_name("body"):
         return [_insert(first.start_byte, line)]
+    # The body of an arrow function is an expression, and needs braces first.
     return [_insert(first.start_byte, f"{{ {line}return ("), _insert(first.end_byte, "); }")]
 
 
@@ -164,17 +173,25 @@ _GO_VALUES = {
 
 
 def _go_exits(function: Node) -> list[str]:
+    choices = [_values(type_name, _GO_VALUES, (f"*new({type_name})",)) for type_name in _go_result_types(function)]
+    first = ", ".join(values[0] for values in choices)
+    second = ", ".join(values[-1] for values in choices)
+    return [f"return {results}".strip() for results in dict.fromkeys((first, second))]
+
+
+def _go_result_types(function: Node) -> list[str]:
+    """Returns the type of each result. `(x, y int)` is two."""
     result = function.child_by_field_name("result")
-    types = [text_at(result)] if result else []
-    if result and result.type == "parameter_list":
-        types = []
-        for parameter in result.named_children:
-            if not parameter.is_extra:
-                names = parameter.children_by_field_name("name")
-                types += [text_at(parameter.child_by_field_name("type"))] * max(1, len(names))
-    choices = [_values(type_name, _GO_VALUES, (f"*new({type_name})",)) for type_name in types]
-    rows = (", ".join(values[index] for values in choices) for index in (0, -1))
-    return [f"return {row}".strip() for row in dict.fromkeys(rows)]
+    if not result:
+        return []
+    if result.type != "parameter_list":
+        return [text_at(result)]
+    types = []
+    for parameter in result.named_children:
+        if not parameter.is_extra:
+            count = max(1, len(parameter.children_by_field_name("name")))
+            types += [text_at(parameter.child_by_field_name("type"))] * count
+    return types
 
 
 def _go_guard(function: ChangedFunction, switch: int, body: str) -> list[BodyEdit]:
@@ -205,11 +222,15 @@ _CSHARP_VALUES = {
 def _csharp_result(function: Node) -> tuple[str, bool]:
     """Returns the type that a method's `return` takes, and whether the value must be wrapped in a task."""
     type_name = text_at(function.child_by_field_name("returns") or function.child_by_field_name("type"))
-    task = re.fullmatch(r"(?:[\w.]+\.)?(Value)?Task(?:<(.*)>)?", type_name, re.DOTALL)
-    is_async = _has_word(function, "async")
-    if task and (is_async or not task[1]):
-        return task[2] or "void", not is_async
-    return type_name, False
+    task = re.fullmatch(r"(?:[\w.]+\.)?(?P<is_struct>Value)?Task(?:<(?P<result>.*)>)?", type_name, re.DOTALL)
+    if not task:
+        return type_name, False
+    result = task["result"] or "void"
+    if _has_modifier(function, "async"):
+        return result, False
+    if task["is_struct"]:
+        return type_name, False  # `default` is a completed `ValueTask`.
+    return result, True
 
 
 def _csharp_exits(function: Node) -> list[str]:
@@ -223,7 +244,7 @@ def _csharp_exits(function: Node) -> list[str]:
             f"{task}.FromResult<{type_name}>({value})" if value else f"{task}.CompletedTask" for value in values
         )
     parameters = function.child_by_field_name("parameters")
-    outputs = [node for node in (parameters.named_children if parameters else []) if _has_word(node, "out")]
+    outputs = [node for node in parameters.named_children if _has_modifier(node, "out")] if parameters else []
     assignments = "".join(f"{text_at(node.child_by_field_name('name'))} = default!; " for node in outputs)
     return [f"{assignments}return {value}".strip() + ";" for value in values]
 

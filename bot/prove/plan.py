@@ -2,11 +2,10 @@
 
 import os
 import posixpath
-import re
 import shlex
 import tempfile
 import time
-from collections.abc import Callable, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +17,7 @@ from bot.model.errors import UsageError
 from bot.model.evidence.proof import ALREADY_FAILING, MOST_FUNCTIONS, NO_SOURCE, NO_TESTS, FunctionProof, Proof
 from bot.model.files import FileChange, FileKind, Version
 from bot.model.limits import PROJECT_BYTES
+from bot.model.regex import regex
 from bot.prove.copies import Checkout, ProjectCopy
 from bot.prove.experiment import Breakage, Experiment, Observation, OldSource
 from bot.prove.reach import SourceAreas
@@ -25,18 +25,19 @@ from bot.prove.runner import Launcher, SuiteRunner
 from bot.validators.languages import language_of
 
 _USUAL_MOST_JOBS = 4
+_PLACEHOLDER = regex(r"\{tests\}|\{folders\}")
 _TEST_SUPPORT = ("conftest.py", "__init__.py")
 _TEST_DATA_FOLDERS = frozenset({"testdata", "fixtures", "__fixtures__", "__mocks__"})
 
 
 @dataclass(frozen=True)
 class ProofProgress:
-    """Hears how the work goes. By default it says nothing."""
+    """The callbacks by which a caller follows the work. By default they do nothing."""
 
     started: Callable[[str, int], None] = lambda _command, _steps: None
     advanced: Callable[[], None] = lambda: None
     failed: Callable[[str], None] = lambda _output: None
-    """Is given the output of tests that fail before anything is broken."""
+    """It is given the output of tests that fail before anything is broken."""
 
 
 def prove(
@@ -63,7 +64,7 @@ def prove(
     tried = functions[:MOST_FUNCTIONS]
     breakages: list[Breakage] = [old_source, *tried]
     with tempfile.TemporaryDirectory(prefix="morph-prove-", ignore_cleanup_errors=True) as scratch:
-        workers = min(jobs or min(os.cpu_count() or 1, _USUAL_MOST_JOBS), len(breakages))
+        workers = min(jobs or _usual_jobs(), len(breakages))
         copies = [ProjectCopy(checkout, Path(scratch, str(number)).resolve()) for number in range(workers)]
         changed = [path for file in files for path in file.paths]
         commands = _commands(settings, files, kinds)
@@ -79,10 +80,14 @@ def prove(
     )
 
 
+def _usual_jobs() -> int:
+    return min(os.cpu_count() or 1, _USUAL_MOST_JOBS)
+
+
 def _observe(
     runners: Sequence[SuiteRunner], breakages: Sequence[Breakage], areas: SourceAreas, progress: ProofProgress
 ) -> list[Observation]:
-    """What the quick command does not notice goes on to the full one, since an older test may notice it."""
+    """Tries each breakage with the quick command. What that does not notice goes on to the full one."""
     observations = [Observation(None, NO_TESTS) for _ in breakages]
     for runner in runners:
         open_questions = [index for index, observation in enumerate(observations) if not observation.noticed]
@@ -105,15 +110,20 @@ def _function_proof(function: ChangedFunction, observation: Observation) -> Func
 def _commands(settings: Settings, files: Sequence[FileChange], kinds: PathKinds) -> list[str]:
     """Returns the quick command, filled in with the changed tests, and then the full one."""
     quick = settings.prove.command
-    if quick and ("{tests}" in quick or "{folders}" in quick):
+    if quick and _PLACEHOLDER.search(quick):
         tests = [file.path for file in files if file.after and _is_runnable_test(file.path, kinds)]
-        folders = sorted({posixpath.dirname(path) for path in tests})
-        lists = {"{tests}": tests, "{folders}": folders}
-        # `./` keeps a name from being taken for an option, and makes a folder a package to Go.
-        quick = re.sub("{tests}|{folders}", lambda match: shlex.join(f"./{path}" for path in lists[match[0]]), quick)
-        if not tests:
-            quick = None
+        quick = _filled_in(quick, tests) if tests else None
     return [command for command in dict.fromkeys((quick, settings.tests.command)) if command]
+
+
+def _filled_in(command: str, tests: Sequence[str]) -> str:
+    folders = sorted({posixpath.dirname(path) for path in tests})
+    # `./` keeps a name from being taken for an option, and makes a folder a package to Go.
+    arguments = {
+        "{tests}": shlex.join(f"./{path}" for path in tests),
+        "{folders}": shlex.join(f"./{folder}" for folder in folders),
+    }
+    return _PLACEHOLDER.sub(lambda placeholder: arguments[placeholder[0]], command)
 
 
 def _is_runnable_test(path: str, kinds: PathKinds) -> bool:
@@ -123,22 +133,24 @@ def _is_runnable_test(path: str, kinds: PathKinds) -> bool:
 
 
 def _old_source(repo: Repo, files: Sequence[FileChange], kinds: PathKinds) -> OldSource | None:
-    """The tests stay new, and so does whatever they need in order to run: dependencies, and the runner's settings."""
-
-    def stays_new(path: str) -> bool:
-        is_dependency = kinds.is_manifest(path) or kinds.is_lock(path) or kinds.is_vendored(path)
-        is_setting = kinds.is_protected(path) or bool(kinds.steers_tests(path))
-        return kinds.is_test(path) or kinds.is_doc(path) or is_dependency or is_setting
-
-    def undone(versions: Iterable[Version | None]) -> list[Version]:
-        return [
-            version for version in versions if version and version.kind is FileKind.FILE and not stays_new(version.path)
-        ]
-
-    old_versions, new_versions = undone(file.before for file in files), undone(file.after for file in files)
-    restored = {blob.path: blob.data for blob in repo.blobs(old_versions, PROJECT_BYTES)} if old_versions else {}
+    """Returns the files that undo the change to the source, or None if no source changes."""
+    old_versions = [file.before for file in files if file.before and _is_undone(file.before, kinds)]
+    new_versions = [file.after for file in files if file.after and _is_undone(file.after, kinds)]
+    if not old_versions and not new_versions:
+        return None
+    restored = {blob.path: blob.data for blob in repo.blobs(old_versions, PROJECT_BYTES)}
     removed = {version.path: _in_place_of_new_file(version.path, restored) for version in new_versions}
-    return OldSource(removed | restored) if removed or restored else None
+    return OldSource(removed | restored)
+
+
+def _is_undone(version: Version, kinds: PathKinds) -> bool:
+    """The tests stay new, and so does whatever they need in order to run: dependencies, and the runner's settings."""
+    path = version.path
+    if version.kind is not FileKind.FILE or kinds.is_test(path) or kinds.is_doc(path):
+        return False
+    is_dependency = kinds.is_manifest(path) or kinds.is_lock(path) or kinds.is_vendored(path)
+    is_setting = kinds.is_protected(path) or bool(kinds.steers_tests(path))
+    return not is_dependency and not is_setting
 
 
 def _in_place_of_new_file(path: str, restored: Container[str]) -> bytes | None:
@@ -146,4 +158,6 @@ def _in_place_of_new_file(path: str, restored: Container[str]) -> bytes | None:
     folder = posixpath.dirname(path)
     hides_old_module = path.endswith("/__init__.py") and f"{folder}.py" in restored
     is_migration = posixpath.basename(folder) in ("migrations", "versions")
-    return b"" if path.endswith(".py") and not (hides_old_module or is_migration) else None
+    if not path.endswith(".py") or hides_old_module or is_migration:
+        return None
+    return b""

@@ -3,6 +3,7 @@
 import posixpath
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from bot.config.paths import PathKinds
 from bot.model.limits import SOURCE_BYTES
@@ -14,19 +15,26 @@ _WORD = regex(rb"\w+")
 _COMMON_NAMES = frozenset({"src", "lib", "main", "java", "__init__"})
 
 
+class Area(NamedTuple):
+    """The files of one suffix in a folder just below a project's, such as `.py` in `api/src`."""
+
+    suffix: str
+    folder: str
+
+
 class SourceAreas:
     def __init__(self, checkout: Checkout, kinds: PathKinds) -> None:
-        self._checkout, self._kinds = checkout, kinds
+        self._checkout = checkout
+        self._kinds = kinds
 
-    def area_of(self, path: str) -> tuple[str, str]:
-        """Returns a file's suffix, and the folder just below its project's, such as `api/src`."""
+    def area_of(self, path: str) -> Area:
         folder = posixpath.dirname(path)
         while folder not in self._projects and posixpath.dirname(folder) not in self._projects:
             folder = posixpath.dirname(folder)
-        return suffix_of(path), folder
+        return Area(suffix_of(path), folder)
 
-    def files_in(self, area: tuple[str, str]) -> list[str]:
-        paths = [path for path in self._checkout.files if suffix_of(path) == area[0] and self.area_of(path) == area]
+    def files_in(self, area: Area) -> list[str]:
+        paths = [path for path in self._checkout.files if suffix_of(path) == area.suffix and self.area_of(path) == area]
         return [path for path in paths if self._kinds.is_source(path) and not self._kinds.steers(path)]
 
     def is_mentioned(self, path: str, function: str = "") -> bool:

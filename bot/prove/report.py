@@ -16,6 +16,7 @@ from bot.model.files import text_of
 from bot.model.limits import MB
 
 PROOF_BYTES = 1 * MB
+_STRENGTH = {None: 0, False: 1, True: 2}
 _NOT_LISTED = "the report does not list it"
 _NO_REASON = "the report gives no reason that morph knows"
 
@@ -61,11 +62,11 @@ def read_proof(name: str, file: IO[bytes], head: str, changed: Sequence[ChangedF
 
 def merged_proofs(proofs: Sequence[Proof]) -> Proof:
     """Joins several jobs' answers about one change. What the tests of any job notice is noticed."""
-    order = (None, False, True)
-    strongest = max(proofs, key=lambda proof: order.index(proof.fails_without_change))
-    answers = zip(*(proof.functions for proof in proofs), strict=True)
-    functions = tuple(max(answer, key=lambda function: order.index(function.tested)) for answer in answers)
-    return replace(strongest, functions=functions)
+    strongest = max(proofs, key=lambda proof: _STRENGTH[proof.fails_without_change])
+    functions = []
+    for answers in zip(*(proof.functions for proof in proofs), strict=True):
+        functions.append(max(answers, key=lambda answer: _STRENGTH[answer.tested]))
+    return replace(strongest, functions=tuple(functions))
 
 
 def _known_reason(answer: bool | None, reason: str) -> str:
@@ -76,7 +77,8 @@ def _known_reason(answer: bool | None, reason: str) -> str:
 
 def _load(name: str, file: IO[bytes]) -> _ProofReport:
     try:
-        contents = [stream.read(PROOF_BYTES + 1) for _, stream in islice(files_in(name, file, (".json",), Budget()), 2)]
+        first_two = islice(files_in(name, file, (".json",), Budget()), 2)
+        contents = [stream.read(PROOF_BYTES + 1) for _, stream in first_two]
     except DAMAGE:
         raise damaged(name) from None
     if len(contents) != 1:

@@ -20,6 +20,7 @@ log = logging.getLogger(__name__)
 Job = TypeVar("Job")
 Answer = TypeVar("Answer")
 
+_KEPT_CHARACTERS = 100_000
 _HANG_FACTOR = 3
 _HANG_MARGIN_SECONDS = 10
 _COVERAGE_TOO_LOW = regex(
@@ -73,20 +74,26 @@ class SuiteRunner:
         """Returns whether the tests pass with these files. With `may_hang`, taking far too long is a failure."""
         copy.apply(overrides)
         started = time.monotonic()
-        # Broken code leaves time for one last run of the unbroken code.
-        left = self.deadline - started - (1.5 * self.usual_seconds if may_hang else 0)
-        if left <= 0:
+        seconds_left = self.deadline - started
+        limit = seconds_left
+        if may_hang:
+            # Broken code leaves time for one last run of the unbroken code.
+            seconds_left -= 1.5 * self.usual_seconds
+            limit = min(seconds_left, _HANG_FACTOR * self.usual_seconds + _HANG_MARGIN_SECONDS)
+        if seconds_left <= 0:
             raise OutOfTime
-        limit = min(left, _HANG_FACTOR * self.usual_seconds + _HANG_MARGIN_SECONDS) if may_hang else left
+
         stale_reports = stamped_reports(copy.folder, self.reports)
         ended = self.launcher.run(copy.relocated(self.command), copy.folder, "", copy.variables(self.changed), limit)
         seconds = time.monotonic() - started
-        output = _COLOUR.sub("", f"{ended.output[-100_000:]}\n{ended.complaints[-100_000:]}").strip()
+        output = _end_of_output(ended)
         log.debug("The tests exited with %d after %.1f seconds: %s", ended.status, seconds, output[-300:])
-        if ended.timed_out and limit == left:
+        if ended.timed_out and limit == seconds_left:
             raise OutOfTime
+
         fresh_reports = [path for path, _ in stamped_reports(copy.folder, self.reports) - stale_reports]
-        if count_files(fresh_reports).failed or (ended.status and not _only_coverage_fell(output)):
+        command_failed = ended.status != 0 and not _only_coverage_fell(output)
+        if count_files(fresh_reports).failed or command_failed:
             self.last_failure = output
             return False
         self.usual_seconds = max(self.usual_seconds, seconds)
@@ -115,6 +122,11 @@ class SuiteRunner:
             # Raised inside the pool, running out of time would stop the launcher for good.
             wait(runs)
         return [run.result() for run in runs]
+
+
+def _end_of_output(ended: EndedProcess) -> str:
+    text = f"{ended.output[-_KEPT_CHARACTERS:]}\n{ended.complaints[-_KEPT_CHARACTERS:]}"
+    return _COLOUR.sub("", text).strip()
 
 
 def _only_coverage_fell(output: str) -> bool:
