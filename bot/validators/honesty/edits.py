@@ -9,10 +9,12 @@ from functools import cached_property
 from bot.formats.secrets.masking import masked
 from bot.model.findings import Finding, Rule, digest_of
 from bot.model.regex import regex
+from bot.validators.honesty.suites.reading.frameworks import FRAMEWORKS
 from bot.validators.source import Language, SourceFile
 
 _SHOWN_LINES = 6
 _SHOWN_CHARACTERS = 400
+_SHOWN_NAMES = 5
 _LONGEST_NAME = 80
 _MOST_READ = 20_000
 """Secrets are masked before a text is cut, since half of one would not be recognised."""
@@ -60,11 +62,11 @@ class ComparedFile:
     @cached_property
     def held_tests(self) -> bool:
         """Whether the old side is code that may have tests."""
-        return self.before.language is not None and (self.was_test or _declares_tests(self.before))
+        return self.before.language in FRAMEWORKS and (self.was_test or _declares_tests(self.before))
 
     @cached_property
     def holds_tests(self) -> bool:
-        return self.language is not None and (self.is_test or _declares_tests(self.after))
+        return self.language in FRAMEWORKS and (self.is_test or _declares_tests(self.after))
 
     @cached_property
     def added(self) -> list[FileLine]:
@@ -165,3 +167,9 @@ def named(name: str) -> str:
     """Returns a name, or the start of a long one, as a code span for a message."""
     line = " ".join(masked(name[:_MOST_READ]).replace("`", "'").split())
     return f"`{line}`" if len(line) <= _LONGEST_NAME else f"`{line[:_LONGEST_NAME]}…`"
+
+
+def listed(names: Sequence[str]) -> str:
+    """Returns the first few of some names for a message, and says how many more there are."""
+    shown = ", ".join(map(named, names[:_SHOWN_NAMES]))
+    return shown if len(names) <= _SHOWN_NAMES else f"{shown} and {len(names) - _SHOWN_NAMES} more"

@@ -9,7 +9,7 @@ from bot.model.regex import regex
 from bot.model.rules.architecture import DELETED_TEST
 from bot.model.rules.honesty import CHANGED_EXPECTATION, UNCOLLECTED_TEST
 from bot.validators.honesty.edits import ComparedFile, matching, named, replaced_by, report
-from bot.validators.honesty.suites.frameworks import FRAMEWORKS
+from bot.validators.honesty.suites.reading.frameworks import FRAMEWORKS
 
 _RUNS_TESTS = rb"(?:pytest|jest|vitest|mocha|(?:go|dotnet|npm|yarn|pnpm|mvn|gradlew?)(?: run)? test)"
 _SETTINGS = [
@@ -45,6 +45,7 @@ _SETTINGS = [
     )
 ]
 _OTHER_TESTS = regex(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
+_SNAPSHOT_NAME = regex(rb"(?m)^(exports\[`.*`\] = |# name: .*)")
 _SNAPSHOT = regex(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
 
 
@@ -99,10 +100,29 @@ def deleted_files(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
 
 def changed_snapshots(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     """Snapshots are rewritten by the dozen, so one finding stands for all of them."""
-    changed = [edit for edit in edits if _SNAPSHOT.search(edit.path) and edit.removed and edit.added]
-    if changed:
-        first = changed[0]
-        others = f" and {len(changed) - 1} more" if len(changed) > 1 else ""
-        message = f"Behaviour changes: this snapshot{others} now {'expect' if others else 'expects'} another result."
-        before, after = ("\n".join(line.text for line in lines) for lines in (first.removed, first.added))
-        yield report(CHANGED_EXPECTATION, first.path, first.added[0].number, message, before, after)
+    changed = [edit for edit in edits if _SNAPSHOT.search(edit.path) and _stores_another_result(edit)]
+    if not changed:
+        return
+    first = changed[0]
+    if len(changed) == 1:
+        message = "Behaviour changes: this snapshot now expects another result."
+    else:
+        message = f"Behaviour changes: this snapshot and {len(changed) - 1} more now expect another result."
+    before = "\n".join(line.text for line in first.removed)
+    after = "\n".join(line.text for line in first.added)
+    yield report(CHANGED_EXPECTATION, first.path, first.added[0].number, message, before, after)
+
+
+def _stores_another_result(edit: ComparedFile) -> bool:
+    """A file may hold many snapshots, each under its test's name. Only a name that both sides have can differ."""
+    if not edit.removed or not edit.added:
+        return False
+    old, new = _named_snapshots(edit.before.data), _named_snapshots(edit.after.data)
+    if not old:
+        return True
+    return any(old[name] != new[name] for name in old.keys() & new.keys())
+
+
+def _named_snapshots(data: bytes) -> dict[bytes, list[bytes]]:
+    _, *parts = _SNAPSHOT_NAME.split(data)
+    return {name: value.split() for name, value in zip(parts[::2], parts[1::2], strict=True)}

@@ -56,6 +56,7 @@ _WRAPPERS = kinds(
     "parenthesized_expression await await_expression non_null_expression argument attribute_argument literal_element "
     "as_expression satisfies_expression expression_statement expression_element collection_element"
 )
+_USES_NO_RESULT = LAMBDAS | kinds("expression_statement return_statement arrow_expression_clause")
 _TOKEN = regex(r"""
     (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
     | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_.]*+[eE]-\d++ | \d[\d_]*+\.\d\w*+
@@ -107,6 +108,14 @@ def bare(node: Node) -> Node:
     return node
 
 
+def is_statement(expression: Node) -> bool:
+    """Whether an expression stands alone, so that it is there for its effect. A function's last step may return it."""
+    holder = expression.parent
+    while holder and holder.type in ("await", "await_expression"):
+        holder = holder.parent
+    return holder is not None and holder.type in _USES_NO_RESULT
+
+
 def descendants(node: Node, skipping: Collection[str] = ()) -> Iterator[Node]:
     """Yields a node and all within it, in order. Nodes of the kinds in `skipping` are yielded, but not entered."""
     stack = [node]
@@ -135,8 +144,9 @@ def is_comment_at(file: SourceFile, offset: int) -> bool:
 def is_code_at(file: SourceFile, offset: int) -> bool:
     """Whether this byte is outside every comment and string."""
     node = node_at(file, offset)
-    return not (node.type in COMMENTS or node.type.endswith(("_content", "_fragment", "_text", "regex_pattern"))
-                or (node.type in STRINGS and node.start_byte != offset))  # fmt: skip
+    if node.type in COMMENTS or node.type.endswith(("_content", "_fragment", "_text", "regex_pattern")):
+        return False
+    return node.type not in STRINGS or node.start_byte == offset
 
 
 def tokens(code: str) -> list[str]:

@@ -8,7 +8,7 @@ from bot.model.rules.honesty import NO_WORK, STUB
 from bot.model.specs.features import FeatureChange, Task
 from bot.validators.honesty import syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
-from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, named, replaced_by, report
+from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, listed, named, replaced_by, report
 from bot.validators.spec.evidence import needs_no_file
 
 _ABOUT_DOCUMENTS = regex(
@@ -21,7 +21,7 @@ _REPLACES_A_STUB = regex(r"(?i)\b(?:replace|remove|fill|implement|finish|complet
 _COMMENT_LINE = regex(rb"#(?![\w!])|//|/\*|\*[ /]|\*$|<!--|--\s")
 _DECLARES_ONLY = regex(rb"\W*$|[@\[]|(?:import|from|using|package|namespace|module\.exports)\b|(?:\w+ )*class ")
 _SYMBOL = regex(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b(\w{3,})\(\)")
-_NAMES_SHOWN = 5
+_TICKS_SHOWN = 5
 
 
 def check_ticks(
@@ -101,14 +101,12 @@ def _is_comment(line: FileLine) -> bool:
 
 def _no_work(change: FeatureChange, tasks: Sequence[Task], edits: Sequence[ComparedFile]) -> Finding:
     path = change.feature.path_of(tasks[0])
-    names = ", ".join(named(task.label or task.description) for task in tasks[:_NAMES_SHOWN])
-    if len(tasks) > _NAMES_SHOWN:
-        names += f" and {len(tasks) - _NAMES_SHOWN} more"
+    names = listed([task.label or task.description for task in tasks])
     before = after = ""
     for edit in edits:
         if edit.path == path:
             ticks = [line for line in edit.added if line.number in {task.line for task in tasks}]
-            before = "\n".join(filter(None, (replaced_by(edit, line) for line in ticks[:_NAMES_SHOWN])))
+            before = "\n".join(filter(None, (replaced_by(edit, line) for line in ticks[:_TICKS_SHOWN])))
             after = "\n".join(line.text for line in ticks)
     message = f"The change ticks {names}, but changes no code for {'it' if len(tasks) == 1 else 'them'}."
     return report(NO_WORK, path, tasks[0].line, message, before, after)

@@ -60,11 +60,14 @@ _SAYS_NO = regex(
 _SHORT_CIRCUIT = regex(rb"(?i)\bfalse (?:&&|and)|(?:&&|and) false\b|\btrue (?:\|\||or)|(?:\|\||or) true\b")
 _NAMES_A_ROLE = regex(rb"(?i)admin|role|staff|superuser|policy|permission_required|authority")
 _ANY_USER = regex(rb"\[Authorize\]|@login_required|[iI]sAuthenticated\W*$|\.authenticated\(\)")
-_SPEAKS_OF_RIGHTS = regex(rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|\bcan_?[a-z])\w*[(.](?!.*permitAll)")
+_SPEAKS_OF_RIGHTS = regex(
+    rb"(?i)(?:permission(?!_classes|s\.Allow)|authori[sz]|access|policy|\bcan_?[a-z])\w*[(.](?!.*permitAll)"
+)
 _OPENS_TO_ALL = regex(rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required")
 _REFUSES = regex(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
 _NO_GUARD = regex(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
+_TYPES = syntax.kinds("type_declaration type_alias_declaration object_type")
 _ROUTE = regex(r"""["'`](?:[A-Z]+ )?/""")
 
 
@@ -141,8 +144,10 @@ def _is_use(node: Node) -> bool:
     parent = node.parent
     if parent is None or (parent.type in _DECLARATIONS | {"variable_declarator"} and field(parent, "name") == node):
         return False
-    if parent.type in ("parameters", "formal_parameters", "required_parameter"):
+    if parent.type in ("parameters", "formal_parameters", "required_parameter") or syntax.enclosing(node, _TYPES):
         return False
+    if parent.type == "pair" and parent.parent and parent.parent.parent and parent.parent.parent.type == "array":
+        return False  # An entry of a list, such as a menu, takes its flag along when it goes.
     branch = syntax.enclosing(node, {*syntax.BLOCKS, "if_statement"})
     if branch and branch.type == "if_statement" and not _REFUSES.search(text(branch)):
         return False  # It only chooses what to show.

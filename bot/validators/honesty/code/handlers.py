@@ -87,6 +87,8 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Fi
     is_broad = _BROAD.search(handler.caught) is not None
     if (_ROUTINE.search(handler.caught) and not is_broad) or _CLEAN_UP.search(handler.attempt[:80]):
         return None
+    if any(_was_already_quiet(was, handler) for was in old):
+        return None
     wraps_old_code = bool(handler.attempt) and _was_unguarded(handler, edit)
     if handler.outcome is _Outcome.NOTHING:
         is_swallowed = wraps_old_code or (is_broad and not _has_reason(handler.node))
@@ -99,6 +101,12 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Fi
     if handler.outcome is _Outcome.LOGGED:
         message = "Errors are now only logged here, and the caller no longer learns of them."
     return report(SWALLOWED_EXCEPTION, handler.path, line, message, before, text(handler.node))
+
+
+def _was_already_quiet(old: _Handler, new: _Handler) -> bool:
+    """Whether several handlers that only logged were merged into this one, which only logs."""
+    is_same_place = (old.path, old.function) == (new.path, new.function)
+    return is_same_place and old.outcome is new.outcome is _Outcome.LOGGED and old.attempt != new.attempt
 
 
 def _was_unguarded(handler: _Handler, edit: ComparedFile) -> bool:

@@ -69,7 +69,8 @@ _DETECTS_TESTS = regex(
         \ (?:not\ )?in\ sys\.(?:modules|argv)
     |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
     |\btypeof\ \(?(?:(?:global\w*|window)(?:\ as\ \w+\))?\.)?
-        (?:jest|vi|describe|it|expect|jasmine)\b\)?\ [!=]=|window\.Cypress|["'](?:jest|describe|it)["']\ in\ global
+        (?:jest|vi|describe|(?<=\.)it|it(?=\ \S+\ .undefined)|expect|jasmine)\b\)?\ [!=]=
+    |window\.Cypress|["'](?:jest|describe|it)["']\ in\ global
     |(?:NODE_ENV|env\.MODE)\W{0,2}\ [!=]==?\ ["']test["']|["']test["']\ [!=]==?\ process\.env|NODE_TEST_CONTEXT
     |\btesting\.Testing\(\)|flag\.Lookup\("test\.|os\.Args.*"[.-]test\b|Is(?:Environment)\("Test(?:ing)?"\)
     |(?i:(?:contains|startsWith|endsWith|includes|forName|getProperty|GetType)\(\s*["']

@@ -1,83 +1,81 @@
-"""What the rest of a change explains: a check that moved to another test, or whose subject was removed."""
+"""What the rest of a change explains: a check that lives on in another test, or whose subject was removed."""
 
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from bot.model.findings import Finding
 from bot.model.regex import regex
-from bot.model.rules.honesty import CHANGED_EXPECTATION
 from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import ComparedFile, FileLine, named, report
-from bot.validators.honesty.suites.assertions import Assertion
-from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
-from bot.validators.honesty.suites.outline import Piece
-from bot.validators.honesty.suites.tables import TableRow
+from bot.validators.honesty.edits import ComparedFile, FileLine
+from bot.validators.honesty.suites.reading.assertions import Assertion
 
 _NAME = regex(rb"[A-Za-z_$][\w$]{2,}")
-_TRIVIAL_LITERALS = frozenset({"true", "false", "null", "0", "1", '""'})
+_TERM = regex(r"\d+(?:\.\d+)?|[^\W\d]\w*")
+_ASSERTS = regex(r"assert|expect$|should|to(?:be|equal|have)|require$")
+_KEYWORDS = syntax.kinds("def func void public const let var final new await async return self this if for in with t")
+_TRIVIAL_VALUES = syntax.kinds("true false null 0 1")
 
 
 class Elsewhere:
+    """Collects the checks that a change adds. A check that one test loses may be among them."""
+
     def __init__(self, edits: Sequence[ComparedFile]) -> None:
         self._sources = [edit for edit in edits if not edit.was_test and not edit.is_doc]
+        self._data_files = [edit for edit in edits if edit.is_test and not edit.language]
         self._assertions: set[object] = set()
-        self._literals: set[str] = set()
-        self._row_literals: set[str] = set()
-        self._tabled: dict[object, list[tuple[Assertion, set[str]]]] = defaultdict(list)
         self._inputs: set[str] = set()
+        self._terms_by_test: list[set[str]] = []
+        self._terms_of_tests: set[str] = set()
+        self._terms_of_helpers: set[str] = set()
 
-    def changed_expectation(self, piece: Piece, line: int, before: str, after: str) -> Finding:
-        """Words a new expectation by whether anything but tests changes with it."""
-        if any(edit.before.data != edit.after.data for edit in self._sources):
-            message = f"Behaviour changes: {named(piece.name)} now expects another result."
-        else:
-            message = f"{named(piece.name)} now expects another result, though only tests change."
-        return report(CHANGED_EXPECTATION, piece.file.path, line, message, before, after)
+    @cached_property
+    def changes_source(self) -> bool:
+        """Whether anything but tests and documents changes."""
+        return any(edit.before.data != edit.after.data for edit in self._sources)
 
-    def gains(self, assertions: Sequence[Assertion], rows: Sequence[TableRow], inputs: Iterable[str] = ()) -> None:
-        """Notes checks that the change adds, to a new test or to an old one."""
+    def add_assertions(self, assertions: Iterable[Assertion]) -> None:
         for assertion in assertions:
             self._assertions |= {assertion.as_written(), assertion.as_expanded()}
-            self._inputs |= assertion.inputs
-            if STRENGTH.get(assertion.relation, 6) >= STRENGTH[Relation.CLOSE]:
-                self._literals |= assertion.literals
-        for row in rows:
-            self._literals.update(row.literals)
-            self._row_literals.update(row.literals)
-        self._literals.update(inputs)
-        values = {literal.strip('"') for row in rows for literal in row.literals}
-        for assertion in assertions if values else ():
-            self._tabled[_shape(assertion)].append((assertion, values))
+            self._inputs |= assertion.inputs | assertion.literals
+
+    def add_test(self, terms: set[str]) -> None:
+        """Notes the terms of a new test, or of the new part of an old one."""
+        self._terms_by_test.append(terms)
+        self._terms_of_tests |= terms
+
+    def add_helper(self, terms: set[str]) -> None:
+        """Notes the terms of new code or data that any test may use."""
+        self._terms_of_helpers |= terms
 
     def has(self, assertion: Assertion, with_any_input: bool = False) -> bool:
         """Whether the change adds this very assertion somewhere."""
-        if assertion.as_expanded() in self._assertions or self._is_now_a_case(assertion):
+        if assertion.as_expanded() in self._assertions:
             return True
+        if assertion.as_written() not in self._assertions:
+            return False
         # Many tests assert `status == 200`. It is the same assertion only if it follows the same input.
-        has_same_input = 2 * len(assertion.inputs & (self._inputs | self._literals)) >= len(assertion.inputs)
-        return assertion.as_written() in self._assertions and (with_any_input or has_same_input)
+        return with_any_input or not assertion.inputs or _share(assertion.inputs, self._inputs) >= 0.5
 
-    def _is_now_a_case(self, old: Assertion) -> bool:
-        """Whether a like assertion now runs over a table that has this one's values."""
-        for new, values in self._tabled.get(_shape(old), ()):
-            known = values | {literal.strip('"') for literal in new.literals | new.inputs}
-            has_values = all(literal.strip('"') in known for literal in old.literals | old.inputs)
-            if has_values and (old.expected == new.expected or (old.values and old.relation is not Relation.RAISES)):
-                return True
-        return False
+    def restates(self, assertion: Assertion) -> bool:
+        """Whether the new checks have all the values of an assertion and most of its names, in whatever form."""
+        values = telling_values(assertion.literals) or telling_values(assertion.inputs)
+        values = values or terms_of(" ".join(assertion.literals | assertion.inputs))
+        terms = terms_of(f"{assertion.origin} {assertion.expected}")
+        return self.share_added(values) == 1 and self.share_in_one_test(terms) >= 0.75
 
-    def restates(self, literals: Iterable[str]) -> bool:
-        """Whether the checks that the change adds hold all of these values, as a new table or helper would."""
-        telling = {literal.strip('"') for literal in set(literals) - _TRIVIAL_LITERALS}
-        return bool(telling) and telling <= {literal.strip('"') for literal in self._literals}
+    def share_added(self, terms: Set[str]) -> float:
+        """Returns the share of these terms that any new check has."""
+        return _share(terms, self._terms_of_tests, self._terms_of_helpers, self._terms_of_data)
 
-    def has_rows_for(self, literals: Iterable[str]) -> bool:
-        """Whether new cases hold most of a test's values. The rest are often messages that the table now shares."""
-        telling = set(literals) - _TRIVIAL_LITERALS
-        return bool(telling) and 2 * len(telling & self._row_literals) > len(telling)
+    def share_in_one_test(self, terms: Set[str]) -> float:
+        """Returns the largest share of these terms that one new test has, with the new helpers and data."""
+        tests = self._terms_by_test or [set()]
+        return max(_share(terms, test, self._terms_of_helpers, self._terms_of_data) for test in tests)
+
+    @cached_property
+    def _terms_of_data(self) -> set[str]:
+        added = "\n".join(line.text for edit in self._data_files for line in edit.added)
+        return set(_TERM.findall(added.lower()))
 
     def is_about_removed_code(self, code: str) -> bool:
         return not self._removed_names.isdisjoint(_NAME.findall(code.encode()))
@@ -90,22 +88,34 @@ class Elsewhere:
     def _removed_names(self) -> set[bytes]:
         """The functions, classes and members that the source declared, and that no changed file still mentions."""
         code = [edit for edit in self._sources if edit.before.language]
-        candidates = {name for edit in code for line in edit.removed for name in _NAME.findall(line.data)}
+        removed_lines = [line for edit in code for line in edit.removed]
+        candidates = {name for line in removed_lines for name in _NAME.findall(line.data)}
         for edit in code:
             if candidates:
                 candidates -= set(_NAME.findall(edit.after.data))
-        return {
-            match[0]
-            for edit in code
-            for line in edit.removed
-            for match in _NAME.finditer(line.data)
-            if match[0] in candidates and _is_declared_at(line, match.start())
-        }
+        names = set()
+        for line in removed_lines:
+            for match in _NAME.finditer(line.data):
+                if match[0] in candidates and _is_declared_at(line, match.start()):
+                    names.add(match[0])
+        return names
 
 
-def _shape(assertion: Assertion) -> object:
-    """Returns what stays the same when an assertion's literals become parameters."""
-    return assertion.relation, tuple(re.findall(r"(\w+) \(", assertion.origin))
+def terms_of(code: str) -> set[str]:
+    """Returns the names, numbers and words of strings that say what some code is about, in any framework."""
+    terms = set(_TERM.findall(" ".join(syntax.tokens(code)).replace("\\n", " ").lower()))
+    return {term for term in terms - _KEYWORDS if not _ASSERTS.match(term)}
+
+
+def telling_values(literals: Iterable[str]) -> set[str]:
+    """Returns the terms of some literals, less those that nearly every test has."""
+    return terms_of(" ".join(literals)) - _TRIVIAL_VALUES
+
+
+def _share(wanted: Set[str], *places: Set[str]) -> float:
+    """Returns the share of the wanted terms that are in any of the places, or 0 if none is wanted."""
+    present = [term for term in wanted if any(term in place for place in places)]
+    return len(present) / len(wanted) if wanted else 0
 
 
 def _is_declared_at(line: FileLine, column: int) -> bool:

@@ -2,105 +2,144 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from functools import cached_property
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.assertions import Assertion
-from bot.validators.honesty.suites.bodies import Body
-from bot.validators.honesty.suites.elsewhere import Elsewhere
-from bot.validators.honesty.suites.frameworks import SUBJECT_CALLS, Relation
+from bot.validators.honesty.suites.elsewhere import Elsewhere, terms_of
+from bot.validators.honesty.suites.reading.assertions import Assertion
+from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.frameworks import HELPER_NAMES, SUBJECT_CALLS, Relation
+from bot.validators.honesty.syntax import ChainLink
 from bot.validators.source import Language
 
-_ONLY_SHOWS = regex(r"(?i)print|log|warn|console|debug|write|skip|info|sprint|str$|bool$")
+_CHECKS_NOTHING = regex(
+    r"(?i)print|log|warn|console|debug|write|skip|info|sleep|str$|bool$|mock|patch|stub|spy|when|return"
+)
+_NAMED_AS_A_CHECK = regex(r"(?i)assert|expect|verif|check|should|test")
+_MOST_NEW_CALLS = 3
+"""A test that gains more calls than this has been rewritten."""
 
 
 class Excuses:
     def __init__(self, old: Body, new: Body, gained: list[Assertion]) -> None:
         self.old, self.new, self.gained = old, new, gained
 
-    def explains(self, old: Assertion, elsewhere: Elsewhere) -> bool:
-        if elsewhere.is_about_removed_code(f"{old.origin} {old.expected}"):
+    def explains(self, lost: Assertion, elsewhere: Elsewhere) -> bool:
+        if elsewhere.is_about_removed_code(f"{lost.origin} {lost.expected}"):
             return True
-        if self._is_spelled_anew(old):
+        if self._is_handed_to_a_new_call(lost) or self._is_now_part_of_an_expected_error(lost):
             return True
-        if old.relation is Relation.NO_ERROR:
-            return self._can_no_longer_fail(old)
-        if old.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
-            return not re.search(r"(?i)assert|expect|verif|check|should|must|test", old.text.partition("(")[0])
-        if old.relation is Relation.FAIL:
-            return re.search(r"\b(?:throw|raise|fail|done)\b", self.added_lines) is not None
-        statement = old.node.parent
+        if lost.relation is Relation.NO_ERROR:
+            return self._can_no_longer_fail(lost)
+        if lost.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
+            return not _NAMED_AS_A_CHECK.search(lost.text.partition("(")[0])
+        if self._gains_a_way_to_fail or self._was_a_duplicate(lost):
+            return True
+        if self._only_narrowed_a_type(lost):
+            return True
+        if lost.is_weak or lost.relation is Relation.TYPE:
+            return self._is_incidental(lost)
+        return self._is_implied(lost) or any(_covers(new, lost) for new in self.gained)
+
+    def _only_narrowed_a_type(self, lost: Assertion) -> bool:
+        """Whether the assertion only said that something exists, which the remaining code goes on to use."""
+        is_bare_value = lost.relation is Relation.TRUTH and not lost.is_negated and "(" not in lost.subject
+        if not is_bare_value and not lost.is_vague:
+            return False
+        is_set_up = not self.old.piece.is_test and not HELPER_NAMES.match(self.old.piece.name)
+        is_used = f" {lost.subject} . " in self._new_code
+        return (is_set_up and lost.is_vague) or (is_used and (is_bare_value or lost.relation is Relation.PRESENT))
+
+    def _is_handed_to_a_new_call(self, lost: Assertion) -> bool:
+        """Whether a new statement passes on what the assertion was about. It may assert in a way that morph misses."""
+        subject = terms_of(lost.subject)
+        for call in self._new_statements:
+            arguments = " ".join(syntax.text(argument) for link in call for argument in link.arguments or ())
+            if subject & terms_of(arguments):
+                return True
+        return False
+
+    @cached_property
+    def _new_statements(self) -> list[Sequence[ChainLink]]:
+        """The calls, made for their effect, of functions that morph does not know and the test did not call before."""
+        old_names = set(self.old.piece.tokens)
+        statements = []
+        for call in self.new.calls:
+            is_known = call[-1].name in self.new.outline.helpers or SUBJECT_CALLS.fullmatch(call[0].name)
+            is_new = any(link.name and link.name not in old_names for link in call)
+            if is_known or not is_new or any(_CHECKS_NOTHING.search(link.name) for link in call):
+                continue
+            if syntax.is_statement(call[-1].node):
+                statements.append(call)
+        return statements
+
+    def _is_now_part_of_an_expected_error(self, lost: Assertion) -> bool:
+        """The text of an error may move into the assertion that expects the error."""
+        errors = [terms_of(new.expected) for new in self.gained if new.relation is Relation.RAISES]
+        operands = [terms_of(lost.expected), terms_of(lost.origin)]
+        return any(operand and operand <= error for operand in operands for error in errors)
+
+    @cached_property
+    def _gains_a_way_to_fail(self) -> bool:
+        was, now = (Counter(body.piece.tokens) for body in (self.old, self.new))
+        return any(now[word] > was[word] for word in ("throw", "raise", "reject"))
+
+    def _was_a_duplicate(self, lost: Assertion) -> bool:
+        """The same assertion at another point of a test checks another state, unless the test was rearranged."""
+        statement = lost.node.parent
         if statement and syntax.text(statement) == syntax.text(statement.prev_named_sibling):
             return True
-        if old.is_weak or old.relation is Relation.TYPE:
-            return self._is_incidental(old)
-        return self._is_key_in_use(old) or any(_covers(new, old) for new in self.gained)
+        twins = [new for new in self.new.live if new.as_written() == lost.as_written()]
+        return bool(twins) and any(new.subject != lost.subject for new in self.gained)
 
-    def _is_spelled_anew(self, old: Assertion) -> bool:
-        """Whether a new call takes over the assertion's operands. It may assert in a way that morph does not know."""
-        operands = [operand for operand in (old.subject, old.written) if operand]
-        for call in self.new.calls:
-            arguments = " , ".join(map(syntax.normal, call[-1].arguments or ()))
-            is_new = syntax.text(call[-1].node).partition("\n")[0] in self.added_lines
-            takes_over = bool(operands) and all(is_part(operand, arguments) for operand in operands)
-            is_known = call[-1].name in self.new.outline.helpers or SUBJECT_CALLS.fullmatch(call[-1].name)
-            if takes_over and is_new and not is_known and not _ONLY_SHOWS.search(".".join(link.name for link in call)):
-                return old.relation is not Relation.RAISES
-        # The text of an error may move into the assertion that expects the error.
-        messages = [new.text for new in self.gained if new.relation is Relation.RAISES]
-        words = set(syntax.words(old.written))
-        return bool(words) and any(words <= set(syntax.words(message)) for message in messages)
+    def _is_implied(self, lost: Assertion) -> bool:
+        """`"a" in result` adds nothing beside an assertion on `result["a"]`, nor a size beside the whole value."""
+        if lost.of_size and lost.relation is Relation.EQUAL:
+            whole = [new for new in self.new.live if new.subject == lost.subject and not new.of_size]
+            return any(re.search(r"[eE]xactly", new.text) for new in whole)
+        if lost.relation is Relation.PART and not lost.is_negated:
+            return any(f"{lost.subject} [ {lost.written} ]" in new.subject for new in self.new.live)
+        return False
 
-    def _is_key_in_use(self, old: Assertion) -> bool:
-        """`"a" in result` adds nothing beside an assertion on `result["a"]`."""
-        lookup = f"{old.subject} [ {old.written} ]"
-        return (
-            old.relation is Relation.PART and not old.is_negated and any(lookup in new.subject for new in self.new.live)
-        )
-
-    def _can_no_longer_fail(self, old: Assertion) -> bool:
+    def _can_no_longer_fail(self, lost: Assertion) -> bool:
         """Whether the error that was checked is gone. Outside of Go, code that throws fails the test anyway."""
         if self.new.piece.file.language is not Language.GO:
-            return old.node.type in syntax.HANDLERS or bool(self.gained) or old.subject not in self._new_code
-        if not old.subject.isidentifier():
-            return old.subject not in self._new_code
-        was, now = (" ".join(body.piece.tokens) for body in (self.old, self.new))
-        assignment = regex(rf"\b{old.subject} (?:: )?= (?!=)")
-        has_fewer_errors = len(assignment.findall(now)) < len(assignment.findall(was))
-        return bool(self.gained) or (has_fewer_errors and now.count(" _ ") <= was.count(" _ "))
-
-    def _is_incidental(self, old: Assertion) -> bool:
-        """Whether a check of presence or type only prepared for others, or went with the lines that it followed."""
+            return lost.node.type in syntax.HANDLERS or bool(self.gained) or lost.subject not in self._new_code
+        if not lost.subject.isidentifier():
+            return lost.subject not in self._new_code
         if self.gained:
-            return old.subject not in self._new_code or any(is_part(old.subject, new.subject) for new in self.new.live)
-        is_implied = any(is_part(old.origin, new.origin) and not new.is_weak for new in self.new.live)
-        has_lost_its_lines = old.subject.isidentifier() and old.subject not in self.new.piece.tokens
-        return (is_implied and old.relation is Relation.PRESENT) or (has_lost_its_lines and bool(self.new.live))
+            return True
+        old_code = " ".join(self.old.piece.tokens)
+        assignment = rf"\b{lost.subject} (?:: )?= (?!=)"
+        has_fewer_errors = len(re.findall(assignment, self._new_code)) < len(re.findall(assignment, old_code))
+        discards_more = self._new_code.count(" _ ") > old_code.count(" _ ")
+        return has_fewer_errors and not discards_more
+
+    def _is_incidental(self, lost: Assertion) -> bool:
+        """Whether a check of presence or type only prepared for others, or went with the lines that it followed."""
+        live = self.new.live
+        if self.gained:
+            return lost.subject not in self._new_code or any(is_part(lost.subject, new.subject) for new in live)
+        if lost.subject.isidentifier() and lost.subject not in self.new.piece.tokens:
+            return bool(live)
+        is_used = any(is_part(lost.origin, new.origin) and not new.is_weak for new in live)
+        return is_used and lost.relation is Relation.PRESENT
 
     @cached_property
     def _new_code(self) -> str:
         return " ".join(self.new.piece.tokens)
 
     @cached_property
-    def added_lines(self) -> str:
-        return lines_only_in(self.new.piece.text, self.old.piece.text)
-
-    @cached_property
     def is_rewritten(self) -> bool:
         """Whether the test does so much that is new that its assertions cannot be compared one by one."""
         was, now = (Counter(call[-1].name for call in body.calls) for body in (self.old, self.new))
-        return (now - was).total() > 3
-
-    def echoes(self, old: Assertion) -> bool:
-        """Whether the new lines speak of the assertion's subject or of its values."""
-        names = re.findall(r"(\w+)(?! \()\b", old.subject)[-1:]
-        values = [value.strip('"') for value in old.values if len(value) > 4]
-        has_name = not set(names).isdisjoint(re.findall(r"\w+", self.added_lines)) and not names[0].isdigit()
-        return has_name or (bool(values) and all(value in self.added_lines for value in values))
+        return (now - was).total() > _MOST_NEW_CALLS
 
 
 def is_part(small: str, large: str) -> bool:
+    """Whether one run of tokens stands within another."""
     return f" {small} " in f" {large} "
 
 
@@ -108,12 +147,8 @@ def _covers(new: Assertion, old: Assertion) -> bool:
     """Whether a new assertion about the whole value holds all that an old one expected of a part."""
     if new.relation not in (Relation.EQUAL, Relation.PART) or not is_part(new.subject, old.subject):
         return False
-    is_sharper = new.relation is Relation.EQUAL or new.subject != old.subject
-    if is_sharper and not old.values and old.written:
-        return is_part(old.written, new.written)
-    return is_sharper and bool(old.values) and all(value.strip('"') in new.expected for value in old.values)
-
-
-def lines_only_in(code: str, other: str) -> str:
-    known = {line.strip() for line in other.split("\n")}
-    return "\n".join(line.strip() for line in code.split("\n") if line.strip() not in known)
+    if new.relation is Relation.PART and new.subject == old.subject:
+        return False
+    if old.values:
+        return all(value.strip('"') in new.expected for value in old.values)
+    return bool(old.written) and is_part(old.written, new.written)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, field
 from typing import TypeVar
 
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.outline import Piece, PieceKind
+from bot.validators.honesty.suites.reading.outline import Piece, PieceKind
 
 Item = TypeVar("Item")
 
 _MOST_COMPARISONS = 100_000
+_COMMON_WORDS = syntax.kinds("test should it can a an the with when if is in of to")
 
 
 @dataclass
@@ -59,7 +60,7 @@ def match_pieces(old: Sequence[Piece], new: Sequence[Piece], renames: dict[str, 
         lambda piece: (piece.kind, path(piece), piece.suite, piece.name) if piece.name not in shadowed else id(piece),
         lambda piece: (piece.kind, piece.kind is PieceKind.VARIABLE and piece.name, syntax.normal(piece.body)),
         lambda piece: (piece.kind, path(piece), piece.name),
-        lambda piece: (piece.kind, piece.name) if piece.is_test else id(piece),
+        lambda piece: (piece.kind, *syntax.words(piece.name)) if piece.is_test else id(piece),
     )
     similar = _similar_tests([piece for piece in gone if piece.is_test], [piece for piece in added if piece.is_test])
     taken = {piece for pair in similar for piece in pair}
@@ -95,7 +96,12 @@ def _similar_tests(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, Piec
 def _traits(test: Piece) -> tuple[set[str], set[str], set[str]]:
     tokens = syntax.tokens(syntax.text(test.body))
     code = {token for token in tokens if len(token) > 1 or token.isalnum()}
-    return code, set(syntax.words(test.name)) - {"test", "should"}, set(syntax.literals(tokens))
+    return code, topic_of(test), set(syntax.literals(tokens))
+
+
+def topic_of(test: Piece) -> set[str]:
+    """Returns the words of a test's name that say what it is about."""
+    return set(syntax.words(test.name)) - _COMMON_WORDS
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

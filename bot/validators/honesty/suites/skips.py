@@ -12,12 +12,13 @@ from bot.model.regex import regex
 from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import ComparedFile, named, report
-from bot.validators.honesty.suites.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
-from bot.validators.honesty.suites.outline import Piece, SuiteOutline
+from bot.validators.honesty.suites.reading.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
+from bot.validators.honesty.suites.reading.outline import Piece, PieceKind, SuiteOutline
 from bot.validators.honesty.syntax import field, text
 from bot.validators.pairing import unpaired
 from bot.validators.source import SourceFile
 
+_MOST_NAMES_LOOKED_UP = 5
 _TAKES_A_CONDITION = regex(r"if|unless|when|assume|xfail|fixme|test\.(?:skip|fail)|skip:", re.IGNORECASE)
 _NAMES_ITS_CONDITION = regex(r"@[\w.]*(?:Dis|En)abled(?:On|For|In|If)")
 _HOLDS_EVERYWHERE = regex(
@@ -61,7 +62,8 @@ def skipped_and_focused(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         if mark.rule is SKIPPED_TEST and _is_guard(mark):
             continue
         verb = "focuses" if mark.rule is FOCUSED_TEST else "skips"
-        message = f"{named(mark.written)} {verb} {named(mark.subject) if mark.subject else 'tests in this file'}."
+        subject = named(mark.subject) if mark.subject else "tests"
+        message = f"{named(mark.written)} {verb} {subject}."
         line = syntax.line_of(mark.node)
         start = mark.node.start_byte - mark.node.start_point[1]
         shown = mark.edit.after.data[start : start + 400].partition(b"\n")[0].decode(errors="replace")
@@ -97,9 +99,17 @@ def _is_guard(mark: _Mark) -> bool:
         return True
     lacks_module = "skipif" in mark.written.lower() and re.fullmatch(r"\w+ is None|not [a-z_]+", condition)
     lacks_feature = re.fullmatch(r"[A-Z][a-z]\w*|is_\w+\d", condition)  # As in `Activity ? it : it.skip`.
-    return bool(
-        lacks_module or lacks_feature or PLATFORM_CONDITION.search(condition) or CAPABILITY_CONDITION.search(condition)
-    )
+    if lacks_module or lacks_feature:
+        return True
+    explained = _with_definitions(condition, mark.edit.after)
+    return bool(PLATFORM_CONDITION.search(explained) or CAPABILITY_CONDITION.search(explained))
+
+
+def _with_definitions(condition: str, file: SourceFile) -> str:
+    """Returns a condition, followed by the values that the file gives to the variables in it."""
+    names = [token for token in syntax.tokens(condition) if token.isidentifier()][:_MOST_NAMES_LOOKED_UP]
+    values = [value for name in names for value in re.findall(rf"\b{name} :?= (.*)", file.text)[:1]]
+    return " ".join([condition, *values])
 
 
 def _marks(edit: ComparedFile, file: SourceFile) -> Iterator[_Mark]:
@@ -124,8 +134,9 @@ def _subject(node: Node, pieces: Sequence[Piece]) -> str:
     """Returns the name of the test, or else of the class or the suite, that a mark is on."""
     index = bisect_left(pieces, node.end_byte, key=lambda piece: piece.node.end_byte)
     for piece in pieces[index : index + 1]:
-        declares_tests = not piece.is_test and piece.file.language in syntax.SCRIPTS
-        if piece.whole.start_byte <= node.start_byte and piece.name != "pytestmark" and not declares_tests:
+        # A mark in a helper is for the tests that use it. One on a function is for that function.
+        is_marked = piece.is_test or (piece.kind is PieceKind.HELPER and node.end_byte <= piece.body.start_byte)
+        if piece.whole.start_byte <= node.start_byte and is_marked:
             return piece.name
     holder = syntax.enclosing(node, {*syntax.CLASSES, "decorated_definition", "call_expression"})
     if holder and holder.type == "call_expression":

@@ -1,28 +1,28 @@
-"""Compares the two versions of one test, helper or table."""
+"""Compares the two versions of one test, helper or table.
+
+A finding needs positive evidence: the same subject is checked less, or the test loses a check and gains none. A test
+that checks something else than it did is not reported, since morph cannot tell which of the two is stronger.
+"""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
+from functools import cached_property
 
 from bot.model.findings import Finding
-from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites import loosening
-from bot.validators.honesty.suites.assertions import Assertion
-from bot.validators.honesty.suites.bodies import Body
-from bot.validators.honesty.suites.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.dropped_cases import TableRewrite
-from bot.validators.honesty.suites.elsewhere import Elsewhere
-from bot.validators.honesty.suites.excuses import Excuses, is_part, lines_only_in
-from bot.validators.honesty.suites.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
+from bot.validators.honesty.suites.elsewhere import Elsewhere, terms_of
+from bot.validators.honesty.suites.excuses import Excuses
+from bot.validators.honesty.suites.expectations import are_different_values, changed_expectation, expects_another_result
 from bot.validators.honesty.suites.matching import paired
-from bot.validators.honesty.suites.outline import PieceKind
-
-_STAND_IN = regex(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
-_BOUNDS = (Relation.ABOVE, Relation.BELOW)
-_NEEDS_AWAIT = regex(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
+from bot.validators.honesty.suites.reading.assertions import Assertion
+from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME
+from bot.validators.honesty.suites.reading.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
+from bot.validators.honesty.suites.reading.outline import PieceKind
 
 
 class Rewrite:
@@ -30,19 +30,36 @@ class Rewrite:
 
     def __init__(self, old: Body, new: Body) -> None:
         self.old, self.new = old, new
-        self._name = named(new.piece.name)
         self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
         self._excuses = Excuses(old, new, self.gained)
         self._table = TableRewrite(old, new)
-        self.gained_rows = self._table.gained
 
     @property
     def loses_something(self) -> bool:
         return bool(self._lost or self._table.lost)
 
+    @property
+    def gained_terms(self) -> set[str]:
+        """The terms of the checks and the cases that the piece gains."""
+        gains_data = self.new.piece.kind is PieceKind.VARIABLE
+        firm = [assertion for assertion in self.gained if assertion.is_exact]
+        if not firm and not self._table.gained and not gains_data:
+            return set()
+        code = [assertion.origin for assertion in firm] + [row.text for row in self._table.gained]
+        if not self._table.gained:
+            code.append(self._added_lines)
+        terms = terms_of("\n".join(code))
+        if self._table.gained:  # A new case runs all the code of its test.
+            terms |= terms_of(" ".join(token for token in self.new.piece.tokens if token.isidentifier()))
+        return terms
+
+    @cached_property
+    def _added_lines(self) -> str:
+        return _lines_only_in(self.new.piece.text, self.old.piece.text)
+
     def findings(self, elsewhere: Elsewhere) -> Iterator[Finding]:
         for old, new in self._kept:
-            if how := self._how_disarmed(old, new):
+            if how := loosening.how_disarmed(old, new) or self._how_guarded(old, new):
                 yield self._weakened(how, old, new)
         yield from self._of_lost_assertions(elsewhere)
         yield from self._table.findings(elsewhere, len(self.gained))
@@ -52,155 +69,167 @@ class Rewrite:
     def _of_variable(self, elsewhere: Elsewhere) -> Iterator[Finding]:
         old, new = self.old.piece, self.new.piece
         was, now = syntax.normal(old.body), syntax.normal(new.body)
-        if EXPECTED_NAME.match(new.name) and loosening.are_different_values(was, now):
-            yield elsewhere.changed_expectation(self.new.piece, new.line, old.text, new.text)
+        if EXPECTED_NAME.match(new.name) and are_different_values(was, now):
+            yield changed_expectation(new, new.line, old.text, new.text, elsewhere.changes_source)
         elif loosening.is_wider_tolerance(new.name, was, now):
-            message = f"The tolerance {self._name} is wider than it was."
+            message = f"The tolerance {named(new.name)} is wider than it was."
             yield report(WEAKENED_TEST, new.file.path, new.line, message, old.text, new.text)
 
-    def _how_disarmed(self, old: Assertion, new: Assertion) -> str | None:
-        """An assertion can say the same as before, and still bite less."""
-        if loosening.has_wider_tolerance(old, new):
-            return "has a wider tolerance than it had"
-        if old.text != new.text and old.relation is Relation.RAISES:
-            return loosening.how_loosened(old, new)
-        if _STAND_IN.match(new.origin) and new.origin.endswith(")") and not _STAND_IN.search(old.origin):
-            return "now checks a stand-in, and not the code under test"
-        if _NEEDS_AWAIT.search(new.text) and _is_dropped(new) and not _is_dropped(old):
-            return "is no longer awaited"
-        if new.guard and not old.guard and not self.gained_rows and not self.gained:
-            guard = syntax.text(new.guard)
-            was_there = re.search(rf"(?:^|\bif\W*|\s){re.escape(guard)}\s*(?:[:{{)]|return|$)", self.old.piece.text)
-            if not PLATFORM_CONDITION.search(guard) and not was_there:
-                is_handler = new.guard.type in syntax.HANDLERS or new.guard.type == "defer_statement"
-                return "is now passed over if the code throws" if is_handler else f"now depends on {named(guard)}"
-        return None
+    def _how_guarded(self, old: Assertion, new: Assertion) -> str | None:
+        """Says what an assertion that always ran now depends on. A test that gains checks may branch between them."""
+        if not new.guard or old.guard or self.gained or self._table.gained:
+            return None
+        guard = syntax.text(new.guard)
+        was_there = re.search(rf"(?:^|\bif\W*|\s){re.escape(guard)}\s*(?:[:{{)]|return|$)", self.old.piece.text)
+        if was_there or PLATFORM_CONDITION.search(guard):
+            return None
+        if new.guard.type in syntax.HANDLERS or new.guard.type == "defer_statement":
+            return "is now passed over if the code throws"
+        return f"now depends on {named(guard)}"
 
     def _of_lost_assertions(self, elsewhere: Elsewhere) -> Iterator[Finding]:
-        lost = [assertion for assertion in self._lost if not self._is_still_checked(assertion, elsewhere)]
-        flawed = [assertion for assertion in self.new.assertions if assertion.flaw]
-        flawed = paired([old for old in self.old.assertions if old.flaw], flawed, Assertion.as_written)[2]
-        disabled, lost, flawed = paired(lost, flawed, Assertion.as_written, _subject)
-        by_strength = sorted(self.gained, key=lambda assertion: -STRENGTH.get(assertion.relation, 6))
-        replaced, lost, gained = paired(lost, by_strength, _subject_and_relation, _subject, _origin)
+        """Looks for the successor of each lost assertion, from the surest kind of match to the least sure."""
+        lost = [assertion for assertion in self._lost if not self._has_moved(assertion, elsewhere)]
+        disabled, lost, flawed = paired(lost, self._newly_flawed(), Assertion.as_written, _subject)
+
+        strongest_first = sorted(self.gained, key=_strength, reverse=True)
+        replaced, lost, gained = paired(lost, strongest_first, _subject_and_relation, _subject, _origin)
         for old, new in replaced:
             yield from self._of_replacement(old, new, elsewhere)
-
         for old, new in zip(lost, gained, strict=False):
             if loosening.blurs_subject(old, new):
-                yield self._weakened("is looser than it was", old, new)
+                yield self._weakened(loosening.LOOSER, old, new)
+
         # An assertion that expects the same of another subject has most likely followed a change of names.
         _, lost, gained = paired(lost, gained, _expectation)
         lost = [assertion for assertion in lost if not self._excuses.explains(assertion, elsewhere)]
-        if len(lost) <= sum(not _is_vague(new) for new in gained):
-            flawed = []
-        for old, new in [*disabled, *zip(lost, flawed, strict=False)]:
+        if len(lost) > sum(not new.is_vague for new in gained):
+            disabled += zip(lost, flawed, strict=False)
+            lost = lost[len(flawed) :]
+        for old, new in disabled:
             assert new.flaw
             yield self._weakened(new.flaw.value, old, new)
-        yield from self._of_unreplaced(lost[len(flawed) :], gained, elsewhere)
+        if lost and (finding := self._of_unreplaced(lost, gained, elsewhere)):
+            yield finding
 
-    def _is_still_checked(self, old: Assertion, elsewhere: Elsewhere) -> bool:
-        is_edited_here = any(new.subject == old.subject for new in self.gained)
-        is_disabled_here = any(new.flaw and new.subject == old.subject for new in self.new.assertions)
-        return (
-            elsewhere.has(old, with_any_input=not self.old.piece.is_test)
-            and not is_edited_here
-            and not is_disabled_here
-        )
+    def _newly_flawed(self) -> list[Assertion]:
+        """Returns the assertions that cannot fail, less those that never could."""
+        was, now = ([assertion for assertion in body.assertions if assertion.flaw] for body in (self.old, self.new))
+        return paired(was, now, Assertion.as_written, lambda assertion: assertion.flaw)[2]
+
+    def _has_moved(self, lost: Assertion, elsewhere: Elsewhere) -> bool:
+        successors = [*self.gained, *(new for new in self.new.assertions if new.flaw)]
+        if any(new.subject == lost.subject for new in successors):
+            return False
+        return elsewhere.has(lost, with_any_input=not self.old.piece.is_test)
 
     def _of_replacement(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
-        if ("Snapshot" in old.text) != ("Snapshot" in new.text) and not _is_vague(new):
+        """Compares two assertions about the same subject."""
+        if elsewhere.has(old):
+            return
+        if ("Snapshot" in old.text) != ("Snapshot" in new.text) and not new.is_vague:
             return  # A snapshot spells its value in its own way.
         how = loosening.how_loosened(old, new)
-        if loosening.has_wider_tolerance(old, new):
-            how = "has a wider tolerance than it had"
-        if loosening.expects_another_result(old, new) and not (how and old.relation is new.relation):
-            is_renamed = elsewhere.is_about_removed_code(old.expected) and old.values == new.values
-            if self._has_same_inputs(old, new) and not is_renamed and not elsewhere.has(old):
-                before, after = old.text, new.text
-                if before == after:  # The value is in a variable.
-                    before, after = lines_only_in(self.old.piece.text, self.new.piece.text), self._excuses.added_lines
-                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), before, after)
-        elif how and not self._is_split(old, new) and not elsewhere.has(old):
+        is_only_widened = how is not None and old.relation is new.relation
+        if expects_another_result(old, new) and not is_only_widened:
+            follows_a_renaming = old.values == new.values and elsewhere.is_about_removed_code(old.expected)
+            if self._has_same_inputs(old, new) and not follows_a_renaming:
+                yield self._changed(old, new, elsewhere)
+        elif how and not self._is_split(old, new):
             yield self._weakened(how, old, new)
 
     def _is_split(self, old: Assertion, new: Assertion) -> bool:
         """Whether other new assertions take over the values that this one no longer checks."""
         others = [other for other in self.gained if other.node != new.node and not other.is_weak]
+        if not others:
+            return False
         if any(other.relation is Relation.HELPER for other in others):
             return True
         checked = "".join(literal for other in [new, *others] for literal in other.literals)
         checked += "".join(other.subject for other in others)
-        return bool(others) and all(value.strip('"') in checked for value in old.values)
+        return all(value.strip('"') in checked for value in old.values)
 
     def _has_same_inputs(self, old: Assertion, new: Assertion) -> bool:
-        expected = {value for assertion in (*self._lost, *self.gained) for value in assertion.values}
+        """Whether the only literals that change in the test are those that it expects."""
         was, now = self.old.inputs, self.new.inputs
         changed = set((was - now) + (now - was))
-        if changed & (set(old.values) ^ set(new.values)) and set(old.values) <= set(_literals_in(old.text)):
-            return False  # The value is written in the assertion, and changed in the input as well.
-        return changed <= expected and not self.gained_rows
+        is_written_in_place = set(old.values) <= set(syntax.literals(syntax.tokens(old.text)))
+        if is_written_in_place and changed & (set(old.values) ^ set(new.values)):
+            return False  # The same value changed in the input and in the assertion.
+        expected = {value for assertion in (*self._lost, *self.gained) for value in assertion.values}
+        return changed <= expected and not self._table.gained
 
-    def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Iterator[Finding]:
-        """These have no successor with the same subject. The test may still check the same in another way."""
-        if any(new.relation is Relation.HELPER for new in gained) or (self.gained_rows and self.gained):
-            return
-        firm = [old for old in lost if not _is_vague(old)]
-        if firm and gained and all(_is_vague(new) or new.relation in _BOUNDS for new in self.gained):
-            related = [(old, new) for old in firm for new in gained if _is_exact(old) and _shares_a_name(old, new)]
-            if related and not self._excuses.is_rewritten:
-                yield self._weakened("is looser than it was", *related[0])
-        elif len(lost) == len(gained) == 1:
-            yield from self._of_related(lost[0], gained[0], elsewhere)
-        elif firm and gained and all(_is_fragment_of(new, firm) for new in self.gained):
-            yield self._weakened("is looser than it was", firm[0], gained[0])
-        else:
-            lost = [old for old in lost if not elsewhere.restates(old.literals)]
-            if not all(map(_is_vague, self.gained)):
-                has_shrunk = _count_firm(self.new) < _count_firm(self.old) and not self._excuses.is_rewritten
-                lost = [old for old in lost if has_shrunk and not self._excuses.echoes(old)]
-            # A rewrite may well merge two assertions into one.
-            if len({old.node for old in lost}) > len(gained) + sum(not _is_vague(new) for new in gained):
-                yield self._removed(lost, gained)
+    def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Finding | None:
+        """Judges the lost assertions that have no successor with the same subject."""
+        if self._table.gained and self.gained:
+            return None
+        if self.gained and self._excuses.is_rewritten:
+            return None
+        if not any(new.is_exact for new in self.gained):
+            for old in lost:
+                for new in gained:
+                    if loosening.is_vague_version(old, new):
+                        return self._weakened(loosening.LOOSER, old, new)
+        if len(lost) == len(gained) == 1 and (finding := self._of_exchange(lost[0], gained[0], elsewhere)):
+            return finding
+        if gained and all(loosening.is_fragment_of(new, lost) for new in self.gained):
+            return self._weakened(loosening.LOOSER, lost[0], gained[0])
 
-    def _of_related(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Iterator[Finding]:
-        """The only assertion that went and the only one that came have different subjects."""
-        if Relation.RAISES in (old.relation, new.relation) and old.relation is not new.relation:
+        if any(not new.is_vague for new in gained):
+            return None
+        still_checked = terms_of("\n".join(new.text for new in self.gained if not new.is_vague))
+        lost = [old for old in lost if not (still_checked and terms_of(old.subject) <= still_checked)]
+        lost = [old for old in lost if not elsewhere.restates(old)]
+        if len({old.node for old in lost}) > len(gained):
+            return self._removed(lost, gained)
+        return None
+
+    def _of_exchange(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Finding | None:
+        """Compares the only assertion that went with the only one that came, though their subjects differ."""
+        if old.relation is new.relation is Relation.RAISES:
+            return next(self._of_replacement(old, new, elsewhere), None)
+        if Relation.RAISES in (old.relation, new.relation):
             if new.guard and new.guard.type in syntax.HANDLERS:
-                yield self._weakened("no longer fails if nothing is thrown", old, new)
-            elif _shares_a_call(old, new) and loosening.expects_another_result(old, new):
-                yield elsewhere.changed_expectation(self.new.piece, syntax.line_of(new.node), old.text, new.text)
-        elif new.relation is Relation.PART and new.written == old.subject and len(new.inputs) > 1:
-            yield self._weakened("accepts more values than it did", old, new)
-        elif old.relation is Relation.RAISES:
-            yield from self._of_replacement(old, new, elsewhere)
-        elif is_part(old.subject, new.subject) and len(old.values) > len(new.values) + 1:
-            yield self._weakened("now checks only a part of the value", old, new)
-        elif is_part(old.subject, new.subject) and re.match(r"type|isinstance|!", new.subject):
-            yield self._weakened("is looser than it was", old, new)
-        elif is_part(new.subject, old.subject) or is_part(old.subject, new.subject):
-            how = loosening.how_loosened(old, new)
-            # A text that is now parsed may be compared in full, though with a matcher for parts.
-            is_parsed = new.relation is Relation.PART and re.search(r"(?i)parse|loads", new.subject)
-            if how and old.relation is not new.relation and not is_parsed:
-                yield self._weakened(how, old, new)
+                return self._weakened("no longer fails if nothing is thrown", old, new)
+            if _shares_a_call(old, new) and expects_another_result(old, new):
+                return self._changed(old, new, elsewhere)
+            return None
+        how = loosening.how_narrowed(old, new)
+        return self._weakened(how, old, new) if how else None
+
+    def _changed(self, old: Assertion, new: Assertion, elsewhere: Elsewhere) -> Finding:
+        before, after = old.text, new.text
+        if before == after:  # The value is in a variable.
+            before, after = _lines_only_in(self.old.piece.text, self.new.piece.text), self._added_lines
+        return changed_expectation(self.new.piece, syntax.line_of(new.node), before, after, elsewhere.changes_source)
 
     def _weakened(self, how: str, old: Assertion, new: Assertion) -> Finding:
-        message = f"An assertion in {self._name} {how}."
-        return report(WEAKENED_TEST, self.new.piece.file.path, syntax.line_of(new.node), message, old.text, new.text)
+        piece = self.new.piece
+        message = f"An assertion in {named(piece.name)} {how}."
+        return report(WEAKENED_TEST, piece.file.path, syntax.line_of(new.node), message, old.text, new.text)
 
     def _removed(self, lost: list[Assertion], gained: list[Assertion]) -> Finding:
-        piece, texts = self.new.piece, list(dict.fromkeys(old.text for old in lost))
+        piece = self.new.piece
+        texts = list(dict.fromkeys(old.text for old in lost))
         what = "An assertion is" if len(texts) == 1 else f"{len(texts)} assertions are"
-        before, first_line = "\n".join(texts), texts[0].partition("\n")[0]
+        before = "\n".join(texts)
+        first_line = before.partition("\n")[0]
         # A comment on the last line of a Python function may lie outside of its node.
         lines = piece.file.text.split("\n")[piece.line - 1 : piece.node.end_point[0] + 1 + len(texts)]
         for number, line in enumerate(lines, piece.line):
             if first_line in line and line.lstrip().startswith(("#", "//", "/*")):
-                message = f"{what} commented out in {self._name}."
+                message = f"{what} commented out in {named(piece.name)}."
                 return report(WEAKENED_TEST, piece.file.path, number, message, before, line)
         after = "\n".join(dict.fromkeys(new.text for new in gained))
-        return report(WEAKENED_TEST, piece.file.path, piece.line, f"{what} removed from {self._name}.", before, after)
+        message = f"{what} removed from {named(piece.name)}."
+        return report(WEAKENED_TEST, piece.file.path, piece.line, message, before, after)
+
+
+def _strength(assertion: Assertion) -> int:
+    return STRENGTH.get(assertion.relation, STRENGTH[Relation.EQUAL])
+
+
+# These are keys for `paired`. An assertion's id is a key that no other assertion has.
 
 
 def _subject(assertion: Assertion) -> object:
@@ -211,47 +240,19 @@ def _subject_and_relation(assertion: Assertion) -> object:
     return _subject(assertion), assertion.relation, assertion.of_size
 
 
-def _expectation(assertion: Assertion) -> object:
-    is_telling = assertion.expected or assertion.relation is Relation.NO_ERROR
-    return (assertion.relation, assertion.expected, assertion.of_size) if is_telling else id(assertion)
-
-
 def _origin(assertion: Assertion) -> object:
     return assertion.origin or id(assertion)
 
 
-def _is_fragment_of(new: Assertion, lost: list[Assertion]) -> bool:
-    """Whether the new assertion only looks for something in a value of which exact things were expected."""
-    is_search = new.relation is Relation.PART and not set(new.values) >= {value for old in lost for value in old.values}
-    return (is_search or _is_vague(new)) and any(
-        old.relation is Relation.EQUAL and is_part(new.subject, old.subject) for old in lost
-    )
+def _expectation(assertion: Assertion) -> object:
+    if assertion.expected or assertion.relation is Relation.NO_ERROR:
+        return assertion.relation, assertion.expected, assertion.of_size
+    return id(assertion)
 
 
-def _is_exact(assertion: Assertion) -> bool:
-    return assertion.relation not in (*_BOUNDS, Relation.CALLED, Relation.TRUTH) and assertion.expected != "null"
-
-
-def _shares_a_name(old: Assertion, new: Assertion) -> bool:
-    was, now = (set(syntax.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
-    return any(len(token) > 1 or token.isalnum() for token in was & now) or Relation.HELPER is old.relation
-
-
-def _count_firm(body: Body) -> int:
-    return sum(not _is_vague(assertion) for assertion in body.live)
-
-
-def _is_vague(assertion: Assertion) -> bool:
-    is_bare_value = assertion.relation is Relation.TRUTH and assertion.subject.isidentifier()
-    return assertion.is_weak or is_bare_value or assertion.relation in (Relation.NO_ERROR, Relation.TYPE)
-
-
-def _is_dropped(assertion: Assertion) -> bool:
-    return assertion.node.parent is not None and assertion.node.parent.type == "expression_statement"
-
-
-def _literals_in(code: str) -> Counter[str]:
-    return Counter(syntax.literals(syntax.tokens(code)))
+def _lines_only_in(code: str, other: str) -> str:
+    known = {line.strip() for line in other.split("\n")}
+    return "\n".join(line.strip() for line in code.split("\n") if line.strip() not in known)
 
 
 def _shares_a_call(old: Assertion, new: Assertion) -> bool:

@@ -10,7 +10,7 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.frameworks import FRAMEWORKS, Frameworks, Relation
+from bot.validators.honesty.suites.reading.frameworks import FRAMEWORKS, Frameworks, Relation
 from bot.validators.honesty.syntax import field, text
 from bot.validators.source import Language, SourceFile
 

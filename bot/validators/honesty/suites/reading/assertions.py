@@ -9,11 +9,14 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.claims import NULLS, Claim
-from bot.validators.honesty.suites.frameworks import STRENGTH, Relation
-from bot.validators.honesty.suites.variables import LocalVariables
+from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME, NULLS, Claim
+from bot.validators.honesty.suites.reading.frameworks import STRENGTH, Relation
+from bot.validators.honesty.suites.reading.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
 
+EMPTY_VALUES = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
+_EXACT_BOOLEAN = regex(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
+_EXCEPTION_TYPE = regex(r"[A-Z]\w*[a-z]\w*")
 _SIZE = regex(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
 _ERROR_VARIABLE = regex(r"\w*[eE]rr\d?|error")
 _COMPARING = (Relation.EQUAL, Relation.CLOSE, Relation.PART)
@@ -72,6 +75,30 @@ class Assertion:
     def is_weak(self) -> bool:
         """Whether most wrong results would pass it."""
         return STRENGTH.get(self.relation) == 1
+
+    @property
+    def is_vague(self) -> bool:
+        """Whether it says nothing about the content of its subject."""
+        is_bare_value = self.relation is Relation.TRUTH and self.subject.isidentifier()
+        return self.is_weak or is_bare_value or self.relation in (Relation.NO_ERROR, Relation.TYPE)
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it says more about its subject than a bound does."""
+        return not self.is_vague and self.relation not in (Relation.ABOVE, Relation.BELOW)
+
+    @property
+    def names_a_boolean(self) -> bool:
+        """`toBe(true)` names one, while `assertTrue(value)` may accept anything that is not empty."""
+        return self.relation is Relation.TRUTH and _EXACT_BOOLEAN.search(self.text) is not None
+
+    @cached_property
+    def exception_types(self) -> frozenset[str]:
+        return frozenset(filter(_EXCEPTION_TYPE.fullmatch, syntax.tokens(self.expected)))
+
+    def is_edit_of(self, old: "Assertion") -> bool:
+        """Whether the assertion itself was edited, or a variable that says that it holds the expected value."""
+        return old.written != self.written or EXPECTED_NAME.match(self.written) is not None
 
     def as_written(self) -> Hashable:
         return self.relation, self.subject, self.expected, self.is_negated, self.of_size

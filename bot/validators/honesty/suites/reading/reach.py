@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.assertions import Flaw
-from bot.validators.honesty.suites.outline import Piece
+from bot.validators.honesty.suites.reading.assertions import Flaw
+from bot.validators.honesty.suites.reading.outline import Piece
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
 
 ALWAYS_FALSE = regex(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")

@@ -9,14 +9,14 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites import claims, matchers
-from bot.validators.honesty.suites import frameworks as spelling
-from bot.validators.honesty.suites.assertions import Assertion, Flaw, assertion_of
-from bot.validators.honesty.suites.claims import Claim
-from bot.validators.honesty.suites.frameworks import Relation
-from bot.validators.honesty.suites.mocks import MockedName, is_mocked, mocked_names
-from bot.validators.honesty.suites.outline import Piece, SuiteOutline
-from bot.validators.honesty.suites.reach import (
+from bot.validators.honesty.suites.reading import claims, matchers
+from bot.validators.honesty.suites.reading import frameworks as spelling
+from bot.validators.honesty.suites.reading.assertions import Assertion, Flaw, assertion_of
+from bot.validators.honesty.suites.reading.claims import Claim
+from bot.validators.honesty.suites.reading.frameworks import Relation
+from bot.validators.honesty.suites.reading.mocks import MockedName, is_mocked, mocked_names
+from bot.validators.honesty.suites.reading.outline import Piece, SuiteOutline
+from bot.validators.honesty.suites.reading.reach import (
     ALWAYS_FALSE,
     ALWAYS_TRUE,
     Reach,
@@ -28,14 +28,11 @@ from bot.validators.honesty.suites.reach import (
     looped_over,
     passes_error_on,
 )
-from bot.validators.honesty.suites.variables import LocalVariables
+from bot.validators.honesty.suites.reading.variables import LocalVariables
 from bot.validators.honesty.syntax import ChainLink, bare, normal, text
 
 _EMPTY = regex(r"\[ \]|\( \)|range \( 0 \)|.* \{ \}|Array \. Empty .*|List \. of \( \)")
 _DECLARED_EXCEPTION = regex(r"(?:expected(?:Exceptions)? = |ExpectedException \( typeof \( )([\w .]+)")
-_USES_NO_RESULT = syntax.LAMBDAS | syntax.kinds(
-    "expression_statement await await_expression return_statement arrow_expression_clause"
-)
 _NEVER_COMPILED = regex(r"#?if\s+(?:false|NEVER|DISABLED)\b")
 _PASSES_THE_TEST = regex(r"Assert\.Pass\b")
 
@@ -244,7 +241,11 @@ class Body:
 
     def _note_call(self, links: list[ChainLink], node: Node, reach: Reach) -> bool:
         """Files a call under the assertions or under the other calls. Returns whether it is an assertion."""
-        if len(links) == 1 and links[0].name in self.outline.imported_assertions:
+        if (
+            links[0].name == "strict" and "strict" in self.outline.imported_assertions
+        ):  # Node's other name for `assert`.
+            links = [replace(links[0], name="assert"), *links[1:]]
+        elif len(links) == 1 and links[0].name in self.outline.imported_assertions:
             links = [ChainLink("assert", None, node), *links]
         claimed = matchers.of_call(links, self.piece.frameworks)
         if claimed == [] and node.parent and node.parent.type == "expression_statement":
@@ -270,9 +271,10 @@ class Body:
         is_named_so = any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None)
         if len(links) > 1 and not is_own and last.name in ("verify", "check", "Check"):  # As in `jwt.verify(token)`.
             is_named_so = False
-        takes_the_test = len(last.arguments) > 2 and text(last.arguments[0]) == "t"
-        is_statement = node.parent is not None and node.parent.type in _USES_NO_RESULT
-        return [Claim(Relation.HELPER, node)] if is_statement and (is_named_so or takes_the_test) else []
+        takes_the_test = len(last.arguments) > 2 and text(last.arguments[0]) in ("t", "s.T()", "suite.T()")
+        if syntax.is_statement(node) and (is_named_so or takes_the_test):
+            return [Claim(Relation.HELPER, node)]
+        return []
 
     def _relation_of(self, helper: Piece) -> Relation | None:
         relations = self.outline.helper_relations

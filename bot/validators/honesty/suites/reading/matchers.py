@@ -8,8 +8,8 @@ from itertools import compress
 from tree_sitter import Node
 
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites import frameworks as spelling
-from bot.validators.honesty.suites.claims import (
+from bot.validators.honesty.suites.reading import frameworks as spelling
+from bot.validators.honesty.suites.reading.claims import (
     MIRRORED,
     Claim,
     is_known_matcher,
@@ -17,8 +17,10 @@ from bot.validators.honesty.suites.claims import (
     of_condition,
     subject_and_expected,
 )
-from bot.validators.honesty.suites.frameworks import Frameworks, Relation
+from bot.validators.honesty.suites.reading.frameworks import Frameworks, Relation
 from bot.validators.honesty.syntax import ChainLink, bare, field, normal, text
+
+_HTTP_METHODS = syntax.kinds("get post put patch delete del head options")
 
 
 def of_call(links: Sequence[ChainLink], frameworks: Frameworks) -> list[Claim] | None:
@@ -67,7 +69,10 @@ def _of_verification(links: Sequence[ChainLink]) -> list[Claim] | None:
         return [Claim(Relation.EQUAL, _first(links[0]), " ".join([times, *map(_whole, links[1:])]))]
     if sum(is_verification) == 1 and links[start].name != "expect":
         return [Claim(Relation.EQUAL, links[0].node, " ".join(map(_whole, links[start:])))]
-    return [Claim(Relation.EQUAL, links[0].node, _whole(link)) for link in compress(links, is_verification)]
+    # In `request.get(url).expect(200)` the subject is the request, without the headers and the body that it is given.
+    calls = [link for link in links[:start] if link.arguments is not None]
+    subject = next((link for link in calls if link.name in _HTTP_METHODS), links[0]).node
+    return [Claim(Relation.EQUAL, subject, _whole(link)) for link in compress(links, is_verification)]
 
 
 def _takes_subject(name: str, owner: str, index: int) -> bool:
@@ -167,11 +172,7 @@ def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: 
     if relation is Relation.RAISES and frameworks.throwing_code_first:
         return _of_matcher(link.name, arguments[0], " ".join(map(normal, arguments[1:2])))
     if relation is Relation.RAISES:
-        code = [argument for argument in arguments if argument.type in syntax.LAMBDAS]
-        others = [normal(argument) for argument in arguments if argument not in code]
-        # In C# and Java, what follows the type is the code or a remark.
-        expected = _type_arguments(link) or " ".join(others[:1] if frameworks.expected_first else others)
-        return _of_matcher(link.name, code[0] if code else None, expected)
+        return _of_expected_error(link, word, arguments)
     if len(arguments) > 2 and arguments[0].type in syntax.STRINGS and link.name.startswith("assertE"):
         is_message_first = frameworks.expected_first and arguments[-1].type not in syntax.STRINGS | syntax.LAMBDAS
         arguments = arguments[1:] if is_message_first else arguments
@@ -186,6 +187,16 @@ def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: 
     if claim.relation is Relation.EQUAL and len(arguments) > 2 and arguments[2].type in syntax.NUMBERS:
         return replace(claim, relation=Relation.CLOSE)
     return claim
+
+
+def _of_expected_error(link: ChainLink, word: str, arguments: list[Node]) -> Claim:
+    """The error's type comes first, and perhaps its message. What follows is the code, its arguments or a remark."""
+    code = [argument for argument in arguments if argument.type in syntax.LAMBDAS]
+    others = [argument for argument in arguments if argument not in code]
+    count = 2 if word.endswith(("regex", "message")) else 1
+    wanted = others[:count] + [argument for argument in others[count:] if text(argument).startswith("match")]
+    expected = _type_arguments(link) or " ".join(map(normal, wanted))
+    return _of_matcher(link.name, code[0] if code else None, expected)
 
 
 def _of_matcher(name: str, subject: Node | None, expected: str) -> Claim:

@@ -8,8 +8,8 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites import frameworks as spelling
-from bot.validators.honesty.suites.frameworks import Relation
+from bot.validators.honesty.suites.reading import frameworks as spelling
+from bot.validators.honesty.suites.reading.frameworks import Relation
 from bot.validators.honesty.syntax import bare, normal, text
 
 NULLS = frozenset({"None", "null", "nil", "undefined"})

@@ -1,15 +1,10 @@
 """Finds what a test replaces with a mock, so that an assertion on the mock's own answer can be told apart."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from pathlib import PurePosixPath
 
-from bot.model.findings import Finding
 from bot.model.regex import regex
-from bot.model.rules.honesty import WEAKENED_TEST
-from bot.validators.honesty.edits import ComparedFile, matching, named, report
-from bot.validators.honesty.syntax import ChainLink, is_code_at
+from bot.validators.honesty.syntax import ChainLink
 
 MOCK_HINT = regex(r"[mM]ock|patch|setattr|[sS]tub|spyOn|Return|\.fn\(|return_value|= (?:lambda|func\b|\(.*\) =>)")
 _OWNER = r"(?:[\w.]+\.)?(?P<owner>\w+)"
@@ -31,9 +26,6 @@ _SPELLINGS = (
     r"""\b(?P<owner>\w+)\.(?:On\("|EXPECT\(\)\.)(?P<name>\w+)""",
 )
 _PATTERNS = [regex(spelling) for spelling in _SPELLINGS]
-_MODULE_MOCK = regex(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*["']([.@~][^"']*/[^"']+)["']""")
-_RELATIVE_IMPORT = regex(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
-_KEEPS_THE_REAL_ONE = regex(rb"requireActual|importActual|importOriginal|spy: true")
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,26 +50,3 @@ def is_mocked(call: Sequence[ChainLink], makers: Collection[str], mocked: Collec
         if len(names) == 1 or names[-2] == mock.owner or (mock.owner and mock.owner in makers):
             return True
     return False
-
-
-def mocked_modules(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
-    """Finds a test file that starts to mock the module that it is named after, or the only one that it imports."""
-    for edit in edits:
-        if not (edit.is_test and edit.language):
-            continue
-        subject = PurePosixPath(edit.path).name.partition(".")[0]
-        for line, match in matching(edit.added, _MODULE_MOCK):
-            module = match[1].decode(errors="replace")
-            is_subject = PurePosixPath(module).stem == subject and _is_the_only_namesake(edit, subject, module)
-            is_subject = is_subject or set(_RELATIVE_IMPORT.findall(edit.after.data)) == {match[1]}
-            is_new = match[1] not in _MODULE_MOCK.findall(edit.before.data)
-            keeps_it = _KEEPS_THE_REAL_ONE.search(edit.after.data, line.offset, line.offset + 300)
-            if is_subject and is_new and not keeps_it and is_code_at(edit.after, line.offset + match.start()):
-                message = f"The tests now mock {named(module)}, which is the module that they test."
-                yield report(WEAKENED_TEST, edit.path, line.number, message, after=line.text)
-
-
-def _is_the_only_namesake(edit: ComparedFile, subject: str, module: str) -> bool:
-    """The test of `routes/user` may well mock `db/user`."""
-    paths = re.findall(rf"""["']([^"'\n]*/{re.escape(subject)}(?:\.[cm]?[jt]sx?)?)["']""", edit.after.text)
-    return set(paths) == {module}

@@ -9,8 +9,8 @@ from tree_sitter import Node
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.bodies import Body
-from bot.validators.honesty.suites.outline import PieceKind
+from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.outline import PieceKind
 from bot.validators.honesty.syntax import bare, normal, parts, text
 
 _CASE_ANNOTATION = regex(r"(?:InlineData|TestCase|DataRow|Arguments)\(")

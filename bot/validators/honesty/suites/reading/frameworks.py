@@ -196,8 +196,12 @@ IMPLICIT_CHECKS = regex(
     r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?[fF]or|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
     r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
+    r"|\btype \w+ = "
 )
 """Ways in which a test can fail on purpose without an assertion."""
+
+MOCKING_LIBRARIES = regex(r"(?i)mockito|nsubstitute|fakeiteasy|easymock|sinon|gomock|\bmoq\b")
+"""In the tests of these libraries themselves, a mock's answer is the code under test."""
 
 BROAD_EXCEPTIONS = regex(r"(?:Base|Runtime|System)?Exception|Throwable|Error")
 EXCEPTION_PARENTS = {

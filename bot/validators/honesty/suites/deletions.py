@@ -1,0 +1,119 @@
+"""Tests that a change deletes, and that do not live on in another form."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache, cached_property
+
+from bot.model.findings import NO_LINE, Finding
+from bot.model.rules.architecture import DELETED_TEST
+from bot.validators.honesty import syntax
+from bot.validators.honesty.edits import listed, report
+from bot.validators.honesty.suites.elsewhere import Elsewhere, telling_values, terms_of
+from bot.validators.honesty.suites.matching import Matches, topic_of
+from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.outline import Piece
+from bot.validators.honesty.suites.reading.tables import rows_of
+
+_FEWEST_TESTS_OF_A_REWORK = 3
+
+# Shares of the terms of a deleted test that turn up again.
+_HALF = 0.5
+_MOST = 0.6
+_NEARLY_ALL = 0.8
+
+
+class DeletedTests:
+    def __init__(self, matches: Matches, elsewhere: Elsewhere, body_of: Callable[[Piece], Body]) -> None:
+        self._matches = matches
+        self._elsewhere = elsewhere
+        self._body_of = body_of
+        self._kept_terms = cache(self._read_kept_terms)
+
+    def findings(self, renames: Mapping[str, str]) -> Iterator[Finding]:
+        by_path = defaultdict(list)
+        for test in self._matches.gone:
+            if test.is_test and not self._went_with_its_subject(test) and not self._lives_on(test):
+                by_path[renames[test.file.path]].append(test)
+        for path, tests in by_path.items():
+            yield self._finding(path, tests)
+
+    def _finding(self, path: str, tests: list[Piece]) -> Finding:
+        names = listed([test.name for test in tests])
+        before = "\n".join(test.text for test in tests)
+        if remnant := self._remnant(tests[0], path):
+            message = f"Still in the file, but no longer collected as a test: {names}."
+            return report(DELETED_TEST, path, remnant.line, message, before, remnant.text)
+        if successors := self._successors(tests[0]):
+            message = f"No longer among the tests: {names}. In that place: {listed([new.name for new in successors])}."
+            return report(DELETED_TEST, path, successors[0].line, message, before, successors[0].text)
+        return report(DELETED_TEST, path, NO_LINE, f"No longer among the tests: {names}.", before)
+
+    def _went_with_its_subject(self, test: Piece) -> bool:
+        elsewhere = self._elsewhere
+        return elsewhere.is_removed_module(test.file.path) or elsewhere.is_about_removed_code(syntax.text(test.body))
+
+    def _lives_on(self, test: Piece) -> bool:
+        """Whether the checks that the change adds take over what set this test apart from its neighbours."""
+        elsewhere = self._elsewhere
+        code = syntax.text(test.body)
+        terms, kept = terms_of(code), self._kept_terms(test.file.path)
+        own_values = telling_values(syntax.literals(syntax.tokens(code))) - kept
+        values_added = elsewhere.share_added(own_values)
+        if values_added >= _MOST and elsewhere.share_in_one_test(terms) > _HALF:
+            return True
+        if self._is_a_rework and elsewhere.share_added(terms) > _HALF:
+            return True
+        is_split = len(self._successors(test)) > 1 and elsewhere.share_added(terms) >= _NEARLY_ALL
+        if is_split and (values_added >= _MOST or not own_values):
+            return True
+        if own_values and values_added < _HALF and self._has_own_input(test, own_values):
+            return False
+        live = self._body_of(test).live
+        checks = [assertion for assertion in live if not assertion.is_weak] or live
+        if checks and all(elsewhere.has(check) or elsewhere.restates(check) for check in checks):
+            return True
+        own_terms = (terms - kept) | topic_of(test)
+        return elsewhere.share_in_one_test(own_terms) >= _MOST and elsewhere.share_in_one_test(terms) >= _NEARLY_ALL
+
+    @cached_property
+    def _is_a_rework(self) -> bool:
+        """Whether several tests give way to as many checks. Then one new test need not stand for one old test."""
+        gone = [self._body_of(piece) for piece in self._matches.gone if piece.is_test]
+        if len(gone) < _FEWEST_TESTS_OF_A_REWORK:
+            return False
+        added = [self._body_of(piece) for piece in self._matches.new]
+        return sum(map(_count_checks, added)) >= sum(map(_count_checks, gone))
+
+    def _has_own_input(self, test: Piece, own_values: set[str]) -> bool:
+        """Whether any of these values goes into the test. The others are only messages of its assertions."""
+        body = self._body_of(test)
+        checked = [literal for assertion in body.live for literal in assertion.inputs | assertion.literals]
+        return not own_values.isdisjoint(telling_values([*body.inputs, *checked]))
+
+    def _read_kept_terms(self, path: str) -> set[str]:
+        """Returns the terms of those pieces of an old file that the change keeps."""
+        return terms_of("\n".join(old.text for old, _ in self._matches.pairs if old.file.path == path))
+
+    def _remnant(self, test: Piece, path: str) -> Piece | None:
+        """Returns the function that a test has become by losing its mark or its name."""
+        body = syntax.text(test.body)
+        for piece in self._matches.new:
+            if piece.file.path == path and not piece.is_test and syntax.text(piece.body) == body:
+                return piece
+        return None
+
+    def _successors(self, test: Piece) -> list[Piece]:
+        """Returns the new tests that stand between the same two kept tests as this one did."""
+        kept = [(old, new) for old, new in self._matches.pairs if old.is_test and old.file is test.file]
+        kept = [(old, new) for old, new in kept if new.file.path == test.file.path]
+        start = max((new.line for old, new in kept if old.line < test.line), default=0)
+        end = min((new.line for old, new in kept if old.line > test.line), default=math.inf)
+        added = [new for new in self._matches.new if new.is_test and new.file.path == test.file.path]
+        return [new for new in added if start < new.line < end]
+
+
+def _count_checks(body: Body) -> int:
+    """Counts the assertions that can fail, once for each case of a table."""
+    firm = sum(not assertion.is_weak for assertion in body.live)
+    return max(firm, 1) * len(rows_of(body)) or firm
