@@ -3,7 +3,7 @@
     python -m benchmarks.quiet REPOSITORY... [--list]
 
 Runs `morph check --all` on each repository's HEAD. Lines are those of files in the languages that morph parses,
-vendored and generated ones aside. `--list` prints each error, so that it can be read and judged.
+vendored and generated ones aside. `--list` prints each finding, so that it can be read and judged.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def findings_in(repository):
 
 
 def row(name, commit, lines, errors, warnings):
-    rules = ", ".join(f"{count} {rule}" for rule, count in Counter(each["rule"] for each in errors).most_common())
+    rules = ", ".join(f"{count} {rule}" for rule, count in Counter(error["rule"] for error in errors).most_common())
     return name, commit, f"{lines:,}", len(errors), f"{len(errors) / lines * 100_000:.1f}", warnings, rules
 
 
@@ -49,19 +49,21 @@ def main():
     parser.add_argument("--list", action="store_true")
     arguments = parser.parse_args()
 
-    rows, all_errors, all_lines, all_warnings = [], [], 0, 0
+    rows, all_findings, all_errors, all_lines, all_warnings = [], [], [], 0, 0
     for repository in arguments.repositories:
         findings, lines = findings_in(repository), lines_of_code(repository)
-        errors = [each | {"in": repository} for each in findings if each["severity"] == "error"]
+        errors = [finding for finding in findings if finding["severity"] == "error"]
         commit = git(repository, "rev-parse", "--short=7", "HEAD").strip()
         rows.append(row(repository.name, commit, lines, errors, len(findings) - len(errors)))
+        all_findings += [finding | {"in": repository} for finding in findings]
         all_errors += errors
         all_lines += lines
         all_warnings += len(findings) - len(errors)
     header = ["repository", "commit", "lines", "errors", "per 100,000 lines", "warnings", "errors by rule"]
     table(header, [*rows, row("all", "", all_lines, all_errors, all_warnings)])
-    for error in all_errors if arguments.list else ():
-        print("{in}/{path}:{line}: {rule}: {message}".format_map(error))
+    if arguments.list:
+        for finding in all_findings:
+            print("{in}/{path}:{line}: {severity}: {rule}: {message}".format_map(finding))
 
 
 if __name__ == "__main__":

@@ -150,6 +150,8 @@ def test_a_credential_is_one_error_and_is_masked(text):
         'secret = "/run/secrets/db_pw_2x9"',
         'private_key = "certs/k8s-x509-v2.pem"',
         "'ui/password': 'text/shared/01/06130500.html#bm_id3148561'",
+        f'"remote-password": "github:acme/remote-password#{drawn(40, HEX)}"',
+        f'password="{{SHA-256}}{drawn(54, BASE64)}=="',
         'token = "2024-01-15T10:30:00.000Z"',
         'log("Bad token:",r)}n.value=!1}),(r,s)=>(f3(),Ee("div")',
         'log("token:"+x9Kq.z7Wv2bQf.k4J+"!")',

@@ -31,7 +31,7 @@ _NOT_A_CREDENTIAL = regex(
     r"""\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|(?i:sha\d*|md5|pbkdf2\w*|scrypt|h1)[-:$]|AQAAAA
     |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
     |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|[xyzt]pub[1-9]|pub[0-9a-f]{32}$
-    |ENC[\[(]|<enc|\{\w+\}|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
+    |ENC[\[(]|<enc|\{[\w-]+\}|github:|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
     |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|.*\.html?\#
     |(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
     re.VERBOSE,

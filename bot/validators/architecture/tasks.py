@@ -127,7 +127,8 @@ def _severity(wait: Place, task: Place) -> Severity | None:
     is_method = function.kind == "method_declaration"
     if is_method and _serves_requests(wait.within(CLASSES)):
         return Severity.ERROR
-    # A synchronous method often has no choice, because an interface or its callers fix its signature.
+    if _has_modifier(function, b"override") or function.kind == "lambda_expression":
+        return None  # A base class or a delegate fixes the signature, so it cannot become async.
     has_timeout = wait.text == "Wait" and not _has_no_arguments(wait)
     shows_thought = has_timeout or wait.text == "GetAwaiter"
     return None if shows_thought else Severity.WARNING

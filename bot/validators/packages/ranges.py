@@ -14,6 +14,7 @@ Range = tuple[SpecifierSet, ...]
 _MOST_ALTERNATIVES = 30
 _NUMBERS = r"v?([0-9]{1,18}(?:\.[0-9]{1,18}){0,2})(?:\.[xX*]){0,2}"
 _COMPARATOR = regex(rf"(\^|~|[<>]=?|=|){_NUMBERS}")
+_POETRY_PRERELEASE = regex(r"(?:\^|~(?!=)) ?[\d.]++-?[a-w]")
 
 
 def npm_range(text: str) -> Range | None:
@@ -31,7 +32,9 @@ def npm_range(text: str) -> Range | None:
 
 
 def python_range(text: str) -> Range | None:
-    """Reads PEP 440 specifiers, with Poetry's `^`, `~`, `||` and bare versions."""
+    """Reads PEP 440 specifiers, with Poetry's `^`, `~`, `||` and bare versions. None says nothing sure."""
+    if _POETRY_PRERELEASE.search(text):
+        return None
     text = re.sub(rf"(\^|~(?!=)) ?{_NUMBERS}", lambda match: _bounds(match[1], match[2]), text)
     try:
         alternatives = tuple(

@@ -268,6 +268,8 @@ class Orders {
         ("void A() { Task.Run(() => db.SaveAsync().Wait()); }", None),
         ("void A() { %s }" % ("db.SaveAsync().Wait(); " * 4), "warning sync-over-async"),
         ("async Task A() { other?.Count(); }", None),
+        ("public override void Add() { db.SaveAsync().Wait(); }", None),
+        ("void A() { columns.Add(row => Count().Result); }", None),
         ("void A() { events.HandleAsync(e); }", None),
         ("async Task A() { use(_ready.Result); } Task<int> _ready;", None),
         ("async Task A() { var t = Count(); use(t.Result); use(t.Result); }", SYNC),

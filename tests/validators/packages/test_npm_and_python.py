@@ -204,3 +204,9 @@ def test_a_leftover_lock_file_gets_one_warning():
 
 def test_a_requirements_file_that_includes_its_source_is_no_lock_file():
     assert findings({"requirements.in": "flask>=3\n", "requirements.txt": "-r requirements.in\n"}) == []
+
+
+def test_a_caret_on_a_pre_release_rules_out_nothing():
+    manifest = '[tool.poetry.dependencies]\na = "^0.0.1-alpha.2"\n'
+    lock = '[[package]]\nname = "a"\nversion = "0.0.1a5"\n'
+    assert findings({"pyproject.toml": manifest, "poetry.lock": lock}) == []
