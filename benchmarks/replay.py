@@ -98,7 +98,9 @@ class Replay:
     def __init__(self, github, clone, start, trusted):
         self.github, self.clone, self.trusted = github, clone, trusted
         github.pace = 120
-        github.repo.objects.git("fetch", "--quiet", str(clone), start)
+        fetched = github.repo.objects.git("fetch", "--quiet", str(clone), start, check=False)
+        if fetched.returncode:
+            sys.exit(f"The replay needs a complete clone. git said: {fetched.stderr.decode(errors='replace')}")
         github.repo.push(github.maintainer.user, "refs/heads/main", start)
         if trusted:
             github.maintainer.commits({".morph/config.yml": "trust: {authors: {author: maximum}}\n"})

@@ -17,7 +17,7 @@ from bot.model.review import Spot
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
 from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files
-from bot.policy.review.risky_files import UNEXPLAINED, largest_unexplained, risky_files, unexplained_paths
+from bot.policy.review.risky_files import largest_unexplained, risky_files, unexplained_paths
 
 _MOST_SPOTS = 5
 _MOST_FINDINGS = 3
@@ -31,8 +31,9 @@ def spots_in(verdict: Verdict, settings: Settings) -> tuple[Spot, ...]:
     kinds = PathKinds(settings)
     findings = _findings(verdict)[:_MOST_FINDINGS]
     risky = risky_files(verdict)
-    delicate = delicate_files(verdict, kinds)[:_MOST_DELICATE_FILES]
     with_findings = {spot.path for spot in findings}
+    delicate = [spot for spot in delicate_files(verdict, kinds) if spot.similar or spot.path not in with_findings]
+    delicate = delicate[:_MOST_DELICATE_FILES]
     candidates = [
         *_untested_functions(verdict),
         *risky[:1],
@@ -68,8 +69,8 @@ def _with_details(spot: Spot, verdict: Verdict) -> Spot:
     for file in verdict.coverage.files if verdict.coverage else ():
         if file.path == spot.path and file.missed:
             reasons.append(f"has {counted(file.missed, 'changed line')} that no test runs")
-    if spot.path in unexplained_paths(verdict) and UNEXPLAINED not in reasons:
-        reasons.append(UNEXPLAINED)
+    if spot.path in unexplained_paths(verdict):
+        reasons.append("belongs to no ticked task")
     return replace(spot, reasons=tuple(reasons))
 
 

@@ -11,11 +11,14 @@ from bot.model.verdict import Verdict
 
 _SENSITIVE = "is sensitive"
 _MIGRATION = "migrates the database"
+_OLD_MIGRATION = "alters a migration that may already have run"
 FOR_AGENTS = "instructs coding agents"
 _FEWEST_LINES_OF_A_DOCUMENT = 10
 _MOST_LINES_OF_A_MOVE = 10
 
 _IN_MIGRATIONS = regex(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|flyway|liquibase)[/.]")
+_NUMBERED = regex(r"/V?\d{3,}[^/]*(?:/migration\.sql)?$")
+_DATABASE_SCHEMAS = (".prisma", "schema.sql", "schema.rb")
 _OF_AGENTS = regex(
     r"(?:^|/)(?:\.(?!github/|morph/)[\w-]+/|\.github/(?:agents|prompts|instructions|skills)/|openspec/|\.mcp\.json$"
     r"|(?:AGENTS?|CLAUDE|GEMINI|QWEN|copilot-instructions)[\w.]*\.md$)"
@@ -33,6 +36,11 @@ def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
             continue
         if reason := _why_delicate(file, verdict.change, kinds):
             by_reason[reason].append(file)
+    if _MIGRATION in by_reason:
+        # The schema says the same as the migration, so it is only listed beside it.
+        for reason, files in list(by_reason.items()):
+            if reason != _MIGRATION and all(file.path.endswith(_DATABASE_SCHEMAS) for file in files):
+                by_reason[_MIGRATION] += by_reason.pop(reason)
 
     spots = []
     for reason in sorted(by_reason, key=_rank):
@@ -42,7 +50,7 @@ def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
 
 
 def _rank(reason: str) -> int:
-    if reason in (_SENSITIVE, _MIGRATION):
+    if reason in (_SENSITIVE, _MIGRATION, _OLD_MIGRATION):
         return 0
     return 2 if reason == FOR_AGENTS else 1
 
@@ -50,7 +58,7 @@ def _rank(reason: str) -> int:
 def _why_delicate(file: FileChange, change: Change, kinds: PathKinds) -> str | None:
     path = file.path
     if kinds.is_sensitive(path) and _IN_MIGRATIONS.search(path):
-        return _MIGRATION
+        return _OLD_MIGRATION if file.before and _NUMBERED.search(path) else _MIGRATION
     if reason := kinds.steers(path) or change.steering.get(path):
         return reason
     if kinds.is_protected(path):

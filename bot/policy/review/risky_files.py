@@ -6,8 +6,6 @@ from bot.model.review import Spot
 from bot.model.verdict import Verdict
 from bot.policy.risk.points import assurance_of, points_of
 
-UNEXPLAINED = "belongs to no ticked task"
-
 _FEWEST_LINES = 20
 _SHARE_OF_THE_RISKIEST = 0.25
 """A file is not named beside one that is more than four times its size."""
@@ -15,9 +13,11 @@ _VIEWS = (".tsx", ".jsx", ".vue", ".svelte")
 _WEIGHT_OF_A_VIEW = 0.5
 """About half of a component's lines are markup."""
 _WITHOUT_LOGIC = regex(
-    r"(?i)(?:^|[/._-])(?:i18n|l10n|locales?|translations?|messages\.\w\w|mocks?|types|d|dtos?|styles?)(?:/|\.\w+$)"
+    r"(?i)(?:^|[/._-])"
+    r"(?:i18n|l10n|locales?|translations?|mocks?|seeds?|seeders?|constants|types|d|dtos?|styles?)"
+    r"(?:/|\.\w+$)"
 )
-"""Translations, mocks, declarations of types and styles are often long, and seldom where a mistake hides."""
+"""Translations, made-up data, declarations and styles are often long, and seldom where a mistake hides."""
 
 
 def risky_files(verdict: Verdict) -> list[Spot]:
@@ -44,9 +44,10 @@ def risky_files(verdict: Verdict) -> list[Spot]:
 
 
 def largest_unexplained(verdict: Verdict) -> list[Spot]:
+    """Returns the file without a reason, since every file that no task explains is later said to be one."""
     paths = set(unexplained_paths(verdict))
     edits = [edit for edit in _edits_to_logic(verdict) if edit.path in paths]
-    return [Spot(max(edits, key=_lines).path, (UNEXPLAINED,))] if edits else []
+    return [Spot(max(edits, key=_lines).path)] if edits else []
 
 
 def unexplained_paths(verdict: Verdict) -> tuple[str, ...]:

@@ -93,8 +93,10 @@ def _finding_in_brief(finding: Finding, more_like_it: int, linker: FileLinker) -
     heading, *excerpts = _finding(finding, linker)
     if more_like_it:
         heading += f" The warnings below have {more_like_it:,} more like it."
-    # The first words of a long block do not show what is wrong with it. A pair starts where the two differ.
-    if len(excerpts) == 1 and len(finding.before or finding.after or "") > _LONGEST_EXCERPT:
+    # The first words of a long block do not show what is wrong with it. The warnings below have the excerpt.
+    longest = max(len(finding.before or ""), len(finding.after or ""))
+    is_cut_short = longest > _LONGEST_EXCERPT * len(excerpts)
+    if is_cut_short or finding.path.endswith(".md"):
         return heading
     return "<br>".join([heading, *excerpts])
 

@@ -110,3 +110,15 @@ def test_a_package_that_only_moves_or_is_the_projects_own_is_no_new_dependency()
         DependencyChange("new/package.json", "@shop/cart", None, "workspace:*", Bump.OTHER),
     )
     assert not spots({}, dependencies=dependencies)
+
+
+def test_a_schema_is_listed_beside_its_migration():
+    (spot,) = spots({"prisma/schema.prisma": 9, "prisma/migrations/20260101_add/migration.sql": 2}).values()
+    assert (spot.reasons, spot.similar) == (("migrates the database",), ("prisma/schema.prisma",))
+
+
+def test_an_edit_to_an_old_migration_is_called_that():
+    path = "db/migrations/0001_start.sql"
+    change = Change((FileChange(Version(path, "old"), Version(path, "new"), 2, 2),))
+    (spot,) = spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=change), Settings())
+    assert spot.reasons == ("alters a migration that may already have run",)
