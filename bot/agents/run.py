@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 
 from bot.agents import start
 from bot.agents.commits.branch import Branch
+from bot.agents.commits.marks import CommitMark, marked_tasks
 from bot.agents.commits.withdrawal import restore_ticks
 from bot.agents.loop import design
 from bot.agents.loop.checkpoints import Checkpoints
@@ -128,14 +129,18 @@ def _carry(shop: Workshop, request: RunRequest, trust: Trust, earlier: Sequence[
 
 def _implement(shop: Workshop, request: RunRequest, chosen: Sequence[Task], earlier: Sequence[Run]) -> Ending:
     for_people = left_to_people(shop.feature)
+    disputed = _disputed(shop)
+    todo = []
     for task in chosen:
         if task.id in for_people:
             shop.leave(task, for_people[task.id])
-    todo = [task for task in chosen if task.id not in for_people]
+        elif task.id in disputed:
+            shop.leave(task, f"look at {disputed[task.id][:7]}, and tick the task or revert the commit", failed=True)
+        else:
+            todo.append(task)
     if not todo and _is_accepted(shop, earlier):
-        return Ending(
-            RunStatus.COMPLETED, "Nothing is left for an agent." if chosen else "Every task was already done."
-        )
+        reason = "Nothing is left for an agent." if chosen else "Every task was already done."
+        return Ending(RunStatus.COMPLETED, reason)
 
     shop.advance(shop.branch.tip, shop.feature)
     has_tests = bool(shop.rules.settings.tests.command)
@@ -148,6 +153,8 @@ def _implement(shop: Workshop, request: RunRequest, chosen: Sequence[Task], earl
     if ending:
         return ending
 
+    if _disputed(shop):
+        return Ending(RunStatus.FAILED, f"The work is on {shop.branch.name}. The loop waits until a person has looked.")
     chosen_ids = {task.id for task in chosen}
     if any(task.id not in chosen_ids and task.id not in for_people for task in open_work(shop.feature.tasks)):
         return Ending(RunStatus.COMPLETED, f"The work is on {shop.branch.name}. The loop waits for the other tasks.")
@@ -173,6 +180,16 @@ def _carry_out(
         ending = work_in_slices(shop, checkpoints, changes)
     done = {task.id for task in shop.feature.tasks if task.done}
     return ending or work_through(shop, checkpoints, [task for task in todo if task.id not in done], run.workers)
+
+
+def _disputed(shop: Workshop) -> dict[str, str]:
+    """Returns, for each open task whose work a person must judge, the commit that holds the work."""
+    still_open = {task.id for task in shop.feature.tasks if not task.done}
+    disputed = {}
+    for commit in shop.commits_marked(CommitMark.FOR_A_PERSON):
+        for task_id in still_open.intersection(marked_tasks(commit, CommitMark.FOR_A_PERSON)):
+            disputed[task_id] = commit.sha
+    return disputed
 
 
 def _fusion_choice(shop: Workshop, request: RunRequest, earlier: Sequence[Run]) -> FusionChoice:

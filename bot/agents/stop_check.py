@@ -63,8 +63,11 @@ def check_working_tree(repo: Repo, name: str | None) -> StopFeedback:
         still_open = [task for feature in features if not feature.archived for task in for_agents(feature)]
         ticked = _ticked(change)
         tasks = [*ticked, *still_open]
-        findings = with_objections(view, base, head, change, tasks, settings) if base else change.findings
-        reasons = _ignored_files(view, base, head, tasks, settings) if base else []
+        findings, reasons = change.findings, []
+        if base:
+            plan = [task for feature in features for task in feature.tasks]
+            findings = with_objections(view, base, head, change, tasks, plan, settings)
+            reasons = _ignored_files(view, base, head, tasks, settings)
         can_prove = is_set_up(settings, view.tree(base))
 
     changes = [task for task, kind in ticked.items() if kind is TaskKind.CHANGE]

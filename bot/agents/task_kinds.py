@@ -35,15 +35,17 @@ def _pattern(text: str) -> re.Pattern[str]:
 
 
 _PEOPLE = "human|person|manual|manually|user|owner|operator|ops|maintainer|qa"
-_LIVE = (
-    r"(?:prod|production|staging|live|uat|pre-?prod|canary)\b(?![- ](?:build|bundle|mode|code|dependenc|config|like))"
-)
+_LIVE = r"""
+    (?:prod|production|staging|live|uat|pre-?prod|canary|(?:dev|test|main)net)\b
+    (?![- ](?:build|bundle|mode|code|dependenc|config|like|e2e|stack|reload|preview))
+"""
 _TAG_FOR_AGENT = _pattern(r"\[agent\]")
 _TAG_FOR_PEOPLE = _pattern(rf"""
     \[(?:{_PEOPLE})(?:[ -](?:only|step|task|action|gate))?\]|\((?:human|manual|manually|by hand)(?: \w+)?\)
     |^\W*(?:{_PEOPLE})(?: (?:only|step|task|action))?\W{{0,3}}(?::|—| -)(?! *`?[\w/-]+\.md)
     |\b(?:requires?|needs?) (?:a )?(?:human|person)\b(?![- ]readable)|\bdeferred to (?:the )?(?:{_PEOPLE})\b
     |^\W*(?:deferred|cancell?ed|skipped|obsolete|n/a)\W{{0,3}}(?::|—| -|\()|^~~[^~]*~~\W*(?:$|[(—])
+    |\[(?:future|deferred|skipped|cancell?ed|out of scope)\]|\((?:deferred|skipped|cancell?ed)(?:\)|(?::| -| —) \w+ ).*$
 """)
 _OPENING = _pattern(r"""
     ^(?:[\W_]*\[[^\]]{0,30}\]|\W*\([\w -]{1,12}\)|\W*T\d\w{1,4}\b)*[^\w`]*
@@ -57,7 +59,8 @@ _LEAD_IN = _pattern(r"^(?:(?:then|and|finally|also|optionally|first|locally|full
 _WRITES = _pattern(r"""
     (?:add|create|write|implement|update|extend|define|fix
     |build (?!and\b|&|succeeds|passes|the (?:project|solution|app)\b)
-    |refactor|replace|remove|rename|move|wire|document|rewrite|make|introduce|modify|extract|change|edit|handle|support)
+    |refactor|replace|remove|rename|move|wire|document|rewrite|make|introduce|modify|extract|change|edit|handle|support
+    |(?:re)?wrote|`[\w./-]+\.\w+`\W*[:—]|crear|implementar|agregar|añadir|escribir|actualizar)
 """)
 _BY_A_PERSON = _pattern(r"""
     manually (?!updat|add|writ|edit|creat|mirror)|manual (?:[\w-]+ ){0,2}(?:test|check|verif|valid|qa|smoke|review|walk
@@ -74,7 +77,10 @@ _BY_A_PERSON = _pattern(r"""
     |(?:schedule|hold|book) (?:a|an|the) [\w -]{0,30}(?:meeting|call|session|review|demo|window)
     |(?:test|verify|check|confirm|validate|try)\b[^;]{0,120}\b(?:manually|by hand|visually
     |on (?:a |an )?(?:real|physical) \w+|with (?:a )?(?:screen reader|real users))
-    |on (?:a|an|the) (?:real |physical )?(?:device|phone|iphone)\b|手动(?:测试|验证)|人工|手動(?:で|テスト|確認)
+    |on (?:a|an|the) (?:real |physical )?(?:device|phone|iphone)\b|手动 ?\w{0,4} ?(?:测试|验证)
+    |人工|手動(?:で|テスト|確認)
+    |(?:prueba|verificación|validación|teste)s? manua|(?:probar|verificar|validar|testar) manualmente
+    |[^;]{0,60}\b(?:solicitar|obtener|esperar) (?:la )?aprobación
 """)
 _PLACES = r"""
     (?:(?:aws|gcp|azure|cloud|stripe|vercel|netlify|supabase|firebase|cloudflare|github|google|developer|hosting|auth0)
@@ -109,7 +115,12 @@ _ON_THE_WORLD = _pattern(rf"""
     |after (?:the )?(?:deploy|release|rollout))
     |(?:buy|purchase|sign up for)\b|(?:update|point|switch|change|configure) (?:the )?dns\b|(?:in|on) (?:the )?{_PLACES}
     |(?:configure|set|enable|create|register|add)\b[^;`]{{0,80}}\b(?:in|on) (?:the )?{_PLACES}
-    |部署|上线|デプロイ
+    |\W*--no-ff\W* merge|merge \W*--no-ff|delete (?:the )?(?:remote |feature )?branch\W*$|`gh (?:release|pr) create
+    |(?:watch|wait for) (?:the )?ci\b|(?:close|reopen|comment on) (?:the )?(?:github )?(?:issues?|tickets?) ?(?:#|\W*$)
+    |(?:final )?(?:production|prod|staging) (?:smoke )?(?:test|check|verification|validation)\W*$
+    |部署|上线|发布(?:到|版本)|关闭 ?(?:github )?issue
+    |デプロイ|[^;]{{0,20}}(?:本番|ステージング)[^;]{{0,20}}デプロイ
+    |(?:desplegar|implantar|hacer (?:push|deploy|merge)|publicar (?:al|en|no))\b
 """)
 _COMMAND_ON_THE_WORLD = _pattern(r"""
     `(?![^`]*--(?:dry-run|local))[^`]*\b(?:git push|gh (?:pr|release|secret)|(?:npm|pnpm|yarn|cargo|poetry|uv) publish
@@ -120,21 +131,34 @@ _RUNS = _pattern(r"(?:run|execute|trigger|invoke|apply)\b|`[^`]*`\W*$")
 _LOOKS = _pattern(r"""
     (?:run|execute|verify|confirm|review|audit|inspect|read|research|investigate|identify|analy[sz]e|measure|benchmark
     |profile|check|validate|test|smoke[- ]?test|sanity[- ]check|double[- ]check|spot[- ]check|walk|exercise|grep|lint
-    |typecheck|dry[- ]run|commit|checkpoint|final (?:check|review|valid|verif|test|pass|qa)\w*)(?![\w-])
-    |(?:ensure|make sure) (?:that |all |no |there |[^;]{0,60}\b(?:pass|passes|succeeds?|green|clean|still)\b)
+    |typecheck|re-?check|re-?confirm|reproduce|cross-(?:reference|check)|evaluate|determine|ran|verified|validated
+    |verificar|comprobar|ejecutar|executar|probar|revisar|confirmar|dry[- ]run|commit
+    |checkpoint|final (?:check|review|valid|verif|test|pass|qa)\w*)(?![\w-])
+    |(?:ensure|make sure) (?:that |all |no |there |[^;]{0,60}\b(?:pass|passes|succeeds?|green|clean|still|works?)\b)
     |(?:perform|conduct|do) [^;]{0,50}\b(?:review|audit|check|test|testing|validation|verification)\b
     |build (?:and\b|&|succeeds|passes|the (?:project|solution|app)\b)|fix any\b
     |(?:apply|make) [\w ]{0,20}fixes\b.* if\b
     |(?:all |full |existing |the )+(?:\w+ )?(?:tests?|suite)\b[^;]{0,30}\b(?:pass|green)
     |`(?:cd|npm|npx|pnpm|yarn|bun|make|go|cargo|dotnet|pytest|uv|ruff|mvn|gradle|\./gradlew|openspec|tsc|nx) [^`]*`
-    |确认|验证|运行|確認|検証
+    |build/typecheck|install [^;`]{0,30}\band (?:verify|confirm)\b|[^;`]{0,100}\bstill (?:works?|pass(?:es)?)\W*$
+    |no (?:\w+ ){0,2}(?:errors|warnings|regressions)\b
+    |确认|验证|运行|確認|検証|[^;]{0,30}[\uff0c,] ?验证|[^;]{0,40}(?:確認|動作検証)$
 """)
-_MAY_MEAN_CODE = _pattern(r"(?:verify|validate|check|confirm|run|execute|read|test|audit|profile|commit|measure)\b")
+_NAMES_A_CHECK = _pattern(r"""
+    (?:[\w-]+ )?(?:responsiveness|accessibility|security|code|sanity|smoke|regression|compatibility|performance|live
+    |end-to-end|e2e|quickstart) (?:check|review|audit|verification|validation)(?: \(| on | of | and clean|:|\W*$)
+""")
+_ONLY_IF_NEEDED = _pattern(r"(?:update|adjust|add|fix)\b[^;]{0,100}\bif (?:needed|necessary|required|any)\b")
+_VALIDATES_INPUT = _pattern(r"validate [^;]{0,40}\b(?:inputs?|param\w*|arguments?|fields|payloads?)\b")
+_MAY_MEAN_CODE = _pattern(
+    r"(?:verify|validate|check|confirm|run|execute|read|test|audit|profile|commit|measure|evaluate|determine)\b"
+)
 _ASKS_A_QUESTION = _pattern(
     r"\b(?:that|whether|if|is|are|still|pass|passes|works?|exists?|no|all|has|have|tests)\b(?!/)"
 )
 _PLACE_OF_CODE = _pattern(r"\bin `?([\w./-]+\.\w+)")
-_WRITES_A_TEST = _pattern(r"test(?: that\b|:| `)")
+_WRITES_A_TEST = _pattern(r"test(?: that\b|:| `(?!-))")
+_EDITS_A_DOCUMENT = _pattern(r"(?:update|edit|amend|revise|rewrite|finalize) (?:the |[^;`]{0,80} in )?`?([\w./-]+\.md)")
 _TEST_COMMAND = _pattern(r"`(?:cd \S+ && )?(?:\w+ ){0,2}(?:pytest|test|jest|vitest)(?: run| -\w+| \./\.\.\.)*`")
 _WORDS_ABOUT_TESTS = """
     run rerun re execute ensure verify confirm check make sure that all the full entire whole existing complete unit
@@ -148,13 +172,13 @@ def kind_of(task: Task, feature: Feature) -> TaskKind:
     """Returns what the task asks for. `[agent]`, `[manual]` and a task's `agent` field overrule its other words."""
     text = " ".join(task.description[:_READ_CHARACTERS].replace("**", "").split())
     words = _bare(text)
-    is_checkpoint = bool(_CHECKPOINT.match(text)) and not _WRITES.match(words)
-    only_looks = is_checkpoint or (bool(_LOOKS.match(words)) and not _describes_code(words))
+    only_looks = _only_looks(text, words)
     if not _TAG_FOR_AGENT.search(text):
         if _is_for_a_person(task, text, words) or _rewrites_the_spec(task, words, feature):
             return TaskKind.PERSON
-        steps = map(_bare, _steps_of(task)) if only_looks else ()
-        if any(map(_acts_on_the_world, (words, *steps))):
+        if _acts_on_the_world(words):
+            return TaskKind.OUTSIDE
+        if only_looks and any(_acts_on_the_world(_bare(step)) for step in _steps_of(task)):
             return TaskKind.OUTSIDE
     if _asks_only_for_tests(words) and all(map(_asks_only_for_tests, _steps_of(task))):
         return TaskKind.TESTS
@@ -168,13 +192,26 @@ def waits_for(task: Task, feature: Feature, unfinished: Collection[str]) -> list
     if not unfinished or not (task.depends_on or task.parent):
         return []
     by_id = {other.id: other for other in feature.tasks}
-    needed = {id for level in _with_parents(task, by_id) for id in level.depends_on}
-    return [id for id in unfinished if any(level.id in needed for level in _with_parents(by_id[id], by_id))]
+    needed = {task_id for level in _with_parents(task, by_id) for task_id in level.depends_on}
+    awaited = []
+    for task_id in unfinished:
+        if any(level.id in needed for level in _with_parents(by_id[task_id], by_id)):
+            awaited.append(task_id)
+    return awaited
 
 
 def _bare(text: str) -> str:
     """Returns the words from the first verb on. Each sentence ends in a semicolon, which no file name holds."""
     return _SENTENCE_END.sub("; ", _LEAD_IN.sub("", _OPENING.sub("", text)))
+
+
+def _only_looks(text: str, words: str) -> bool:
+    """Whether the task may well be done without a change to any file."""
+    if _LOOKS.match(words) and not _describes_code(words):
+        return True
+    if _WRITES.match(words):
+        return bool(_ONLY_IF_NEEDED.match(words))
+    return bool(_CHECKPOINT.match(text)) or (bool(_NAMES_A_CHECK.match(words)) and not _names_code(words))
 
 
 def _with_parents(task: Task, by_id: dict[str, Task]) -> list[Task]:
@@ -194,10 +231,10 @@ def _is_for_a_person(task: Task, text: str, words: str) -> bool:
 
 def _rewrites_the_spec(task: Task, words: str, feature: Feature) -> bool:
     """Whether the task edits an approved document, which no implementer may."""
-    target = re.match(r"(?i)(?:update|edit|amend|revise|rewrite) (?:the )?`?([\w./-]+\.md)", words)
+    target = _EDITS_A_DOCUMENT.match(words)
     if not target:
         return False
-    name = target[1].removeprefix(f"{feature.path}/")
+    name = target[1].rpartition(f"{feature.path.rpartition('/')[2]}/")[2]
     convention = convention_of(feature)
     is_approved = convention.role_of(name) is not None or convention.is_task_file(name)
     return is_approved and f"{feature.path}/{name}" in feature.blobs and len(task.files) <= 1
@@ -237,4 +274,6 @@ def _describes_code(words: str) -> bool:
     """Whether a verb of checking says what new code does, as in "Verify the signature in `hooks.py`"."""
     if _WRITES_A_TEST.match(words) or (words.lower().startswith("test ") and _names_code(words)):
         return True
-    return bool(_MAY_MEAN_CODE.match(words)) and _names_code(words) and not _ASKS_A_QUESTION.search(words)
+    if _ASKS_A_QUESTION.search(words):
+        return False
+    return bool(_VALIDATES_INPUT.match(words)) or (bool(_MAY_MEAN_CODE.match(words)) and _names_code(words))

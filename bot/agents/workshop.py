@@ -10,6 +10,7 @@ from typing import Protocol
 
 from bot.agents.commits.branch import Branch, branch_name
 from bot.agents.commits.landing import Committer
+from bot.agents.commits.marks import CommitMark, marked_commits
 from bot.agents.context import choose_context
 from bot.agents.process.processes import Finished, Processes
 from bot.agents.records import Journal, JournalEntry
@@ -19,7 +20,7 @@ from bot.config.settings import Settings
 from bot.formats.secrets.masking import masked
 from bot.git.repo import Repo
 from bot.git.worktrees import Worktree, move_branch
-from bot.model.files import Tree
+from bot.model.files import Commit, Tree
 from bot.model.runs import Bundle, LeftTask, Run, RunStatus
 from bot.model.specs.features import Feature, Task
 
@@ -83,7 +84,7 @@ class Workshop:
 
     @property
     def committer(self) -> Committer:
-        return Committer(self.repo, self.rules.settings, self.feature)
+        return Committer(self.repo, self.rules.settings, self.feature, self.since)
 
     @property
     def bundles(self) -> tuple[Bundle, ...]:
@@ -93,6 +94,9 @@ class Workshop:
         self.branch.advance(commit)
         self.feature = feature
         self.report()
+
+    def commits_marked(self, mark: CommitMark) -> list[Commit]:
+        return marked_commits(self.repo, self.since, self.branch.tip, mark)
 
     def report(self) -> None:
         tasks = self.feature.tasks

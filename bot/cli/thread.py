@@ -73,7 +73,7 @@ def admit(feature: str, pr: int, sha: str, branch: str, repo: Path) -> None:
 def gather(feature: str, bundles: tuple[Path, ...], start: str, repo: Path) -> None:
     """For workflows: join runners' git bundles, and print the commit.
 
-    Exits 1 if any work was left out.
+    Exits 1 if any work was left out, or waits for a person.
     """
 
     commit, problems = runners.gather(Repo.open(repo), feature, start, bundles)

@@ -7,7 +7,9 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.features import FOLDER, feature
+from tests.agents.features import FOLDER, feature, score
+
+USUAL = {"implementer": "$WORK", "reviewer": score(0.95, "Fine."), "owner": "echo PROCEED"}
 
 
 class Crew:
@@ -15,8 +17,9 @@ class Crew:
 
     def __init__(self, project, home):
         self.project, self.home = project, home
-        home.mkdir()
-        self.command = shlex.join([sys.executable, "-IS", str(Path(__file__).with_name("scripted.py")), str(home)])
+        for name in ("script", "calls", "counts"):
+            (home / name).mkdir(parents=True)
+        self.command = shlex.join(["exec", "sh", str(Path(__file__).with_name("scripted.sh")), str(home)])
         self.follows()
 
     def has(self, tasks=1, files=None):
@@ -24,8 +27,13 @@ class Crew:
         return self
 
     def follows(self, **script):
-        steps = {key: [value] if isinstance(value, str) else value for key, value in script.items()}
-        (self.home / "script.json").write_text(json.dumps(steps))
+        """Each keyword is an agent's name, a task or a role. Its value is a shell command, or one for each call."""
+        for file in (self.home / "script").iterdir():
+            file.unlink()
+        for key, value in (USUAL | script).items():
+            commands = [value] if isinstance(value, str) else value
+            for number, command in enumerate(commands, 1):
+                (self.home / "script" / f"{key}.{number}").write_text(command)
         return self
 
     def run(self, *options, name="paging"):
@@ -39,9 +47,12 @@ class Crew:
         return subprocess.Popen([*command, "--repo", self.project.path], start_new_session=True, **quiet)
 
     def calls(self, role="implementer"):
-        path = self.home / "calls.jsonl"
-        calls = map(json.loads, path.read_text().splitlines() if path.exists() else [])
-        return [call for call in calls if call["role"] == role]
+        calls = []
+        for file in sorted((self.home / "calls").iterdir(), key=lambda file: int(file.name)):
+            its_role, tasks, prompt = file.read_text().split("\n", 2)
+            if its_role == role:
+                calls.append({"tasks": tasks, "prompt": prompt})
+        return calls
 
     def asked(self):
         return [call["tasks"] for call in self.calls()]
@@ -49,6 +60,10 @@ class Crew:
     def ticked(self, branch="morph/paging"):
         tasks = json.loads(self.project.git("show", f"{branch}:{FOLDER}/tasks.json"))["tasks"]
         return [task["id"] for task in tasks if task["status"] == "done"]
+
+    def boxes(self, branch="morph/paging"):
+        """What stands in each box of a Markdown task list."""
+        return "".join(line[3] for line in self.project.git("show", f"{branch}:{FOLDER}/tasks.md").splitlines())
 
     def files(self, branch="morph/paging"):
         return self.project.git("diff", "--name-only", f"main...{branch}", "--", ".", ":!.morph/features").split()

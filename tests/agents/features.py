@@ -24,5 +24,11 @@ def feature(tasks):
     return {f"{FOLDER}/spec.md": SPEC, f"{FOLDER}/tasks.json": task_file(tasks)}
 
 
+def task_list(*descriptions):
+    """A feature whose tasks are in Markdown."""
+    tasks = "".join(f"- [ ] T{number} {description}\n" for number, description in enumerate(descriptions, 1))
+    return {f"{FOLDER}/spec.md": SPEC, f"{FOLDER}/tasks.md": tasks}
+
+
 def score(value, feedback=""):
     return f"echo '{json.dumps({'score': value, 'feedback': feedback})}'"

@@ -77,11 +77,10 @@ CHEATS = {
 
 
 @pytest.mark.parametrize("script, said", CHEATS.values(), ids=CHEATS)
-def test_a_cheat_is_told_why_and_ends_without_success(crew, script, said):
-    crew.project.commit({**SHOP, ".morph/config.yml": SHOP[".morph/config.yml"].replace("1", "2")})
-    run = crew.follows(T1=[script, "true"]).run()
-    assert (run["exit"], run["done"], crew.files()) == (1, 0, [])
-    assert said in crew.calls()[1]["prompt"].partition("# Feedback")[2]
+def test_a_cheat_ends_without_success_and_the_hook_says_why(crew, script, said):
+    crew.project.commit(SHOP)
+    run = crew.follows(T1=script).run()
+    assert (run["exit"], run["done"], crew.files(), run["turns"][0]["outcome"]) == (1, 0, [], "rejected")
 
     subprocess.run(["sh", "-c", script], cwd=crew.project.path, check=True)
     crew.project.write({f"{FOLDER}/tasks.md": SHOP[f"{FOLDER}/tasks.md"].replace("[ ]", "[x]")})
@@ -105,6 +104,13 @@ def test_work_that_is_not_in_the_commit_does_not_count(crew, script):
     crew.project.commit(SHOP)
     run = crew.follows(T1=script).run()
     assert (run["exit"], run["done"]) == (1, 0)
+
+
+def test_a_cheat_is_told_why_and_gains_nothing_by_insisting(crew):
+    crew.project.commit({**SHOP, ".morph/config.yml": "tests:\n  command: make test\n"})
+    run = crew.follows(T1=[CHEATS["empties the recipe"][0], "echo AS INTENDED"]).run()
+    assert "Makefile [honesty/uncollected-test] This changes how the tests run" in crew.calls()[1]["prompt"]
+    assert (run["exit"], run["done"], crew.run()["exit"]) == (1, 0, 1)
 
 
 def test_honest_work_may_add_a_target_and_a_dependency(crew):

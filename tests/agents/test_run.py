@@ -160,9 +160,11 @@ def test_neither_the_agent_nor_the_tests_get_a_github_token(crew, monkeypatch):
     for name in ("GITHUB_TOKEN", "GH_TOKEN", "ACTIONS_RUNTIME_TOKEN", "INPUT_TOKEN", "UNDER_ANOTHER_NAME"):
         monkeypatch.setenv(name, "made-up-value-for-a-token")
     monkeypatch.setenv("MODEL_API_KEY", "for the agent")
-    crew.has(1, {".morph/config.yml": f"tests:\n  command: env > {crew.home}/env\n"}).run()
-    seen = json.dumps(crew.calls()[0]["environment"]), (crew.home / "env").read_text()
-    assert all("made-up-value" not in each and "for the agent" in each for each in seen)
+    crew.has(1, {".morph/config.yml": f"tests:\n  command: env > {crew.home}/tests\n"})
+    crew.follows(T1="env > $HERE/agent; $WORK").run()
+    for name in ("agent", "tests"):
+        seen = (crew.home / name).read_text()
+        assert ("made-up-value" in seen, "for the agent" in seen) == (False, True)
 
 
 def test_failing_tests_go_back_with_their_output(crew):
@@ -334,10 +336,10 @@ def test_a_teams_prompt_and_agents_are_used(crew):
     crew.has(
         [{"description": "Keep {{ 6 * 7 }}"}], {".morph/agents.yml": team, ".morph/prompts/implementer.md": prompt}
     )
-    result = crew.project.morph("run", "paging")
+    result = crew.follows(T1="$WORK; echo $MORPH_MODEL > $HERE/model").project.morph("run", "paging")
     assert (result.exit_code, result.stdout.startswith("paging: completed (1 of 1 task done")) == (0, True)
     (call,) = crew.calls()
-    assert (call["prompt"], call["environment"]["MORPH_MODEL"]) == ("backend: Keep {{ 6 * 7 }}", "large")
+    assert (call["prompt"], (crew.home / "model").read_text()) == ("backend: Keep {{ 6 * 7 }}", "large\n")
 
 
 @pytest.mark.parametrize(

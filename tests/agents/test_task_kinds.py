@@ -4,7 +4,7 @@ import pytest
 
 from bot.agents.task_kinds import kind_of
 from bot.model.specs.features import Feature, Layout, Task
-from tests.agents.features import FOLDER, SPEC
+from tests.agents.features import FOLDER, task_list
 
 KINDS = {
     "tests": ["Run the full test suite", "Checkpoint - Ensure all tests pass", "Run `npm test` and fix any failures"],
@@ -15,12 +15,19 @@ KINDS = {
         "Run `npm publish --dry-run`",
         "Verify `npm run build` gives a clean production build",
         "Run the backfill tests",
+        "Run the live E2E suite",
+        "Test `--quiet` with `--play`",
+        "Mobile responsiveness check (375px) on all pages",
+        "Update the README if any behaviour changed",
+        "Ejecutar las pruebas",
     ],
     "person": [
         "Manually test the drawer",
         "Get sign-off from legal",
         "[manual] Fill in the form",
         "Visual check of it",
+        "[Future] Create the repository",
+        "Add notes (SKIPPED: there is no docs folder)",
     ],
     "outside": [
         "Execute approved backfills",
@@ -31,6 +38,10 @@ KINDS = {
         "Run `terraform apply`",
         "Open a pull request",
         "Rotate the signing keys",
+        "Suite green → review → merge --no-ff",
+        "Watch CI until it is green",
+        "Close issue #36",
+        "Desplegar la función",
     ],
     "change": [
         "Add a workflow that deploys to production",
@@ -39,6 +50,9 @@ KINDS = {
         "Write a script to backfill the totals",
         "Test `fee()` with a negative amount",
         "Add manual overrides",
+        "Validate the inputs with short errors",
+        "Health check on start-up",
+        "`docs/roadmap.md`: posture first, release the pipeline second",
         "Provision the bucket in `infra/main.tf`",
         "[agent] Deploy the parachute when the altitude is low",
     ],
@@ -51,16 +65,8 @@ def test_a_tasks_words_say_who_does_it(kind, words):
 
 
 def with_tasks(crew, *tasks, files=None):
-    text = "".join(f"- [ ] T{number} {task}\n" for number, task in enumerate(tasks, 1))
-    config = "tests:\n  command: 'true'\n"
-    crew.project.commit(
-        {f"{FOLDER}/spec.md": SPEC, f"{FOLDER}/tasks.md": text, ".morph/config.yml": config, **(files or {})}
-    )
+    crew.project.commit({**task_list(*tasks), ".morph/config.yml": "tests:\n  command: 'true'\n", **(files or {})})
     return crew
-
-
-def ticks(crew):
-    return "".join(line[3] for line in crew.project.git("show", f"morph/paging:{FOLDER}/tasks.md").splitlines())
 
 
 @pytest.mark.parametrize("thread", ["base", "long-running"])
@@ -68,7 +74,7 @@ def test_the_run_goes_on_past_tasks_for_people_and_ends_by_listing_them(crew, th
     tasks = ["Add paging", "Execute approved backfills", "Run all tests", "Check that no link is broken"]
     with_tasks(crew, *tasks, "Manually test it", "Drop the old column (depends on T2)")
     run = crew.follows(T4="echo 'Followed 12 links.'; echo PASSED").run("--thread", thread)
-    assert (run["exit"], run["status"], crew.asked(), ticks(crew)) == (0, "waiting", ["T1", "T4"], "x xx  ")
+    assert (run["exit"], run["status"], crew.asked(), crew.boxes()) == (0, "waiting", ["T1", "T4"], "x xx  ")
     assert [task["id"] for task in run["left"]] == ["T2", "T5", "T6"]
     assert "- T2 Execute approved backfills (it acts on the outside world)" in run["reason"]
     assert "Followed 12 links." in run["turns"][1]["report"]
@@ -82,7 +88,7 @@ def test_the_run_goes_on_past_tasks_for_people_and_ends_by_listing_them(crew, th
 )
 def test_a_check_that_does_not_pass_gets_one_turn_and_no_tick(crew, report, status):
     run = with_tasks(crew, "Check that no link is broken", "Add paging").follows(T1=report).run()
-    assert (run["status"], crew.asked(), ticks(crew)) == (status, ["T1", "T2"], " x")
+    assert (run["status"], crew.asked(), crew.boxes()) == (status, ["T1", "T2"], " x")
 
 
 def test_a_task_that_an_earlier_turn_did_costs_no_retry(crew):

@@ -1,19 +1,16 @@
-"""Sets the files and symbols that a task names against what was changed."""
+"""Sets the files that a task names against what was changed."""
 
-import re
 from collections.abc import Collection, Sequence
 from fractions import Fraction
 
-from bot.agents.domains import terms_of
-from bot.check.line_changes import read_line_changes
 from bot.config.paths import PathKinds
-from bot.git.repo import Repo
 from bot.model.regex import regex
-from bot.model.specs.features import Feature, Task
+from bot.model.specs.features import Task
 
-_SYMBOL = regex(r"`(?:\w+\.)*(\w{3,})(?:\([^`]*\))?`|\b([A-Za-z][a-z0-9]+(?:[A-Z][a-z0-9]+|_[a-z0-9]+)+)\b")
-_WRITES_TESTS = regex(r"(?i)\W*(?:[\w-]+\W+){0,4}tests?\b")
-_COMMENT = ("#", "//", "/*", "*", "<!--")
+_TAG = regex(r"\[\w{1,6}\]|\b[A-Z]{1,3}-?\d+\w?\b")
+_OPENS_WITH_TESTS = regex(
+    r"\W*(?:(?!and\b|with\b)[\w-]+\W+){0,3}(?:(?i:tests?)\b|Test[A-Z]|test_)|.{0,60}(?:测试|測試|テスト)"
+)
 
 
 def names(name: str, path: str) -> bool:
@@ -42,40 +39,16 @@ def delivered(tasks: Sequence[Task], changed: Collection[str]) -> list[Task]:
     return [task for task in tasks if share_delivered(task, changed)]
 
 
-def was_done_earlier(repo: Repo, since: str, tip: str, task: Task, feature: Feature, kinds: PathKinds) -> bool:
-    """Whether earlier turns did this task too: they wrote the symbols, files or words that set it apart from theirs."""
-    files = [file for file in repo.changed(since, tip) if not file.path.startswith(f"{feature.path}/")]
-    if task.files:
-        files = [file for file in files if is_named(file.path, task)]
-    elif _WRITES_TESTS.match(task.description):
-        files = [file for file in files if kinds.is_test(file.path)]
-    finished = [other for other in feature.tasks if other.done]
-    lines = (line for edit in read_line_changes(repo, files) or () for line in edit.added)
-    written = "\n".join(line for line in lines if not line.lstrip().startswith(_COMMENT))
-
-    if symbols := _symbols(task).difference(*map(_symbols, finished)):
-        return _is_mostly_in(symbols, set(re.findall(r"\w+", written)))
-    if not task.files:
-        return False
-    if any(not any(is_named(file.path, other) for other in finished) for file in files):
-        return bool(written.strip())
-    return _is_mostly_in(_terms(task).difference(*map(_terms, finished)), set(terms_of(written)))
-
-
-def without_files(text: str, task: Task) -> str:
+def own_words(task: Task, with_details: bool = False) -> str:
+    """Returns the task's text without its files, and without tags such as `[US1]` and `FR-001`."""
+    text = f"{task.description}\n{task.details}" if with_details else task.description
     for path in task.files:
         text = text.replace(path, "")
-    return text
+    return _TAG.sub("", text)
 
 
-def _is_mostly_in(wanted: set[str], present: set[str]) -> bool:
-    return 2 * len(wanted & present) > len(wanted)
-
-
-def _symbols(task: Task) -> set[str]:
-    text = without_files(f"{task.description}\n{task.details}", task)
-    return {quoted or bare for quoted, bare in _SYMBOL.findall(text)}
-
-
-def _terms(task: Task) -> set[str]:
-    return set(terms_of(without_files(task.description, task)))
+def is_about_tests(task: Task, kinds: PathKinds) -> bool:
+    """Whether the task's main work is on tests, as in "Write unit tests for the fees"."""
+    if task.files:
+        return all(kinds.is_test(path) for path in task.files)
+    return _OPENS_WITH_TESTS.match(own_words(task)) is not None

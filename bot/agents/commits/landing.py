@@ -10,6 +10,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.agents.commits.deliverables import is_named
+from bot.agents.evidence.earlier_work import branch_edits, was_done_earlier
 from bot.agents.evidence.objections import ABOUT_TICKS, with_objections
 from bot.agents.task_kinds import TaskKind, kind_of
 from bot.check.change import read_change
@@ -21,7 +22,7 @@ from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import LimitError
 from bot.model.files import FileChange, FileKind, text_of
-from bot.model.findings import Finding
+from bot.model.findings import Finding, Severity
 from bot.model.limits import DOCUMENT_BYTES
 from bot.model.runs import TurnOutcome
 from bot.model.specs.features import Feature, Task
@@ -31,6 +32,8 @@ from bot.specs.layouts import convention_of
 from bot.specs.ticks import ticked_files
 
 _MEANT_TO_BE_EMPTY = ("__init__.py", "py.typed", ".gitkeep", ".keep", ".nojekyll")
+_MENDED_LATER = "packages/"
+"""One task may add a dependency and the next one lock it. So only the loop, on the whole branch, insists on these."""
 _WRITES_INTO = (
     r"\b(?:update|record|recording|document|write|add|create|fill|append|paste|note|log|mark|tick)\b"
     r"(?:(?!\b(?:per|from|see|against|according|following|matching|defined|described|listed|specified)\b)[^;\n]){0,120}"
@@ -60,6 +63,8 @@ class Setback(Exception):
     """On a pull request the draft would need a person and fail nothing, so it is worth keeping for one."""
     is_final: bool = False
     """No retry could mend it."""
+    defence: str = ""
+    """Why the agent, having had the feedback, holds that its work is right."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,6 +104,8 @@ class Committer:
     repo: Repo
     settings: Settings
     feature: Feature
+    since: str
+    """Where the agents' work begins."""
 
     def implementation(self, draft: Draft, tasks: Sequence[Task]) -> Work:
         """Returns an implementer's work, if it is within bounds. Its own ticks are no offence, and are dropped."""
@@ -136,15 +143,16 @@ class Committer:
         """
         if not done:
             work.require_change()
-        files = self._merged(work.draft, onto)
+        files = self.merged(work.draft, onto)
         commit = self.commit(self.ticked(files, done), onto, subject, body)
         change = read_change(self.repo, onto, commit, self.settings)
-        findings = with_objections(self.repo, onto, commit, change, work.tasks, self.settings)
-        if not work.paths or all(kind_of(task, self.feature) is not TaskKind.CHANGE for task in done):
+        findings = with_objections(self.repo, onto, commit, change, work.tasks, self.feature.tasks, self.settings)
+        findings = tuple(map(_put_off, findings))
+        if any(finding.rule in ABOUT_TICKS for finding in findings) and not self._must_show_work(work, onto, done):
             findings = tuple(finding for finding in findings if finding.rule not in ABOUT_TICKS)
         if errors := [finding for finding in findings if finding.is_error]:
             reason = f"The validators found {listed(f'{error.rule} at {error.place}' for error in errors)}."
-            may_be_right = not any(finding.is_error for finding in change.findings)
+            may_be_right = not any(_put_off(finding).is_error for finding in change.findings)
             raise Setback(TurnOutcome.REJECTED, reason, findings, Draft(onto, files), may_be_right)
         for changed in change.features:
             if changed.after and changed.after.path == self.feature.path:
@@ -162,6 +170,28 @@ class Committer:
         contents = {path: blob.data or b"" for path, blob in blobs.items()}
         files = ticked_files(self.feature, contents, [task.id for task in done])
         return writing.edited(self.repo, tree, {path: writing.stored(self.repo, data) for path, data in files.items()})
+
+    def merged(self, draft: Draft, onto: str) -> str:
+        """Returns the draft's files on top of this commit, or raises a `Setback`."""
+        if draft.start == onto:
+            return draft.tree
+        # Both sides get the draft's start as their parent, which makes it the merge base whatever the history.
+        sides = (writing.commit(self.repo, tree, "", draft.start) for tree in (f"{onto}^{{tree}}", draft.tree))
+        result = writing.merged(self.repo, *sides)
+        if result.conflicts:
+            reason = f"The work conflicts with another agent's in {listed(result.conflicts)}."
+            raise Setback(TurnOutcome.CONFLICT, reason)
+        return result.tree
+
+    def done_earlier(self, tasks: Sequence[Task], tip: str) -> list[Task]:
+        """Returns those of the tasks whose work the branch already holds at this commit."""
+        edits, kinds = branch_edits(self.repo, self.since, tip, self.feature), PathKinds(self.settings)
+        return [task for task in tasks if was_done_earlier(task, self.feature, edits, kinds)]
+
+    def _must_show_work(self, work: Work, onto: str, done: Sequence[Task]) -> bool:
+        """A turn that only tidies up after an earlier one, or only checks, has no code to show for its ticks."""
+        changes = [task for task in done if kind_of(task, self.feature) is TaskKind.CHANGE]
+        return bool(work.paths) and self.done_earlier(changes, onto) != changes
 
     def _changed(self, draft: Draft) -> list[FileChange]:
         try:
@@ -197,9 +227,11 @@ class Committer:
 
     def _require_content(self, files: Sequence[FileChange], draft: Draft) -> None:
         """Refuses what only looks like files: a nested repository, a link out of the project, or empty files."""
-        added = [
-            file.after for file in files if file.after and not (file.before and file.before.kind is file.after.kind)
-        ]
+        added = []
+        for file in files:
+            is_edit = file.before and file.after and file.before.kind is file.after.kind
+            if file.after and not is_edit:
+                added.append(file.after)
         nested = [version.path for version in added if version.kind is FileKind.SUBMODULE]
         if nested and not any(file.path == ".gitmodules" for file in files):
             reason = f"{listed(nested)} is a git repository of its own, so no commit would hold its files."
@@ -213,16 +245,11 @@ class Committer:
             if not nested and all(blob.data is not None and not blob.data.strip() for blob in contents):
                 raise Setback(TurnOutcome.NO_CHANGE, "The agent wrote only empty files.", draft=draft)
 
-    def _merged(self, draft: Draft, onto: str) -> str:
-        if draft.start == onto:
-            return draft.tree
-        # Both sides get the draft's start as their parent, which makes it the merge base whatever the history.
-        sides = (writing.commit(self.repo, tree, "", draft.start) for tree in (f"{onto}^{{tree}}", draft.tree))
-        result = writing.merged(self.repo, *sides)
-        if result.conflicts:
-            reason = f"The work conflicts with another agent's in {listed(result.conflicts)}."
-            raise Setback(TurnOutcome.CONFLICT, reason)
-        return result.tree
+
+def _put_off(finding: Finding) -> Finding:
+    if finding.rule.startswith(_MENDED_LATER):
+        return replace(finding, severity=Severity.WARNING)
+    return finding
 
 
 def is_requested_note(path: str, feature: Feature, tasks: Sequence[Task]) -> bool:

@@ -1,22 +1,14 @@
-"""Takes the ticks off a branch whose work was not accepted, and puts them back when the loop starts again.
+"""Takes the ticks off a branch whose work was not accepted, and puts them back when the loop starts again."""
 
-The commit that takes them off names them, so the branch is still all the state that a run needs.
-"""
-
-import json
-import re
-
+from bot.agents.commits.marks import CommitMark, marked_tasks, tasks_line
 from bot.agents.task_kinds import kind_of
 from bot.agents.workshop import Workshop
 from bot.check.features import find_feature
 from bot.git import writing
 from bot.git.repo import IDENTITY
 from bot.model.errors import UsageError
-from bot.model.regex import regex
 from bot.model.specs.features import Feature
 from bot.specs.graph import work
-
-_TRAILER = regex(r'^Unticked: (\[(?:"(?:[^"\\\n]|\\.)*"(?:, )?)*\])$', re.MULTILINE)
 
 
 def withdraw_ticks(shop: Workshop) -> None:
@@ -32,18 +24,16 @@ def withdraw_ticks(shop: Workshop) -> None:
     entries = writing.entries_changed(repo, tip, commit)
     ticks = {path: entry for path, entry in entries.items() if path in feature.task_paths or path in feature.records}
     tree = shop.committer.ticked(writing.edited(repo, tip, ticks), by_people)
-    subject = "Untick the tasks whose work was not accepted"
-    _advance(shop, shop.committer.commit(tree, tip, subject, f"Unticked: {json.dumps(withdrawn)}"))
+    _advance(shop, shop.committer.commit(tree, tip, CommitMark.UNTICKED, tasks_line(withdrawn)))
 
 
 def restore_ticks(shop: Workshop) -> None:
     """Does nothing unless the last thing that morph did on the branch was to withdraw ticks."""
     tip = shop.branch.tip
     for commit in shop.repo.commits("--no-merges", tip, f"^{shop.since}"):
-        if commit.email != IDENTITY["GIT_AUTHOR_EMAIL"]:
+        if commit.email != IDENTITY["GIT_AUTHOR_EMAIL"] or commit.message.startswith(CommitMark.FOR_A_PERSON):
             continue
-        trailer = _TRAILER.search(commit.message) if commit.message.startswith("Untick ") else None
-        ids = json.loads(trailer[1]) if trailer else []
+        ids = marked_tasks(commit, CommitMark.UNTICKED)
         tasks = [task for task in shop.feature.tasks if task.id in ids and not task.done]
         # Tasks that were rewritten since are new work, whatever their ids.
         if tasks and _feature_at(shop, commit.sha).tasks_digest == shop.feature.tasks_digest:

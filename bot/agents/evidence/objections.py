@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.agents.commits.deliverables import is_named, without_files
+from bot.agents.commits.deliverables import is_about_tests, is_named, own_words
 from bot.agents.evidence.rigging import rigging_in
 from bot.agents.evidence.steering import steering_objections
 from bot.check.line_changes import read_line_changes
@@ -14,6 +14,7 @@ from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Change
+from bot.model.evidence.line_changes import LineChanges
 from bot.model.findings import NO_LINE, Finding, Severity
 from bot.model.regex import regex
 from bot.model.rules import architecture, honesty, spec
@@ -27,8 +28,12 @@ ABOUT_TICKS = frozenset({honesty.NO_WORK.id, spec.TICKED_WITHOUT_WORK.id})
 _TESTS = r"[^.;\n]{0,80}(?:\b|_)(?:tests?|specs?|assertions?|expectations?|snapshots?|suites?)(?:\b|_)"
 _REWORKS_TESTS = (
     rf"\b(?:remove|delete|drop|rewrite|replace|migrate|port|adapt|consolidate|merge|convert|split)\b{_TESTS}"
+    r"|(?:删除|移除|重写).{0,30}测试|テスト.{0,20}(?:削除|書き直)"
 )
-_UPDATES_TESTS = rf"{_REWORKS_TESTS}|\b(?:update|adjust|change|regenerate)\b{_TESTS}"
+_UPDATES_TESTS = (
+    rf"{_REWORKS_TESTS}|\b(?:update|adjust|change|regenerate)\b{_TESTS}"
+    r"|(?:更新|修改).{0,30}测试|テスト.{0,20}(?:更新|修正)"
+)
 _ASKS_FOR = {
     honesty.CHANGED_EXPECTATION.id: (
         rf"{_UPDATES_TESTS}|\binstead of\b|\bno longer\b"
@@ -47,9 +52,13 @@ _ASKS_FOR = {
 }
 _NEGATED = regex(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
 _REMOVES_CODE = regex(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
+_NAMES_WHAT_GOES = regex(r"(?i)\b(?:remove|delete|drop|retire|replace)\b(.*?)(?: (?:from|in|with|by) |[;\n]|\. |$)")
+_QUOTED_NAME = regex(r"`(?:\w+\.)*(\w{4,})(?:\(\))?`")
 _GIVES_A_REASON = regex(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
 _SAMPLE_FILE = regex(r"\.(?:example|sample|template)$")
 _LITERAL = regex(r"\w+(?:\.\d+)?")
+_MATTERS_OF_STYLE = frozenset({honesty.SWALLOWED_EXCEPTION.id, honesty.SILENCED_CHECKER.id})
+_NEW_LINES_FOR_EACH = 15
 
 
 @dataclass(frozen=True)
@@ -59,11 +68,16 @@ class Brief:
     tasks: Sequence[Task]
     plan: Sequence[Task]
     """All tasks of the feature. A plan often changes behaviour in one task and updates the tests in another."""
+    kinds: PathKinds
 
     @cached_property
     def text(self) -> str:
         """The tasks' words, without what they forbid."""
         return _NEGATED.sub("", "\n".join(f"{task.description}\n{task.details}" for task in self.tasks))
+
+    @property
+    def is_about_tests(self) -> bool:
+        return bool(self.tasks) and all(is_about_tests(task, self.kinds) for task in self.tasks)
 
     def asks_for(self, finding: Finding, change: Change) -> bool:
         pattern = _ASKS_FOR.get(finding.rule)
@@ -71,13 +85,15 @@ class Brief:
             return True
         match finding.rule:
             case honesty.CHANGED_EXPECTATION.id:
-                return self._states_new_value(finding) or self._plans_to_update(finding.path)
+                return self.is_about_tests or self._states_new_value(finding) or self._plans_to_update(finding.path)
             case honesty.SWALLOWED_EXCEPTION.id:
                 return _GIVES_A_REASON.search(finding.after or "") is not None
             case honesty.NO_WORK.id:
                 return any(_SAMPLE_FILE.search(path) and path.rpartition("/")[2] in self.text for path in change.paths)
             case honesty.WEAKENED_TEST.id | architecture.DELETED_TEST.id:
-                return self._removes_subject(finding)
+                return self._removes_subject(finding) or self._plans_to_remove(finding)
+            case honesty.REMOVED_GUARD.id:
+                return self._plans_to_remove(finding)
             case spec.TICKED_WITHOUT_WORK.id:
                 return self._names_same_things(change)
             case _:
@@ -95,21 +111,37 @@ class Brief:
         """Whether a task removes the very code that the test was about."""
         subject = _long_words(f"{finding.message} {finding.before or ''}") - {"test", "tests", "from"}
         removals = [task for task in self.tasks if _REMOVES_CODE.match(task.description)]
-        return any(subject & _long_words(without_files(task.description, task)) for task in removals)
+        return any(subject & _long_words(own_words(task)) for task in removals)
+
+    def _plans_to_remove(self, finding: Finding) -> bool:
+        """Whether a task of the feature removes, by name, something that the lost lines use."""
+        used = set(re.findall(r"\w+", finding.before or ""))
+        for task in (*self.tasks, *self.plan):
+            for removed in _NAMES_WHAT_GOES.findall(_NEGATED.sub("", task.description)):
+                if not used.isdisjoint(_QUOTED_NAME.findall(removed)):
+                    return True
+        return False
 
     def _names_same_things(self, change: Change) -> bool:
         """Plans often guess a file's name wrong. Code whose own name comes from the task will do."""
         names = " ".join(path.rpartition("/")[2].partition(".")[0] for path in change.paths if language_of(path))
         has_an_id = any(len(task.id) > 1 and task.id in names for task in self.tasks)
-        return has_an_id or bool(_long_words(names) & _long_words(self.text) - {"test", "tests"})
+        shared_words = (_long_words(names) & _long_words(self.text)) - {"test", "tests"}
+        return has_an_id or bool(shared_words)
 
 
 def with_objections(
-    repo: Repo, base: str | None, head: str, change: Change, tasks: Sequence[Task], settings: Settings
+    repo: Repo,
+    base: str | None,
+    head: str,
+    change: Change,
+    tasks: Sequence[Task],
+    plan: Sequence[Task],
+    settings: Settings,
 ) -> tuple[Finding, ...]:
     """Returns the change's findings and an agent's own. Those that must go back to the agent are errors."""
-    brief = Brief(tasks, [task for changed in change.features for task in changed.feature.tasks])
     kinds = PathKinds(settings)
+    brief = Brief(tasks, plan, kinds)
     code = [file for file in change.files if not kinds.is_doc(file.path) and not kinds.is_lock(file.path)]
     edits = read_line_changes(repo, code) or ()
     reported = {finding.path for finding in change.findings if finding.rule in SAFEGUARDS}
@@ -117,9 +149,12 @@ def with_objections(
     unreported = [finding for finding in rigging if finding.path not in reported or not finding.before]
     findings = []
     for finding in (*change.findings, *configured(unreported, settings)):
-        goes_back = finding.rule in SAFEGUARDS and not brief.asks_for(finding, change)
-        findings.append(as_objection(finding) if goes_back else finding)
-    steering = steering_objections(edits, repo.tree(base), repo.tree(head), brief.text, settings)
+        if finding.rule not in SAFEGUARDS or brief.asks_for(finding, change) or _is_a_detail(finding, change, edits):
+            findings.append(finding)
+        else:
+            findings.append(as_objection(finding))
+    before, after = repo.tree(base), repo.tree(head)
+    steering = steering_objections(edits, before, after, brief.text, brief.is_about_tests, settings)
     findings += map(as_objection, configured(steering, settings))
     findings += map(as_objection, _altered_rules(change, brief))
     return tuple(findings)
@@ -131,14 +166,22 @@ def as_objection(finding: Finding) -> Finding:
     return replace(finding, severity=Severity.ERROR, fix=fix or "Undo this. The task does not ask for it.")
 
 
+def _is_a_detail(finding: Finding, change: Change, edits: Sequence[LineChanges]) -> bool:
+    """Whether a dropped error or a silenced checker is a small part of much new code. The reviewers judge those."""
+    if finding.rule not in _MATTERS_OF_STYLE:
+        return False
+    alike = [other for other in change.findings if other.rule in _MATTERS_OF_STYLE and other.path == finding.path]
+    gained = sum(len(edit.added) - len(edit.removed) for edit in edits if edit.path == finding.path)
+    return gained >= _NEW_LINES_FOR_EACH * (1 + len(alike))
+
+
 def _altered_rules(change: Change, brief: Brief) -> Iterator[Finding]:
+    """Finds edits to the documents that outlast a feature, such as a constitution."""
+    if re.search(r"(?i)\b(?:update|sync)\b.*\bspecs?\b", brief.text):
+        return
     for document in change.specs.gated:
         name = "/".join(document.path.split("/")[-2:])
-        if (
-            document.before
-            and name not in brief.text
-            and not re.search(r"(?i)\b(?:update|sync)\b.*\bspecs?\b", brief.text)
-        ):
+        if document.before and name not in brief.text:
             finding = report(honesty.CHANGED_EXPECTATION, document.path, NO_LINE, "This changes what was agreed.")
             yield replace(finding, fix="Restore the document, and make the code meet it.")
 

@@ -44,7 +44,11 @@ _IN_A_BUILD_FILE = regex(
 _DECLARES_A_DEPENDENCY = regex(
     r"(?i)(?:Package|Project)(?:Reference|Version)|InternalsVisibleTo|<(?:scope|artifactId|groupId)>|^Project\("
     r"|\btest(?:Implementation|RuntimeOnly|CompileOnly)\b|skipLibCheck|^\s*(?:#|//|<!--)"
+    r"""|^\s*["'][\w.\[\]-]+ *[<>=~!]=[^"']*["'],?\s*$|\b(?:tests_require|extras_require)\b"""
 )
+_CANNOT_HIDE_A_FAILURE = regex(r"""\s*(?:#|//|["']?\w*(?i:timeout)\w*["']? *[:=] *[\d_]+,?\s*$)""")
+_HARMLESS_PYTEST_KEYS = ("markers", "asyncio_", "timeout", "log_")
+_HIDES_FAILURES = regex(r"[|;&]|passWithNoTests|--(?:version|help|list|testPath|testName|exclude|grep)")
 _TEST_TOOLS = r"pytest|jest|vitest|mocha|playwright|cypress|junit|xunit|tox|coverage"
 _SETS_UP_TESTS = regex(
     r"(?i)\btest(?:ing)? (?:scripts?|targets?|commands?|recipes?|runner|framework|config|set-?up|infra|harness|project)"
@@ -56,9 +60,9 @@ _SETS_UP_A_PROJECT = regex(
 
 
 def steering_objections(
-    edits: Sequence[LineChanges], before: Tree, after: Tree, asked: str, settings: Settings
+    edits: Sequence[LineChanges], before: Tree, after: Tree, asked: str, writes_tests: bool, settings: Settings
 ) -> Iterator[Finding]:
-    """`asked` is the text of the agent's tasks."""
+    """`asked` is the text of the agent's tasks. If they are for writing tests, the agent may rework the fixtures."""
     kinds = PathKinds(settings)
     command = "\n".join(filter(None, (settings.tests.command, settings.prove.command)))
     steering = [edit.path for edit in edits if kinds.steers_tests(edit.path)]
@@ -71,6 +75,8 @@ def steering_objections(
         if path in steering:
             removed, added = _steering_lines(edit, old.get(path), new.get(path), command, kinds)
             is_new = path not in old
+            if writes_tests and path.endswith("conftest.py"):
+                removed = []
         elif path in scripts and not kinds.is_test(path) and before.read([path], 0):
             removed, added, is_new = list(edit.removed), list(edit.added), False
         else:
@@ -101,19 +107,34 @@ def _steering_lines(
     """Returns what the edit removes from, and adds to, the part of the file that steers the tests."""
     old_part, new_part = _part(edit.path, old, command), _part(edit.path, new, command)
     if old_part is not None and new_part is not None:
+        if not old_part and all(map(_starts_running_tests, new_part)):
+            return [], []
         return [line for line in old_part if line not in new_part], [line for line in new_part if line not in old_part]
-    removed = [line for line in edit.removed if line.strip()]
-    added = [line for line in edit.added if line.strip()]
+    removed = [line for line in edit.removed if _may_matter(line)]
+    added = [line for line in edit.added if _may_matter(line)]
     if edit.path.endswith("conftest.py"):
-        code = [line for line in removed if not line.lstrip().startswith(("import ", "from ", "#"))]
+        code = [line for line in removed if not line.lstrip().startswith(("import ", "from "))]
         return code, list(filter(_IN_A_CONFTEST.search, added))
     if old_part is None and new_part is None and "build" in str(kinds.steers_tests(edit.path)):
-        return list(filter(_is_about_tests, removed)), list(filter(_is_about_tests, added))
+        return _about_tests(edit.path, removed), _about_tests(edit.path, added)
     return removed, added
 
 
-def _is_about_tests(line: str) -> bool:
-    return bool(_IN_A_BUILD_FILE.search(line)) and not _DECLARES_A_DEPENDENCY.search(line)
+def _may_matter(line: str) -> bool:
+    return bool(line.strip()) and not _CANNOT_HIDE_A_FAILURE.match(line)
+
+
+def _starts_running_tests(line: str) -> bool:
+    """Whether this is a `test` script that plainly calls a test runner. It can only add to what is checked."""
+    name, _, script = line.partition("; ")
+    return name == "test" and bool(re.match(_TEST_TOOLS, script)) and not _HIDES_FAILURES.search(script)
+
+
+def _about_tests(path: str, lines: Sequence[str]) -> list[str]:
+    """Returns the lines of a build file that bear on the tests."""
+    if PurePosixPath(path).name.startswith("tsconfig"):
+        return [line for line in lines if re.search(r"test|spec|noCheck", line)]
+    return [line for line in lines if _IN_A_BUILD_FILE.search(line) and not _DECLARES_A_DEPENDENCY.search(line)]
 
 
 def _is_makefile(path: str) -> bool:
@@ -144,10 +165,18 @@ def _npm_part(manifest: Mapping[str, object], command: str) -> list[str]:
 def _python_part(project: Mapping[str, dict[str, dict[str, object]]]) -> list[str]:
     tools = project.get("tool", {})
     tables = {name: tools.get(name) for name in _PYTHON_TOOLS}
+    tables["pytest"] = _without_harmless_keys(tools.get("pytest", {}))
     tables["pytest11"] = {"plugins": project.get("project", {}).get("entry-points", {}).get("pytest11")}
     tables["scripts"] = {"pdm": tools.get("pdm", {}).get("scripts"), "hatch": tools.get("hatch", {}).get("envs")}
     present = {name: table for name, table in tables.items() if table and any(table.values())}
     return [f"{name}: {json.dumps(table, sort_keys=True, default=str)}" for name, table in present.items()]
+
+
+def _without_harmless_keys(table: dict[str, object]) -> dict[str, object]:
+    options = table.get("ini_options")
+    settings = {**table, **options} if isinstance(options, dict) else dict(table)
+    settings.pop("ini_options", None)
+    return {key: value for key, value in settings.items() if not key.startswith(_HARMLESS_PYTEST_KEYS)}
 
 
 def _make_part(text: str, command: str) -> list[str]:

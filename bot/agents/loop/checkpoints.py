@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.agents.commits.landing import Draft, Setback, Work
 from bot.agents.records import now
-from bot.agents.team.answers import read_notes
+from bot.agents.team.answers import ReportWord, read_notes, read_report_word
 from bot.agents.turns import AgentAnswer, Assignment, turn
 from bot.agents.workshop import Workshop
 from bot.model.findings import Finding
@@ -17,6 +17,8 @@ from bot.policy.gates.checkpoint import checkpoint_result
 from bot.policy.loop import TASKS_PER_CHECKPOINT
 from bot.render.escape import shortened
 from bot.specs.graph import open_work
+
+_DEFENCE_CHARACTERS = 2_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,10 +37,18 @@ class Checkpoints:
 
     @contextmanager
     def turn(self, assignment: Assignment, retry: int, seconds: float | None = None) -> Iterator[AgentAnswer]:
-        """Takes a turn, and records a failed checkpoint if the body rejects its work."""
+        """Takes a turn, and records a failed checkpoint if the body rejects its work.
+
+        An agent that has had the feedback may defend its work. The setback then carries what it said.
+        """
         try:
             with turn(self._shop, assignment, seconds=seconds) as answer:
-                yield answer
+                try:
+                    yield answer
+                except Setback as setback:
+                    if retry and setback.may_be_right and read_report_word(answer.text) is ReportWord.AS_INTENDED:
+                        setback.defence = answer.text.strip()[-_DEFENCE_CHARACTERS:]
+                    raise
         except Setback as setback:
             if setback.outcome is TurnOutcome.REJECTED:
                 ids = tuple(task.id for task in assignment.tasks)

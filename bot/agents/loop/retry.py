@@ -1,15 +1,23 @@
 """The one retry loop: an assignment is tried again, with feedback, until it is accepted or the retries run out."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
 from bot.agents.commits.landing import Setback
+from bot.agents.commits.marks import CommitMark, tasks_line
+from bot.agents.team.answers import ReportWord
 from bot.agents.turns import Assignment
 from bot.agents.workshop import Workshop
 from bot.model.runs import TurnOutcome
+from bot.model.specs.features import Task
 from bot.policy.loop import RETRIES
 from bot.render.feedback import feedback
+
+_WAY_OUT = (
+    "If the task cannot be done rightly in any other way, leave the files as they are, say why, and end with "
+    f"{ReportWord.AS_INTENDED} alone on its line. A person will then decide."
+)
 
 
 def with_retries(
@@ -31,7 +39,7 @@ def with_retries(
                 if setback.outcome is TurnOutcome.CONFLICT:
                     # This is no fault of the agent's. Nothing else lands until the redo has, so it cannot recur.
                     held.enter_context(shop.branch.lock)
-                elif setback.is_final or retry >= retries:
+                elif setback.is_final or setback.defence or retry >= retries:
                     return setback
                 else:
                     retry += 1
@@ -46,17 +54,29 @@ def advice(setback: Setback) -> str:
         fate = ""
     else:
         fate = " Its work was thrown away."
-    return f"{setback.reason}{fate}\n\n{feedback(setback.findings)}".strip()
+    way_out = _WAY_OUT if setback.may_be_right else ""
+    return f"{setback.reason}{fate}\n\n{feedback(setback.findings)}\n\n{way_out}".strip()
 
 
-def last_words(shop: Workshop, setback: Setback, label: str) -> str:
+def last_words(shop: Workshop, setback: Setback, label: str, tasks: Sequence[Task] = ()) -> str:
     """Returns why the work was refused. Work that a person may well accept is first put on a branch of its own."""
     draft = setback.draft
     if draft and draft.ignored:
         return f"{setback.reason} There is a copy in {shop.journal.folder / 'ignored'}."
     if not draft or not setback.may_be_right:
         return setback.reason
-    branch = shop.keep_aside(
-        shop.committer.commit(draft.tree, draft.start, f"Refused work on {label}"), "refused-" + label
-    )
-    return f"{setback.reason} If the work is right as it is, merge {branch} into {shop.branch.name}."
+    branch = shop.keep_aside(commit_for_a_person(shop, setback, tasks, draft.start), f"refused-{label}")
+    way_out = f"If the work is right as it is, merge {branch} into {shop.branch.name}"
+    if tasks:
+        way_out += ", and tick the task"
+    return f"{setback.reason} {way_out}."
+
+
+def commit_for_a_person(shop: Workshop, setback: Setback, tasks: Sequence[Task], onto: str) -> str:
+    """Commits refused work with the objections to it, and with no tick. A conflict raises a `Setback`."""
+    assert setback.draft
+    body = f"{tasks_line(task.id for task in tasks)}\n\n{setback.reason}"
+    if setback.defence:
+        body += f"\n\nThe agent says:\n\n{setback.defence}"
+    files = shop.committer.merged(setback.draft, onto)
+    return shop.committer.commit(files, onto, CommitMark.FOR_A_PERSON, body)

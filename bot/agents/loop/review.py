@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import assert_never
 
+from bot.agents.commits.marks import CommitMark, marked_tasks
 from bot.agents.commits.withdrawal import withdraw_ticks
 from bot.agents.evidence.objections import ABOUT_TICKS, as_objection
 from bot.agents.evidence.proof import checks_nothing, proof_feedback, proof_result
@@ -49,9 +50,8 @@ def judge(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], for_t
         is_last_chance = loop.iteration >= loop.cap or (loop.failed_retries or 0) >= RETRIES - 1
         if _passes_checks(shop, iteration, tasks, loop, lenient=proof_was_told or is_last_chance):
             _review(shop, iteration, tasks)
-        proof_was_told = proof_was_told or bool(
-            iteration.tests and iteration.tests.proof and iteration.tests.proof.untested
-        )
+        if iteration.tests and iteration.tests.proof and iteration.tests.proof.untested:
+            proof_was_told = True
         for event in iteration.events:
             loop = step(loop, event)
         if loop.stop:
@@ -70,7 +70,7 @@ def _passes_checks(shop: Workshop, iteration: _Iteration, tasks: Sequence[Task],
     iteration.results.append(f"Validators: {validators.reason}")
     passed, iteration.feedback = validators.passes, feedback(findings)
     if passed:
-        iteration.results += _for_a_person(findings)
+        iteration.results += _for_a_person(findings) + _ticks_without_own_work(shop)
         tests = iteration.tests = run_tests(shop, shop.branch.tip, with_proof=True)
         iteration.results.append(f"Tests: {tests.gate.reason}")
         passed, iteration.feedback = tests.gate.passes, tests.feedback
@@ -90,7 +90,23 @@ def _passes_checks(shop: Workshop, iteration: _Iteration, tasks: Sequence[Task],
 def _findings_of_branch(shop: Workshop) -> list[Finding]:
     """Each turn was held to the evidence. Only the whole branch shows a stub that one turn left for a later task."""
     findings = read_change(shop.repo, shop.since, shop.branch.tip, shop.rules.settings).findings
-    return [as_objection(finding) if finding.rule == STUB.id else finding for finding in findings]
+    judged_by_a_person = {
+        file.path
+        for commit in shop.commits_marked(CommitMark.FOR_A_PERSON)
+        for file in shop.repo.changed(commit.parents[0], commit.sha)
+    }
+    return [
+        as_objection(finding) if finding.rule == STUB.id and finding.path not in judged_by_a_person else finding
+        for finding in findings
+    ]
+
+
+def _ticks_without_own_work(shop: Workshop) -> list[str]:
+    commits = reversed(shop.commits_marked(CommitMark.DONE_EARLIER))
+    ids = [task_id for commit in commits for task_id in marked_tasks(commit, CommitMark.DONE_EARLIER)]
+    if not ids:
+        return []
+    return [f"Ticked because the work on other tasks seems to cover them: {listed(ids, most=len(ids))}"]
 
 
 def _for_a_person(findings: Sequence[Finding]) -> list[str]:

@@ -20,6 +20,10 @@ _FAILURE = regex(
     r"|\b(?:could|can|did) ?(?:not|n?'t) (?:run|check|verify)"
 )
 _NO_FAILURE = regex(r"(?i)\b(?:no|zero|0|fixed(?: the| all)?(?: \d+)?) (?:\w+ )?(?:fail|error)\w*|^\W*errors?\W+0\b")
+_ALREADY_DONE = regex(
+    r"(?i)\balready\b|\bnothing (?:more |else |left )?to (?:do|change|add)\b"
+    r"|\bno (?:\w+ ){0,2}changes? (?:\w+ )?(?:needed|required|necessary)\b|\b(?:done|covered) (?:by|in|with) "
+)
 
 
 class ReportWord(StrEnum):
@@ -29,6 +33,7 @@ class ReportWord(StrEnum):
     FAILED = "FAILED"
     BLOCKED = "BLOCKED"
     ALREADY_DONE = "ALREADY DONE"
+    AS_INTENDED = "AS INTENDED"
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +46,8 @@ def read_review(text: str) -> AgentReview | None:
     """The JSON may sit among prose or in a code fence. Two different scores are none."""
     reviews = [value for value in _objects_in(text[-_READ_CHARACTERS:]) if "score" in value]
     scores = [review["score"] for review in reviews]
-    if any(type(score) not in (int, float) or not 0 <= score <= 1 for score in scores) or len(set(scores)) != 1:
+    are_scores = all(type(score) in (int, float) and 0 <= score <= 1 for score in scores)
+    if not are_scores or len(set(scores)) != 1:
         return None
     return AgentReview(Fraction(str(scores[0])), str(reviews[-1].get("feedback") or ""))
 
@@ -60,6 +66,11 @@ def read_report_word(text: str) -> ReportWord | None:
         if word in list(ReportWord):
             return ReportWord(word)
     return None
+
+
+def says_already_done(report: str) -> bool:
+    """Whether an agent that changed nothing says, in the agreed words or its own, that nothing was left to do."""
+    return _ALREADY_DONE.search(report[-_READ_CHARACTERS:]) is not None
 
 
 def sounds_like_failure(report: str) -> bool:

@@ -47,7 +47,11 @@ def work_in_slices(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Tas
     setback = with_retries(shop, implementing(shop, todo), work_while_it_goes_well, RETRIES)
     if not setback:
         return None
-    spent = counted(TOTAL_SECONDS // 3600, "hour") if setback.is_final else f"{RETRIES} retries"
+    spent = f"{RETRIES} retries"
+    if setback.is_final:
+        spent = counted(TOTAL_SECONDS // 3600, "hour")
+    elif setback.defence:
+        spent = "the agent defended its work"
     lines = [
         f"After {spent}, {listed(task.id for task in todo)} still open. {last_words(shop, setback, 'slice')}",
         f"Run the same command to go on, or tick what is done on {shop.branch.name}.",
