@@ -4,20 +4,17 @@
 
 SOURCE is a folder of Python web code, such as Django's own, of which up to 250,000 lines are used. In the small case a
 commit adds a request handler to each of 20 of its files, and the peers are handed just those. A peer that is not found
-is left out. semgrep runs with the local rules that it is given and sends nothing. Times are CPU seconds, with those of
-all child processes.
+is left out. semgrep runs with the local rules that it is given and sends nothing.
 """
 
 import argparse
 import os
-import resource
 import shutil
-import statistics
 import subprocess
 import tempfile
 from pathlib import Path
 
-from benchmarks.timing import MORPH, once, table
+from benchmarks.timing import MORPH, median, table
 
 LINES = 250_000
 CHANGED = 20
@@ -78,23 +75,18 @@ def peers(arguments, targets):
         yield "semgrep", [arguments.semgrep, "scan", "--quiet", *offline, *targets]
 
 
-def cpu_seconds(command, **options):
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    once(command, ok=(0, 1), **options)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
-
-
 def compare(case, files, commands, repository, runs):
     environment = {**os.environ, "SEMGREP_SETTINGS_FILE": str(repository.parent / "semgrep.yml")}
-    seconds = {
-        name: statistics.median(cpu_seconds(command, cwd=repository, env=environment) for _ in range(runs))
-        for name, command in commands
-    }
+    costs = {name: median(command, runs, ok=(0, 1), cwd=repository, env=environment) for name, command in commands}
     lines = sum(data.count(b"\n") for data in files.values())
     print(f"{case}: {len(files)} files, {lines:,} lines\n")
-    rows = [(name, f"{cost:.2f}", f"{cost / seconds['morph']:.1f}x") for name, cost in seconds.items()]
-    table(["tool", "CPU seconds", "against morph"], rows)
+    rows = []
+    for name, cost in costs.items():
+        against_morph = cost.seconds / costs["morph"].seconds
+        rows.append(
+            (name, f"{cost.seconds:.2f}", f"{against_morph:.1f}x", f"{cost.cpu_seconds:.2f}", f"{cost.megabytes:.0f}")
+        )
+    table(["tool", "seconds", "against morph", "CPU seconds", "MB"], rows)
 
 
 def main():

@@ -16,6 +16,8 @@ class Cost:
     seconds: float
     megabytes: float
     """Peak resident memory of the largest process."""
+    cpu_seconds: float
+    """User and system time, with that of all child processes."""
 
 
 def once(command, ok=(0,), **options):
@@ -25,13 +27,17 @@ def once(command, ok=(0,), **options):
     process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode not in ok:
         raise SystemExit(f"{command} exited with {process.returncode}")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, usage.ru_utime + usage.ru_stime)
 
 
 def median(command, runs=5, ok=(0,), **options):
     """The median of several runs, after one to warm the caches."""
     costs = [once(command, ok, **options) for _ in range(runs + 1)][1:]
-    return Cost(statistics.median(cost.seconds for cost in costs), max(cost.megabytes for cost in costs))
+    return Cost(
+        seconds=statistics.median(cost.seconds for cost in costs),
+        megabytes=max(cost.megabytes for cost in costs),
+        cpu_seconds=statistics.median(cost.cpu_seconds for cost in costs),
+    )
 
 
 def table(header, rows):
