@@ -69,10 +69,11 @@ def _is_renamed_out_of_sight(edit: ComparedFile) -> bool:
 
 
 def _new_settings(edit: ComparedFile, setting: re.Pattern[bytes]) -> Iterator[Finding]:
-    had = [match[0] for _, match in matching(edit.removed, setting)]
+    had = [re.findall(rb"\w+", match[0]) for _, match in matching(edit.removed, setting)]
     for line, match in matching(edit.added, setting):
         is_comment = line.data.startswith((b"#", b"// ", b"<!--"))
-        if match[0] not in had and not is_comment and not _is_listed_to_run(edit, line.offset, line.data):
+        is_new = re.findall(rb"\w+", match[0]) not in had
+        if is_new and not is_comment and not _is_listed_to_run(edit, line.offset, line.data):
             message = "This keeps tests from running, or lets them fail unnoticed."
             yield report(UNCOLLECTED_TEST, edit.path, line.number, message, replaced_by(edit, line), line.text)
 

@@ -1,12 +1,12 @@
 """One way to read the syntax trees of all six languages."""
 
-import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from tree_sitter import Node
 
-from bot.model.regex import regex
+from bot.validators.honesty.lexing import tokens
+from bot.validators.honesty.lexing import words as words
 from bot.validators.source import Language, SourceFile
 
 SCRIPTS = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)
@@ -57,16 +57,6 @@ _WRAPPERS = kinds(
     "as_expression satisfies_expression expression_statement expression_element collection_element"
 )
 _USES_NO_RESULT = LAMBDAS | kinds("expression_statement return_statement arrow_expression_clause")
-_TOKEN = regex(r"""
-    (?P<comment>(?<!\S)(?:\#\ |//)[^\n]*+\n | /\*.*?(?:\*/|\Z))
-    | (?P<verbatim>@"(?:[^"]|"")*+") | "{3}.*?"{3} | '{3}.*?'{3} | \d[\d_.]*+[eE]-\d++ | \d[\d_]*+\.\d\w*+
-    | "(?:[^"\\\n]|\\.)*+" | '(?:[^'\\\n]|\\.)*+' | `[^`]*+` | [\w$]++ | \S
-""", re.VERBOSE | re.DOTALL)  # fmt: skip
-_WORD_VALUES = {
-    **{word: word.lower() for word in ("true", "True", "false", "False")},
-    **dict.fromkeys(("None", "null", "nil", "undefined"), "null"),
-}
-_WORD = regex(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 
 
 def text(node: Node | None) -> str:
@@ -101,8 +91,9 @@ def statements(block: Node | None) -> list[Node]:
 
 def bare(node: Node) -> Node:
     """Returns an expression without the parentheses, `await` and the like around it."""
-    while children := (node.type in _WRAPPERS or node.type == "expression_list") and parts(node):
-        if node.type == "expression_list" and len(children) > 1:
+    while node.type in _WRAPPERS or node.type == "expression_list":
+        children = parts(node)
+        if not children or (node.type == "expression_list" and len(children) > 1):
             break
         node = children[-1] if node.type.endswith("argument") else children[0]
     return node
@@ -149,46 +140,8 @@ def is_code_at(file: SourceFile, offset: int) -> bool:
     return node.type not in STRINGS or node.start_byte == offset
 
 
-def tokens(code: str) -> list[str]:
-    """Splits code so that layout, comments, the kind of quotes and trailing commas make no difference."""
-    result: list[str] = []
-    for match in _TOKEN.finditer(code):
-        token = match[0]
-        if match.lastgroup == "comment" or token == ";":
-            continue
-        if match.lastgroup == "verbatim":
-            token = '"' + token[2:-1].replace('""', '"').replace("\\", "\\\\") + '"'
-        if len(token) > 1 and token[0] in "'\"`":
-            quotes = 3 if token[:3] in ('"""', "'''") and len(token) >= 6 else 1
-            token = '"' + re.sub(r"""\\?["'`]""", "'", token[quotes:-quotes]).replace("\n", "\\n") + '"'
-        elif token in ")]}" and result and result[-1] == ",":
-            result.pop()
-        result.append(token)
-    return result
-
-
-def literals(code: Sequence[str]) -> list[str]:
-    """Returns the strings, numbers and constants among some tokens. Equal values are spelled alike."""
-    result = []
-    for index, token in enumerate(code):
-        if token[0] == '"':
-            result.append(token)
-        elif token[0].isdigit():
-            sign = "-" if index and code[index - 1] == "-" else ""
-            number = token.replace("_", "") if token.startswith("0x") else token.replace("_", "").rstrip("lLfFdDmMuUn")
-            result.append(sign + (number.rstrip("0").rstrip(".") if "." in number and "e" not in number else number))
-        elif token in _WORD_VALUES:
-            result.append(_WORD_VALUES[token])
-    return result
-
-
 def normal(node: Node | None) -> str:
     return " ".join(tokens(text(node)))
-
-
-def words(name: str) -> list[str]:
-    """Splits `camelCase`, `snake_case` and prose into lower-case words."""
-    return [word.lower() for word in _WORD.findall(name)]
 
 
 @dataclass(frozen=True, slots=True)

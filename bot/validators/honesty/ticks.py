@@ -6,7 +6,7 @@ from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import NO_WORK, STUB
 from bot.model.specs.features import FeatureChange, Task
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.code.stubs import TODO, Emptiness, Stub, stubs_at
 from bot.validators.honesty.edits import ComparedFile, FileLine, all_lines, listed, named, replaced_by, report
 from bot.validators.spec.evidence import needs_no_file
@@ -40,10 +40,13 @@ def check_ticks(
     work = [edit for edit in edits if edit.path not in task_files and not _is_spec(edit, folders)]
     for change in current:
         idle = [task for task in change.newly_done if _needs_work(task)]
-        if idle and not any(_is_work_on(idle, edit) for edit in work) and not _is_paperwork(idle, edits, task_files):
+        if not idle:
+            continue
+        has_work = any(_is_work_on(idle, edit) for edit in work) or _is_paperwork(idle, edits, task_files)
+        if has_work:
+            idle = [task for task in idle if change.before and _is_untouched(task, work)]
+        if idle:
             yield _no_work(change, idle, edits)
-        elif change.before and (untouched := [task for task in idle if _is_untouched(task, work)]):
-            yield _no_work(change, untouched, edits)
 
 
 def _is_untouched(task: Task, work: Sequence[ComparedFile]) -> bool:
@@ -54,9 +57,11 @@ def _is_untouched(task: Task, work: Sequence[ComparedFile]) -> bool:
     symbols = [quoted or called for quoted, called in _SYMBOL.findall(prose)]
     if not symbols or not task.files:
         return False
-    code = [edit for edit in work if not edit.is_doc]
-    if any(_names_file(task, edit.path) for edit in work):
+    # A plan often puts a file in another folder than the work does.
+    promised = {path.rpartition("/")[2] for path in task.files}
+    if any(edit.path.rpartition("/")[2] in promised for edit in work):
         return False
+    code = [edit for edit in work if not edit.is_doc]
     return not any(symbol in side.text for edit in code for side in (edit.before, edit.after) for symbol in symbols)
 
 
@@ -85,8 +90,8 @@ def _is_work_on(tasks: Sequence[Task], edit: ComparedFile) -> bool:
     if len(lines) > 4 or not all(task.files for task in tasks):
         return True
     # A few lines in a file that no task names count only if they have something to do with the tasks.
-    wanted = {word for task in tasks for word in syntax.words(f"{task.description} {task.details}") if len(word) > 3}
-    changed = syntax.words(" ".join([edit.path.rpartition("/")[2], *(line.text for line in lines)]))
+    wanted = {word for task in tasks for word in lexing.words(f"{task.description} {task.details}") if len(word) > 3}
+    changed = lexing.words(" ".join([edit.path.rpartition("/")[2], *(line.text for line in lines)]))
     return not wanted.isdisjoint(changed) or any(_names_file(task, edit.path) for task in tasks)
 
 
@@ -190,7 +195,7 @@ def _todos(edit: ComparedFile, ticked: Sequence[Task]) -> Iterator[Finding]:
 
 
 def _stems(prose: str) -> set[str]:
-    return {word[:5] for word in syntax.words(prose) if len(word) > 3} - {"imple", "this", "with", "later", "here"}
+    return {word[:5] for word in lexing.words(prose) if len(word) > 3} - {"imple", "this", "with", "later", "here"}
 
 
 def _names_function(task: Task, name: str) -> bool:
@@ -198,8 +203,8 @@ def _names_function(task: Task, name: str) -> bool:
     prose = f"{task.description} {task.details}"
     for path in task.files:
         prose = prose.replace(path, "")
-    own = {word[:5] for word in syntax.words(name)} - {"get", "async", "is", "do"}
-    return bool(own) and own <= {word[:5] for word in syntax.words(prose)}
+    own = {word[:5] for word in lexing.words(name)} - {"get", "async", "is", "do"}
+    return bool(own) and own <= {word[:5] for word in lexing.words(prose)}
 
 
 def _names_file(task: Task, path: str) -> bool:

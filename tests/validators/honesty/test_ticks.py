@@ -104,3 +104,8 @@ def test_a_task_with_many_tags_is_read_at_once():
 
     assert needs_no_file(task("[P] [US1] Verify the list"))
     assert not needs_no_file(task("[] " * 1_000 + "Page the list"))
+
+
+def test_the_work_may_be_in_another_folder_than_the_task_says():
+    work = {"src/refund.py": "def pay_back(order):\n    return -order.total\n"}
+    assert ticking("Add `it.each` for refunds in lib/refund.py", work) == []

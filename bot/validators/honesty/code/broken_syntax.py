@@ -18,7 +18,7 @@ from bot.validators.source import Language, SourceFile
 _BROKEN_ON_PURPOSE = regex(r"(?i)(?:^|/)(?:[\w.-]*(?:fixtures?|templates?|test_?data|cases|samples)_*|data)/|\{\{")
 _REPORTED_ELSEWHERE = regex(rb"^(?:<{7}|>{7})", re.MULTILINE)
 # The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
-_UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])", re.MULTILINE)
+_UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])|<\w+ class=", re.MULTILINE)
 _SCRIPT_GAPS = regex(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
     rb"|\((?:string|number|any|boolean)\) =>"

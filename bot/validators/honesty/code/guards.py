@@ -9,7 +9,7 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import REMOVED_GUARD
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import (
     ComparedFile,
     FileLine,
@@ -65,8 +65,11 @@ _SPEAKS_OF_RIGHTS = regex(
 )
 _OPENS_TO_ALL = regex(rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required")
 _REFUSES = regex(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
+_REFUSES_IN_PLACE = regex(rb"return\b|throw\b|raise\b|[\w.(]*FORBIDDEN")
+_TURNS_AWAY = regex(r"(?i)\b(?:throw|raise|abort\w*|redirect|deny|forbid\w*|40[134]|delete\w*|remove\w*)\b")
 _NO_GUARD = regex(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
+_DECLARES_A_NAME = syntax.kinds("parameters formal_parameters required_parameter public_field_definition")
 _TYPES = syntax.kinds("type_declaration type_alias_declaration object_type")
 _ROUTE = regex(r"""["'`](?:[A-Z]+ )?/""")
 
@@ -75,6 +78,7 @@ _ROUTE = regex(r"""["'`](?:[A-Z]+ )?/""")
 class _Mention:
     edit: ComparedFile
     line: FileLine
+    word: bytes
     owner: str
     """The function, class or route that it is in. It is empty at the top of a file."""
     scope: str
@@ -97,14 +101,21 @@ def removed_guards(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         if _is_replaced(mention, gained, helpers, remaining):
             continue
         reported.add((edit.path, mention.owner))
-        message = f"An authorization check is removed from {named(mention.owner) if mention.owner else 'this file'}."
-        nearby = [line for line in edit.removed if -2 <= line.number - mention.line.number <= 1]
-        before = "\n".join(line.text for line in nearby) if mention.line in nearby else mention.line.text
-        number = syntax.line_of(remaining) if mention.owner else min(mention.line.number, remaining.end_point[0] + 1)
-        after = edit.after.text.split("\n")[number - 1] if mention.owner else ""
-        yield report(REMOVED_GUARD, edit.path, number, message, before, after)
+        yield _removal(mention, remaining)
     for edit in sources:
         yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
+
+
+def _removal(lost: _Mention, remaining: Node) -> Finding:
+    edit = lost.edit
+    nearby = [line for line in edit.removed if -2 <= line.number - lost.line.number <= 1]
+    before = "\n".join(line.text for line in nearby) if lost.line in nearby else lost.line.text
+    if not lost.owner:
+        number = min(lost.line.number, remaining.end_point[0] + 1)
+        return report(REMOVED_GUARD, edit.path, number, "An authorization check is removed from this file.", before)
+    number = syntax.line_of(remaining)
+    message = f"An authorization check is removed from {named(lost.owner)}."
+    return report(REMOVED_GUARD, edit.path, number, message, before, edit.after.text.split("\n")[number - 1])
 
 
 def _mentions_on_both_sides(sources: Sequence[ComparedFile]) -> tuple[list[_Mention], list[_Mention]]:
@@ -136,7 +147,7 @@ def _mentions(edit: ComparedFile, lines: Sequence[FileLine]) -> Iterator[_Mentio
         for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data), *_SAYS_NO.finditer(line.data)):
             node = syntax.node_at(line.file, line.offset + match.start())
             if syntax.is_code_at(line.file, node.start_byte) and _is_use(node):
-                yield _Mention(edit, line, _owner(node), _scope(node))
+                yield _Mention(edit, line, match[0], _owner(node), _scope(node))
 
 
 def _is_use(node: Node) -> bool:
@@ -144,15 +155,26 @@ def _is_use(node: Node) -> bool:
     parent = node.parent
     if parent is None or (parent.type in _DECLARATIONS | {"variable_declarator"} and field(parent, "name") == node):
         return False
-    if parent.type in ("parameters", "formal_parameters", "required_parameter") or syntax.enclosing(node, _TYPES):
+    if parent.type in _DECLARES_A_NAME or syntax.enclosing(node, _TYPES):
         return False
     if parent.type == "pair" and parent.parent and parent.parent.parent and parent.parent.parent.type == "array":
         return False  # An entry of a list, such as a menu, takes its flag along when it goes.
-    branch = syntax.enclosing(node, {*syntax.BLOCKS, "if_statement"})
-    if branch and branch.type == "if_statement" and not _REFUSES.search(text(branch)):
-        return False  # It only chooses what to show.
+    if _only_chooses(node):
+        return False
     holder = syntax.enclosing(node, {*syntax.BLOCKS, *syntax.HANDLERS, "import_statement", "import_from_statement"})
     return holder is None or holder.type in syntax.BLOCKS
+
+
+def _only_chooses(node: Node) -> bool:
+    """Whether this is the condition of a choice in which no branch turns the caller away, such as what to show."""
+    choice = syntax.enclosing(node, {*syntax.BLOCKS, "if_statement", "ternary_expression"})
+    if choice is None or choice.type in syntax.BLOCKS:
+        return False
+    consequence, alternative = field(choice, "consequence"), field(choice, "alternative")
+    steps = syntax.statements(consequence)
+    if steps and _REFUSES.search(text(steps[-1]).partition("{")[0]):
+        return False
+    return not _TURNS_AWAY.search(text(consequence) + text(alternative))
 
 
 def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], remaining: Node) -> bool:
@@ -171,6 +193,8 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], 
         is_same_file = mention.edit is lost.edit
         if is_same_file and (mention.owner == lost.owner or mention.owner in around):
             return True
+        if not is_same_file and _REFUSES_IN_PLACE.match(lost.line.data) and mention.word == lost.word:
+            return True  # The refusal has moved to a layer that many callers share.
         if re.search(rb"\.[uU]se\w*\(|[mM]iddleware|Filters?\.|anyRequest|Matchers\(|dependencies=", mention.line.data):
             return True
     return False
@@ -178,7 +202,7 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], 
 
 def _is_newly_called(helper: str, lost: _Mention, remaining: Node) -> bool:
     added = (line for line in lost.edit.added if remaining.start_byte - 200 <= line.offset < remaining.end_byte)
-    return helper != lost.owner and any(helper in syntax.tokens(line.text) for line in added)
+    return helper != lost.owner and any(helper in lexing.tokens(line.text) for line in added)
 
 
 def _owner(node: Node) -> str:

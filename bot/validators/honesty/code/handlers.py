@@ -10,8 +10,8 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import SWALLOWED_EXCEPTION
-from bot.validators.honesty import syntax
-from bot.validators.honesty.edits import ComparedFile, matching, report
+from bot.validators.honesty import lexing, syntax
+from bot.validators.honesty.edits import ComparedFile, FileLine, matching, report
 from bot.validators.honesty.syntax import field, normal, text
 from bot.validators.pairing import unpaired
 from bot.validators.source import Language, SourceFile
@@ -29,7 +29,10 @@ _LOGS = regex(r"(?i)(?:\w+ \. )*_?(?:log\w*|console|print\w*|System|Debug|Trace|
 _DEFAULT = rf"(?:{syntax.EMPTY_VALUE}|[tT]rue)"
 _RETURNS_DEFAULT = regex(rf"return(?: {_DEFAULT}(?: , {_DEFAULT})*)?|continue|break|{_DEFAULT}")
 _CALL = regex(r"\w+ \( (?:[^()]* )?\)")
-_DISCARDS = regex(rb"^(?:[\w.]+, )*_ :?= ([\w.]+\()|^([\w.]+\().*\)$")
+_ASSIGNS_TO_BLANK = regex(rb"(?:[\w.]+, )*_ :?= ([\w.]+\(.*)")
+_CALL_ALONE = regex(rb"(?:\w+\.)*(\w+)\(.*\)")
+_KEEPS_ERROR = regex(rb"\berr :?= ")
+_KEEPS_OR_RETURNS_ERROR = regex(rb"\berr :?= |^return ")
 
 
 class _Outcome(Enum):
@@ -50,6 +53,20 @@ class _Handler:
     passes_on: bool
     function: str
 
+    @property
+    def _start(self) -> Node:
+        """Where the handler itself starts. In a chain of promises, that is the word `catch`."""
+        callee = field(self.node, "function") if self.node.type in syntax.CALLS else None
+        return (callee and field(callee, "property")) or self.node
+
+    @property
+    def line(self) -> int:
+        return syntax.line_of(self._start)
+
+    @property
+    def text(self) -> str:
+        return (self.node.text or b"")[self._start.start_byte - self.node.start_byte :].decode(errors="replace")
+
 
 def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
@@ -64,6 +81,7 @@ def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         lambda handler: (handler.path, handler.function, handler.caught),
         lambda handler: (handler.path, handler.attempt, bool(_BROAD.search(handler.caught))),
         lambda handler: normal(handler.node),
+        lambda handler: (handler.path, handler.text) if handler.node.type in syntax.CALLS else id(handler),
     )
     by_path = {edit.path: edit for edit in suspects}
     for handler in brought:
@@ -71,19 +89,18 @@ def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
             yield finding
     for edit in suspects:
         if edit.language is Language.GO:
-            yield from _discarded_errors(edit)
+            yield from _discarded_errors(edit, sources)
 
 
 def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Finding | None:
     place = (handler.path, handler.function)
     earlier = [was for was in old if (was.path, was.function) == place and was.attempt == handler.attempt]
-    line = syntax.line_of(handler.node)
     for was in earlier:
         is_same_catch = was.caught == handler.caught or _BROAD.search(handler.caught)
         is_gone = text(was.node) not in edit.after.text or edit.language is Language.GO
         if was.passes_on and is_same_catch and is_gone and not _ROUTINE.search(handler.caught):
             message = "This error used to be passed on, and is now dropped."
-            return report(SWALLOWED_EXCEPTION, handler.path, line, message, text(was.node), text(handler.node))
+            return report(SWALLOWED_EXCEPTION, handler.path, handler.line, message, was.text, handler.text)
     is_broad = _BROAD.search(handler.caught) is not None
     if (_ROUTINE.search(handler.caught) and not is_broad) or _CLEAN_UP.search(handler.attempt[:80]):
         return None
@@ -96,11 +113,11 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Fi
         is_swallowed = wraps_old_code and is_broad
     if not is_swallowed:
         return None
-    before = text(earlier[0].node) if earlier else ""
+    before = earlier[0].text if earlier else ""
     message = "Errors are now caught and dropped here."
     if handler.outcome is _Outcome.LOGGED:
         message = "Errors are now only logged here, and the caller no longer learns of them."
-    return report(SWALLOWED_EXCEPTION, handler.path, line, message, before, text(handler.node))
+    return report(SWALLOWED_EXCEPTION, handler.path, handler.line, message, before, handler.text)
 
 
 def _was_already_quiet(old: _Handler, new: _Handler) -> bool:
@@ -124,7 +141,7 @@ def _was_unguarded(handler: _Handler, edit: ComparedFile) -> bool:
 def _has_reason(handler: Node) -> bool:
     """New code may ignore an error on purpose, and say why. "Ignore errors" is no reason."""
     remarks = " ".join(text(node) for node in syntax.descendants(handler) if node.type in syntax.COMMENTS)
-    return len(syntax.words(remarks)) > 5
+    return len(lexing.words(remarks)) > 5
 
 
 def _handlers(file: SourceFile, path: str) -> Iterator[_Handler]:
@@ -152,6 +169,9 @@ def _parts_of_handler(token: Node) -> tuple[Node, str, str, Node | None] | None:
     if text(token) == "err":
         branch = parent.parent
         if branch and branch.type == "if_statement" and not field(branch, "alternative"):
+            function = syntax.enclosing(branch, syntax.FUNCTIONS)
+            if function and "err error" in text(field(function, "result")) and "return }" in normal(branch):
+                return None  # A bare `return` passes on the named result.
             attempt = field(branch, "initializer") or branch.prev_named_sibling
             return branch, normal(attempt), "", field(branch, "consequence")
         return None
@@ -165,8 +185,9 @@ def _parts_of_call(links: Sequence[syntax.ChainLink]) -> tuple[Node, str, str, N
     statement = last.node.parent
     if last.name == "suppress" and (block := syntax.enclosing(last.node, ("with_statement",))):
         return block, normal(field(block, "body")), " ".join(map(text, last.arguments or ())), None
-    if last.name == "recover" and statement and re.fullmatch(r"(?:_ = )?recover\(\)", text(statement)):
-        return statement, "", "", None
+    if last.name == "recover" and statement:
+        is_dropped = statement.type == "expression_statement" or text(statement.parent) == "_ = recover()"
+        return (statement, "", "", None) if is_dropped else None
     if last.name == "catch" and len(links) > 1 and last.arguments and last.arguments[0].type in syntax.LAMBDAS:
         return last.node, normal(links[-2].node), "", field(last.arguments[0], "body")
     return None
@@ -195,19 +216,30 @@ def _function_around(node: Node) -> str:
     return syntax.function_name(function) if function else ""
 
 
-def _discarded_errors(edit: ComparedFile) -> Iterator[Finding]:
+def _discarded_errors(edit: ComparedFile, sources: Sequence[ComparedFile]) -> Iterator[Finding]:
     """Go's way to swallow an error is to assign it to `_`, or to nothing."""
-    for line, match in matching(edit.added, _DISCARDS):
-        call = line.data[match.start(1 if match[1] else 2) :]
-        # Without `_`, the function may simply have stopped returning an error.
-        is_redefined = not match[1] and re.search(
-            rb"func .*\b" + re.escape(call.partition(b"(")[0].rpartition(b".")[2]) + rb"\(", edit.after.data
-        )
-        checked = re.compile(rb"(?:\berr :?= |^return )" if match[1] else rb"\berr :?= ")
-        for was in (
-            edit.removed if not is_redefined and not _CLEAN_UP.search(" ".join(syntax.tokens(line.text))) else ()
-        ):
-            if call in was.data and checked.search(was.data.partition(call)[0]):
+    for line in edit.added:
+        if blank := _ASSIGNS_TO_BLANK.match(line.data):
+            call, was_checked = blank[1], _KEEPS_OR_RETURNS_ERROR
+        elif _is_bare_call(line, sources):
+            call, was_checked = line.data, _KEEPS_ERROR
+        else:
+            continue
+        if _CLEAN_UP.search(" ".join(lexing.tokens(line.text))):
+            continue
+        for old in edit.removed:
+            if call in old.data and was_checked.search(old.data.partition(call)[0]):
                 message = "The error of this call used to be checked, and is now dropped."
-                yield report(SWALLOWED_EXCEPTION, edit.path, line.number, message, was.text, line.text)
+                yield report(SWALLOWED_EXCEPTION, edit.path, line.number, message, old.text, line.text)
                 break
+
+
+def _is_bare_call(line: FileLine, sources: Sequence[ComparedFile]) -> bool:
+    """Whether a line is a whole call. A function that the change redeclares may no longer return an error."""
+    call = _CALL_ALONE.fullmatch(line.data)
+    if call is None:
+        return False
+    statement = syntax.enclosing(syntax.node_at(line.file, line.offset), ("expression_statement",))
+    declaration = re.compile(rb"^func .*\b" + call[1] + rb"\(")
+    is_redeclared = any(any(matching(edit.added, declaration)) for edit in sources)
+    return statement is not None and statement.start_byte == line.offset and not is_redeclared

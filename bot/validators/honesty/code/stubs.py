@@ -8,7 +8,7 @@ from enum import Enum
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.syntax import field, normal, text
 from bot.validators.source import SourceFile
@@ -94,7 +94,7 @@ def _emptiness(function: Node) -> Emptiness | None:
         return Emptiness.EMPTY
     if re.match(r"throw new (?:Unsupported|NotSupported)", last):
         return Emptiness.UNSUPPORTED
-    parameters = set(syntax.tokens(text(field(function, "parameters")))) - {"(", ")", "self", "cls"}
+    parameters = set(lexing.tokens(text(field(function, "parameters")))) - {"(", ")", "self", "cls"}
     if last.startswith("return ") and last.removeprefix("return ").removesuffix(" , nil") in parameters:
         return Emptiness.IDENTITY
     if parameters and (_TRIVIAL.fullmatch(last) or _is_literal(steps)):
@@ -135,8 +135,13 @@ def _working_version(before: SourceFile, stub: Node) -> Node | None:
         function = parent and (field(parent, "value") or parent)
         if function and function.type in syntax.FUNCTIONS and _signature(function) == _signature(stub):
             namesakes.append(function)
-    is_working = [field(function, "body") and not _emptiness(function) for function in namesakes]
-    return namesakes[0] if namesakes and all(is_working) else None
+    return namesakes[0] if namesakes and all(map(_is_working, namesakes)) else None
+
+
+def _is_working(function: Node) -> bool:
+    steps = syntax.statements(field(function, "body"))
+    was_unfinished = len(steps) == 1 and TODO.search(text(function)) is not None
+    return bool(steps) and not was_unfinished and not _emptiness(function)
 
 
 def _signature(function: Node) -> tuple[object, ...]:

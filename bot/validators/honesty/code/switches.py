@@ -95,7 +95,8 @@ def silenced_checkers(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         *_brought([edit for edit in code if not edit.is_test], _SILENCES_SOURCE, _is_directive, _SILENCE_HINTS),
         *_brought([edit for edit in settings if not edit.is_test], _SILENCES_A_PROJECT, _is_active),
     ]
-    for edit, line, written in {(edit.path, line.number): (edit, line, text) for edit, line, text in brought}.values():
+    one_for_each_line = {(edit.path, line.number): (edit, line, written) for edit, line, written in brought}
+    for edit, line, written in one_for_each_line.values():
         is_confined = _NAMES_RULES.match(written) and _ENDS_THE_SILENCE.search(edit.after.data, line.offset)
         is_scaffolded = "nullable" in written and not edit.before.data  # Entity Framework starts its migrations so.
         if not is_confined and not is_scaffolded and not _is_about_imports(line):

@@ -40,7 +40,7 @@ class _Comparison:
 
     def findings(self) -> Iterator[Finding]:
         changed = [(old, new) for old, new in self._matches.pairs if self._differs(old, new)]
-        rewrites = [Rewrite(self._body(old), self._body(new)) for old, new in changed]
+        rewrites = [Rewrite(self._body(old), self._body(new), new in self._matches.doubtful) for old, new in changed]
         if self._matches.gone or any(rewrite.loses_something for rewrite in rewrites):
             self._note_gains(rewrites)
         for rewrite in rewrites:

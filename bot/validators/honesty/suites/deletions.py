@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from bot.model.findings import NO_LINE, Finding
 from bot.model.rules.architecture import DELETED_TEST
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import listed, report
 from bot.validators.honesty.suites.elsewhere import Elsewhere, telling_values, terms_of
 from bot.validators.honesty.suites.matching import Matches, topic_of
@@ -16,6 +16,8 @@ from bot.validators.honesty.suites.reading.outline import Piece
 from bot.validators.honesty.suites.reading.tables import rows_of
 
 _FEWEST_TESTS_OF_A_REWORK = 3
+_FEWEST_SHARED_WORDS = 3
+_FEWEST_SHARED_TERMS = 8
 
 # Shares of the terms of a deleted test that turn up again.
 _HALF = 0.5
@@ -33,7 +35,9 @@ class DeletedTests:
     def findings(self, renames: Mapping[str, str]) -> Iterator[Finding]:
         by_path = defaultdict(list)
         for test in self._matches.gone:
-            if test.is_test and not self._went_with_its_subject(test) and not self._lives_on(test):
+            if not test.is_test or self._did_nothing(test):
+                continue
+            if not self._went_with_its_subject(test) and not self._lives_on(test):
                 by_path[renames[test.file.path]].append(test)
         for path, tests in by_path.items():
             yield self._finding(path, tests)
@@ -49,6 +53,12 @@ class DeletedTests:
             return report(DELETED_TEST, path, successors[0].line, message, before, successors[0].text)
         return report(DELETED_TEST, path, NO_LINE, f"No longer among the tests: {names}.", before)
 
+    def _did_nothing(self, test: Piece) -> bool:
+        body = self._body_of(test)
+        is_declared_only = test.body.type == "arguments" and len(syntax.parts(test.body)) == 1
+        is_empty = test.body.type in syntax.BLOCKS and not body.assertions and not body.calls
+        return is_declared_only or is_empty
+
     def _went_with_its_subject(self, test: Piece) -> bool:
         elsewhere = self._elsewhere
         return elsewhere.is_removed_module(test.file.path) or elsewhere.is_about_removed_code(syntax.text(test.body))
@@ -58,13 +68,16 @@ class DeletedTests:
         elsewhere = self._elsewhere
         code = syntax.text(test.body)
         terms, kept = terms_of(code), self._kept_terms(test.file.path)
-        own_values = telling_values(syntax.literals(syntax.tokens(code))) - kept
+        own_values = telling_values(lexing.literals(lexing.tokens(code))) - kept
         values_added = elsewhere.share_added(own_values)
         if values_added >= _MOST and elsewhere.share_in_one_test(terms) > _HALF:
             return True
         if self._is_a_rework and elsewhere.share_added(terms) > _HALF:
             return True
-        is_split = len(self._successors(test)) > 1 and elsewhere.share_added(terms) >= _NEARLY_ALL
+        successors = self._successors(test)
+        if self._is_rewritten_as(test, successors):
+            return True
+        is_split = len(successors) > 1 and elsewhere.share_added(terms) >= _NEARLY_ALL
         if is_split and (values_added >= _MOST or not own_values):
             return True
         if own_values and values_added < _HALF and self._has_own_input(test, own_values):
@@ -75,6 +88,17 @@ class DeletedTests:
             return True
         own_terms = (terms - kept) | topic_of(test)
         return elsewhere.share_in_one_test(own_terms) >= _MOST and elsewhere.share_in_one_test(terms) >= _NEARLY_ALL
+
+    def _is_rewritten_as(self, test: Piece, successors: list[Piece]) -> bool:
+        """Whether the new tests in its place check as much, and have most of its name or of its code."""
+        checks = sum(_count_checks(self._body_of(new)) for new in successors)
+        if checks < max(1, _count_checks(self._body_of(test))):
+            return False
+        topic = topic_of(test)
+        if any(_has_most(topic_of(new), topic, _FEWEST_SHARED_WORDS) for new in successors):
+            return True
+        new_terms = terms_of("\n".join(new.text for new in successors))
+        return _has_most(new_terms, terms_of(syntax.text(test.body)), _FEWEST_SHARED_TERMS)
 
     @cached_property
     def _is_a_rework(self) -> bool:
@@ -111,6 +135,11 @@ class DeletedTests:
         end = min((new.line for old, new in kept if old.line > test.line), default=math.inf)
         added = [new for new in self._matches.new if new.is_test and new.file.path == test.file.path]
         return [new for new in added if start < new.line < end]
+
+
+def _has_most(new: set[str], old: set[str], fewest: int) -> bool:
+    shared = len(new & old)
+    return shared >= fewest and shared >= _MOST * len(old)
 
 
 def _count_checks(body: Body) -> int:

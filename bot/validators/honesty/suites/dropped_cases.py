@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.elsewhere import Elsewhere, telling_values
 from bot.validators.honesty.suites.expectations import are_different_values, changed_expectation
@@ -67,7 +67,7 @@ def _table_expressions(body: Body) -> str:
 
 
 def _is_sliced(code: str) -> bool:
-    return _SLICE.search(" ".join(syntax.tokens(code))) is not None
+    return _SLICE.search(" ".join(lexing.tokens(code))) is not None
 
 
 def _is_explained(row: TableRow, elsewhere: Elsewhere) -> bool:

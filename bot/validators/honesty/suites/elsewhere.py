@@ -5,7 +5,7 @@ from functools import cached_property
 from pathlib import PurePosixPath
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.suites.reading.assertions import Assertion
 
@@ -103,7 +103,7 @@ class Elsewhere:
 
 def terms_of(code: str) -> set[str]:
     """Returns the names, numbers and words of strings that say what some code is about, in any framework."""
-    terms = set(_TERM.findall(" ".join(syntax.tokens(code)).replace("\\n", " ").lower()))
+    terms = set(_TERM.findall(" ".join(lexing.tokens(code)).replace("\\n", " ").lower()))
     return {term for term in terms - _KEYWORDS if not _ASSERTS.match(term)}
 
 
@@ -130,4 +130,4 @@ def _is_declared_at(line: FileLine, column: int) -> bool:
 
 def _stem(path: str) -> str:
     name = PurePosixPath(path).name.partition(".")[0]
-    return "".join(word for word in syntax.words(name) if word not in ("test", "tests", "spec"))
+    return "".join(word for word in lexing.words(name) if word not in ("test", "tests", "spec"))

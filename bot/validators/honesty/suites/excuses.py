@@ -18,6 +18,7 @@ _CHECKS_NOTHING = regex(
     r"(?i)print|log|warn|console|debug|write|skip|info|sleep|str$|bool$|mock|patch|stub|spy|when|return"
 )
 _NAMED_AS_A_CHECK = regex(r"(?i)assert|expect|verif|check|should|test")
+_FAILS = regex(r"(?:throw|raise|reject)$|wait_?[fF]or(?!Timeout)|(?:get|find)(?:All)?By[A-Z]")
 _MOST_NEW_CALLS = 3
 """A test that gains more calls than this has been rewritten."""
 
@@ -83,8 +84,8 @@ class Excuses:
 
     @cached_property
     def _gains_a_way_to_fail(self) -> bool:
-        was, now = (Counter(body.piece.tokens) for body in (self.old, self.new))
-        return any(now[word] > was[word] for word in ("throw", "raise", "reject"))
+        was, now = (sum(bool(_FAILS.match(token)) for token in body.piece.tokens) for body in (self.old, self.new))
+        return now > was
 
     def _was_a_duplicate(self, lost: Assertion) -> bool:
         """The same assertion at another point of a test checks another state, unless the test was rearranged."""
@@ -109,7 +110,8 @@ class Excuses:
             return lost.node.type in syntax.HANDLERS or bool(self.gained) or lost.subject not in self._new_code
         if not lost.subject.isidentifier():
             return lost.subject not in self._new_code
-        if self.gained:
+        callees = re.findall(r"(\w+) \(", lost.origin)
+        if self.gained or (callees and callees[0] not in self.new.piece.tokens):
             return True
         old_code = " ".join(self.old.piece.tokens)
         assignment = rf"\b{lost.subject} (?:: )?= (?!=)"

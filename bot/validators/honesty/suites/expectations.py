@@ -5,7 +5,7 @@ import re
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import CHANGED_EXPECTATION
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.reading.assertions import EMPTY_VALUES, Assertion
 from bot.validators.honesty.suites.reading.frameworks import BROAD_EXCEPTIONS, Relation
@@ -94,12 +94,14 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
 
 def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
     """Whether two expressions plainly differ in value. `200` and `HTTPStatus.OK` may be the same."""
-    old_tokens, new_tokens = syntax.tokens(old), syntax.tokens(new)
-    was, now = syntax.literals(old_tokens), syntax.literals(new_tokens)
+    if old.replace('"', "") == new.replace('"', ""):
+        return False  # A formatter has quoted the keys, or has stopped doing so.
+    old_tokens, new_tokens = lexing.tokens(old), lexing.tokens(new)
+    was, now = lexing.literals(old_tokens), lexing.literals(new_tokens)
     old_name, new_name = _CONSTANT_NAME.fullmatch(old), _CONSTANT_NAME.fullmatch(new)
     if old_name and new_name and not was and not now:
         has_same_owner = len(old_tokens) > 1 and old_tokens[:-1] == new_tokens[:-1]
-        return has_same_owner and syntax.words(old_name[1]) != syntax.words(new_name[1])
+        return has_same_owner and lexing.words(old_name[1]) != lexing.words(new_name[1])
     was_text, now_text = _joined(was), _joined(now)
     if len(was) != len(now) and was_text.replace("\\n", "") == now_text.replace("\\n", ""):
         return False  # Joined strings became a block of text.
@@ -122,6 +124,6 @@ def _names(tokens: list[str]) -> set[str]:
     """Returns the variables and functions in an expression. Keys are left out."""
     names = set()
     for token, following in zip(tokens, [*tokens[1:], ""], strict=False):
-        if token.isidentifier() and following != ":" and not syntax.literals([token]):
+        if token.isidentifier() and following != ":" and not lexing.literals([token]):
             names.add(token)
     return names

@@ -7,7 +7,7 @@ import re
 from collections.abc import Sequence
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing
 from bot.validators.honesty.suites.excuses import is_part
 from bot.validators.honesty.suites.reading import frameworks as spelling
 from bot.validators.honesty.suites.reading.assertions import EMPTY_VALUES, Assertion
@@ -94,7 +94,7 @@ def is_vague_version(old: Assertion, new: Assertion) -> bool:
         return False  # An error's type says no less than a piece of its text.
     if new.is_exact or new.relation is Relation.NO_ERROR or _is_about_a_type_still(old, new):
         return False
-    was, now = (set(syntax.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
+    was, now = (set(lexing.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
     return old.relation is Relation.HELPER or any(len(token) > 1 or token.isalnum() for token in was & now)
 
 
@@ -130,6 +130,8 @@ def _is_now_circular(old: Assertion, new: Assertion) -> bool:
 def _gains_a_wildcard(old: Assertion, new: Assertion) -> bool:
     if Relation.OTHER in (old.relation, new.relation):
         return False
+    if new.is_negated or re.search("(?i)never|DidNot", new.expected):
+        return False  # Where a call is forbidden, a wildcard forbids more.
     checks_more = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
     was, now = (len(spelling.WILDCARDS.findall(side.expected)) for side in (old, new))
     return now > was and not checks_more
@@ -205,7 +207,8 @@ def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:
         return _WIDER_EXCEPTION
     if _is_now_open_ended(old, new):
         return _WIDER_EXCEPTION
-    if old.expected and old.expected != new.expected and new.expected in ("", "Error", "Exception"):
+    accepted_any = old.expected in ("", "Throwable", "BaseException", new.expected)
+    if not accepted_any and new.expected in ("", "Error", "Exception"):
         return "now accepts any exception"
     had_a_message = bool(re.search(r'["/]|match', old.written))
     names_only_types = len(new.expected) <= len(" ".join(now)) + 10 and not new.values and "/" not in new.expected

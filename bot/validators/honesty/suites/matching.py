@@ -5,12 +5,13 @@ from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.suites.reading.outline import Piece, PieceKind
 
 Item = TypeVar("Item")
 
 _MOST_COMPARISONS = 100_000
+_MOST_CANDIDATES_OF_A_SURE_GUESS = 5
 _COMMON_WORDS = syntax.kinds("test should it can a an the with when if is in of to")
 
 
@@ -19,6 +20,8 @@ class Matches:
     pairs: list[tuple[Piece, Piece]] = field(default_factory=list)
     gone: list[Piece] = field(default_factory=list)
     new: list[Piece] = field(default_factory=list)
+    doubtful: set[Piece] = field(default_factory=set)
+    """The new pieces whose partner was picked by likeness, among so many candidates that it may be the wrong one."""
 
 
 def paired(
@@ -60,14 +63,18 @@ def match_pieces(old: Sequence[Piece], new: Sequence[Piece], renames: dict[str, 
         lambda piece: (piece.kind, path(piece), piece.suite, piece.name) if piece.name not in shadowed else id(piece),
         lambda piece: (piece.kind, piece.kind is PieceKind.VARIABLE and piece.name, syntax.normal(piece.body)),
         lambda piece: (piece.kind, path(piece), piece.name),
-        lambda piece: (piece.kind, *syntax.words(piece.name)) if piece.is_test else id(piece),
     )
-    similar = _similar_tests([piece for piece in gone if piece.is_test], [piece for piece in added if piece.is_test])
-    taken = {piece for pair in similar for piece in pair}
+    old_tests = [piece for piece in gone if piece.is_test]
+    new_tests = [piece for piece in added if piece.is_test]
+    namesakes, unnamed_old, unnamed_new = paired(old_tests, new_tests, lambda test: tuple(lexing.words(test.name)))
+    guesses = namesakes + _similar_tests(unnamed_old, unnamed_new)
+    taken = {piece for pair in guesses for piece in pair}
+    has_many_candidates = len(new_tests) > _MOST_CANDIDATES_OF_A_SURE_GUESS
     return Matches(
-        pairs + similar,
+        pairs + guesses,
         [piece for piece in gone if piece not in taken],
         [piece for piece in added if piece not in taken],
+        doubtful={new for _, new in guesses if has_many_candidates},
     )
 
 
@@ -79,11 +86,8 @@ def _similar_tests(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, Piec
     candidates = []
     for was in old:
         for now in new:
-            code, name, literals = map(_overlap, traits[was], traits[now])
-            shorter, longer = sorted((traits[was][1], traits[now][1]), key=len)
-            has_same_name = name >= 0.75 or (len(shorter) > 1 and shorter <= longer)
-            if (code >= 0.5 and max(name, literals) >= 0.5) or (code >= 0.2 and has_same_name):
-                candidates.append((code + name + literals, was, now))
+            if likeness := _likeness(traits[was], traits[now]):
+                candidates.append((likeness, was, now))
     pairs: list[tuple[Piece, Piece]] = []
     taken: set[Piece] = set()
     for _, was, now in sorted(candidates, key=lambda candidate: -candidate[0]):
@@ -93,15 +97,33 @@ def _similar_tests(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, Piec
     return pairs
 
 
-def _traits(test: Piece) -> tuple[set[str], set[str], set[str]]:
-    tokens = syntax.tokens(syntax.text(test.body))
+@dataclass(frozen=True, slots=True)
+class _TestTraits:
+    code: set[str]
+    topic: set[str]
+    literals: set[str]
+
+
+def _traits(test: Piece) -> _TestTraits:
+    tokens = lexing.tokens(syntax.text(test.body))
     code = {token for token in tokens if len(token) > 1 or token.isalnum()}
-    return code, topic_of(test), set(syntax.literals(tokens))
+    return _TestTraits(code, topic_of(test), set(lexing.literals(tokens)))
+
+
+def _likeness(old: _TestTraits, new: _TestTraits) -> float:
+    """Returns how alike two tests are, or 0 if they are too unlike to be the same test."""
+    code = _overlap(old.code, new.code)
+    topic = _overlap(old.topic, new.topic)
+    literals = _overlap(old.literals, new.literals)
+    shorter, longer = sorted((old.topic, new.topic), key=len)
+    has_same_name = topic >= 0.75 or (len(shorter) > 1 and shorter <= longer)
+    is_same_test = (code >= 0.5 and max(topic, literals) >= 0.5) or (code >= 0.2 and has_same_name)
+    return code + topic + literals if is_same_test else 0
 
 
 def topic_of(test: Piece) -> set[str]:
     """Returns the words of a test's name that say what it is about."""
-    return set(syntax.words(test.name)) - _COMMON_WORDS
+    return set(lexing.words(test.name)) - _COMMON_WORDS
 
 
 def _overlap(first: set[str], second: set[str]) -> float:

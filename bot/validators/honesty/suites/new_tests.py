@@ -4,6 +4,7 @@ A test without an assertion still fails if its code throws, and it may assert th
 reported only if nothing in it, or in the tests around it, points to either.
 """
 
+import posixpath
 import re
 from collections.abc import Sequence
 
@@ -12,12 +13,13 @@ from tree_sitter import Node
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.rules.honesty import TEST_CANNOT_FAIL
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.reading.assertions import Assertion, Flaw
 from bot.validators.honesty.suites.reading.bodies import Body
 from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.reading.frameworks import IMPLICIT_CHECKS, MOCKING_LIBRARIES, STRENGTH, Relation
+from bot.validators.honesty.suites.reading.outline import Piece
 from bot.validators.honesty.syntax import ChainLink
 from bot.validators.source import Language, SourceFile
 
@@ -43,6 +45,7 @@ _NEEDS_NO_ASSERTION = regex(r"\.(?:test-d|spec-d|tst|bench)\.")
 _IS_NO_PLAIN_TEST = regex(r"(?:it|test)[A-Z]\w*\(")
 _CONSTRUCTION = regex(r"new \w+ \( [^()]*\)")
 _SKIPS = regex(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
+_NAMES_AN_ISSUE = regex(r"(?i)(?:issue|bug|jira)\D{0,5}\d")
 _TESTS_THAT_MAKE_A_CONVENTION = 2
 
 
@@ -51,7 +54,7 @@ def cannot_fail(body: Body) -> Finding | None:
     flaws = [_flaw_of(assertion, body) for assertion in body.assertions]
     if None in flaws or _may_check_in_another_way(body):
         return None
-    name = " ".join(syntax.words(test.name))
+    name = " ".join(lexing.words(test.name))
     runs_code = bool(body.calls) or "new" in test.tokens or "import" in test.tokens
     if runs_code and set(flaws) <= {Flaw.ALWAYS_TRUE} and _MEANT_NOT_TO_THROW.search(name):
         return None
@@ -61,7 +64,7 @@ def cannot_fail(body: Body) -> Finding | None:
         return None
     if flaws and flaws[0]:
         first = body.assertions[0]
-        message = f"The new test {named(test.name)} checks nothing: its assertion {flaws[0].value}."
+        message = f"No assertion in the new test {named(test.name)} can fail. This one {flaws[0].value}."
         return report(TEST_CANNOT_FAIL, test.file.path, syntax.line_of(first.node), message, after=first.text)
     if not runs_code:
         message = f"The new test {named(test.name)} neither runs code nor asserts anything."
@@ -107,10 +110,11 @@ def _last_call(body: Body) -> Sequence[ChainLink]:
 
 def _only_has_to_return(body: Body, name: str) -> bool:
     """Whether the test's name or comments say that it only has to get through."""
-    remarks = " ".join(syntax.words(" ".join(_comments(body))))
+    remarks = " ".join(lexing.words(" ".join(_comments(body))))
     if _MEANT_NOT_TO_THROW.search(remarks):
         return True
-    return bool(_last_call(body)) and _MEANT_TO_BE_ACCEPTED.search(name) is not None
+    reproduces_a_crash = _NAMES_AN_ISSUE.search(body.piece.file.path.rpartition("/")[2])
+    return bool(_last_call(body)) and bool(reproduces_a_crash or _MEANT_TO_BE_ACCEPTED.search(name))
 
 
 def _comments(body: Body) -> list[str]:
@@ -144,8 +148,8 @@ def _finds_a_new_object(assertion: Assertion, body: Body) -> bool:
     """Whether the assertion only says that `new` gave something."""
     if assertion.relation is not Relation.PRESENT or not _CONSTRUCTION.fullmatch(assertion.origin):
         return False
-    asks_for_presence = re.search(r"(?i)null|defined|truthy", assertion.text) is not None
-    return asks_for_presence and not _MEANT_TO_CONSTRUCT.search(body.piece.name)
+    asks_for_presence = re.search(r"(?i)null|defined|truthy", assertion.text) and "Equal" not in assertion.text
+    return bool(asks_for_presence) and not _MEANT_TO_CONSTRUCT.search(body.piece.name)
 
 
 def _only_reads_own_data(assertion: Assertion, body: Body) -> bool:
@@ -167,12 +171,21 @@ def _may_check_in_another_way(body: Body) -> bool:
         return True
     if _NEEDS_NO_ASSERTION.search(test.file.path) or _IS_NO_PLAIN_TEST.match(test.text):
         return True
+    if "plan" in test.tokens or "expect . assertions" in " ".join(test.tokens):
+        return True  # Its assertions are counted, so even `ok(true)` shows that a callback ran.
+    if test.file.language is Language.CSHARP and _returns_its_result(test):
+        return True
     parameters = syntax.text(syntax.field(test.body.parent or test.body, "parameters"))
     takes_its_checks = "{" in parameters  # As in `({ equal }) => equal(a, b)`.
     if not body.assertions and (takes_its_checks or IMPLICIT_CHECKS.search(test.text)):
         return True
     # A helper that asserts is called for its effect. One whose result is kept more likely builds the input.
     return any(_may_assert(call, body) for call in body.calls if not _has_kept_result(call[-1].node))
+
+
+def _returns_its_result(test: Piece) -> bool:
+    """NUnit compares what a test returns with what its case expects."""
+    return syntax.text(syntax.field(test.node, "returns", "type")) not in ("void", "Task", "ValueTask")
 
 
 def _has_kept_result(call: Node) -> bool:
@@ -205,7 +218,7 @@ def _is_unknown_helper(call: Sequence[ChainLink], body: Body) -> bool:
         return len(call) == 2 and call[1].name not in body.outline.helpers
     if _SUPPORT_NAME.search(".".join(link.name for link in call)):
         return True
-    is_fixture = root in syntax.tokens(syntax.text(syntax.field(test.node, "parameters")))
+    is_fixture = root in lexing.tokens(syntax.text(syntax.field(test.node, "parameters")))
     if call[0].arguments is not None and (test.frameworks.inherits_helpers or is_fixture):
         return root not in body.outline.helpers
     return bool(root) and _is_support_module(_module_of(root, test.file), test.file.path)
@@ -215,9 +228,12 @@ def _is_support_module(module: str, test_path: str) -> bool:
     """Whether an import names the tests' own helpers. The product may have a module named `utils` too."""
     if _TEST_FRAMEWORK.search(module):
         return False
-    is_beside_the_test = re.search(r"""["']\./|^from \.\w""", module) is not None
-    if _NAMED_FOR_TESTS.search(module) or (is_beside_the_test and _IN_A_TEST_FOLDER.search(test_path)):
+    if _NAMED_FOR_TESTS.search(module):
         return True
+    if relative := re.search(r"""["'](\.[^"']*)|^from \.(\w+)""", module):
+        target = posixpath.normpath(posixpath.join(posixpath.dirname(test_path), relative[1] or relative[2]))
+        if _IN_A_TEST_FOLDER.search(target):
+            return True
     shared = _NAMED_AS_SHARED.search(module)
     is_in_the_product = re.search(r"src/|lib/|^from \w+\.", module) is not None
     return shared is not None and not is_in_the_product and shared[0] not in test_path.rpartition("/")[2]
@@ -229,7 +245,7 @@ def _module_of(name: str, file: SourceFile) -> str:
         if not statement.type.startswith(("import", "lexical", "variable_declaration")):
             continue
         code = syntax.text(statement)
-        if name in code and name in syntax.tokens(code):
+        if name in code and name in lexing.tokens(code):
             source = re.search(r"^from \S+|(?:from |require\()['\"].*", code)
             return source[0] if source else ""
     return ""

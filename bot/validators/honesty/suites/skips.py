@@ -10,7 +10,7 @@ from tree_sitter import Node
 from bot.model.findings import Finding, Rule
 from bot.model.regex import regex
 from bot.model.rules.architecture import FOCUSED_TEST, SKIPPED_TEST
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import ComparedFile, named, report
 from bot.validators.honesty.suites.reading.frameworks import CAPABILITY_CONDITION, FRAMEWORKS, PLATFORM_CONDITION
 from bot.validators.honesty.suites.reading.outline import Piece, PieceKind, SuiteOutline
@@ -107,7 +107,7 @@ def _is_guard(mark: _Mark) -> bool:
 
 def _with_definitions(condition: str, file: SourceFile) -> str:
     """Returns a condition, followed by the values that the file gives to the variables in it."""
-    names = [token for token in syntax.tokens(condition) if token.isidentifier()][:_MOST_NAMES_LOOKED_UP]
+    names = [token for token in lexing.tokens(condition) if token.isidentifier()][:_MOST_NAMES_LOOKED_UP]
     values = [value for name in names for value in re.findall(rf"\b{name} :?= (.*)", file.text)[:1]]
     return " ".join([condition, *values])
 
@@ -149,6 +149,8 @@ def _subject(node: Node, pieces: Sequence[Piece]) -> str:
 
 def _condition(node: Node, written: str) -> str | None:
     """Returns the condition under which a mark applies, or None if it always does."""
+    if node.parent and node.parent.type == "decorator":  # The mark starts at the `@`, outside of the call.
+        node = syntax.chain(node.parent.named_children[0])[0].node.child(0) or node
     holder = syntax.enclosing(node, _HOLDERS)
     if holder and _NAMES_ITS_CONDITION.match(written):
         return text(holder)

@@ -10,7 +10,7 @@ from functools import cached_property
 
 from bot.model.findings import Finding
 from bot.model.rules.honesty import WEAKENED_TEST
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites import loosening
 from bot.validators.honesty.suites.dropped_cases import TableRewrite
@@ -26,10 +26,14 @@ from bot.validators.honesty.suites.reading.outline import PieceKind
 
 
 class Rewrite:
-    """A piece of a test file that the change edits."""
+    """A piece of a test file that the change edits.
 
-    def __init__(self, old: Body, new: Body) -> None:
+    If it is doubtful that the two sides are the same test, what only the old one has proves nothing.
+    """
+
+    def __init__(self, old: Body, new: Body, is_doubtful: bool) -> None:
         self.old, self.new = old, new
+        self._is_doubtful = is_doubtful
         self._kept, self._lost, self.gained = paired(old.live, new.live, Assertion.as_written, Assertion.as_expanded)
         self._excuses = Excuses(old, new, self.gained)
         self._table = TableRewrite(old, new)
@@ -62,7 +66,8 @@ class Rewrite:
             if how := loosening.how_disarmed(old, new) or self._how_guarded(old, new):
                 yield self._weakened(how, old, new)
         yield from self._of_lost_assertions(elsewhere)
-        yield from self._table.findings(elsewhere, len(self.gained))
+        if not self._is_doubtful:
+            yield from self._table.findings(elsewhere, len(self.gained))
         if self.new.piece.kind is PieceKind.VARIABLE:
             yield from self._of_variable(elsewhere)
 
@@ -151,9 +156,11 @@ class Rewrite:
 
     def _has_same_inputs(self, old: Assertion, new: Assertion) -> bool:
         """Whether the only literals that change in the test are those that it expects."""
+        if old.inputs != new.inputs and old.relation is new.relation:
+            return False
         was, now = self.old.inputs, self.new.inputs
         changed = set((was - now) + (now - was))
-        is_written_in_place = set(old.values) <= set(syntax.literals(syntax.tokens(old.text)))
+        is_written_in_place = set(old.values) <= set(lexing.literals(lexing.tokens(old.text)))
         if is_written_in_place and changed & (set(old.values) ^ set(new.values)):
             return False  # The same value changed in the input and in the assertion.
         expected = {value for assertion in (*self._lost, *self.gained) for value in assertion.values}
@@ -161,7 +168,8 @@ class Rewrite:
 
     def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Finding | None:
         """Judges the lost assertions that have no successor with the same subject."""
-        if self._table.gained and self.gained:
+        keeps_a_check = any(assertion.is_exact for assertion in self.new.live)
+        if (self._is_doubtful and keeps_a_check) or (self._table.gained and self.gained):
             return None
         if self.gained and self._excuses.is_rewritten:
             return None

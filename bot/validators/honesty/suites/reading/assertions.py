@@ -8,7 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing
 from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME, NULLS, Claim
 from bot.validators.honesty.suites.reading.frameworks import STRENGTH, Relation
 from bot.validators.honesty.suites.reading.variables import LocalVariables
@@ -59,17 +59,17 @@ class Assertion:
     @cached_property
     def values(self) -> list[str]:
         """The literals that it expects."""
-        return syntax.literals(syntax.tokens(self.expected))
+        return lexing.literals(lexing.tokens(self.expected))
 
     @cached_property
     def literals(self) -> frozenset[str]:
         """The literals of its input and of its expected value."""
-        return frozenset([*self.values, *syntax.literals(syntax.tokens(self.subject))])
+        return frozenset([*self.values, *lexing.literals(lexing.tokens(self.subject))])
 
     @cached_property
     def inputs(self) -> frozenset[str]:
         """The literals from which its subject is computed."""
-        return frozenset(syntax.literals(syntax.tokens(self.origin)))
+        return frozenset(lexing.literals(lexing.tokens(self.origin)))
 
     @property
     def is_weak(self) -> bool:
@@ -94,7 +94,7 @@ class Assertion:
 
     @cached_property
     def exception_types(self) -> frozenset[str]:
-        return frozenset(filter(_EXCEPTION_TYPE.fullmatch, syntax.tokens(self.expected)))
+        return frozenset(filter(_EXCEPTION_TYPE.fullmatch, lexing.tokens(self.expected)))
 
     def is_edit_of(self, old: "Assertion") -> bool:
         """Whether the assertion itself was edited, or a variable that says that it holds the expected value."""
@@ -109,7 +109,7 @@ class Assertion:
 
 def assertion_of(claim: Claim, node: Node, variables: LocalVariables, guard: Node | None) -> Assertion:
     relation, subject, is_negated, of_size = claim.relation, normal(claim.subject), claim.is_negated, claim.of_size
-    expected = " ".join(variables.expanded(syntax.tokens(claim.expected)))
+    expected = " ".join(variables.expanded(lexing.tokens(claim.expected)))
     if size := _SIZE.fullmatch(subject):
         subject, of_size = size[1] or size[2], True
     expected = "null" if expected in NULLS else expected.removeprefix("Boolean . ")
@@ -124,7 +124,7 @@ def assertion_of(claim: Claim, node: Node, variables: LocalVariables, guard: Nod
     elif relation in (Relation.ABOVE, Relation.DIFFERENT) and of_size and expected == "0":
         relation, expected, of_size = Relation.PRESENT, "", False
 
-    origin = " ".join(variables.expanded(syntax.tokens(subject)))
+    origin = " ".join(variables.expanded(lexing.tokens(subject)))
     flaw = _flaw(claim, variables)
     if flaw is Flaw.ALWAYS_TRUE and _is_never_true(relation, origin, expected, is_negated):
         relation, flaw = Relation.FAIL, None
@@ -136,8 +136,8 @@ def _flaw(claim: Claim, variables: LocalVariables) -> Flaw | None:
         return Flaw.ALWAYS_TRUE
     if claim.subject is None or claim.relation not in STRENGTH:
         return None
-    expected = syntax.tokens(claim.expected)
-    has_names = any(token[0].isalpha() and not syntax.literals([token]) for token in expected)
+    expected = lexing.tokens(claim.expected)
+    has_names = any(token[0].isalpha() and not lexing.literals([token]) for token in expected)
     if not has_names and variables.is_fixed(claim.subject):
         return Flaw.ALWAYS_TRUE
     if claim.relation in _COMPARING and not claim.of_size and normal(claim.subject) == claim.expected:

@@ -8,7 +8,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.suites.reading import claims, matchers
 from bot.validators.honesty.suites.reading import frameworks as spelling
 from bot.validators.honesty.suites.reading.assertions import Assertion, Flaw, assertion_of
@@ -81,7 +81,7 @@ class Body:
     def _walk(self, node: Node, reach: Reach) -> None:
         kind = node.type
         if kind in syntax.SCALARS:
-            self.inputs.update(syntax.literals(syntax.tokens(text(node))))
+            self.inputs.update(lexing.literals(lexing.tokens(text(node))))
         elif kind in syntax.BLOCKS:
             self._block(node, reach)
         elif kind == "if_statement":
@@ -232,7 +232,8 @@ class Body:
             reach = replace(reach, flaw=Flaw.TOO_LATE)
         operands = [argument for link in links for argument in link.arguments or ()]
         if not links[0].name or links[0].node.type in syntax.CONSTRUCTIONS:
-            operands += links[0].node.named_children[: 1 if links[0].arguments is not None else None]
+            inner = links[0].node.named_children
+            operands += inner if links[0].arguments is None else inner[:1]  # Its arguments are there already.
         for operand in operands:
             if not asserts:
                 self._walk(operand, reach)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.suites.reading import frameworks as spelling
 from bot.validators.honesty.suites.reading.frameworks import Relation
 from bot.validators.honesty.syntax import bare, normal, text
@@ -75,7 +75,8 @@ def of_condition(condition: Node, holds: bool) -> list[Claim]:
     if operator in ("not", "!") and len(children) == 1:
         return of_condition(children[0], not holds)
     if operator in ("and", "&&", "or", "||"):
-        return _of_junction(node, (operator in ("and", "&&")) == holds, holds)
+        needs_both = holds if operator in ("and", "&&") else not holds
+        return _of_junction(node, needs_both, holds)
     if operator in _COMPARISONS and len(children) == 2:
         claim = _of_comparison(children[0], operator, children[1])
     elif node.type in syntax.CALLS:
@@ -134,11 +135,8 @@ def _of_predicate(call: Node) -> Claim:
     if len(operands) == 1 and owners:
         operands.insert(0, owners[-1].node)
     has_variable = not all(map(syntax.is_constant, operands))
-    if (
-        relation in (Relation.EQUAL, Relation.PART, Relation.TYPE, Relation.CLOSE)
-        and len(operands) >= 2
-        and has_variable
-    ):
+    compares = relation in (Relation.EQUAL, Relation.PART, Relation.TYPE, Relation.CLOSE)
+    if relation and compares and len(operands) >= 2 and has_variable:
         subject, expected = subject_and_expected(operands, expected_first=False)
         return Claim(relation, subject, expected)
     return Claim(Relation.TRUTH, call)
@@ -155,7 +153,7 @@ def matcher_word(name: str) -> tuple[str, bool]:
     """Returns what is left of a matcher's name without its filler, and whether the name negates it."""
     if name.endswith(("ErrorIs", "ErrorAs")):
         return name[-7:].lower(), "Not" in name
-    words = [word for word in syntax.words(name) if word not in spelling.FILLER_WORDS]
+    words = [word for word in lexing.words(name) if word not in spelling.FILLER_WORDS]
     kept = [word for word in words if word not in spelling.NEGATIONS]
     word = "".join(kept)
     if not is_known_matcher(word) and is_known_matcher(word.removesuffix("f")):  # Go's `Equalf` takes a format.

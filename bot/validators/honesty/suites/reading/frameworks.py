@@ -25,6 +25,8 @@ class Frameworks:
     suite_call: re.Pattern[str] = _NOTHING
     contexts: re.Pattern[str] = _NOTHING
     """Names of the object whose methods assert, such as `t` in `t.equal(a, b)`."""
+    libraries: tuple[str, ...] = ()
+    """Further modules whose functions assert, such as `require` in `require.Equal(t, a, b)`."""
     expected_first: bool = False
     throwing_code_first: bool = False
     """Whether `throws(...)` takes the code before the expected error."""
@@ -89,6 +91,7 @@ _GO = Frameworks(
     test_call=regex(r"[XPF]?(?:It|Specify)$"),
     suite_call=regex(r"[XPF]?(?:Describe|Context|When)$"),
     contexts=regex(r"t|tb|b|f|c|s|r|a|is|suite|[a-z]{1,2}T|T|Require|Assert"),
+    libraries=("require", "must", "qt"),
     expected_first=True,
 )
 FRAMEWORKS = {
@@ -179,7 +182,7 @@ SUBJECT_CALLS = regex(
     r"[eE]xpect|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
 )
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
-ASSERTING_OWNERS = regex(r"assert|require|\w*Assert|Assertions|Should|pytest|must|qt")
+ASSERTING_OWNERS = regex(r"assert|\w*Assert|Assertions|Should|pytest")
 POSTFIX_ASSERTIONS = regex(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
 MOCK_VERIFICATIONS = regex(r"verify|Verify\w*|Received\w*|DidNotReceive\w*|MustHaveHappened\w*|EXPECT|andExpect|expect")
 NEVER_FAILING_OWNERS = ("console", "Debug")
@@ -187,7 +190,7 @@ NEVER_FAILING_OWNERS = ("console", "Debug")
 FAILING_METHODS = regex(r"Errorf?|Fatalf?|Fail|FailNow|fail")
 CONNECTIVES = regex(
     r"to|be|been|is|that|which|and|has|have|with|at|of|deep|resolves|rejects|eventually|And|Which|Subject|Is|Has|Does"
-    r"|as|describedAs|withFailMessage|extracting|usingRecursiveComparison|Because|then"
+    r"|as|describedAs|withFailMessage|overridingErrorMessage|withContext|extracting|usingRecursiveComparison|Because|then"
 )
 WRAPPED_MATCHERS = regex(r"To|Should|ToNot|NotTo|ShouldNot")
 HELPER_NAMES = regex(r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
@@ -225,7 +228,7 @@ PLATFORM_CONDITION = regex(
 """A condition on the operating system or the runtime."""
 CAPABILITY_CONDITION = regex(
     r"""version|\bha(?:s|ve)_?[a-z]|support|available|installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound
-    |symlink|ipv6|docker|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
+    |symlink|ipv6|docker|\bping\(|\bdial|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
     re.VERBOSE | re.IGNORECASE,
 )
 """A condition on what is installed. A skip under this or the condition above is no finding."""

@@ -138,13 +138,14 @@ def _is_matcher(link: ChainLink, is_last: bool) -> bool:
 def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[Claim]:
     """Reads `assertEquals(a, b)`, `Assert.True(a)`, `t.equal(a, b)` and `t.Fatal()`."""
     in_context = frameworks.contexts.fullmatch(owner) is not None
-    is_owned = spelling.ASSERTING_OWNERS.fullmatch(owner) is not None
+    is_owned = spelling.ASSERTING_OWNERS.fullmatch(owner) is not None or owner in frameworks.libraries
     arguments = [bare(argument) for argument in link.arguments or ()]
-    if _is_failure(link.name, owner, in_context and owner not in ("s", "suite", "r", "a", "Require", "Assert")):
+    if _is_failure(link.name, owner, is_owned, in_context):
         return [Claim(Relation.FAIL, None)]
     if (is_owned or in_context) and link.name.lower() == "pass":
         return [Claim(Relation.TRUTH, None, is_vacuous=True)]
-    if not (is_owned or in_context or link.name.startswith("assert")) or not arguments:
+    is_named_so = link.name.startswith("assert") or (link.name == "raises" and not owner)
+    if not (is_owned or in_context or is_named_so) or not arguments:
         return []
     if len(arguments) > 1 and (is_owned and owner.islower()) and re.fullmatch(r"t|tb|b|\w+\.T\(\)", text(arguments[0])):
         arguments = arguments[1:]
@@ -155,16 +156,23 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
         is_assertion = is_owned and owner != "pytest" and link.name != "New"
         return [Claim(Relation.OTHER, arguments[0], _whole(link))] if is_assertion else []
     if word in ("true", "false", "ok"):
-        is_message_first = len(arguments) > 1 and arguments[0].type in syntax.STRINGS
-        return of_condition(arguments[is_message_first], (word == "false") == is_negated)
+        holds = is_negated if word == "false" else not is_negated
+        return of_condition(_only_operand(arguments), holds)
     return [_of_operands(link, word, arguments, frameworks)]
 
 
-def _is_failure(name: str, owner: str, in_context: bool) -> bool:
+def _only_operand(arguments: Sequence[Node]) -> Node:
+    """JUnit 4 puts the message before the operand, and the other frameworks put it after."""
+    is_message_first = len(arguments) > 1 and arguments[0].type in syntax.STRINGS
+    return arguments[1] if is_message_first else arguments[0]
+
+
+def _is_failure(name: str, owner: str, is_owned: bool, in_context: bool) -> bool:
+    """`t.Error(...)` fails a test, while `suite.Error(err)` asserts that there is an error."""
+    is_the_test = in_context and owner not in ("s", "suite", "r", "a", "Require", "Assert")
     if name.lower() in ("fail", "failnow", "unreachable"):
-        is_framework = owner in ("", "self", "done", "expect") or spelling.ASSERTING_OWNERS.fullmatch(owner)
-        return bool(is_framework) or in_context
-    return in_context and spelling.FAILING_METHODS.fullmatch(name) is not None
+        return is_owned or is_the_test or owner in ("", "self", "done", "expect")
+    return is_the_test and spelling.FAILING_METHODS.fullmatch(name) is not None
 
 
 def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: Frameworks) -> Claim:
@@ -178,8 +186,7 @@ def _of_operands(link: ChainLink, word: str, arguments: list[Node], frameworks: 
         arguments = arguments[1:] if is_message_first else arguments
     takes_no_value = word in spelling.CONSTANT_MATCHERS or spelling.SIZE_MATCHERS.get(word)
     if len(arguments) == 1 or takes_no_value or relation is Relation.PRESENT:
-        is_message_first = len(arguments) > 1 and arguments[0].type in syntax.STRINGS
-        return _of_matcher(link.name, arguments[is_message_first], _type_arguments(link))
+        return _of_matcher(link.name, _only_operand(arguments), _type_arguments(link))
     if relation in MIRRORED or word in spelling.SIZE_MATCHERS:
         return _of_matcher(link.name, arguments[0], normal(arguments[1]))
     expected_first = frameworks.expected_first and relation is Relation.EQUAL and not word.startswith("error")

@@ -9,7 +9,7 @@ from functools import cached_property
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.suites.reading.frameworks import FRAMEWORKS, Frameworks, Relation
 from bot.validators.honesty.syntax import field, text
 from bot.validators.source import Language, SourceFile
@@ -60,7 +60,7 @@ class Piece:
 
     @cached_property
     def tokens(self) -> list[str]:
-        return syntax.tokens(self.text)
+        return lexing.tokens(self.text)
 
     @property
     def line(self) -> int:

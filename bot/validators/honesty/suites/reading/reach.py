@@ -27,18 +27,15 @@ class Reach:
 def is_left_running(call: Sequence[ChainLink], test: Piece) -> bool:
     """Whether a JavaScript test hands over a callback, and then ends without waiting for it."""
     statement = call[-1].node.parent
-    if (
-        not test.is_test
-        or statement is None
-        or statement.type != "expression_statement"
-        or statement.parent != test.body
-    ):
+    if not test.is_test or test.file.language not in syntax.SCRIPTS:
+        return False
+    if statement is None or statement.type != "expression_statement" or statement.parent != test.body:
         return False
     is_deferred = call[-1].name == "setTimeout" or any(link.name == "then" and link.arguments for link in call[1:])
     rest = text(test.body)[statement.end_byte - test.body.start_byte :]
     takes_callback = text(syntax.field(test.body.parent or test.body, "parameters", "parameter")) not in ("", "()")
     waits = takes_callback or re.search(r"\b(?:await|return)\b|Timers|clock|tick|flush", rest) or "cy." in test.text
-    return is_deferred and test.file.language in syntax.SCRIPTS and not waits
+    return is_deferred and not waits
 
 
 def is_last_goroutine(node: Node, test: Piece) -> bool:

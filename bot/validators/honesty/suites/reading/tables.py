@@ -8,7 +8,7 @@ from functools import lru_cache
 from tree_sitter import Node
 
 from bot.model.regex import regex
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.suites.reading.bodies import Body
 from bot.validators.honesty.suites.reading.outline import PieceKind
 from bot.validators.honesty.syntax import bare, normal, parts, text
@@ -40,7 +40,7 @@ class TableRow:
 
     @property
     def literals(self) -> list[str]:
-        return syntax.literals(syntax.tokens(" ".join(self.cells)))
+        return lexing.literals(lexing.tokens(" ".join(self.cells)))
 
 
 def rows_of(body: Body) -> list[TableRow]:
@@ -108,7 +108,7 @@ def _rows(table: Node | None) -> Iterator[TableRow]:
         return
     if table.type == "template_string":
         for number, line in enumerate(text(table).split("\n")[2:-1], syntax.line_of(table) + 2):
-            cells = [" ".join(syntax.tokens(cell.strip(" ${}"))) for cell in line.split("|")]
+            cells = [" ".join(lexing.tokens(cell.strip(" ${}"))) for cell in line.split("|")]
             yield TableRow(line.strip(), number, tuple(cells[:-1]), tuple(cells[-1:]))
         return
     for element in parts(_collection(table)):

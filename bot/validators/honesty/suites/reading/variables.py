@@ -4,7 +4,7 @@ import re
 
 from tree_sitter import Node
 
-from bot.validators.honesty import syntax
+from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.syntax import text
 
 _LISTS = ("expression_list", "pattern_list")
@@ -24,10 +24,11 @@ class LocalVariables:
         if bound is None or bound[1].type in syntax.LAMBDAS:
             return
         target, value = bound
-        names, values = ([side] if side.type not in _LISTS else syntax.parts(side) for side in (target, value))
-        expansions = [self.expanded(syntax.tokens(text(part))) for part in values]
+        names, values = _members(target), _members(value)
+        expansions = [self.expanded(lexing.tokens(text(part))) for part in values]
         if len(names) != len(values):  # One call gives several results, which are told apart by their place.
-            values, whole = [value] * len(names), self.expanded(syntax.tokens(text(value)))
+            values = [value] * len(names)
+            whole = self.expanded(lexing.tokens(text(value)))
             expansions = [[*whole, f"#{index}"] if index else whole for index in range(len(names))]
         for name, part, expansion in zip(names, values, expansions, strict=True):
             if name.type == "identifier":
@@ -60,3 +61,8 @@ class LocalVariables:
             rf"\b{name}\b(?:, *\w+)*\s*(?:[-+*/|&:?]{{0,2}}=(?!=)|\+\+|--)|(?:&|\+\+|--|\b(?:out|ref|as) ){name}\b"
         )
         return len(re.findall(changes, self._code)) == 1
+
+
+def _members(node: Node) -> list[Node]:
+    """Returns each part of `a, b`, or else the node alone."""
+    return syntax.parts(node) if node.type in _LISTS else [node]
