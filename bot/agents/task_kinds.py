@@ -44,7 +44,7 @@ _TAG_FOR_PEOPLE = _pattern(rf"""
     \[(?:{_PEOPLE})(?:[ -](?:only|step|task|action|gate))?\]|\((?:human|manual|manually|by hand)(?: \w+)?\)
     |^\W*(?:{_PEOPLE})(?: (?:only|step|task|action))?\W{{0,3}}(?::|—| -)(?! *`?[\w/-]+\.md)
     |\b(?:requires?|needs?) (?:a )?(?:human|person)\b(?![- ]readable)|\bdeferred to (?:the )?(?:{_PEOPLE})\b
-    |^\W*(?:deferred|cancell?ed|skipped|obsolete|n/a)\W{{0,3}}(?::|—| -|\()|^~~[^~]*~~\W*(?:$|[(—])
+    |^\W*(?:deferred|cancell?ed|skip(?:ped)?|obsolete|n/a)\W{{0,3}}(?::|—| -|\()|^~~[^~]*~~\W*(?:$|[(—])
     |\[(?:future|deferred|skipped|cancell?ed|out of scope)\]|\((?:deferred|skipped|cancell?ed)(?:\)|(?::| -| —) \w+ ).*$
 """)
 _OPENING = _pattern(r"""
@@ -79,7 +79,8 @@ _BY_A_PERSON = _pattern(r"""
     |on (?:a |an )?(?:real|physical) \w+|with (?:a )?(?:screen reader|real users))
     |on (?:a|an|the) (?:real |physical )?(?:device|phone|iphone)\b|手动 ?\w{0,4} ?(?:测试|验证)
     |人工|手動(?:で|テスト|確認)
-    |(?:prueba|verificación|validación|teste)s? manua|(?:probar|verificar|validar|testar) manualmente
+    |(?:prueba|verificación|validación|teste)s? (?:manua|visual)|(?:probar|verificar|validar|testar) (?:manual|visual)
+    |(?:[\w.]+ ){0,3}approved(?: by\b|\W*$)|(?:take|tomar) screenshots\b|(?:conduct|hold|give) [\w ]{0,20}training\b
     |[^;]{0,60}\b(?:solicitar|obtener|esperar) (?:la )?aprobación
 """)
 _PLACES = r"""
@@ -118,6 +119,9 @@ _ON_THE_WORLD = _pattern(rf"""
     |\W*--no-ff\W* merge|merge \W*--no-ff|delete (?:the )?(?:remote |feature )?branch\W*$|`gh (?:release|pr) create
     |(?:watch|wait for) (?:the )?ci\b|(?:close|reopen|comment on) (?:the )?(?:github )?(?:issues?|tickets?) ?(?:#|\W*$)
     |(?:final )?(?:production|prod|staging) (?:smoke )?(?:test|check|verification|validation)\W*$
+    |(?:production|prod|staging) (?:release|deploy\w*|rollout|cut-?over)(?: with\b| to\b| and\b| on\b)
+    |(?:update|install|replace|copy)\b[^;]{{0,30}}(?:~/|/usr/|/etc/)|(?:提交并)?推送|(?:创建|提交|更新) ?[PM]R
+    |archivar (?:el|la) (?:change|cambio|spec)|(?:abrir|crear) (?:el |un |o |um )?pr\b
     |部署|上线|发布(?:到|版本)|关闭 ?(?:github )?issue
     |デプロイ|[^;]{{0,20}}(?:本番|ステージング)[^;]{{0,20}}デプロイ
     |(?:desplegar|implantar|hacer (?:push|deploy|merge)|publicar (?:al|en|no))\b
@@ -132,7 +136,7 @@ _LOOKS = _pattern(r"""
     (?:run|execute|verify|confirm|review|audit|inspect|read|research|investigate|identify|analy[sz]e|measure|benchmark
     |profile|check|validate|test|smoke[- ]?test|sanity[- ]check|double[- ]check|spot[- ]check|walk|exercise|grep|lint
     |typecheck|re-?check|re-?confirm|reproduce|cross-(?:reference|check)|evaluate|determine|ran|verified|validated
-    |verificar|comprobar|ejecutar|executar|probar|revisar|confirmar|dry[- ]run|commit
+    |verificar|comprobar|correr|ejecutar|executar|probar|revisar|confirmar|dry[- ]run|commit
     |checkpoint|final (?:check|review|valid|verif|test|pass|qa)\w*)(?![\w-])
     |(?:ensure|make sure) (?:that |all |no |there |[^;]{0,60}\b(?:pass|passes|succeeds?|green|clean|still|works?)\b)
     |(?:perform|conduct|do) [^;]{0,50}\b(?:review|audit|check|test|testing|validation|verification)\b
@@ -141,13 +145,15 @@ _LOOKS = _pattern(r"""
     |(?:all |full |existing |the )+(?:\w+ )?(?:tests?|suite)\b[^;]{0,30}\b(?:pass|green)
     |`(?:cd|npm|npx|pnpm|yarn|bun|make|go|cargo|dotnet|pytest|uv|ruff|mvn|gradle|\./gradlew|openspec|tsc|nx) [^`]*`
     |build/typecheck|install [^;`]{0,30}\band (?:verify|confirm)\b|[^;`]{0,100}\bstill (?:works?|pass(?:es)?)\W*$
-    |no (?:\w+ ){0,2}(?:errors|warnings|regressions)\b
-    |确认|验证|运行|確認|検証|[^;]{0,30}[\uff0c,] ?验证|[^;]{0,40}(?:確認|動作検証)$
+    |no (?:\w+ ){0,2}(?:errors|warnings|regressions|vulnerabilities)\b|apply [^;]{0,60}\band verify\b
+    |[执執]行 ?`|确认|验证|运行|確認|検証|[^;]{0,30}[\uff0c,] ?验证|[^;]{0,40}(?:確認|動作検証)$
 """)
 _NAMES_A_CHECK = _pattern(r"""
     (?:[\w-]+ )?(?:responsiveness|accessibility|security|code|sanity|smoke|regression|compatibility|performance|live
     |end-to-end|e2e|quickstart) (?:check|review|audit|verification|validation)(?: \(| on | of | and clean|:|\W*$)
 """)
+_STATES_A_RESULT = _pattern(r"(?:[\w-]+ ){1,5}(?:works?|compiles?|correctly|as expected)(?: end-to-end)?\W*$")
+_IN_A_FUNCTION = regex(r"\bin `?[a-z]+(?:[A-Z][a-z]+)+\b")
 _ONLY_IF_NEEDED = _pattern(r"(?:update|adjust|add|fix)\b[^;]{0,100}\bif (?:needed|necessary|required|any)\b")
 _VALIDATES_INPUT = _pattern(r"validate [^;]{0,40}\b(?:inputs?|param\w*|arguments?|fields|payloads?)\b")
 _MAY_MEAN_CODE = _pattern(
@@ -211,7 +217,9 @@ def _only_looks(text: str, words: str) -> bool:
         return True
     if _WRITES.match(words):
         return bool(_ONLY_IF_NEEDED.match(words))
-    return bool(_CHECKPOINT.match(text)) or (bool(_NAMES_A_CHECK.match(words)) and not _names_code(words))
+    if _CHECKPOINT.match(text) or _STATES_A_RESULT.match(words):
+        return True
+    return bool(_NAMES_A_CHECK.match(words)) and not _names_code(words)
 
 
 def _with_parents(task: Task, by_id: dict[str, Task]) -> list[Task]:
@@ -273,6 +281,8 @@ def _names_code(words: str) -> bool:
 def _describes_code(words: str) -> bool:
     """Whether a verb of checking says what new code does, as in "Verify the signature in `hooks.py`"."""
     if _WRITES_A_TEST.match(words) or (words.lower().startswith("test ") and _names_code(words)):
+        return True
+    if words.lower().startswith(("read ", "check if ")) and _IN_A_FUNCTION.search(words):
         return True
     if _ASKS_A_QUESTION.search(words):
         return False

@@ -20,6 +20,7 @@ KINDS = {
         "Mobile responsiveness check (375px) on all pages",
         "Update the README if any behaviour changed",
         "Ejecutar las pruebas",
+        "Refunds accrue correctly",
     ],
     "person": [
         "Manually test the drawer",
@@ -42,6 +43,7 @@ KINDS = {
         "Watch CI until it is green",
         "Close issue #36",
         "Desplegar la función",
+        "Production deployment with Supabase",
     ],
     "change": [
         "Add a workflow that deploys to production",
@@ -52,6 +54,7 @@ KINDS = {
         "Add manual overrides",
         "Validate the inputs with short errors",
         "Health check on start-up",
+        "Check if the list is empty in handleList",
         "`docs/roadmap.md`: posture first, release the pipeline second",
         "Provision the bucket in `infra/main.tf`",
         "[agent] Deploy the parachute when the altitude is low",
