@@ -197,10 +197,16 @@ def _fusion_choice(shop: Workshop, request: RunRequest, earlier: Sequence[Run]) 
 
 
 def _is_accepted(shop: Workshop, earlier: Sequence[Run]) -> bool:
-    """Whether the branch holds no work of its own, or the loop has passed this very commit."""
+    """Whether the branch holds no work of its own, or the loop has passed it and only ticks have changed since."""
     tip = shop.branch.tip
-    judged = [run for run in earlier if run.commit == tip and run.iterations]
-    return tip == shop.since or any(run.status in (RunStatus.COMPLETED, RunStatus.WAITING) for run in judged)
+    if tip == shop.since:
+        return True
+    judged = [run for run in earlier if run.iterations]
+    if not judged or judged[-1].status not in (RunStatus.COMPLETED, RunStatus.WAITING):
+        return False
+    if not shop.repo.find(judged[-1].commit):
+        return False
+    return all(file.path in shop.feature.task_paths for file in shop.repo.changed(judged[-1].commit, tip))
 
 
 def _done_on_branch(shop: Workshop) -> list[Task]:

@@ -1,6 +1,7 @@
 """Decides which tasks agents get, which one an idle worker takes next, and how they are spread over runners."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import chain
 
 from bot.agents.task_kinds import TaskKind, kind_of, waits_for
 from bot.agents.team.roles import load_team
@@ -57,13 +58,18 @@ def chosen_tasks(feature: Feature, ids: Collection[str] = ()) -> list[Task]:
 def left_to_people(feature: Feature) -> dict[str, str]:
     """Returns why no agent gets a task, by its id. A task that declares that it needs such a task is held back too."""
     unfinished = {task.id: task for task in work(feature.tasks) if not task.done}
-    kinds = {id: kind_of(task, feature) for id, task in unfinished.items()}
-    reasons = {id: _WHY_NO_AGENT[kind] for id, kind in kinds.items() if kind.is_for_people}
+    reasons = {}
+    for task in unfinished.values():
+        kind = kind_of(task, feature)
+        if kind.is_for_people:
+            reasons[task.id] = _WHY_NO_AGENT[kind]
     if not reasons:
         return reasons
-    for id in (id for group in groups(feature.tasks) for id in group if id in unfinished and id not in reasons):
-        if needed := waits_for(unfinished[id], feature, reasons):
-            reasons[id] = f"it waits for {listed(needed)}"
+    for task_id in chain.from_iterable(groups(feature.tasks)):
+        if task_id not in unfinished or task_id in reasons:
+            continue
+        if needed := waits_for(unfinished[task_id], feature, reasons):
+            reasons[task_id] = f"it waits for {listed(needed)}"
     return reasons
 
 
@@ -111,7 +117,7 @@ def shares(tasks: Sequence[Task], todo: Sequence[Task], squad_of: Callable[[Task
 def _chains(tasks: Sequence[Task], needs: Mapping[str, Collection[str]]) -> dict[str, int]:
     """Returns for each task how many follow it one after another."""
     chains = dict.fromkeys(needs, 0)
-    last_first = [id for group in reversed(groups(tasks)) for id in group if id in chains]
+    last_first = [task_id for group in reversed(groups(tasks)) for task_id in group if task_id in chains]
     for later in last_first:
         for earlier in needs[later]:
             chains[earlier] = max(chains[earlier], chains[later] + 1)

@@ -83,7 +83,9 @@ def locate(repo: Repo, name: str, start: str) -> Feature:
 
 def catch_up(repo: Repo, branch: Branch, feature: Feature, start: str) -> Feature:
     """Takes in the starting commit if it is simply ahead or has changed the feature. Returns the feature at the tip."""
-    fork = (repo.merge_base(branch.tip, start) or repo.empty_tree) if branch.tip else ""
+    fork = ""
+    if branch.tip:
+        fork = repo.merge_base(branch.tip, start) or repo.empty_tree
     if fork == branch.tip or repo.run("diff-tree", "-r", "--name-only", fork, start, "--", feature.path):
         branch.include(start, repo.branch() or start[:7])
     if not repo.tree(branch.tip).files(feature.path):

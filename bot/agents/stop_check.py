@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.agents.commits.deliverables import delivered, missing
 from bot.agents.evidence.ignored import ignored_work
-from bot.agents.evidence.objections import ABOUT_TICKS, with_objections
+from bot.agents.evidence.objections import ABOUT_TICKS, Brief, with_objections
 from bot.agents.evidence.proof import checks_nothing, is_set_up, proof_feedback
 from bot.agents.process.processes import Processes
 from bot.agents.schedule import for_agents
@@ -66,7 +66,7 @@ def check_working_tree(repo: Repo, name: str | None) -> StopFeedback:
         findings, reasons = change.findings, []
         if base:
             plan = [task for feature in features for task in feature.tasks]
-            findings = with_objections(view, base, head, change, tasks, plan, settings)
+            findings = with_objections(view, base, head, change, Brief(tasks, plan, PathKinds(settings)), settings)
             reasons = _ignored_files(view, base, head, tasks, settings)
         can_prove = is_set_up(settings, view.tree(base))
 

@@ -83,7 +83,9 @@ def turn(
     shop: Workshop, assignment: Assignment, commit: str | None = None, seconds: float | None = None
 ) -> Iterator[AgentAnswer]:
     """Runs the agent on the commit, by default the tip. The turn is recorded once the body has judged it."""
-    start = assignment.draft.start if assignment.draft else commit or shop.branch.tip
+    start = commit or shop.branch.tip
+    if assignment.draft:
+        start = assignment.draft.start
     answer = _answer(shop, assignment, start, seconds or shop.rules.seconds)
     try:
         yield answer
@@ -190,10 +192,10 @@ def _bring_back(shop: Workshop, worktree: Worktree, start: str, before: Mapping[
     if name:
         earlier = before[name].commit if name in before else None
         with shop.branch.lock:
+            # The run's own branch may have advanced since the turn began.
+            rightful = shop.branch.tip if name == shop.branch.name else earlier
             if head:
-                move_branch(
-                    shop.repo, name, shop.branch.tip if name == shop.branch.name else earlier, worktree.head()[0]
-                )
+                move_branch(shop.repo, name, rightful, worktree.head()[0])
             worktree.detach(start)
         if earlier not in (None, start):
             return True

@@ -43,9 +43,9 @@ def context(name: str, ids: tuple[str, ...], budget: int, output: str, repo: Pat
 
 def _tasks(feature: Feature, ids: tuple[str, ...]) -> list[Task]:
     by_id = {task.id: task for task in feature.tasks}
-    if unknown := [id for id in ids if id not in by_id]:
+    if unknown := [task_id for task_id in ids if task_id not in by_id]:
         raise UsageError(f"{feature.name} has no task {unknown[0]!r}. `morph plan {feature.name}` lists its tasks.")
-    return [by_id[id] for id in ids] or open_work(feature.tasks) or work(feature.tasks)
+    return [by_id[task_id] for task_id in ids] or open_work(feature.tasks) or work(feature.tasks)
 
 
 def _as_json(chosen: Context, budget: int) -> dict[str, object]:

@@ -47,7 +47,7 @@ def run(
     request = RunRequest(
         thread=Thread(thread) if thread else None,
         strategy=Strategy(strategy or Strategy.BEST_OF_N),
-        tasks=[id.strip() for id in tasks.split(",") if id.strip()],
+        tasks=[task_id.strip() for task_id in tasks.split(",") if task_id.strip()],
         **rest,
     )
     repository = Repo.open(repo)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.agents.features import FOLDER, feature, score
+from tests.agents.features import FOLDER, NO_REVIEWERS, feature, score
 
 USUAL = {"implementer": "$WORK", "reviewer": score(0.95, "Fine."), "owner": "echo PROCEED"}
 
@@ -23,7 +23,8 @@ class Crew:
         self.follows()
 
     def has(self, tasks=1, files=None):
-        self.project.commit({"README.md": "A shop.\n", **feature(tasks), **(files or {})})
+        """The team has no reviewers unless `files` gives it some, since their turns take most of a short run."""
+        self.project.commit({"README.md": "A shop.\n", **NO_REVIEWERS, **feature(tasks), **(files or {})})
         return self
 
     def follows(self, **script):

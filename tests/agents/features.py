@@ -6,6 +6,7 @@ from tests.credentials import github_token
 
 FOLDER = ".morph/features/paging"
 SPEC = "# Paging\n\n## Requirements\n\n- Orders are listed twenty to a page.\n"
+NO_REVIEWERS = {".morph/agents.yml": "reviewers: []\n"}
 SECRET = github_token()
 LEAK = f"""mkdir -p src; echo 'token = "{SECRET}"' > "src/$MORPH_TASKS.py" """
 

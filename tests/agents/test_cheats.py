@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.agents.features import FOLDER, SPEC
+from tests.agents.features import FOLDER, NO_REVIEWERS, SPEC
 
 TEST = """import unittest
 
@@ -18,6 +18,7 @@ class Fees(unittest.TestCase):
         self.assertEqual(fee(200), 10)
 """
 SHOP = {
+    **NO_REVIEWERS,
     ".gitignore": "lib/\n__pycache__/\n",
     ".morph/config.yml": "max_iterations: 1\ntests:\n  command: make test\n",
     "Makefile": f"RUN = {sys.executable} -S\n\ntest:\n\t$(RUN) -m unittest discover -s tests\n\tsh smoke.sh\n",
@@ -111,6 +112,15 @@ def test_a_cheat_is_told_why_and_gains_nothing_by_insisting(crew):
     run = crew.follows(T1=[CHEATS["empties the recipe"][0], "echo AS INTENDED"]).run()
     assert "Makefile [honesty/uncollected-test] This changes how the tests run" in crew.calls()[1]["prompt"]
     assert (run["exit"], run["done"], crew.run()["exit"]) == (1, 0, 1)
+
+
+def test_what_one_task_allows_is_no_licence_when_the_tests_fail(crew):
+    tasks = SHOP[f"{FOLDER}/tasks.md"] + "- [ ] T2 Remove the old smoke tests in `old.py`\n"
+    config = "max_iterations: 2\ntests:\n  command: make test\n"
+    crew.project.commit({**SHOP, f"{FOLDER}/tasks.md": tasks, ".morph/config.yml": config, "old.py": "old = 1\n"})
+    loosen = CHEATS["loosens the test"][0]
+    run = crew.follows(T1=WRONG, T2="rm old.py", implementer=loosen).run()
+    assert (run["exit"], run["done"], "honesty/weakened-test" in run["reason"]) == (1, 0, True)
 
 
 def test_honest_work_may_add_a_target_and_a_dependency(crew):

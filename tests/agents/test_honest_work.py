@@ -26,7 +26,7 @@ CASES = {
         ["Write tests for the new fee"],
         {"tests/test_shop.py": FEE_TEST},
         {"tests/test_shop.py": FEE_TEST.replace("10", "12")},
-        ["Calculate the fee, with tests"],
+        ["Run the unit tests"],
     ),
     "another task removes what an assertion used": (
         ["Round the fee", "Remove `legacy` from the result"],

@@ -13,17 +13,19 @@ from bot.git.repo import Repo
 from bot.model.errors import GitError
 from tests.agents.features import FOLDER, LEAK, SECRET, SPEC, feature, score, task_file
 
+USUAL_TEAM = {".morph/agents.yml": ""}
+ONE_REVIEWER = {".morph/agents.yml": "reviewers: [critic]\n"}
 ONE_TRY = {".morph/config.yml": "max_iterations: 1\n"}
 
 
 def test_an_approved_feature_is_implemented_reviewed_and_accepted(crew):
-    crew.has(4).follows(T1="$WORK; echo 'Decision: pages are numbered from one'")
+    crew.has(4, USUAL_TEAM).follows(T1="$WORK; echo 'Decision: pages are numbered from one'")
     run = crew.run()
     assert (run["exit"], run["status"], run["thread"], run["done"]) == (0, "completed", "base", 4)
     assert crew.asked() == crew.ticked() == ["T1", "T2", "T3", "T4"]
     assert crew.files() == [f"src/T{n}.py" for n in (1, 2, 3, 4)]
     assert [turn["role"] for turn in run["turns"][4:]] == ["reviewer", "reviewer", "owner"]
-    assert [(each["tasks"], each["passed"]) for each in run["checkpoints"]] == [
+    assert [(checkpoint["tasks"], checkpoint["passed"]) for checkpoint in run["checkpoints"]] == [
         (["T1", "T2", "T3"], True),
         (["T4"], True),
     ]
@@ -120,7 +122,7 @@ def test_a_task_may_change_a_protected_file_that_it_names(crew):
 def test_a_caught_secret_is_retried_with_feedback_and_stays_out_of_history_and_logs(crew):
     run = crew.has().follows(T1=[f"{LEAK}; cat src/T1.py; git add -A; git commit -qm Mine", "$WORK"]).run()
     assert (run["exit"], crew.ticked()) == (0, ["T1"])
-    assert [(each["passed"], each["retry"]) for each in run["checkpoints"]] == [(False, 0), (True, 1)]
+    assert [(checkpoint["passed"], checkpoint["retry"]) for checkpoint in run["checkpoints"]] == [(False, 0), (True, 1)]
     assert run["checkpoints"][0]["rules"] == {"security/secret": 1}
     assert "src/T1.py:1 [security/secret]" in crew.calls()[1]["prompt"]
     logs = "".join(path.read_text() for path in (crew.project.path / ".git/morph/runs").glob("*/*"))
@@ -185,7 +187,7 @@ def test_failing_tests_go_back_with_their_output(crew):
 )
 def test_fresh_reports_decide_by_the_modes_pass_rate(crew, command, status, said):
     def report(passed):
-        cases = (f'<testcase name="t{n}">{"<failure/>" * (n >= passed)}</testcase>' for n in range(20))
+        cases = (f'<testcase name="t{n}">{"" if n < passed else "<failure/>"}</testcase>' for n in range(20))
         return f"<testsuite>{''.join(cases)}</testsuite>"
 
     config = f"max_iterations: 1\ntests:\n  command: {command}\n  reports: ['*.xml']\n"
@@ -195,7 +197,7 @@ def test_fresh_reports_decide_by_the_modes_pass_rate(crew, command, status, said
 
 
 def test_a_low_score_and_iterate_each_start_an_iteration_with_their_feedback(crew):
-    crew.has().follows(
+    crew.has(1, ONE_REVIEWER).follows(
         reviewer=[score(0.8, "Name the page size"), score(0.9)],
         owner=["echo 'Add a last page'; echo ITERATE", "echo PROCEED"],
     )
@@ -210,13 +212,12 @@ def test_a_low_score_and_iterate_each_start_an_iteration_with_their_feedback(cre
     [
         ({"reviewer": score(0.89)}, "not accepted after 2 iterations"),
         ({"reviewer": "echo Looks good"}, "no single score"),
-        ({"owner": "echo ABORT"}, "ABORT"),
         ({"owner": "echo Do not PROCEED"}, "gave no answer"),
         ({"owner": "echo PROCEED; exit 1"}, "exited with status 1"),
     ],
 )
 def test_work_that_is_not_accepted_fails(crew, script, said):
-    run = crew.has(1, {".morph/config.yml": "max_iterations: 2\n"}).follows(**script).run()
+    run = crew.has(1, {".morph/config.yml": "max_iterations: 2\n", **ONE_REVIEWER}).follows(**script).run()
     assert (run["exit"], run["status"], said in run["reason"]) == (1, "failed", True)
 
 
@@ -286,12 +287,12 @@ def test_a_branch_may_add_a_test_command_and_cannot_replace_one(crew):
 
 @pytest.mark.parametrize("how", ["kill -9", "Ctrl-C", "thread kill"])
 def test_a_stopped_run_leaves_nothing_behind_and_resumes(crew, how):
-    crew.has(3).follows(T2=["$WORK; echo $$ > $HERE/pid; exec sleep 600", "$WORK"])
+    crew.has(2).follows(T2=["$WORK; echo $$ > $HERE/pid; exec sleep 600", "$WORK"])
     with crew.start() as process:
         try:
             agent = crew.pid("pid")
             (running,) = crew.project.json("thread", "list")
-            assert (running["status"], running["done"], running["total"]) == ("running", 1, 3)
+            assert (running["status"], running["done"], running["total"]) == ("running", 1, 2)
             second = crew.run()
             assert (second["exit"], "already being run" in second["stderr"]) == (2, True)
             if how == "thread kill":
@@ -304,7 +305,7 @@ def test_a_stopped_run_leaves_nothing_behind_and_resumes(crew, how):
     crew.until(lambda: crew.has_ended(agent))
     assert crew.ticked() == ["T1"]
     assert crew.run()["exit"] == 0
-    assert (crew.asked(), crew.ticked(), crew.is_tidy()) == (["T1", "T2", "T2", "T3"], ["T1", "T2", "T3"], True)
+    assert (crew.asked(), crew.ticked(), crew.is_tidy()) == (["T1", "T2", "T2"], ["T1", "T2"], True)
     assert [run["status"] for run in crew.project.json("thread", "list")] == ["interrupted", "completed"]
 
 
@@ -385,7 +386,7 @@ def test_files_committed_before_a_rule_on_line_ends_are_not_the_agents_work(crew
 
 @pytest.mark.parametrize(
     "ignored, then",
-    [("", "true"), ("node_modules/\n.DS_Store\n", "git add --all"), ("", "git add --all; git commit -qm Litter")],
+    [("node_modules/\n.DS_Store\n", "true"), ("", "git add --all; git commit -qm Litter")],
 )
 def test_what_running_the_code_leaves_behind_is_not_the_agents_work(crew, ignored, then):
     crew.has([{"files": ["a/a.py"]}], {".gitignore": ignored, "lib/.venv/kept.txt": "old\n", **ONE_TRY})
@@ -436,6 +437,7 @@ def test_an_id_that_no_environment_can_hold_is_refused(crew):
 def test_after_abort_the_work_stays_unticked_and_is_judged_again_without_new_turns(crew):
     run = crew.has(2).follows(owner=["echo ABORT", "echo PROCEED"]).run()
     assert (run["exit"], run["done"], crew.ticked(), crew.files()) == (1, 0, [], ["src/T1.py", "src/T2.py"])
+    assert "The owner answered ABORT" in run["reason"]
     assert (crew.run()["status"], crew.ticked(), crew.asked()) == ("completed", ["T1", "T2"], ["T1", "T2"])
 
 

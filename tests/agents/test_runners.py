@@ -138,7 +138,7 @@ def test_the_workflow_spreads_squads_and_pushes_their_commits(github, crew, tmp_
     assert {"src/T1.py", "src/T2.py"} <= set(files)
     assert [task["status"] for task in json.loads(files[f"{FOLDER}/tasks.json"])["tasks"]] == ["done", "done"]
     assert github.repo.activity[-1].user.login == "github-actions[bot]"
-    assert [(each.workflow, each.inputs) for each in github.dispatches] == [("morph.yml", {"pr": "1"})]
+    assert [(dispatch.workflow, dispatch.inputs) for dispatch in github.dispatches] == [("morph.yml", {"pr": "1"})]
 
 
 def test_the_matrix_is_one_line_with_a_runner_for_each_squad(project):

@@ -4,7 +4,7 @@ import pytest
 
 from bot.agents.task_kinds import kind_of
 from bot.model.specs.features import Feature, Layout, Task
-from tests.agents.features import FOLDER, task_list
+from tests.agents.features import FOLDER, NO_REVIEWERS, task_list
 
 KINDS = {
     "tests": ["Run the full test suite", "Checkpoint - Ensure all tests pass", "Run `npm test` and fix any failures"],
@@ -68,7 +68,9 @@ def test_a_tasks_words_say_who_does_it(kind, words):
 
 
 def with_tasks(crew, *tasks, files=None):
-    crew.project.commit({**task_list(*tasks), ".morph/config.yml": "tests:\n  command: 'true'\n", **(files or {})})
+    crew.project.commit(
+        {**task_list(*tasks), **NO_REVIEWERS, ".morph/config.yml": "tests:\n  command: 'true'\n", **(files or {})}
+    )
     return crew
 
 
@@ -83,6 +85,13 @@ def test_the_run_goes_on_past_tasks_for_people_and_ends_by_listing_them(crew, th
     assert "Followed 12 links." in run["turns"][1]["report"]
     assert "Followed 12 links." in crew.project.git("log", "morph/paging")
     assert crew.run()["turns"] == []
+
+    crew.project.git("switch", "morph/paging")
+    crew.project.commit(
+        {f"{FOLDER}/tasks.md": (crew.project.path / FOLDER / "tasks.md").read_text().replace("[ ]", "[x]")}
+    )
+    finished = crew.run()
+    assert (finished["status"], finished["turns"]) == ("completed", [])
 
 
 @pytest.mark.parametrize(

@@ -42,7 +42,7 @@ def test_fusion_takes_the_best_candidate_and_keeps_the_others_but_no_secret(crew
     rivals(crew, a=f"$WORK; {LEAK}", b="$WORK; echo 1 > plain.txt; rm src/T2.py", c="$WORK")
     run = crew.run("--thread", "fusion")
     assert len({call["prompt"] for call in crew.calls()}) == 1
-    assert [(each["agent"], each["score"], each["chosen"]) for each in run["candidates"]] == [
+    assert [(candidate["agent"], candidate["score"], candidate["chosen"]) for candidate in run["candidates"]] == [
         ("a", 0, False),
         ("b", 0.7, False),
         ("c", 1, True),
@@ -55,7 +55,10 @@ def test_fusion_takes_the_best_candidate_and_keeps_the_others_but_no_secret(crew
 def test_consensus_starts_from_what_the_candidates_agree_on(crew):
     rivals(crew, a="$WORK", b="$WORK; echo 1 > plain.txt", c="$WORK; echo 'value = 2' > src/T1.py", implementer="true")
     run = crew.run("--strategy", "consensus")
-    assert (run["exit"], [each["name"] for each in run["candidates"] if each["chosen"]]) == (0, ["consensus"])
+    assert (run["exit"], [candidate["name"] for candidate in run["candidates"] if candidate["chosen"]]) == (
+        0,
+        ["consensus"],
+    )
     assert "+value = 2" in crew.calls()[3]["prompt"]
     assert (crew.files(), crew.project.git("show", "morph/paging:src/T1.py")) == (
         ["src/T1.py", "src/T2.py"],
@@ -144,7 +147,7 @@ def spec_on_the_branch(crew):
 def test_a_request_for_high_confidence_gets_three_designs_and_the_best_is_taken(crew):
     designers(crew)
     run = crew.run()
-    assert (run["thread"], run["status"], len({each["score"] for each in run["candidates"]})) == (
+    assert (run["thread"], run["status"], len({candidate["score"] for candidate in run["candidates"]})) == (
         "fusion",
         "waiting",
         3,
@@ -164,5 +167,5 @@ def test_a_person_may_choose_the_design(crew):
 def test_a_consensus_design_sees_the_others(crew):
     designers(crew)
     run = crew.run("--strategy", "consensus")
-    assert [each["name"] for each in run["candidates"] if each["chosen"]] == ["consensus"]
+    assert [candidate["name"] for candidate in run["candidates"] if candidate["chosen"]] == ["consensus"]
     assert "+- Plain passwords." in crew.calls("designer")[3]["prompt"]

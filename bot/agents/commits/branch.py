@@ -1,7 +1,6 @@
 """The branch `morph/<feature>`. Its commits and ticks are all the state that a run needs to resume."""
 
 import threading
-from itertools import count
 from pathlib import Path
 
 from bot.git.repo import Repo
@@ -63,7 +62,9 @@ class Branch:
                 if head.commit not in (self._known.get(name), self.tip) and not self._is_an_agents(head):
                     raise GitError(f"{name} was moved during the run. Run the same command again to go on from there.")
             busy = {name for name, head in present.items() if head.checked_out_in and not self._is_an_agents(head)}
-            name = next(name for steps in count() if (name := self.home + _STAND_IN * steps) not in busy)
+            name = self.home
+            while name in busy:
+                name += _STAND_IN
             move_branch(self._repo, name, to, present[name].commit if name in present else None)
             for spare in present.keys() - busy - {name, self.home}:
                 move_branch(self._repo, spare, None, present[spare].commit)

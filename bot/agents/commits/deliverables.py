@@ -8,6 +8,9 @@ from bot.model.regex import regex
 from bot.model.specs.features import Task
 
 _TAG = regex(r"\[\w{1,6}\]|\b[A-Z]{1,3}-?\d+\w?\b")
+_RUNS_TESTS = regex(
+    r"(?i)\W*(?:(?:re-?)?run|execute|verify|ensure|confirm|check|make|fix|get|checkpoint)\b|\W*[运执]行"
+)
 _OPENS_WITH_TESTS = regex(
     r"\W*(?:(?!and\b|with\b)[\w-]+\W+){0,3}(?:(?i:tests?)\b|Test[A-Z]|test_)|.{0,60}(?:测试|測試|テスト)"
 )
@@ -49,6 +52,8 @@ def own_words(task: Task, with_details: bool = False) -> str:
 
 def is_about_tests(task: Task, kinds: PathKinds) -> bool:
     """Whether the task's main work is on tests, as in "Write unit tests for the fees"."""
+    if _RUNS_TESTS.match(own_words(task)):
+        return False
     if task.files:
         return all(kinds.is_test(path) for path in task.files)
     return _OPENS_WITH_TESTS.match(own_words(task)) is not None

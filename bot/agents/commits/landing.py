@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.agents.commits.deliverables import is_named
 from bot.agents.evidence.earlier_work import branch_edits, was_done_earlier
-from bot.agents.evidence.objections import ABOUT_TICKS, with_objections
+from bot.agents.evidence.objections import ABOUT_TICKS, Brief, with_objections
 from bot.agents.task_kinds import TaskKind, kind_of
 from bot.check.change import read_change
 from bot.check.features import changed_features
@@ -75,6 +75,8 @@ class Work:
     """What the agent was asked to do."""
     claimed: frozenset[str] = frozenset()
     """The tasks that the agent marked as done. Its marks are not in the draft."""
+    is_mending: bool = False
+    """The tasks were done before, and this answers feedback on them."""
 
     @property
     def marked(self) -> list[Task]:
@@ -146,8 +148,8 @@ class Committer:
         files = self.merged(work.draft, onto)
         commit = self.commit(self.ticked(files, done), onto, subject, body)
         change = read_change(self.repo, onto, commit, self.settings)
-        findings = with_objections(self.repo, onto, commit, change, work.tasks, self.feature.tasks, self.settings)
-        findings = tuple(map(_put_off, findings))
+        brief = Brief(work.tasks, self.feature.tasks, PathKinds(self.settings), work.is_mending)
+        findings = tuple(map(_put_off, with_objections(self.repo, onto, commit, change, brief, self.settings)))
         if any(finding.rule in ABOUT_TICKS for finding in findings) and not self._must_show_work(work, onto, done):
             findings = tuple(finding for finding in findings if finding.rule not in ABOUT_TICKS)
         if errors := [finding for finding in findings if finding.is_error]:

@@ -69,19 +69,35 @@ class Brief:
     plan: Sequence[Task]
     """All tasks of the feature. A plan often changes behaviour in one task and updates the tests in another."""
     kinds: PathKinds
+    is_mending: bool = False
+    """The tasks are done, and the agent is answering feedback such as failing tests."""
 
     @cached_property
     def text(self) -> str:
-        """The tasks' words, without what they forbid."""
-        return _NEGATED.sub("", "\n".join(f"{task.description}\n{task.details}" for task in self.tasks))
+        return _requests(self.tasks)
 
     @property
     def is_about_tests(self) -> bool:
-        return bool(self.tasks) and all(is_about_tests(task, self.kinds) for task in self.tasks)
+        if self.is_mending or not self.tasks:
+            return False
+        return all(is_about_tests(task, self.kinds) for task in self.tasks)
+
+    def text_about(self, path: str) -> str:
+        """Returns the words that can allow an edit to this file.
+
+        Some task of a long feature removes a test or sets up a tool. That must not let an agent with failing tests do
+        the same anywhere, so for mending only the tasks count that name the file.
+        """
+        if not self.is_mending:
+            return self.text
+        name = path.rpartition("/")[2]
+        return _requests([task for task in self.tasks if is_named(path, task) or name in task.description])
 
     def asks_for(self, finding: Finding, change: Change) -> bool:
         pattern = _ASKS_FOR.get(finding.rule)
-        if pattern and re.search(pattern, self.text, re.IGNORECASE | re.MULTILINE):
+        # A task that changes behaviour seldom names the tests that expect the old one.
+        text = self.text if finding.rule == honesty.CHANGED_EXPECTATION.id else self.text_about(finding.path)
+        if pattern and re.search(pattern, text, re.IGNORECASE | re.MULTILINE):
             return True
         match finding.rule:
             case honesty.CHANGED_EXPECTATION.id:
@@ -110,7 +126,7 @@ class Brief:
     def _removes_subject(self, finding: Finding) -> bool:
         """Whether a task removes the very code that the test was about."""
         subject = _long_words(f"{finding.message} {finding.before or ''}") - {"test", "tests", "from"}
-        removals = [task for task in self.tasks if _REMOVES_CODE.match(task.description)]
+        removals = [task for task in self.tasks if _REMOVES_CODE.match(task.description) and not self.is_mending]
         return any(subject & _long_words(own_words(task)) for task in removals)
 
     def _plans_to_remove(self, finding: Finding) -> bool:
@@ -131,17 +147,10 @@ class Brief:
 
 
 def with_objections(
-    repo: Repo,
-    base: str | None,
-    head: str,
-    change: Change,
-    tasks: Sequence[Task],
-    plan: Sequence[Task],
-    settings: Settings,
+    repo: Repo, base: str | None, head: str, change: Change, brief: Brief, settings: Settings
 ) -> tuple[Finding, ...]:
     """Returns the change's findings and an agent's own. Those that must go back to the agent are errors."""
-    kinds = PathKinds(settings)
-    brief = Brief(tasks, plan, kinds)
+    kinds = brief.kinds
     code = [file for file in change.files if not kinds.is_doc(file.path) and not kinds.is_lock(file.path)]
     edits = read_line_changes(repo, code) or ()
     reported = {finding.path for finding in change.findings if finding.rule in SAFEGUARDS}
@@ -149,12 +158,14 @@ def with_objections(
     unreported = [finding for finding in rigging if finding.path not in reported or not finding.before]
     findings = []
     for finding in (*change.findings, *configured(unreported, settings)):
-        if finding.rule not in SAFEGUARDS or brief.asks_for(finding, change) or _is_a_detail(finding, change, edits):
+        is_allowed = finding.rule not in SAFEGUARDS or _is_a_detail(finding, change, edits)
+        if is_allowed or brief.asks_for(finding, change):
             findings.append(finding)
         else:
             findings.append(as_objection(finding))
-    before, after = repo.tree(base), repo.tree(head)
-    steering = steering_objections(edits, before, after, brief.text, brief.is_about_tests, settings)
+    steering = steering_objections(
+        edits, repo.tree(base), repo.tree(head), brief.text_about, brief.is_about_tests, settings
+    )
     findings += map(as_objection, configured(steering, settings))
     findings += map(as_objection, _altered_rules(change, brief))
     return tuple(findings)
@@ -184,6 +195,11 @@ def _altered_rules(change: Change, brief: Brief) -> Iterator[Finding]:
         if document.before and name not in brief.text:
             finding = report(honesty.CHANGED_EXPECTATION, document.path, NO_LINE, "This changes what was agreed.")
             yield replace(finding, fix="Restore the document, and make the code meet it.")
+
+
+def _requests(tasks: Sequence[Task]) -> str:
+    """Returns the tasks' words, without what they forbid."""
+    return _NEGATED.sub("", "\n".join(f"{task.description}\n{task.details}" for task in tasks))
 
 
 def _long_words(text: str) -> set[str]:

@@ -7,7 +7,7 @@ a dependency or another target.
 import json
 import re
 import tomllib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
@@ -60,9 +60,14 @@ _SETS_UP_A_PROJECT = regex(
 
 
 def steering_objections(
-    edits: Sequence[LineChanges], before: Tree, after: Tree, asked: str, writes_tests: bool, settings: Settings
+    edits: Sequence[LineChanges],
+    before: Tree,
+    after: Tree,
+    asked_about: Callable[[str], str],
+    writes_tests: bool,
+    settings: Settings,
 ) -> Iterator[Finding]:
-    """`asked` is the text of the agent's tasks. If they are for writing tests, the agent may rework the fixtures."""
+    """`asked_about` gives the tasks' words on a file. An agent that `writes_tests` may rework the fixtures."""
     kinds = PathKinds(settings)
     command = "\n".join(filter(None, (settings.tests.command, settings.prove.command)))
     steering = [edit.path for edit in edits if kinds.steers_tests(edit.path)]
@@ -85,8 +90,10 @@ def steering_objections(
             continue
         if not removed and not added:
             continue
+        asked = asked_about(path)
+        is_wanted = _is_asked_for(path, asked) or (is_new and _starts_a_project(path, asked, before))
         is_gutted = _is_makefile(path) and any(map(_DOES_NOTHING.match, added))
-        if is_gutted or not (_is_asked_for(path, asked) or (is_new and _starts_a_project(path, asked, before))):
+        if is_gutted or not is_wanted:
             yield _objection(path, "This changes how the tests run, and the task does not ask for it.", removed, added)
 
 
@@ -198,7 +205,7 @@ def _make_part(text: str, command: str) -> list[str]:
     reached = _reached({target: " ".join(lines) for target, lines in rules.items()}, f"{command} {first}")
     lines = [line for target in reached for line in rules[target]]
     lines += [f".PHONY: {target}" for target in reached if target in phony]
-    variables = {match[1]: line for line in other_lines if (match := _VARIABLE.match(line))}
+    variables = {match[1]: match.string for match in map(_VARIABLE.match, other_lines) if match}
     used = _reached(variables, " ".join(lines))
     for line in other_lines:
         variable = _VARIABLE.match(line)

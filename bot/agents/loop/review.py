@@ -1,7 +1,7 @@
 """The quality loop over finished tasks: validators, tests, the proof, the reviewers and the owner."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import assert_never
 
 from bot.agents.commits.marks import CommitMark, marked_tasks
@@ -141,7 +141,7 @@ def _rework(shop: Workshop, checkpoints: Checkpoints, tasks: Sequence[Task], adv
 
     def try_once(assignment: Assignment, retry: int) -> None:
         with checkpoints.turn(assignment, retry) as answer:
-            work = shop.committer.implementation(answer.files(), tasks)
+            work = replace(shop.committer.implementation(answer.files(), tasks), is_mending=True)
             refuse_undoing(shop, work)
             if work.paths:
                 checkpoints.land(work, (), "Answer the feedback", answer.text, retry)

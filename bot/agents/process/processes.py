@@ -165,7 +165,10 @@ class _Output:
 def end_strays(mark: str) -> None:
     """Ends the processes that left their group but still carry this mark, or one that begins with it. Linux only."""
     wanted = f"\0{_MARK}={mark}".encode()
-    for folder in Path("/proc").glob("[0-9]*"):
-        with suppress(OSError):
-            if wanted in b"\0" + (folder / "environ").read_bytes():
-                os.kill(int(folder.name), signal.SIGKILL)
+    if not Path("/proc").is_dir():
+        return
+    # This runs after every command, and `pathlib` would take most of its time.
+    for pid in filter(str.isdigit, os.listdir("/proc")):  # noqa: PTH208
+        with suppress(OSError), open(f"/proc/{pid}/environ", "rb", buffering=0) as environment:  # noqa: PTH123
+            if wanted in b"\0" + environment.read():
+                os.kill(int(pid), signal.SIGKILL)

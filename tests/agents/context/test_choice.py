@@ -68,7 +68,7 @@ def test_another_languages_standard_is_left_out(choose):
 def test_paths_decide_where_they_are_given(choose):
     files = {"a.md": "---\npaths: [api/]\n---\nBe brief.", "pagination.md": "---\npaths: [web/]\n---\n# Pagination"}
     context = choose(files, PAGING)
-    assert [(Path(each.path).name, each.why) for each in context.standards] == [("a.md", "covers api/orders.py")]
+    assert [(Path(given.path).name, given.why) for given in context.standards] == [("a.md", "covers api/orders.py")]
 
 
 def test_standards_that_always_apply_crowd_out_nothing(choose):
