@@ -20,7 +20,7 @@ from bot.model.regex import regex
 from bot.model.rules import architecture, honesty, spec
 from bot.model.specs.features import Task
 from bot.validators.honesty.edits import report
-from bot.validators.honesty.syntax import words
+from bot.validators.honesty.lexing import words
 from bot.validators.languages import language_of
 
 ABOUT_TICKS = frozenset({honesty.NO_WORK.id, spec.TICKED_WITHOUT_WORK.id})
