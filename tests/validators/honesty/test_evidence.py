@@ -53,6 +53,8 @@ def test_deleting_an_empty_test_loses_nothing():
         ("py", "r = buy()\nassert r.total == 5", "r = buy()\nassert r.total", True),
         ("py", "assert r.status == 400", "self.assertContains(r, 'is required')", False),
         ("py", "assert r.json()['id'] == 4", "assert 'id' in r.json()", True),
+        ("py", "assert r['token'] == 'a'", "assert 'token' not in r", False),
+        ("py", "expect(a).to_be_visible(timeout=1)", "expect(a).to_be_visible(timeout=2)", False),
         ("py", "assert a.log\nassert a.log.size == 1", "assert a.log.size == 1", False),
         ("py", "assert a.paid\nassert a.total == 1", "assert a.total == 1", True),
         ("py", "assert a.b == 1\nassert a.c == 2", "assert a.b == 7", True),
@@ -94,6 +96,10 @@ def test_only_code_among_the_tests_is_taken_to_assert(path, imported, expected):
 def test_nunit_compares_what_a_test_returns():
     test = "class ATests { [TestCaseSource(nameof(Cases))] public int Fee(int a) { return shop.Fee(a); } }"
     assert rules({}, {"ATests.cs": test}) == []
+
+
+def test_a_go_test_may_only_run_a_suite():
+    assert rules({}, suite("go", "suite.Run(t, &ShopSuite{})")) == []
 
 
 def test_a_snapshot_may_be_renamed():

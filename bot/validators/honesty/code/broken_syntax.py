@@ -21,7 +21,7 @@ _REPORTED_ELSEWHERE = regex(rb"^(?:<{7}|>{7})", re.MULTILINE)
 _UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])|<\w+ class=", re.MULTILINE)
 _SCRIPT_GAPS = regex(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
-    rb"|\((?:string|number|any|boolean)\) =>"
+    rb"|\((?:string|number|any|boolean)\) =>|String\.raw"
     rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
     re.MULTILINE,
 )

@@ -39,7 +39,8 @@ _GUARD = regex(
     |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|(?<=[ne]\.)BasicAuth(?=\()
     |(?:Err)?Not(?:Authori[sz]ed|Authenticated|Owner|Permitted)\w*|ErrPermission\w*|ErrAccessDenied|isAdmin(?=[,()])
     |(?i:(?:user_?)?can_?(?:edit|delete|access|view|manage|modify)\w*)(?=\(.*(?:[uU]ser|caller|actor|principal))
-    |PermissionDenied|\w*Forbid(?:den)?\w*|\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
+    |PermissionDenied|\w*Forbid(?:den)?(?:Error|Exception|Result|Response)?\b
+    |\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
     |(?:HTTP_40[13]_)?(?:FORBIDDEN|UNAUTHORIZED)|SC_FORBIDDEN|40[13]\b
     )""".encode(),
     re.VERBOSE,
@@ -96,7 +97,9 @@ def removed_guards(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     for mention in lost:
         edit = mention.edit
         remaining = _find_owner(edit.after, mention.owner, mention.scope)
-        if remaining is None or (edit.path, mention.owner) in reported:
+        # A function without a name cannot be found again, so it may have gone as a whole.
+        is_in_unnamed_code = not mention.owner and _is_in_a_function(mention.line)
+        if remaining is None or is_in_unnamed_code or (edit.path, mention.owner) in reported:
             continue
         if _is_replaced(mention, gained, helpers, remaining):
             continue
@@ -104,6 +107,10 @@ def removed_guards(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
         yield _removal(mention, remaining)
     for edit in sources:
         yield from _opened(edit, {owner for path, owner in reported if path == edit.path})
+
+
+def _is_in_a_function(line: FileLine) -> bool:
+    return syntax.enclosing(syntax.node_at(line.file, line.offset), syntax.FUNCTIONS) is not None
 
 
 def _removal(lost: _Mention, remaining: Node) -> Finding:

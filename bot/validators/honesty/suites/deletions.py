@@ -34,9 +34,11 @@ class DeletedTests:
 
     def findings(self, renames: Mapping[str, str]) -> Iterator[Finding]:
         by_path = defaultdict(list)
-        for test in self._matches.gone:
-            if not test.is_test or self._did_nothing(test):
-                continue
+        gone = [piece for piece in self._matches.gone if piece.is_test and not self._did_nothing(piece)]
+        files_losing_checks = {test.file.path for test in gone if self._body_of(test).live}
+        for test in gone:
+            if not self._body_of(test).live and test.file.path in files_losing_checks:
+                continue  # It may only have run the others, as Go's `suite.Run` does. They are judged themselves.
             if not self._went_with_its_subject(test) and not self._lives_on(test):
                 by_path[renames[test.file.path]].append(test)
         for path, tests in by_path.items():

@@ -20,6 +20,8 @@ _BOUND_OR_PATTERN = regex(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w
 _HOLDS_CODE = regex(r"\breturn\b|= > \{|\bfunction \( \w* \)")
 _ESCAPE = regex(r"\\x\w\w|\\u\w{4}")
 _PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}")
+_NO_PART_OF_A_VALUE = regex(r'"|\btimeout [=:] [\d_]+|(?<=\w )\[ \d+ \](?= \.)')
+"""The quotes around a key, how long to wait, and the index of the item that is looked at."""
 _NAME_NO_RESULT = (Relation.HELPER, Relation.NO_ERROR, Relation.DIFFERENT)
 
 
@@ -94,8 +96,8 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
 
 def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
     """Whether two expressions plainly differ in value. `200` and `HTTPStatus.OK` may be the same."""
-    if old.replace('"', "") == new.replace('"', ""):
-        return False  # A formatter has quoted the keys, or has stopped doing so.
+    if _NO_PART_OF_A_VALUE.sub("", old) == _NO_PART_OF_A_VALUE.sub("", new):
+        return False
     old_tokens, new_tokens = lexing.tokens(old), lexing.tokens(new)
     was, now = lexing.literals(old_tokens), lexing.literals(new_tokens)
     old_name, new_name = _CONSTANT_NAME.fullmatch(old), _CONSTANT_NAME.fullmatch(new)

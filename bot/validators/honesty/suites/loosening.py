@@ -74,7 +74,7 @@ def how_narrowed(old: Assertion, new: Assertion) -> str | None:
     """Compares two assertions of which the new one may look at less of the old one's subject."""
     if new.relation is Relation.PART and new.written == old.subject and len(new.inputs) > 1:
         return _MORE_VALUES  # As in `expect([4, 5]).toContain(fee)`.
-    if not is_part(old.subject, new.subject):
+    if not is_part(old.subject, new.subject) or new.is_negated:
         return None
     if len(old.values) > len(new.values) + 1:
         return "now checks only a part of the value"
@@ -92,7 +92,7 @@ def is_vague_version(old: Assertion, new: Assertion) -> bool:
         return False
     if old.relation is Relation.PART and new.relation is Relation.TYPE and old.subject != new.subject:
         return False  # An error's type says no less than a piece of its text.
-    if new.is_exact or new.relation is Relation.NO_ERROR or _is_about_a_type_still(old, new):
+    if new.is_negated or new.is_exact or new.relation is Relation.NO_ERROR or _is_about_a_type_still(old, new):
         return False
     was, now = (set(lexing.tokens(f"{side.subject} {side.origin} {side.written}")) for side in (old, new))
     return old.relation is Relation.HELPER or any(len(token) > 1 or token.isalnum() for token in was & now)
@@ -100,6 +100,8 @@ def is_vague_version(old: Assertion, new: Assertion) -> bool:
 
 def is_fragment_of(new: Assertion, lost: Sequence[Assertion]) -> bool:
     """Whether the new assertion only searches a value for a piece of what was expected of it exactly."""
+    if new.is_negated:
+        return False  # To say that something is absent is another expectation, not a looser one.
     exact = [old for old in lost if old.relation is Relation.EQUAL and is_part(new.subject, old.subject)]
     if not exact or new.is_vague:
         return bool(exact) and not _is_about_a_type_still(exact[0], new)
@@ -154,8 +156,8 @@ def _has_weaker_relation(old: Assertion, new: Assertion) -> bool:
         return False
     if old.names_a_boolean:
         return new.relation in (Relation.PRESENT, Relation.PART, Relation.TYPE, Relation.EITHER)
-    if new.relation is Relation.TRUTH and new.is_negated and old.expected in (*EMPTY_VALUES, "null"):
-        return False  # `assert not rows` says the same as `assert rows == []`.
+    if new.relation is Relation.TRUTH and new.is_negated and (old.of_size or old.expected in (*EMPTY_VALUES, "null")):
+        return False  # `assert not rows` says as much as `assert rows == []`.
     if old.relation is Relation.TRUTH and new.relation is Relation.PRESENT and old.node.type == "assert_statement":
         return False  # `assert user` and `assert user is not None` are used for the same purpose.
     return STRENGTH[new.relation] < STRENGTH[old.relation] and not _is_nearly_exact(new)
@@ -196,7 +198,8 @@ def _matches_more(old: Assertion, new: Assertion) -> bool:
         return set(old.values) < set(new.values)
     was, now = ("".join(value.strip('"') for value in side.values) for side in (old, new))
     is_a_piece = was.startswith(now) if "start" in new.text.lower() else now in was
-    return is_a_piece and not new.written.isidentifier() and len(now) < 0.7 * len(was)
+    is_written_out = bool(lexing.literals(lexing.tokens(new.written)))
+    return is_a_piece and is_written_out and len(now) < 0.7 * len(was)
 
 
 def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:

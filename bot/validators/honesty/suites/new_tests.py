@@ -88,10 +88,15 @@ def follows_convention(body: Body, older: Sequence[Body], neighbours: Sequence[B
     # The result of a function that other tests compare is there to be checked.
     call = re.compile(rf"\b{re.escape(ending[-1].name)} [(<]")
     uses = [check for test in neighbours for check in test.live if call.search(check.origin)]
-    if any(check.relation not in (Relation.RAISES, Relation.NO_ERROR) for check in uses):
+    if not all(_is_about_an_error(check) for check in uses):
         return False
     # One that is only ever expected to throw is tested with good input by just calling it.
     return bool(uses) or len(bare_endings) >= _TESTS_THAT_MAKE_A_CONVENTION
+
+
+def _is_about_an_error(assertion: Assertion) -> bool:
+    is_caught = re.search(r"[tT]hrow|[cC]atch|Record \. Exception", assertion.origin) is not None
+    return is_caught or assertion.relation in (Relation.RAISES, Relation.NO_ERROR)
 
 
 def _flaws(body: Body) -> set[Flaw | None]:
@@ -199,7 +204,7 @@ def _may_assert(call: Sequence[ChainLink], body: Body) -> bool:
     """Whether a call may reach a helper that morph cannot see."""
     test = body.piece
     arguments = [syntax.text(argument) for link in call for argument in link.arguments or ()]
-    if len(call) > 1 and test.frameworks.contexts.fullmatch(call[0].name):
+    if len(call) > 1 and test.frameworks.contexts.fullmatch(call[0].name) and "t" not in arguments:
         return call[-1].name in ("Run", "test") and not any("{" in argument for argument in arguments)
     if any(argument in ("t", "self", "this", "s.T()") or argument.startswith("t,") for argument in arguments):
         return True

@@ -150,6 +150,8 @@ class Rewrite:
             return False
         if any(other.relation is Relation.HELPER for other in others):
             return True
+        if new.is_vague and any(other.is_exact and is_part(new.origin, other.origin) for other in others):
+            return True  # The vague one only prepares for those.
         checked = "".join(literal for other in [new, *others] for literal in other.literals)
         checked += "".join(other.subject for other in others)
         return all(value.strip('"') in checked for value in old.values)

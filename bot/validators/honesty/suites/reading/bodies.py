@@ -221,6 +221,8 @@ class Body:
 
     def _call(self, node: Node, reach: Reach) -> None:
         links = syntax.chain(node)
+        if links[-1].name == "ConfigureAwait" and len(links) > 1:
+            links.pop()
         if links[-1].name == "catch" and links[-1].arguments and is_silent(links[-1].arguments[0]):
             links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
         asserts = self._note_call(links, node, reach)

@@ -7,6 +7,7 @@ from itertools import compress
 
 from tree_sitter import Node
 
+from bot.model.regex import regex
 from bot.validators.honesty import syntax
 from bot.validators.honesty.suites.reading import frameworks as spelling
 from bot.validators.honesty.suites.reading.claims import (
@@ -20,6 +21,7 @@ from bot.validators.honesty.suites.reading.claims import (
 from bot.validators.honesty.suites.reading.frameworks import Frameworks, Relation
 from bot.validators.honesty.syntax import ChainLink, bare, field, normal, text
 
+_ASSERTS_NOTHING = regex(r"New$|Inconclusive|Ignore|Skip")
 _HTTP_METHODS = syntax.kinds("get post put patch delete del head options")
 
 
@@ -153,7 +155,7 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
     if link.name == "assert":
         word = "true"
     if not is_known_matcher(word):
-        is_assertion = is_owned and owner != "pytest" and link.name != "New"
+        is_assertion = is_owned and owner != "pytest" and not _ASSERTS_NOTHING.match(link.name)
         return [Claim(Relation.OTHER, arguments[0], _whole(link))] if is_assertion else []
     if word in ("true", "false", "ok"):
         holds = is_negated if word == "false" else not is_negated
