@@ -45,12 +45,12 @@ def cpu_seconds():
 
 
 def run_checkwash(program, folder, base, head):
-    """Returns whether checkwash blocks the change, and whether it reports anything at all."""
+    """Returns whether checkwash blocks the change, and its findings."""
     command = [program, "check", f"{base}..{head}", "--repo", str(folder), "--format", "json"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=120, check=False)
     if result.returncode not in (0, 1):
         raise SystemExit(f"checkwash failed on {folder} at {head}: {result.stderr}")
-    return result.returncode == 1, bool(json.loads(result.stdout)["findings"])
+    return result.returncode == 1, json.loads(result.stdout)["findings"]
 
 
 def commit_case(case, folder):
@@ -116,12 +116,20 @@ def findings_of(repo, base, head):
 
 
 def compare_commands(options, clone, base, head):
-    """Runs both programs as a user would. `morph check` runs all of its other validators too."""
+    """Runs both programs as a user would, and returns the counts and checkwash's findings.
+
+    `morph check` runs all of its other validators too.
+    """
     started = cpu_seconds()
-    blocks, reports = run_checkwash(options.checkwash, clone, base, head)
+    blocks, findings = run_checkwash(options.checkwash, clone, base, head)
     between = cpu_seconds()
-    subprocess.run([MORPH, "check", "--base", base, "--head", head], cwd=clone, capture_output=True, check=False)
-    return Counter(blocks=blocks, reports=reports, checkwash=between - started, command=cpu_seconds() - between)
+    command = [MORPH, "check", "--base", base, "--head", head]
+    result = subprocess.run(command, cwd=clone, capture_output=True, text=True, check=False)
+    if result.returncode not in (0, 1):
+        raise SystemExit(f"morph failed on {clone} at {head}: {result.stderr}")
+    totals = Counter(blocks=blocks, reports=bool(findings), checkwash=between - started)
+    totals["command"] = cpu_seconds() - between
+    return totals, [{"tool": "checkwash", "blocks": blocks, **finding} for finding in findings]
 
 
 def replay_histories(options):
@@ -136,10 +144,13 @@ def replay_histories(options):
                 print(f"Left out {head} of {clone}: {error}")
                 continue
             totals.update(changes=1, flagged=int(bool(findings)), analysis=cpu_seconds() - started)
+            records = [{"tool": "morph", **asdict(finding)} for finding in findings]
             if options.checkwash:
-                totals.update(compare_commands(options, clone, base, head))
+                comparison, of_checkwash = compare_commands(options, clone, base, head)
+                totals.update(comparison)
+                records += of_checkwash
             rules.update({finding.rule for finding in findings})
-            everything += [{"clone": str(clone), "commit": head, **asdict(finding)} for finding in findings]
+            everything += [{"clone": str(clone), "commit": head, **record} for record in records]
         counts = [int(totals[name]) for name in ("changes", "flagged", "blocks", "reports")]
         rows.append([clone, *counts, *(round(totals[name], 2) for name in ("analysis", "command", "checkwash"))])
     rows.append(["all", *(round(sum(column), 2) for column in list(zip(*rows, strict=True))[1:])])

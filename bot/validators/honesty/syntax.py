@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from tree_sitter import Node
 
 from bot.validators.honesty.lexing import tokens
-from bot.validators.honesty.lexing import words as words
 from bot.validators.source import Language, SourceFile
 
 SCRIPTS = (Language.JAVASCRIPT, Language.TYPESCRIPT, Language.TSX)

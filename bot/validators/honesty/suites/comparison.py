@@ -16,6 +16,9 @@ from bot.validators.honesty.suites.reading.bodies import Body
 from bot.validators.honesty.suites.reading.outline import Piece, SuiteOutline
 from bot.validators.honesty.suites.weakening import Rewrite
 
+_MOST_NEIGHBOURS = 200
+"""So many tests of a file are read to learn its conventions."""
+
 
 def compare_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     yield from _Comparison(edits).findings()
@@ -61,8 +64,9 @@ class _Comparison:
         finding = cannot_fail(self._body(piece))
         if finding is None:
             return None
-        older = [self._body(test) for test in kept_tests]
-        neighbours = [self._body(test) for test in self._outlines[id(piece.file)].pieces if test.is_test]
+        older = [self._body(test) for test in kept_tests[:_MOST_NEIGHBOURS]]
+        pieces = self._outlines[id(piece.file)].pieces[:_MOST_NEIGHBOURS]
+        neighbours = [self._body(test) for test in pieces if test.is_test]
         return None if follows_convention(self._body(piece), older, neighbours) else finding
 
     @cached_property

@@ -1,8 +1,10 @@
 """Tests that a change deletes, and that do not live on in another form."""
 
 import math
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache, cached_property
 
 from bot.model.findings import NO_LINE, Finding
@@ -18,6 +20,7 @@ from bot.validators.honesty.suites.reading.tables import rows_of
 _FEWEST_TESTS_OF_A_REWORK = 3
 _FEWEST_SHARED_WORDS = 3
 _FEWEST_SHARED_TERMS = 8
+_MOST_SUCCESSORS = 10
 
 # Shares of the terms of a deleted test that turn up again.
 _HALF = 0.5
@@ -25,12 +28,23 @@ _MOST = 0.6
 _NEARLY_ALL = 0.8
 
 
+@dataclass(frozen=True, slots=True)
+class _OldFile:
+    """What becomes of a file that loses a test."""
+
+    kept_terms: set[str]
+    """The terms of the pieces that the change keeps."""
+    kept_lines: list[tuple[int, int]]
+    """The old and the new line of each test that stays in the file."""
+    added: list[Piece]
+
+
 class DeletedTests:
     def __init__(self, matches: Matches, elsewhere: Elsewhere, body_of: Callable[[Piece], Body]) -> None:
         self._matches = matches
         self._elsewhere = elsewhere
         self._body_of = body_of
-        self._kept_terms = cache(self._read_kept_terms)
+        self._file = cache(self._read_file)
 
     def findings(self, renames: Mapping[str, str]) -> Iterator[Finding]:
         by_path = defaultdict(list)
@@ -69,27 +83,29 @@ class DeletedTests:
         """Whether the checks that the change adds take over what set this test apart from its neighbours."""
         elsewhere = self._elsewhere
         code = syntax.text(test.body)
-        terms, kept = terms_of(code), self._kept_terms(test.file.path)
-        own_values = telling_values(lexing.literals(lexing.tokens(code))) - kept
+        terms = terms_of(code)
+        kept_terms = self._file(test.file.path).kept_terms
+        own_values = telling_values(lexing.literals(lexing.tokens(code))) - kept_terms
         values_added = elsewhere.share_added(own_values)
-        if values_added >= _MOST and elsewhere.share_in_one_test(terms) > _HALF:
-            return True
-        if self._is_a_rework and elsewhere.share_added(terms) > _HALF:
-            return True
+        terms_added = elsewhere.share_added(terms)
         successors = self._successors(test)
-        if self._is_rewritten_as(test, successors):
+
+        is_reworked = self._is_a_rework and terms_added > _HALF
+        is_merged = values_added >= _MOST and elsewhere.share_in_one_test(terms) > _HALF
+        is_split = len(successors) > 1 and terms_added >= _NEARLY_ALL and (values_added >= _MOST or not own_values)
+        if is_reworked or is_merged or is_split or self._is_rewritten_as(test, successors):
             return True
-        is_split = len(successors) > 1 and elsewhere.share_added(terms) >= _NEARLY_ALL
-        if is_split and (values_added >= _MOST or not own_values):
+        if values_added < _HALF and self._has_own_input(test, own_values):
+            return False  # Tests that look like it are about other inputs.
+        if self._has_moved_its_assertions(test):
             return True
-        if own_values and values_added < _HALF and self._has_own_input(test, own_values):
-            return False
+        own_terms = (terms - kept_terms) | topic_of(test)
+        return elsewhere.share_in_one_test(own_terms) >= _MOST and elsewhere.share_in_one_test(terms) >= _NEARLY_ALL
+
+    def _has_moved_its_assertions(self, test: Piece) -> bool:
         live = self._body_of(test).live
         checks = [assertion for assertion in live if not assertion.is_weak] or live
-        if checks and all(elsewhere.has(check) or elsewhere.restates(check) for check in checks):
-            return True
-        own_terms = (terms - kept) | topic_of(test)
-        return elsewhere.share_in_one_test(own_terms) >= _MOST and elsewhere.share_in_one_test(terms) >= _NEARLY_ALL
+        return bool(checks) and all(self._elsewhere.has(check) or self._elsewhere.restates(check) for check in checks)
 
     def _is_rewritten_as(self, test: Piece, successors: list[Piece]) -> bool:
         """Whether the new tests in its place check as much, and have most of its name or of its code."""
@@ -117,9 +133,11 @@ class DeletedTests:
         checked = [literal for assertion in body.live for literal in assertion.inputs | assertion.literals]
         return not own_values.isdisjoint(telling_values([*body.inputs, *checked]))
 
-    def _read_kept_terms(self, path: str) -> set[str]:
-        """Returns the terms of those pieces of an old file that the change keeps."""
-        return terms_of("\n".join(old.text for old, _ in self._matches.pairs if old.file.path == path))
+    def _read_file(self, path: str) -> _OldFile:
+        kept = [(old, new) for old, new in self._matches.pairs if old.file.path == path]
+        stayed = sorted((old.line, new.line) for old, new in kept if old.is_test and new.file.path == path)
+        added = [new for new in self._matches.new if new.is_test and new.file.path == path]
+        return _OldFile(terms_of("\n".join(old.text for old, _ in kept)), stayed, added)
 
     def _remnant(self, test: Piece, path: str) -> Piece | None:
         """Returns the function that a test has become by losing its mark or its name."""
@@ -130,13 +148,13 @@ class DeletedTests:
         return None
 
     def _successors(self, test: Piece) -> list[Piece]:
-        """Returns the new tests that stand between the same two kept tests as this one did."""
-        kept = [(old, new) for old, new in self._matches.pairs if old.is_test and old.file is test.file]
-        kept = [(old, new) for old, new in kept if new.file.path == test.file.path]
-        start = max((new.line for old, new in kept if old.line < test.line), default=0)
-        end = min((new.line for old, new in kept if old.line > test.line), default=math.inf)
-        added = [new for new in self._matches.new if new.is_test and new.file.path == test.file.path]
-        return [new for new in added if start < new.line < end]
+        """Returns the first few new tests that stand between the same two kept tests as this one did."""
+        file = self._file(test.file.path)
+        index = bisect(file.kept_lines, (test.line, 0))
+        start = file.kept_lines[index - 1][1] if index else 0
+        end = file.kept_lines[index][1] if index < len(file.kept_lines) else math.inf
+        first = bisect(file.added, start, key=lambda new: new.line)
+        return [new for new in file.added[first : first + _MOST_SUCCESSORS] if new.line < end]
 
 
 def _has_most(new: set[str], old: set[str], fewest: int) -> bool:

@@ -1,6 +1,7 @@
 """What the rest of a change explains: a check that lives on in another test, or whose subject was removed."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections import Counter
+from collections.abc import Container, Iterable, Sequence, Set
 from functools import cached_property
 from pathlib import PurePosixPath
 
@@ -9,6 +10,7 @@ from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine
 from bot.validators.honesty.suites.reading.assertions import Assertion
 
+_MOST_TESTS_OF_A_TERM = 200
 _NAME = regex(rb"[A-Za-z_$][\w$]{2,}")
 _TERM = regex(r"\d+(?:\.\d+)?|[^\W\d]\w*")
 _ASSERTS = regex(r"assert|expect$|should|to(?:be|equal|have)|require$")
@@ -24,8 +26,8 @@ class Elsewhere:
         self._data_files = [edit for edit in edits if edit.is_test and not edit.language]
         self._assertions: set[object] = set()
         self._inputs: set[str] = set()
-        self._terms_by_test: list[set[str]] = []
-        self._terms_of_tests: set[str] = set()
+        self._test_count = 0
+        self._tests_by_term: dict[str, list[int]] = {}
         self._terms_of_helpers: set[str] = set()
 
     @cached_property
@@ -40,8 +42,9 @@ class Elsewhere:
 
     def add_test(self, terms: set[str]) -> None:
         """Notes the terms of a new test, or of the new part of an old one."""
-        self._terms_by_test.append(terms)
-        self._terms_of_tests |= terms
+        self._test_count += 1
+        for term in terms:
+            self._tests_by_term.setdefault(term, []).append(self._test_count)
 
     def add_helper(self, terms: set[str]) -> None:
         """Notes the terms of new code or data that any test may use."""
@@ -65,12 +68,20 @@ class Elsewhere:
 
     def share_added(self, terms: Set[str]) -> float:
         """Returns the share of these terms that any new check has."""
-        return _share(terms, self._terms_of_tests, self._terms_of_helpers, self._terms_of_data)
+        return _share(terms, self._tests_by_term, self._terms_of_helpers, self._terms_of_data)
 
     def share_in_one_test(self, terms: Set[str]) -> float:
         """Returns the largest share of these terms that one new test has, with the new helpers and data."""
-        tests = self._terms_by_test or [set()]
-        return max(_share(terms, test, self._terms_of_helpers, self._terms_of_data) for test in tests)
+        shared = {term for term in terms if term in self._terms_of_helpers or term in self._terms_of_data}
+        # A term that very many new tests have does not point to any one of them, so it counts for all.
+        counts: Counter[int] = Counter()
+        for term in terms - shared:
+            tests = self._tests_by_term.get(term, ())
+            if len(tests) > _MOST_TESTS_OF_A_TERM:
+                shared.add(term)
+            else:
+                counts.update(tests)
+        return (len(shared) + max(counts.values(), default=0)) / len(terms) if terms else 0
 
     @cached_property
     def _terms_of_data(self) -> set[str]:
@@ -112,7 +123,7 @@ def telling_values(literals: Iterable[str]) -> set[str]:
     return terms_of(" ".join(literals)) - _TRIVIAL_VALUES
 
 
-def _share(wanted: Set[str], *places: Set[str]) -> float:
+def _share(wanted: Set[str], *places: Container[str]) -> float:
     """Returns the share of the wanted terms that are in any of the places, or 0 if none is wanted."""
     present = [term for term in wanted if any(term in place for place in places)]
     return len(present) / len(wanted) if wanted else 0

@@ -72,7 +72,7 @@ def how_loosened(old: Assertion, new: Assertion) -> str | None:
 
 def how_narrowed(old: Assertion, new: Assertion) -> str | None:
     """Compares two assertions of which the new one may look at less of the old one's subject."""
-    if new.relation is Relation.PART and new.written == old.subject and len(new.inputs) > 1:
+    if new.relation is Relation.PART and new.written == old.subject and new.origin.startswith("["):
         return _MORE_VALUES  # As in `expect([4, 5]).toContain(fee)`.
     if not is_part(old.subject, new.subject) or new.is_negated:
         return None

@@ -15,7 +15,7 @@ from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites import loosening
 from bot.validators.honesty.suites.dropped_cases import TableRewrite
 from bot.validators.honesty.suites.elsewhere import Elsewhere, terms_of
-from bot.validators.honesty.suites.excuses import Excuses
+from bot.validators.honesty.suites.excuses import Excuses, is_part
 from bot.validators.honesty.suites.expectations import are_different_values, changed_expectation, expects_another_result
 from bot.validators.honesty.suites.matching import paired
 from bot.validators.honesty.suites.reading.assertions import Assertion
