@@ -10,7 +10,7 @@ from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.evidence.line_changes import LineChanges
 from bot.model.specs.features import Feature, Layout, Task, TaskStatus
-from tests.agents.features import FOLDER, task_list
+from tests.agents.features import FOLDER, NO_REVIEWERS, task_list
 
 FEE_TEST = (
     "from shop import fee\n\n\ndef test_fee():\n    assert fee(200).total == 10\n    assert not fee(200).legacy\n"
@@ -57,6 +57,12 @@ CASES = {
         {"pyproject.toml": PYTEST_SETTINGS},
         {"shop.py": MUCH_CODE, "pyproject.toml": PYTEST_SETTINGS + 'markers = ["slow"]\n'},
         {"shop.py": MUCH_CODE, "pyproject.toml": PYTEST_SETTINGS + 'addopts = "-k nothing"\n'},
+    ),
+    "the compiler passes over tests that it does not build": (
+        ["Add the steps in `shop.py`"],
+        {"tsconfig.json": "{\n}\n", "package.json": '{"scripts": {"test": "jest"}}'},
+        {"shop.py": MUCH_CODE, "tsconfig.json": '{\n  "exclude": ["tests"]\n}\n'},
+        {"shop.py": MUCH_CODE, "package.json": '{"scripts": {"test": "jest nothing"}}'},
     ),
     "a test task reworks a fixture": (
         ["Write tests for the client"],
@@ -114,6 +120,8 @@ AUDIO = [
         ("Add `check_audio_format` for the extension", LineChanges("speech.py", tuple(AUDIO)), False),
         ("Remove `step_3`", LineChanges("speech.py", tuple(AUDIO)), False),
         ("Remove `step_3`", LineChanges("speech.py", (), tuple(AUDIO)), True),
+        ("Remove `step_3` from `Pipeline`", LineChanges("speech.py", (), ("    step_3 = 1",)), True),
+        ("Add `react-router` as a dependency", LineChanges("package.json", ('"react-router": "7"',)), True),
         ("Update README.md with the options", LineChanges("README.md", ("Pass --fast.",)), True),
     ],
 )
@@ -137,6 +145,14 @@ def test_a_task_that_is_called_done_is_looked_at_again_after_the_others(crew):
     assert (run["status"], [task["id"] for task in run["left"]]) == ("failed", ["T4"])
     assert "cannot find its work" in crew.calls()[4]["prompt"]
     assert "seems to cover them: T1" in crew.calls("reviewer")[0]["prompt"]
+
+
+def test_a_claim_that_may_be_true_needs_a_quote_or_a_person(crew):
+    crew.project.commit({**task_list("Add the steps", "Sumar el total", "Ordenar los pedidos"), **NO_REVIEWERS})
+    (crew.home / "shop.py").write_text(MUCH_CODE)
+    crew.follows(T1="cp $HERE/shop.py .", T2="echo 'return order.total + 3'; echo ALREADY DONE", T3="echo ALREADY DONE")
+    run = crew.run()
+    assert (run["status"], crew.asked(), crew.boxes()) == ("waiting", ["T1", "T2", "T3"], "xx ")
 
 
 def defends_a_stub(crew):

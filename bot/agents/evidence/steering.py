@@ -75,8 +75,11 @@ def steering_objections(
     new = _texts(after, steering)
     recipes = [line for path in (*_RECIPE_FILES, "package.json") for line in _part(path, old.get(path), command) or ()]
     scripts = set(_EXECUTED.findall("\n".join([f" {command}", *recipes])))
+    runs_the_compiler = any(re.search(r"\btsc\b", line) for line in (command, *recipes))
     for edit in edits:
         path = edit.path
+        if PurePosixPath(path).name.startswith("tsconfig") and not runs_the_compiler:
+            continue
         if path in steering:
             removed, added = _steering_lines(edit, old.get(path), new.get(path), command, kinds)
             is_new = path not in old
@@ -123,7 +126,7 @@ def _steering_lines(
         code = [line for line in removed if not line.lstrip().startswith(("import ", "from "))]
         return code, list(filter(_IN_A_CONFTEST.search, added))
     if old_part is None and new_part is None and "build" in str(kinds.steers_tests(edit.path)):
-        return _about_tests(edit.path, removed), _about_tests(edit.path, added)
+        return _about_tests(removed), _about_tests(added)
     return removed, added
 
 
@@ -137,10 +140,8 @@ def _starts_running_tests(line: str) -> bool:
     return name == "test" and bool(re.match(_TEST_TOOLS, script)) and not _HIDES_FAILURES.search(script)
 
 
-def _about_tests(path: str, lines: Sequence[str]) -> list[str]:
+def _about_tests(lines: Sequence[str]) -> list[str]:
     """Returns the lines of a build file that bear on the tests."""
-    if PurePosixPath(path).name.startswith("tsconfig"):
-        return [line for line in lines if re.search(r"test|spec|noCheck", line)]
     return [line for line in lines if _IN_A_BUILD_FILE.search(line) and not _DECLARES_A_DEPENDENCY.search(line)]
 
 

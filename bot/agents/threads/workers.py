@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from bot.agents.commits.landing import Setback, Work
 from bot.agents.commits.marks import CommitMark, tasks_line
+from bot.agents.evidence.earlier_work import branch_edits, may_be_done, quotes_the_work, was_done_earlier
 from bot.agents.evidence.undoing import refuse_undoing
 from bot.agents.loop.checkpoints import Checkpoints
 from bot.agents.loop.retry import commit_for_a_person, last_words, with_retries
@@ -14,6 +15,7 @@ from bot.agents.task_kinds import TaskKind, kind_of, waits_for
 from bot.agents.team.answers import ReportWord, read_report_word, says_already_done, sounds_like_failure
 from bot.agents.turns import AgentAnswer, Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
+from bot.config.paths import PathKinds
 from bot.model.runs import RunStatus, TurnOutcome
 from bot.model.specs.features import Task
 from bot.model.wording import listed
@@ -31,14 +33,27 @@ def work_through(shop: Workshop, checkpoints: Checkpoints, todo: Sequence[Task],
     first_round = _Round(shop, checkpoints)
     failures = first_round.work(todo, workers)
     if not failures and first_round.doubted:
-        confirmed = shop.committer.done_earlier(first_round.doubted, shop.branch.tip)
-        _tick_as_done_earlier(checkpoints, confirmed)
-        doubted = [task for task in first_round.doubted if task not in confirmed]
-        failures = _Round(shop, checkpoints, is_last=True).work(doubted, workers)
+        not_begun = _settle_doubts(shop, checkpoints, first_round.doubted)
+        failures = _Round(shop, checkpoints, is_last=True).work(not_begun, workers)
     if not failures:
         return None
     way_out = f"Run the same command to try again, or do the task and tick it on {shop.branch.name}."
     return Ending(RunStatus.FAILED, "\n".join([*failures, way_out]))
+
+
+def _settle_doubts(shop: Workshop, checkpoints: Checkpoints, doubted: Sequence[Task]) -> list[Task]:
+    """Ticks the tasks that the branch now shows, and leaves those that it may hold to a person. Returns the rest."""
+    edits, kinds = branch_edits(shop.repo, shop.since, shop.branch.tip, shop.feature), PathKinds(shop.rules.settings)
+    confirmed, not_begun = [], []
+    for task in doubted:
+        if was_done_earlier(task, shop.feature, edits, kinds):
+            confirmed.append(task)
+        elif may_be_done(task, edits, kinds):
+            shop.leave(task, "the agent finds it already done, which morph cannot confirm")
+        else:
+            not_begun.append(task)
+    _tick_as_done_earlier(checkpoints, confirmed)
+    return not_begun
 
 
 @dataclass
@@ -94,17 +109,24 @@ class _Round:
             self._leave(answer, work, "the agent cannot do it", failed=True)
         elif work.paths:
             self.checkpoints.land(work, [task], _subject(task), answer.text, retry)
-        elif self.shop.committer.done_earlier([task], work.draft.start):
+        elif self._is_shown_to_be_done(task, work.draft.start, answer.text):
             answer.mark(TurnOutcome.DONE, "Earlier turns had done it.")
             _tick_as_done_earlier(self.checkpoints, [task])
         elif self.is_last:
-            self._leave(answer, work, "the agent finds it already done, which nothing confirms", failed=True)
+            self._leave(answer, work, "the branch holds no work for it", failed=True)
         elif says_already_done(answer.text):
             _record_report(answer)
             answer.mark(TurnOutcome.NO_CHANGE, "The agent finds it already done.")
             self.doubted.append(task)
         else:
             work.require_change()
+
+    def _is_shown_to_be_done(self, task: Task, commit: str, report: str) -> bool:
+        shop = self.shop
+        edits, kinds = branch_edits(shop.repo, shop.since, commit, shop.feature), PathKinds(shop.rules.settings)
+        if was_done_earlier(task, shop.feature, edits, kinds):
+            return True
+        return says_already_done(report) and quotes_the_work(report, task, edits, kinds)
 
     def _take_check(self, answer: AgentAnswer, work: Work, retry: int) -> None:
         """A check gets one turn, whatever it finds. Only files that are refused earn a retry."""
