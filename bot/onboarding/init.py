@@ -1,15 +1,14 @@
 """Adds morph's files to a repository, and overwrites nothing unless the user has said so."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from bot.config.settings import CONFIG_PATH
 from bot.git.repo import Repo
 from bot.model.errors import UsageError
 from bot.model.evidence.proof import PROVE_WORKFLOW
-from bot.onboarding.installed_workflows import DECIDER_PATH, SIGNAL_PATH, needs_signal
+from bot.onboarding.installed_workflows import DECIDER_PATH, SIGNAL_PATH, Workflows, needs_signal
 from bot.onboarding.location import action_location, origin_of
 from bot.onboarding.setup import Setup
 from bot.onboarding.templates import Template, configuration, extra_workflow, workflows_for
@@ -29,7 +28,7 @@ class InstallRequest:
 @dataclass(frozen=True)
 class Installation:
     found: Setup
-    """Before anything was written."""
+    """What the repository had before anything was written."""
     action: str
     written: tuple[str, ...]
     kept: tuple[str, ...]
@@ -60,25 +59,12 @@ def replaceable_decider(repo: Repo, setup: Setup) -> str | None:
 
 def install(repo: Repo, setup: Setup, request: InstallRequest) -> Installation:
     files = _files(setup, request)
-    decider = setup.workflows.decider
-    if decider and not needs_signal(decider) and not request.replace_decider:
-        files.pop(SIGNAL_PATH, None)
-
-    # morph's workflows are known by name, so a renamed file must not get a twin.
-    known_by_name = {DECIDER_PATH: decider, SIGNAL_PATH: setup.workflows.signal}
-    kept = []
-    new = {}
-    for path, text in files.items():
-        if existing := known_by_name.get(path):
-            kept.append(existing.path)
-        elif (repo.root / path).exists() or (repo.root / path).is_symlink():
-            kept.append(path)
-        else:
-            new[path] = text
+    new, kept = _new_and_kept(repo.root, setup.workflows, files)
     for path in new:
         _check_folders(repo.root, path)
 
     warnings = []
+    decider = setup.workflows.decider
     if decider and request.replace_decider:
         _check_folders(repo.root, decider.path)
         warnings += _set_aside(repo, decider.path)
@@ -86,39 +72,62 @@ def install(repo: Repo, setup: Setup, request: InstallRequest) -> Installation:
         new[decider.path] = files[DECIDER_PATH]
     else:
         warnings += _warnings(setup, request.template)
+    if "prove" in request.extras:
+        warnings += _prove_warnings(setup)
+
     for path, text in new.items():
         (repo.root / path).parent.mkdir(parents=True, exist_ok=True)
         with (repo.root / path).open("xb") as target:
             target.write(text.encode())
-    if "prove" in request.extras:
-        warnings += _prove_warnings(setup)
     return Installation(setup, request.action, tuple(new), tuple(kept), (*ignore_warnings(repo, new), *warnings))
 
 
+def _new_and_kept(root: Path, workflows: Workflows, files: Mapping[str, str]) -> tuple[dict[str, str], list[str]]:
+    """Returns the files that are missing, and the paths of those that the repository has already."""
+    # morph's workflows are known by name, so one in a renamed file must not be written a second time.
+    known_by_name = {DECIDER_PATH: workflows.decider, SIGNAL_PATH: workflows.signal}
+    new = {}
+    kept = []
+    for path, text in files.items():
+        if existing := known_by_name.get(path):
+            kept.append(existing.path)
+        elif (root / path).exists() or (root / path).is_symlink():
+            kept.append(path)
+        else:
+            new[path] = text
+    return new, kept
+
+
 def _set_aside(repo: Repo, path: str) -> list[str]:
-    """Removes a file. Unless git has it as it stands, it is kept under another name, and the result says so."""
+    """Removes a file. One that is not committed as it stands is renamed instead, and a warning is returned."""
     if not repo.run("status", "--porcelain", "--ignored", "--", path):
         (repo.root / path).unlink()
         return []
-    names = (f"{path}.old{number or ''}" for number in count())
-    copy = next(name for name in names if not (repo.root / name).exists())
+    copy = f"{path}.old"
+    number = 0
+    while (repo.root / copy).exists():
+        number += 1
+        copy = f"{path}.old{number}"
     (repo.root / path).rename(repo.root / copy)
     return [f"{path} was not committed, so the old one is kept as {copy}."]
 
 
 def _files(setup: Setup, request: InstallRequest) -> dict[str, str]:
-    workflows, settings, branch = setup.workflows, setup.settings, setup.default_branch
-    dispatches = bool(
-        settings.merge.dispatch or workflows.by_file(settings.implement_workflow) or "implement" in request.extras
-    )
-    wakers = [file.name for file in workflows.ci(branch)]
+    """Returns the text of every file that the repository should have, by path."""
+    workflows = setup.workflows
+    has_agents = "implement" in request.extras or workflows.by_file(setup.settings.implement_workflow) is not None
+    dispatches = has_agents or bool(setup.settings.merge.dispatch)
+    ci_names = [file.name for file in workflows.ci(setup.default_branch)]
     if "prove" in request.extras:
-        wakers.append(PROVE_WORKFLOW)
-    files = workflows_for(request.template, request.action, wakers, dispatches, request.reads_teams)
+        ci_names.append(PROVE_WORKFLOW)
+    files = workflows_for(request.template, request.action, ci_names, dispatches, request.reads_teams)
+    if workflows.decider and not needs_signal(workflows.decider) and not request.replace_decider:
+        files.pop(SIGNAL_PATH, None)
     for name in request.extras:
         files |= extra_workflow(name, request.action)
-    deployments = [file.file_name for file in workflows.deployments(branch)]
-    return {**files, CONFIG_PATH: configuration(deployments, setup.has_codeowners)}
+    deployments = [file.file_name for file in workflows.deployments(setup.default_branch)]
+    files[CONFIG_PATH] = configuration(deployments, setup.has_codeowners)
+    return files
 
 
 def _check_folders(root: Path, path: str) -> None:
@@ -129,12 +138,15 @@ def _check_folders(root: Path, path: str) -> None:
 
 
 def ignore_warnings(repo: Repo, paths: Collection[str]) -> list[str]:
-    listing = repo.run("ls-files", "--others", "--ignored", "--exclude-standard", "--", *paths) if paths else ""
+    if not paths:
+        return []
+    listing = repo.run("ls-files", "--others", "--ignored", "--exclude-standard", "--", *paths)
     return [f"git ignores {path}. Add it with `git add --force`." for path in listing.splitlines()]
 
 
 def _warnings(setup: Setup, template: Template) -> Iterator[str]:
-    workflows, hardened = setup.workflows, template is Template.HARDENED
+    workflows = setup.workflows
+    hardened = template is Template.HARDENED
     yield from map(str, workflows.unreadable)
     if decider := workflows.decider:
         if not workflows.call or (hardened and not workflows.call.own_token):

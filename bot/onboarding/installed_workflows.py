@@ -1,4 +1,8 @@
-"""A repository's GitHub Actions workflows, read for what they mean to morph."""
+"""Reads a repository's GitHub Actions workflows for what they mean to morph.
+
+The decider is the workflow that runs morph. The signal is a workflow without rights that runs on pull requests only to
+wake the decider.
+"""
 
 import re
 from collections.abc import Mapping
@@ -39,14 +43,15 @@ class ActionCall:
     """The token is not `GITHUB_TOKEN`."""
     as_app: bool
     permissions: Mapping[str, str] | None
-    """None when the workflow does not say."""
+    """This is None when the workflow does not say."""
     environment: str | None
 
     def may(self, permission: str, level: str) -> bool:
-        """Gives a token that the workflow does not describe the benefit of the doubt."""
+        """Returns whether the token has a permission. A team's own token is assumed to, if the workflow is silent."""
         if self.permissions is None:
             return self.own_token
-        return self.permissions.get(permission, self.permissions.get("all")) in (level, "write")
+        granted = self.permissions.get(permission, self.permissions.get("all"))
+        return granted in (level, "write")
 
 
 @dataclass(frozen=True)
@@ -68,8 +73,17 @@ class Workflows:
         return [file for file in self.files if file.path not in own]
 
     @property
+    def listener(self) -> WorkflowFile | None:
+        """The workflow that hears of pull requests: the signal, unless the decider hears of them itself."""
+        if self.decider and needs_signal(self.decider):
+            return self.signal
+        return self.decider
+
+    @property
     def call(self) -> ActionCall | None:
-        for job in self.decider.jobs if self.decider else ():
+        if not self.decider:
+            return None
+        for job in self.decider.jobs:
             if call := _action_call(job):
                 return call
         return None
@@ -116,6 +130,7 @@ def needs_signal(decider: WorkflowFile) -> bool:
 
 
 def wakes_after(file: WorkflowFile, other: WorkflowFile) -> bool:
+    """Returns whether `file` starts when a run of `other` ends."""
     return is_selected(other.name, file.filter("workflow_run", "workflows"))
 
 
@@ -134,12 +149,12 @@ def is_ci(file: WorkflowFile, default_branch: str) -> bool:
 
 
 def literal(name: str) -> str:
-    """GitHub reads the names under `workflow_run` as patterns, and rejects the whole workflow over a bare `C++`."""
+    """Escapes a workflow's name for `workflow_run`, where GitHub reads it as a pattern and rejects a bare `C++`."""
     return re.sub(r"[\\*?+\[\]]|^!", r"\\\g<0>", name)
 
 
 def _deploys(file: WorkflowFile) -> bool:
-    """This is a guess, from names and environments."""
+    """Guesses from names and environments whether a workflow deploys."""
     if _DEPLOYS.search(f"{file.file_name} {file.name}"):
         return True
     for job in file.jobs:
@@ -160,14 +175,21 @@ def _action_call(job: WorkflowJob) -> ActionCall | None:
     uses = next((candidate for candidate in candidates if "morph" in candidate.lower()), candidates[0])
     token = str(inputs_of[uses].get("token") or "github.token").lower()
     own_token = "github.token" not in token and "secrets.github_token" not in token
-    minting = [inputs for action, inputs in inputs_of.items() if action.startswith(_APP_TOKEN)]
-    if own_token:
-        permissions = _app_permissions(minting[0]) if minting else None
+    app_inputs = [inputs for action, inputs in inputs_of.items() if action.startswith(_APP_TOKEN)]
+    as_app = own_token and bool(app_inputs)
+    if as_app:
+        permissions = _app_permissions(app_inputs[0])
+    elif own_token:
+        permissions = None
     else:
         permissions = _permissions(job.definition["permissions"])
+    return ActionCall(uses, own_token, as_app, permissions, _environment_of(job))
+
+
+def _environment_of(job: WorkflowJob) -> str | None:
     environment = job.definition.get("environment")
     names = as_strings(as_mapping(environment).get("name") or environment)
-    return ActionCall(uses, own_token, own_token and bool(minting), permissions, names[0] if names else None)
+    return names[0] if names else None
 
 
 def _app_permissions(inputs: Mapping[str, Any]) -> Mapping[str, str] | None:

@@ -29,38 +29,43 @@ class Address:
 
 
 def address_of(url: str) -> Address | None:
-    found = _REMOTE.fullmatch(url)
-    return Address(found["host"].lower().removeprefix("ssh."), found["name"]) if found else None
+    remote = _REMOTE.fullmatch(url)
+    if not remote:
+        return None
+    return Address(remote["host"].lower().removeprefix("ssh."), remote["name"])
 
 
 def origin_of(repo: Repo) -> Address | None:
-    return address_of(repo.git.run("remote", "get-url", "origin", ok=None).output.decode(errors="replace").strip())
+    answer = repo.git.run("remote", "get-url", "origin", ok=None)
+    return address_of(answer.output.decode(errors="replace").strip())
 
 
 def default_branch(repo: Repo) -> str:
-    """As far as the clone knows."""
+    """Returns the name of the default branch, as far as the clone knows it."""
     base = repo.default_base() or ""
     if base.endswith("/HEAD"):
         base = repo.run("symbolic-ref", base)
-    named = re.fullmatch("refs/(?:heads|remotes/origin)/(.+)", base)
-    return named[1] if named else repo.branch() or "main"
+    if named := re.fullmatch("refs/(?:heads|remotes/origin)/(.+)", base):
+        return named[1]
+    return repo.branch() or "main"
 
 
 def action_location(given: str | None, users_origin: Address | None) -> str:
-    """`OWNER/REPO@REF`. morph is not published, so it is never guessed: a stranger could own the guess."""
+    """Returns morph's `OWNER/REPO@REF`. It is never guessed: morph is not published, so a stranger could own it."""
     if given is not None:
         if not _ACTION.fullmatch(given):
             raise UsageError(f"--action takes OWNER/REPO@REF, where REF is best a full commit SHA, not {given!r}.")
         return given
     address, commit = _installed_from()
+    users_host = users_origin.host if users_origin else PUBLIC_HOST
     # `uses:` names no host, so a name from another server would mean someone else's repository.
-    if not address or address.host != (users_origin.host if users_origin else PUBLIC_HOST):
+    if not address or address.host != users_host:
         raise UsageError(f"This copy of morph was not installed from a commit on your GitHub. {_ASK}")
     return f"{address.name}@{commit}"
 
 
 def _installed_from() -> tuple[Address | None, str]:
-    """From the record that installers keep of a package installed by URL or path."""
+    """Returns the repository and commit that morph was installed from, by the record that installers keep."""
     record = json.loads(metadata.distribution("morph-bot").read_text("direct_url.json") or "{}")
     if commit := record.get("vcs_info", {}).get("commit_id"):
         return address_of(record["url"]), commit
@@ -68,5 +73,7 @@ def _installed_from() -> tuple[Address | None, str]:
     if "dir_info" not in record or not (folder / ".git").exists():
         return None, ""
     clone = Repo.open(folder)
-    pushed = clone.find("HEAD") and clone.run("for-each-ref", "--contains", "HEAD", "refs/remotes/origin")
-    return (origin_of(clone), clone.resolve("HEAD")) if pushed else (None, "")
+    is_pushed = clone.find("HEAD") and clone.run("for-each-ref", "--contains", "HEAD", "refs/remotes/origin")
+    if not is_pushed:
+        return None, ""
+    return origin_of(clone), clone.resolve("HEAD")

@@ -17,7 +17,7 @@ _ADMINS = {"actor_type": "RepositoryRole", "actor_id": 5, "bypass_mode": "always
 @dataclass(frozen=True)
 class Ruleset:
     body: dict[str, Any]
-    """As GitHub's API and its "Import a ruleset" take it."""
+    """The ruleset as GitHub's API and its "Import a ruleset" take it."""
     needs_morph: bool
     """It would stop the team's work while morph's workflow is not there to satisfy it."""
 
@@ -27,24 +27,31 @@ class Ruleset:
 
 
 def rulesets(app_id: int | None) -> list[Ruleset]:
-    """An App's rulesets have names of their own, so hardening adds to what a repository has and edits nothing."""
+    """Returns the rulesets to have. An App's have names of their own, so hardening only adds, and edits nothing."""
     ledger = f"refs/heads/{LEDGER_BRANCH}"
-    required = {
-        "strict_required_status_checks_policy": False,
-        "do_not_enforce_on_create": True,
-        "required_status_checks": [{"context": GATE_STATUS, **({"integration_id": app_id} if app_id else {})}],
-    }
-    gate_rules = [{"type": "required_status_checks", "parameters": required}]
-    # Admins can pass the gate, so that a broken workflow or an outage locks nobody out.
-    gate = _body("morph gate, from the App" if app_id else "morph gate", "~DEFAULT_BRANCH", gate_rules, _ADMINS)
     # A repository's ruleset cannot exempt GITHUB_TOKEN, so without an App anything but rewriting must stay allowed.
     history = _body("morph ledger", ledger, [{"type": "deletion"}, {"type": "non_fast_forward"}])
-    wanted = [Ruleset(gate, needs_morph=True), Ruleset(history, needs_morph=False)]
+    wanted = [Ruleset(_gate_body(app_id), needs_morph=True), Ruleset(history, needs_morph=False)]
     if app_id:
         app = {"actor_type": "Integration", "actor_id": app_id, "bypass_mode": "always"}
         only_app = _body("morph ledger, by the App", ledger, [{"type": "creation"}, {"type": "update"}], app)
         wanted.append(Ruleset(only_app, needs_morph=True))
     return wanted
+
+
+def _gate_body(app_id: int | None) -> dict[str, Any]:
+    name = "morph gate"
+    check: dict[str, object] = {"context": GATE_STATUS}
+    if app_id:
+        name = "morph gate, from the App"
+        check["integration_id"] = app_id
+    parameters = {
+        "strict_required_status_checks_policy": False,
+        "do_not_enforce_on_create": True,
+        "required_status_checks": [check],
+    }
+    # Admins can pass the gate, so that a broken workflow or an outage locks nobody out.
+    return _body(name, "~DEFAULT_BRANCH", [{"type": "required_status_checks", "parameters": parameters}], _ADMINS)
 
 
 def _body(name: str, ref: str, rules: Iterable[object], *bypass: object) -> dict[str, Any]:
@@ -59,26 +66,31 @@ def _body(name: str, ref: str, rules: Iterable[object], *bypass: object) -> dict
 
 
 def apply_rulesets(admin: Admin, decider_path: str, app_id: int | None) -> Iterator[tuple[str, str]]:
-    """Each ruleset's name, with what became of it. One that exists keeps its rules."""
-    live = _is_live(admin, decider_path, as_app=app_id is not None)
-    existing = admin.rulesets()
+    """Creates or switches on each ruleset, and yields its name with what became of it. Existing rules are kept."""
+    is_live = _is_live(admin, decider_path, as_app=app_id is not None)
+    existing_by_name = admin.rulesets()
     workflow = f"the hardened {decider_path}" if app_id else decider_path
     waits = f"switched off until {workflow} is on the default branch; then run this again"
     for ruleset in rulesets(app_id):
-        ready = live or not ruleset.needs_morph
-        if not (found := existing.get(ruleset.name)):
-            admin.create_ruleset(ruleset.body if ready else {**ruleset.body, "enforcement": "disabled"})
-            yield ruleset.name, "created" if ready else f"created, but {waits}"
-        elif found.active:
+        is_ready = is_live or not ruleset.needs_morph
+        existing = existing_by_name.get(ruleset.name)
+        if not existing and is_ready:
+            admin.create_ruleset(ruleset.body)
+            yield ruleset.name, "created"
+        elif not existing:
+            admin.create_ruleset({**ruleset.body, "enforcement": "disabled"})
+            yield ruleset.name, f"created, but {waits}"
+        elif existing.active:
             yield ruleset.name, "already there"
-        elif ready:
-            admin.activate_ruleset(found.id)
+        elif is_ready:
+            admin.activate_ruleset(existing.id)
             yield ruleset.name, "switched on"
         else:
             yield ruleset.name, f"still {waits}"
 
 
 def _is_live(admin: Admin, decider_path: str, as_app: bool) -> bool:
+    """Returns whether the default branch has a workflow that can satisfy the rulesets."""
     data = admin.file(decider_path)
     call = Workflows((read_workflow(decider_path, data),)).call if data else None
     return call is not None and (call.own_token or not as_app)

@@ -25,14 +25,14 @@ class Setup:
     workflows: Workflows
     features: Mapping[Layout, int]
     settings: Settings
-    """The defaults, if there is a `config_error`."""
+    """These are the defaults if there is a `config_error`."""
     config_error: FileError | None
     has_codeowners: bool = False
     """It has a CODEOWNERS file that is fit to name the approvers."""
 
 
 def read_setup(repo: Repo, branch: str | None = None) -> Setup:
-    """From the working tree, since this is asked before the files are committed."""
+    """Reads the working tree, since this is asked before morph's files are committed."""
     with repo.with_working_tree() as (view, commit):
         tree = view.tree(commit)
         try:
@@ -41,7 +41,12 @@ def read_setup(repo: Repo, branch: str | None = None) -> Setup:
             settings, error = Settings(), mistake
         features = Counter(feature.layout for feature in read_features(tree, settings))
         return Setup(
-            branch or default_branch(repo), read_workflows(tree), features, settings, error, _has_codeowners(tree)
+            default_branch=branch or default_branch(repo),
+            workflows=read_workflows(tree),
+            features=features,
+            settings=settings,
+            config_error=error,
+            has_codeowners=_has_codeowners(tree),
         )
 
 
@@ -54,11 +59,13 @@ def _has_codeowners(tree: Tree) -> bool:
 
 
 def connect(repo: Repo) -> Admin:
-    """Raises a UsageError that says what is missing. The token goes to no server but github.com unless one is named."""
-    if not (token := os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")):
+    """Connects to the clone's repository. The token goes to no server but github.com, unless another is named."""
+    token = os.environ.get("GITHUB_TOKEN") or os.environ.get("GH_TOKEN")
+    if not token:
         raise UsageError("There is no token. Set GITHUB_TOKEN, for example to the output of `gh auth token`.")
     origin = origin_of(repo)
-    if not (name := os.environ.get("GITHUB_REPOSITORY") or (origin and origin.name)):
+    name = os.environ.get("GITHUB_REPOSITORY") or (origin and origin.name)
+    if not name:
         raise UsageError("The `origin` remote names no repository on GitHub. Set GITHUB_REPOSITORY to OWNER/REPO.")
     server_is_named = os.environ.get("GITHUB_API_URL") or os.environ.get("GITHUB_SERVER_URL")
     if origin and origin.host != PUBLIC_HOST and not server_is_named:

@@ -107,6 +107,7 @@ _OWN_SECTIONS = {
 
 
 def skeleton(layout: Layout, role: DocumentRole, name: str, opening: str = "") -> str:
+    """Returns the text with which a document starts. `opening` goes under its title."""
     if (layout, role) == (Layout.MORPH, DocumentRole.TASKS):
         return '{\n  "tasks": []\n}\n'
     if (layout, role) == (Layout.GSD, DocumentRole.TASKS):

@@ -23,10 +23,10 @@ class Template(StrEnum):
 def workflows_for(
     template: Template, action: str, ci: Sequence[str], dispatches: bool, reads_teams: bool = False
 ) -> dict[str, str]:
-    """By path. `ci` names the workflows that should wake morph; `dispatches` lets it start others."""
-    text = from_template("morph.yml" if template is Template.DEFAULT else f"morph-{template}.yml", action)
-    signal = {} if template is Template.PRIVATE else {SIGNAL_PATH: from_template("morph-signal.yml", action)}
-    names = [SIGNAL, *ci] if signal else ci
+    """Returns morph's workflows by path. `ci` names those that should wake morph; `dispatches` lets it start others."""
+    has_signal = template is not Template.PRIVATE
+    text = _from_template("morph.yml" if template is Template.DEFAULT else f"morph-{template}.yml", action)
+    names = [SIGNAL, *ci] if has_signal else ci
     if names:
         listed = ", ".join(map(as_listed, dict.fromkeys(names)))
         text = re.sub(r"(?m)(?<=^    workflows: ).*", lambda _: f"[{listed}]", text)
@@ -34,25 +34,28 @@ def workflows_for(
         text = re.sub("actions: read #.*", "actions: write # CI's runs and artifacts, and starting workflows", text)
     if reads_teams:
         text = text.replace("# permission-members:", "permission-members:")
-    return {DECIDER_PATH: text, **signal}
+    workflows = {DECIDER_PATH: text}
+    if has_signal:
+        workflows[SIGNAL_PATH] = _from_template("morph-signal.yml", action)
+    return workflows
 
 
 def extra_workflow(name: str, action: str) -> dict[str, str]:
-    return {f"{WORKFLOWS_FOLDER}/morph-{name}.yml": from_template(f"morph-{name}.yml", action)}
+    return {f"{WORKFLOWS_FOLDER}/morph-{name}.yml": _from_template(f"morph-{name}.yml", action)}
 
 
-def from_template(file: str, action: str) -> str:
+def _from_template(file: str, action: str) -> str:
     text = (TEMPLATES / file).read_text(encoding="utf-8")
     return re.sub(r"(?<=uses: )OWNER/morph@.*", action, text)
 
 
 def as_listed(workflow_name: str) -> str:
-    """A name as it must be written under `workflow_run`."""
+    """Returns a workflow's name as it must be written under `workflow_run`."""
     return json.dumps(literal(workflow_name), ensure_ascii=False)
 
 
 def configuration(deployments: Sequence[str], has_codeowners: bool) -> str:
-    """Nearly all of it is comments, so the defaults hold, and improve with morph, until a team changes one."""
+    """Returns a first configuration. It is nearly all comments, so a team gets morph's defaults as they improve."""
     approvers = "approvals:\n  approvers: [CODEOWNERS]"
     if not has_codeowners:
         approvers = "# approvals:\n#   approvers: [CODEOWNERS]"

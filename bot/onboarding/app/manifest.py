@@ -19,14 +19,16 @@ _PERMISSIONS = {
 
 
 def manifest(connection: Connection, repository: Overview, redirect_url: str, suffix: str) -> dict[str, Any]:
-    """An App's name must be unique on all of GitHub, which `suffix` sees to. The user can change the name."""
+    """Describes the App. `suffix` makes its name unique on all of GitHub, and the user can change the name."""
     homepage = f"{connection.server_url}/{connection.repository}"
-    stem = re.sub(r"[^A-Za-z0-9]+", "-", f"morph-{connection.repository.partition('/')[2]}")
+    repository_name = connection.repository.partition("/")[2]
+    stem = re.sub(r"[^A-Za-z0-9]+", "-", f"morph-{repository_name}")
+    stem = stem[: _LONGEST_NAME - len(f"-{suffix}")].rstrip("-")
     permissions = dict(_PERMISSIONS)
     if repository.in_organization:
         permissions["members"] = "read"
     return {
-        "name": f"{stem[: _LONGEST_NAME - len(suffix) - 1].rstrip('-')}-{suffix}",
+        "name": f"{stem}-{suffix}",
         "url": homepage,
         "description": f"The merge gate of {connection.repository}.",
         "redirect_url": redirect_url,

@@ -19,8 +19,8 @@ _CLIENT_ID = "MORPH_APP_CLIENT_ID"
 _SLUG = "MORPH_APP_SLUG"
 _ID = "MORPH_APP_ID"
 _INSTALLED = "MORPH_APP_INSTALLED"
-_PATIENCE = 3_000
-"""In seconds. GitHub's code is good for an hour."""
+_LONGEST_WAIT_SECONDS = 3_000
+"""GitHub's code for a new App is good for an hour."""
 _POLL_SECONDS = 2
 
 
@@ -58,8 +58,10 @@ def set_up_app(admin: Admin, guide: Guide) -> int:
 
 
 def _restrict(environment: ActionsEnvironment, admin: Admin, default_branch: str) -> None:
+    """Makes the environment if it is missing, and opens it to the default branch alone."""
     allowed = admin.environment_branches(ENVIRONMENT)
-    if others := [f"`{pattern}`" for pattern in allowed or () if pattern != default_branch]:
+    others = [f"`{pattern}`" for pattern in allowed or () if pattern != default_branch]
+    if others:
         raise UsageError(
             f"The environment `{ENVIRONMENT}` is also open to {listed(others)}, which could read the App's key. "
             "Remove that in the repository's Settings, Environments, and run this again."
@@ -92,10 +94,9 @@ def _stored_app(environment: ActionsEnvironment) -> RegisteredApp | None:
 def _register(connection: Connection, repository: Overview, guide: Guide) -> RegisteredApp:
     with RegistrationPages() as pages:
         wanted = manifest(connection, repository, pages.redirect_url, suffix=secrets.token_hex(2))
-        guide.open_page(
-            "Confirm the App in your browser", pages.offer(registration_url(connection, repository), wanted)
-        )
-        return redeem_manifest_code(connection, pages.wait_for_code(_PATIENCE))
+        page = pages.offer(registration_url(connection, repository), wanted)
+        guide.open_page("Confirm the App in your browser", page)
+        return redeem_manifest_code(connection, pages.wait_for_code(_LONGEST_WAIT_SECONDS))
 
 
 def _store(app: RegisteredApp, environment: ActionsEnvironment) -> None:
@@ -112,7 +113,7 @@ def _await_installation(app: RegisteredApp, connection: Connection, guide: Guide
         if guide.confirm("Is it installed?"):
             return
     else:
-        for _ in range(_PATIENCE // _POLL_SECONDS):
+        for _ in range(_LONGEST_WAIT_SECONDS // _POLL_SECONDS):
             if is_installed(connection, app.client_id, app.private_key):
                 return
             time.sleep(_POLL_SECONDS)

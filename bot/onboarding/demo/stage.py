@@ -33,14 +33,15 @@ _CI = (Check("tests", Conclusion.SUCCESS, "ci"),)
 
 
 class Stage:
-    """The people's side of GitHub, then the methods of `Host` that their story calls."""
+    """Stands in for GitHub. First come the things that people do, then the methods of `Host` that morph calls."""
 
     def __init__(self, folder: Path, start: datetime) -> None:
         self.remote = Remote(folder.as_uri())
         self._git = Mirror(folder, self.remote)
         self._git.run("config", "uploadpack.allowFilter", "true")
         self._git.run("symbolic-ref", "HEAD", "refs/heads/main")
-        self._clock, self._ids = start, count(1)
+        self._clock = start
+        self._ids = count(1)
         self._pulls: dict[int, Pull] = {}
         self._files: dict[int, dict[str, bytes]] = {}
         self._statuses: dict[str, dict[str, Status]] = {}
@@ -80,10 +81,11 @@ class Stage:
         self._uploads[run.id] = artifacts
 
     def comment(self, number: int, by: Person, body: str) -> int:
-        pull, name = self._pulls[number], next(self._ids)
-        comment = Comment(name, str(name), by, body, self._clock, mine=by is MORPH)
+        pull = self._pulls[number]
+        comment_id = next(self._ids)
+        comment = Comment(comment_id, str(comment_id), by, body, self._clock, mine=by is MORPH)
         self._pulls[number] = replace(pull, comments=(*pull.comments, comment))
-        return name
+        return comment_id
 
     def merge(self, number: int, sha: str = "", method: MergeMethod = MergeMethod.SQUASH, by: Person = MORPH) -> None:
         pull = self._pulls[number]
@@ -179,7 +181,7 @@ class Stage:
             self._pulls[number] = replace(pull, comments=edited)
 
     def react(self, reactions: dict[str, Reaction]) -> None:
-        """Nobody is there to see them."""
+        """Does nothing, because the demo does not show reactions."""
 
     def _commit(self, parent: str | None, files: Mapping[str, bytes], message: str, ref: str) -> str:
         commit = self._git.commit(parent, files, message)

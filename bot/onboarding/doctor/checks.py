@@ -37,5 +37,7 @@ def error(message: str, fix: str) -> Diagnosis:
     return Diagnosis(Health.ERROR, message, fix)
 
 
-def checks(subject: str, problems: Iterable[Diagnosis], otherwise: str) -> list[DoctorCheck]:
-    return [DoctorCheck(subject, result) for result in list(problems) or [fine(otherwise)]]
+def checks(subject: str, diagnoses: Iterable[Diagnosis], otherwise: str = "") -> list[DoctorCheck]:
+    """Returns a check for each diagnosis or, if there is none, one that is fine and says `otherwise`."""
+    results = list(diagnoses) or [fine(otherwise)]
+    return [DoctorCheck(subject, result) for result in results]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.config.settings import CONFIG_PATH, GateApprovers
+from bot.config.settings import CONFIG_PATH
 from bot.onboarding.doctor.checks import Diagnosis, DoctorCheck, checks, error, fine, warning
 from bot.onboarding.installed_workflows import (
     DECIDER,
@@ -27,6 +27,7 @@ _PERMISSIONS = {
     "actions": ("read", "see CI's runs and test reports"),
 }
 _PULL_REQUEST_TYPES = ("opened", "synchronize", "reopened", "edited", "ready_for_review", "closed")
+_TYPES_BY_DEFAULT = ("opened", "synchronize", "reopened")
 _EVENTS = {
     "issue_comment": (error, "commands go unheard"),
     "schedule": (warning, "an event that GitHub drops leaves a pull request waiting"),
@@ -45,16 +46,17 @@ def check_git(version: str) -> DoctorCheck:
 def check_files(setup: Setup) -> list[DoctorCheck]:
     configuration = checks("configuration", _configuration(setup), "The configuration is valid.")
     decider, call = setup.workflows.decider, setup.workflows.call
-    if own := [problem for problem in setup.workflows.unreadable if problem.path in (DECIDER_PATH, SIGNAL_PATH)]:
+    in_morphs_files = [problem for problem in setup.workflows.unreadable if problem.path in (DECIDER_PATH, SIGNAL_PATH)]
+    if in_morphs_files:
         fix = "Correct the file, or delete it and run `morph init`."
-        return configuration + checks("workflow", (error(str(problem), fix) for problem in own), "")
+        return configuration + checks("workflow", [error(str(problem), fix) for problem in in_morphs_files])
     unreadable = [
         warning(str(problem), "Correct the file; until then these checks leave it out.")
         for problem in setup.workflows.unreadable
     ]
     if not decider or not call:
         missing = error(f"No workflow named `{DECIDER}` runs the action.", "Run `morph init`.")
-        return configuration + checks("workflow", [*unreadable, missing], "")
+        return configuration + checks("workflow", [*unreadable, missing])
     workflow = [*unreadable, *_action(decider, call), *_triggers(decider), *_signal(setup, decider)]
     return [
         *configuration,
@@ -89,7 +91,8 @@ def _triggers(decider: WorkflowFile) -> Iterator[Diagnosis]:
     for event, (severity, consequence) in _EVENTS.items():
         if event not in decider.triggers:
             yield severity(f"Without the `{event}` trigger, {consequence}.", f"Add it under `on:` in {decider.path}.")
-    if (types := decider.filter("issue_comment", "types")) and {"created", "edited", "deleted"} - set(types):
+    comment_types = set(decider.filter("issue_comment", "types"))
+    if comment_types and not comment_types >= {"created", "edited", "deleted"}:
         yield error(
             "An approval that is edited or deleted would leave morph/gate green.",
             f"Give `issue_comment` in {decider.path} `types: [created, edited, deleted]`.",
@@ -97,16 +100,18 @@ def _triggers(decider: WorkflowFile) -> Iterator[Diagnosis]:
 
 
 def _signal(setup: Setup, decider: WorkflowFile) -> Iterator[Diagnosis]:
-    listener, event = (
-        (setup.workflows.signal, "pull_request") if needs_signal(decider) else (decider, "pull_request_target")
-    )
+    listener = setup.workflows.listener
+    event = "pull_request" if needs_signal(decider) else "pull_request_target"
     if not listener:
         yield error(f"No workflow is named `{SIGNAL}`, so a push does not wake morph.", "Run `morph init`.")
         return
     if listener is not decider and not wakes_after(decider, listener):
         yield error(f"`{SIGNAL}` does not wake morph.", _add_to_workflow_run(decider, listener))
-    types = listener.filter(event, "types") or ("opened", "synchronize", "reopened")
-    if unheard := [name for name in _PULL_REQUEST_TYPES if event not in listener.triggers or name not in types]:
+    heard: tuple[str, ...] = ()
+    if event in listener.triggers:
+        heard = listener.filter(event, "types") or _TYPES_BY_DEFAULT
+    unheard = [name for name in _PULL_REQUEST_TYPES if name not in heard]
+    if unheard:
         yield error(
             f"morph does not hear these pull request events: {', '.join(unheard)}.",
             f"Add them to `on.{event}.types` in {listener.path}.",
@@ -133,15 +138,11 @@ def _permissions(setup: Setup, decider: WorkflowFile, call: ActionCall) -> Itera
             yield error(f"Without `{permission}: {level}`, morph cannot {purpose}.", grant(permission, level))
     if not call.may("issues", "write"):
         yield warning("Without `issues: write`, morph's merges close no issues.", grant("issues", "write"))
-    if (teams := _teams(setup)) and not (call.own_token and call.may("members", "read")):
+    teams = sorted({name for name in setup.settings.approvals.approvers_of_any_gate if "/" in name})
+    can_read_teams = call.own_token and call.may("members", "read")
+    if teams and not can_read_teams:
         fix = grant("members", "read") if call.own_token else "Name people instead, or use the hardened template."
         yield error(f"morph's token cannot tell who is in {', '.join(teams)}.", fix)
-
-
-def _teams(setup: Setup) -> list[str]:
-    named = setup.settings.approvals.approvers
-    approvers = (*named.design, *named.tasks, *named.merge) if isinstance(named, GateApprovers) else named
-    return sorted({name for name in approvers if "/" in name})
 
 
 def _ci(setup: Setup, decider: WorkflowFile) -> Iterator[Diagnosis]:
@@ -166,7 +167,8 @@ def _add_to_workflow_run(decider: WorkflowFile, file: WorkflowFile) -> str:
 def _deployments(setup: Setup, call: ActionCall) -> Iterator[Diagnosis]:
     dispatched = setup.settings.merge.dispatch
     for name in dispatched:
-        if not (file := setup.workflows.by_file(name)):
+        file = setup.workflows.by_file(name)
+        if not file:
             yield error(f"`merge.dispatch` names {name}, which is no workflow's file.", "Give the file's name alone.")
         elif "workflow_dispatch" not in file.triggers:
             yield error(f"morph cannot start {name}.", f"Add `workflow_dispatch:` under `on:` in {file.path}.")

@@ -26,6 +26,8 @@ _PATTERNS = frozenset(
 
 @dataclass(frozen=True)
 class _Site:
+    """A repository on GitHub, with what the working tree says about it."""
+
     setup: Setup
     admin: Admin
     repository: Overview
@@ -50,7 +52,10 @@ class _Site:
 def _installed(site: _Site) -> Iterator[Diagnosis]:
     decider, signal = site.setup.workflows.decider, site.setup.workflows.signal
     branch = site.repository.default_branch
-    for path in [decider.path if decider else DECIDER_PATH, *([signal.path] if signal else [])]:
+    paths = [decider.path if decider else DECIDER_PATH]
+    if signal:
+        paths.append(signal.path)
+    for path in paths:
         if site.admin.file(path) is None:
             yield error(f"{path} is not on `{branch}`, where GitHub looks for it.", "Commit it and merge it there.")
         elif (state := site.admin.workflow_state(path.rpartition("/")[2])) != "active":
@@ -74,7 +79,7 @@ def _required_status(site: _Site) -> Iterator[Diagnosis]:
         )
     elif site.as_app and sources == {None}:
         yield error(f"Anyone with write access can post {GATE_STATUS} in the App's place.", _APPLY_FOR_APP)
-    elif _ACTIONS_APP in sources if site.own_token else sources - {None, _ACTIONS_APP}:
+    elif _requires_another_source(sources, site.own_token):
         yield error(
             f"{GATE_STATUS} must come from another App than the one that posts it, so nothing can merge.",
             "Change the status's source in the branch's rules.",
@@ -83,12 +88,24 @@ def _required_status(site: _Site) -> Iterator[Diagnosis]:
         yield error("morph's job is required, but does not run on most heads.", f"Require {GATE_STATUS} instead.")
 
 
+def _requires_another_source(sources: set[int | None], own_token: bool) -> bool:
+    """`sources` are the Apps from which the rules take the status. None stands for any."""
+    if own_token:
+        return _ACTIONS_APP in sources
+    return bool(sources - {None, _ACTIONS_APP})
+
+
 def _ledger(site: _Site) -> Iterator[Diagnosis]:
     kinds = {rule.kind for rule in site.ledger_rules}
     if not kinds >= {"deletion", "non_fast_forward"}:
         yield error(f"Anyone with write access can delete or rewrite `{LEDGER_BRANCH}`.", _APPLY)
     if site.as_app and "update" not in kinds:
         yield error(f"Anyone with write access can add to `{LEDGER_BRANCH}`, and so grant trust.", _APPLY_FOR_APP)
+    yield from _ledger_obstacles(site)
+
+
+def _ledger_obstacles(site: _Site) -> Iterator[Diagnosis]:
+    """Yields the rules that stop morph from pushing to the ledger, or may."""
     obstacles = {rule.ruleset: rule.kind for rule in site.ledger_rules if rule.kind in _STOP_A_PUSH}
     for ruleset, kind in obstacles.items():
         source = f"ruleset {ruleset}" if ruleset else "branch protection"
@@ -97,9 +114,10 @@ def _ledger(site: _Site) -> Iterator[Diagnosis]:
             message = f"Only an admin can see whether {source} lets the App write `{LEDGER_BRANCH}`."
             yield Diagnosis(Health.UNCHECKED, message, "Run this with an admin's token.")
         elif not exempt:
+            alternative = ", or let the App bypass it" if site.own_token else ""
             yield error(
                 f"The `{kind}` rule of {source} stops morph from writing `{LEDGER_BRANCH}`.",
-                f"Exclude `{LEDGER_BRANCH}` from it{', or let the App bypass it' if site.own_token else ''}.",
+                f"Exclude `{LEDGER_BRANCH}` from it{alternative}.",
             )
     for rule in site.ledger_rules:
         if rule.kind in _PATTERNS:
@@ -128,25 +146,37 @@ def _merge_rules(site: _Site) -> Iterator[Diagnosis]:
 
 def _merging(site: _Site) -> Iterator[Diagnosis]:
     yield from _merge_rules(site)
-    workflows, reviews_itself = site.setup.workflows, site.setup.settings.approvals.review
-    if any(rule.kind == "merge_queue" for rule in site.branch_rules):
-        listener = workflows.signal if workflows.decider and needs_signal(workflows.decider) else workflows.decider
-        if listener and not any(file and "merge_group" in file.triggers for file in (listener, workflows.decider)):
-            yield error(
-                f"The merge queue would wait for {GATE_STATUS} until it times out.",
-                f"Add `merge_group:` under `on:` in {listener.path}.",
-            )
-        if not site.own_token:
-            yield warning(
-                "morph cannot use the merge queue: an entry made with GITHUB_TOKEN starts no checks.",
-                "Queue pull requests by hand, or use the hardened template.",
-            )
-    if (reviews := max((rule.reviews for rule in site.branch_rules), default=0)) > int(reviews_itself):
+    yield from _merge_queue(site)
+    yield from _required_reviews(site)
+
+
+def _merge_queue(site: _Site) -> Iterator[Diagnosis]:
+    if not any(rule.kind == "merge_queue" for rule in site.branch_rules):
+        return
+    listener, decider = site.setup.workflows.listener, site.setup.workflows.decider
+    hears_the_queue = any("merge_group" in file.triggers for file in (listener, decider) if file)
+    if listener and not hears_the_queue:
+        yield error(
+            f"The merge queue would wait for {GATE_STATUS} until it times out.",
+            f"Add `merge_group:` under `on:` in {listener.path}.",
+        )
+    if not site.own_token:
         yield warning(
-            f"The branch's rules ask for approving reviews ({reviews}), so nothing merges on trust alone.",
+            "morph cannot use the merge queue: an entry made with GITHUB_TOKEN starts no checks.",
+            "Queue pull requests by hand, or use the hardened template.",
+        )
+
+
+def _required_reviews(site: _Site) -> Iterator[Diagnosis]:
+    morph_reviews = site.setup.settings.approvals.review
+    required = max((rule.reviews for rule in site.branch_rules), default=0)
+    given_by_morph = 1 if morph_reviews else 0
+    if required > given_by_morph:
+        yield warning(
+            f"The branch's rules ask for approving reviews ({required}), so nothing merges on trust alone.",
             f"If it should, leave approvals to {GATE_STATUS}, or ask for one and set `approvals.review: true`.",
         )
-    if reviews_itself and not site.own_token and not site.admin.actions_may_approve():
+    if morph_reviews and not site.own_token and not site.admin.actions_may_approve():
         yield error(
             "`approvals.review` is on, but GITHUB_TOKEN may not approve.",
             'Under Settings, Actions, General, tick "Allow GitHub Actions to create and approve pull requests".',
@@ -164,6 +194,7 @@ def _app_key(site: _Site) -> Iterator[Diagnosis]:
 
 
 def _subjects(setup: Setup) -> Mapping[str, tuple[Callable[[_Site], Iterator[Diagnosis]], str]]:
+    """Returns for each subject the function that finds its problems, and what is true if it finds none."""
     subjects = {
         "installed": (_installed, "the workflows are on the default branch, and enabled"),
         "required-status": (_required_status, f"the default branch requires {GATE_STATUS}"),
@@ -175,26 +206,23 @@ def _subjects(setup: Setup) -> Mapping[str, tuple[Callable[[_Site], Iterator[Dia
     return subjects
 
 
-def _unchecked(subject: str, claim: str, reason: str) -> DoctorCheck:
-    return DoctorCheck(subject, Diagnosis(Health.UNCHECKED, f"Could not check that {claim}.", reason))
+def _unchecked(claim: str, reason: str) -> Diagnosis:
+    return Diagnosis(Health.UNCHECKED, f"Could not check that {claim}.", reason)
 
 
 def unchecked_settings(setup: Setup, reason: str) -> list[DoctorCheck]:
-    return [_unchecked(subject, claim, reason) for subject, (_, claim) in _subjects(setup).items()]
+    return [DoctorCheck(subject, _unchecked(claim, reason)) for subject, (_, claim) in _subjects(setup).items()]
 
 
 def check_settings(setup: Setup, admin: Admin, repository: Overview) -> list[DoctorCheck]:
-    site, found = _Site(setup, admin, repository), []
+    site = _Site(setup, admin, repository)
+    results = []
     for subject, (examine, claim) in _subjects(setup).items():
         problems: list[Diagnosis] = []
         try:
             # What was found before GitHub refused still stands: `extend` keeps it.
             problems.extend(examine(site))
         except HostError as refusal:
-            found += [
-                *(DoctorCheck(subject, problem) for problem in problems),
-                _unchecked(subject, claim, str(refusal)),
-            ]
-        else:
-            found += checks(subject, problems, f"{claim[0].upper()}{claim[1:]}.")
-    return found
+            problems.append(_unchecked(claim, str(refusal)))
+        results += checks(subject, problems, f"{claim[0].upper()}{claim[1:]}.")
+    return results
