@@ -1,6 +1,7 @@
 """Reads a few files of the ledger branch on the remote, and appends to them by a plain push."""
 
 import random
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 
@@ -11,10 +12,16 @@ from bot.model.errors import GitError, LedgerError
 from bot.model.events import Event
 from bot.model.github.host import LEDGER_BRANCH
 from bot.model.limits import REPORT_BYTES
+from bot.model.regex import regex
 
 _ATTEMPTS = 40
 _FORGIVEN_FAILURES = 2
-"""A push that fails more often than this is taken to be forbidden."""
+"""After this many pushes that fail outright, the next failure is reported."""
+_REFUSAL = regex(
+    r"error: 40[134]\b|HTTP 40[134]\b|\bdenied\b|\bdeclined\b|not granted|protected branch|rule violation"
+    r"|authentication failed|could not read username|repository.* not found",
+    re.IGNORECASE,
+)
 _README = b"""# morph's ledger
 
 morph appends approvals, checkpoints and trust to this branch. Do not edit, merge or delete it.
@@ -152,11 +159,16 @@ class Ledger:
                 # It may have landed all the same.
                 self.refresh()
                 return self._is_in_fetched_history(commit)
-            advice = f"The workflow needs `contents: write`, and no rule may stop it pushing to {LEDGER_BRANCH}."
-            raise LedgerError(f"The ledger could not be written. {advice} ({error})") from error
+            raise LedgerError(f"The ledger could not be written. {_advice_on(error)} ({error})") from error
         if pushed:
             self._move_to(commit, self._files | files)
         return pushed
+
+
+def _advice_on(failed_push: GitError) -> str:
+    if _REFUSAL.search(str(failed_push)):
+        return f"The workflow needs `contents: write`, and no rule may stop it pushing to {LEDGER_BRANCH}."
+    return "This may pass by itself. `/morph recheck` tries again."
 
 
 def _ending_in_newline(data: bytes) -> bytes:
