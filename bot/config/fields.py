@@ -4,7 +4,7 @@ An error's message completes a sentence that names the key. It never repeats the
 """
 
 from collections.abc import Iterable
-from enum import Enum
+from enum import Enum, EnumType
 from typing import Annotated, Any, ClassVar, Self, TypeVar, get_args
 
 from pydantic import (
@@ -125,7 +125,11 @@ def _percentage(value: Any) -> float:
 
 def _choice_schema(source: Any, handler: Any) -> Any:
     """Lets a value of an enum or a Literal be typed in any case, and `no` or `off` for whichever choice says no."""
-    choices = [member.value for member in source] if isinstance(source, type(Enum)) else get_args(source)
+    if isinstance(source, EnumType):
+        members: Iterable[Enum] = source
+        choices = [member.value for member in members]
+    else:
+        choices = list(get_args(source))
     by_word = {str(choice).lower(): choice for choice in choices}
 
     def choose(value: Any) -> Any:

@@ -143,7 +143,8 @@ def _script_exits(function: Node, cast: str = "") -> list[str]:
     promised = re.fullmatch(r"Promise<(.*)>", type_name, re.DOTALL)
     if not returned and not type_name:
         return ["return;"]
-    untyped = ("false", "true") if returned and all(map(_is_truth_value, returned)) else ("undefined",)
+    returns_truth_values = bool(returned) and all(map(_is_truth_value, returned))
+    untyped = ("false", "true") if returns_truth_values else ("undefined",)
     values = _values(promised[1] if promised else type_name, _SCRIPT_VALUES, untyped)
     if promised and not _has_modifier(function, "async"):
         values = tuple(f"Promise.resolve({value})" for value in values)

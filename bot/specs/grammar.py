@@ -11,7 +11,7 @@ from markdown_it.parser_block import RuleFuncBlockType
 from markdown_it.rules_block import StateBlock, blockquote, fence, heading, hr, html_block, list_block
 from markdown_it.token import Token
 
-from bot.formats.data import TOO_DEEP
+from bot.formats.document import TOO_DEEP
 from bot.model.errors import FileError
 from bot.model.limits import NESTING
 

@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bot.config.paths import PathKinds, matcher
+from bot.config.globs import matcher
+from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.regex import regex
 from bot.model.specs.features import Convention, Layout

@@ -141,7 +141,10 @@ def _permissions(setup: Setup, decider: WorkflowFile, call: ActionCall) -> Itera
     teams = sorted({name for name in setup.settings.approvals.approvers_of_any_gate if "/" in name})
     can_read_teams = call.own_token and call.may("members", "read")
     if teams and not can_read_teams:
-        fix = grant("members", "read") if call.own_token else "Name people instead, or use the hardened template."
+        if call.own_token:
+            fix = grant("members", "read")
+        else:
+            fix = "Name people instead, or use the hardened template."
         yield error(f"morph's token cannot tell who is in {', '.join(teams)}.", fix)
 
 

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-from bot.formats.data import TOO_DEEP
+from bot.formats.document import TOO_DEEP
 from bot.model.errors import FileError
 from bot.model.limits import NESTING
 from bot.model.regex import regex
