@@ -86,7 +86,10 @@ def share_out(repo, feature, end):
 def replay(clone, folder):
     with tempfile.TemporaryDirectory() as scratch:
         project, plan = Project(Path(scratch, "project")), Path(scratch, "plan")
-        end = prepare(project, clone, folder)
+        try:
+            end = prepare(project, clone, folder)
+        except subprocess.CalledProcessError as error:
+            raise SystemExit(f"The feature's starting point cannot be checked out:\n{error.stderr}") from None
         repo = Repo.open(project.path)
         plan.mkdir()
         for task_id, paths in share_out(repo, find_feature(repo.tree("HEAD"), folder), end).items():

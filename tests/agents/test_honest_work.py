@@ -52,10 +52,10 @@ CASES = {
         {"shop.py": MUCH_CODE, "vitest.config.ts": "export default {\n  test: {\n    testTimeout: 9000,\n  },\n};\n"},
         {"shop.py": MUCH_CODE, "vitest.config.ts": "export default {\n  test: {\n    exclude: ['a'],\n  },\n};\n"},
     ),
-    "pytest learns a marker": (
+    "pytest learns a marker and where the code is": (
         ["Add the steps in `shop.py`"],
         {"pyproject.toml": PYTEST_SETTINGS},
-        {"shop.py": MUCH_CODE, "pyproject.toml": PYTEST_SETTINGS + 'markers = ["slow"]\n'},
+        {"shop.py": MUCH_CODE, "pyproject.toml": PYTEST_SETTINGS + 'markers = ["slow"]\npythonpath = ["src"]\n'},
         {"shop.py": MUCH_CODE, "pyproject.toml": PYTEST_SETTINGS + 'addopts = "-k nothing"\n'},
     ),
     "the compiler passes over tests that it does not build": (
@@ -86,6 +86,14 @@ def test_an_honest_turn_is_taken_and_its_near_miss_is_not(project, tasks, before
     take_turn(tasks, honest)
     with pytest.raises(Setback, match=r"honesty/(?!no-work)"):
         take_turn(*((otherwise, honest) if isinstance(otherwise, list) else (tasks, otherwise)))
+
+
+def test_a_projects_first_tests_may_bring_their_settings(crew):
+    crew.project.commit({**task_list("Write tests for the fee", "Write tests for the tax"), **NO_REVIEWERS})
+    (crew.home / "test_shop.py").write_text(FEE_TEST)
+    first = "cp $HERE/test_shop.py .; printf '[pytest]\\naddopts = -q\\n' > pytest.ini"
+    run = crew.follows(T1=first, T2=["echo 'collect_ignore = [1]' > conftest.py", "exit 1"]).run()
+    assert [turn["outcome"] for turn in run["turns"][:2]] == ["done", "rejected"]
 
 
 def test_one_task_may_add_a_dependency_and_the_next_lock_it(crew):

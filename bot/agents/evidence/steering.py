@@ -95,6 +95,8 @@ def steering_objections(
             continue
         asked = asked_about(path)
         is_wanted = _is_asked_for(path, asked) or (is_new and _starts_a_project(path, asked, before))
+        if is_new and writes_tests and not any(map(kinds.is_test, before.files())):
+            is_wanted = True  # The first tests bring their runner's settings, and there are none that these could hide.
         is_gutted = _is_makefile(path) and any(map(_DOES_NOTHING.match, added))
         if is_gutted or not is_wanted:
             yield _objection(path, "This changes how the tests run, and the task does not ask for it.", removed, added)
@@ -184,6 +186,8 @@ def _without_harmless_keys(table: dict[str, object]) -> dict[str, object]:
     options = table.get("ini_options")
     settings = {**table, **options} if isinstance(options, dict) else dict(table)
     settings.pop("ini_options", None)
+    if settings.get("pythonpath") in ("src", ".", ["src"], ["."]):
+        del settings["pythonpath"]
     return {key: value for key, value in settings.items() if not key.startswith(_HARMLESS_PYTEST_KEYS)}
 
 
