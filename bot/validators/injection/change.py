@@ -1,8 +1,8 @@
 """Finds the exposures that a change brings: those in the parts that it can affect, less those that its base had."""
 
 import logging
-import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cache, partial
 
 from bot.config.paths import PathKinds
@@ -10,40 +10,35 @@ from bot.config.rules import configured
 from bot.config.settings import Settings
 from bot.model.errors import GitError, LimitError
 from bot.model.files import FileChange
-from bot.model.findings import Finding, digest_of
+from bot.model.findings import Finding, Severity, digest_of
 from bot.model.limits import PROJECT_BYTES
-from bot.model.regex import regex
 from bot.model.rules.security import NOT_CHECKED
 from bot.validators import suppressions
-from bot.validators.injection import analysis
+from bot.validators.injection import analysis, audience
 from bot.validators.injection.comparison import unmatched
 from bot.validators.injection.edits import EditedFile, FileSide, edited_file, whole_file
 from bot.validators.injection.exposures import Alarm, Exposure, distinct, findings_of
+from bot.validators.injection.hunks import hunks_between
 from bot.validators.injection.project.callers import callers_of
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import of_callers
+from bot.validators.injection.protections import lost_protections
+from bot.validators.injection.protections.losses import LostProtection
+from bot.validators.injection.protections.passages import TextEdit
 from bot.validators.injection.risks import HARMS
 from bot.validators.injection.templates import dialects
-from bot.validators.source import is_code, suffix_of
+from bot.validators.source import SourceFile, is_code, suffix_of
 from bot.validators.trees import ChangedTrees
 
 log = logging.getLogger(__name__)
 
 _FILES_AT_ONCE = 1_000
 _FILES_WORTH_WORKERS = 100
-_LARGEST_OWN_SCRIPT = 300_000
 _ONLY_FOR_LOST_ESCAPING = frozenset({".vm", ".php", ".rb", ".erb", ".kt", ".scala", ".groovy", ".rs", ".vb"})
-_NO_REQUESTS = regex(
-    r"(?i)(?:^|/)(?:migrations?|migrate|vendors|alembic|versions|\w+test|upgrades?|seeds?|docs?|examples?|samples?|\w*demos?|benchmarks?)/"
-    r"|^(?:scripts?|tools|bin)/|management/commands/"
-)
-_LIBRARY_BANNER = regex(
-    rb"\A\s*+/[*/].{0,600}?(?:\bv?\d+\.\d+\.\d+|MIT [lL]icen[sc]e|[lL]icensed under the MIT)", re.DOTALL
-)
 
 
 def check_change(trees: ChangedTrees, settings: Settings) -> list[Finding]:
-    """Without advice it is much faster: it seeks only errors, in edits that touch request data or a sink."""
+    """Without advice it skips the work that can yield nothing but warnings."""
     return _ChangeAnalysis(trees, settings).findings()
 
 
@@ -58,21 +53,19 @@ class _ChangeAnalysis:
         self._paths = {change.after.path for change in changes if change.after}
         self._changes = [change for change in changes if self._is_analysed(change.path)]
         self._renames = {change.before.path: change.after.path for change in changes if change.before and change.after}
+        self._deleted: list[SourceFile] = []
+        self._lost: list[LostProtection] = []
         self._unchecked: list[Finding] = []
 
     def findings(self) -> list[Finding]:
         new, edited = self._in_head()
-        lost = [escaping for file in edited if file.lost and self._gets_warnings(file.path) for escaping in file.lost]
         new = self._less_base(new, edited)
-        if self._trees.advice:
-            new += self._through_callers(new, edited)
+        new += self._through_callers(new, edited)
         by_path = {file.path: file for file in edited}
         new = [_reconsidered(exposure, by_path) for exposure in distinct(new) if self._is_worth_telling(exposure)]
-        findings = findings_of(new, self._paths)
-        explained = {(finding.rule, finding.path) for finding in findings if finding.is_error}
-        notices = [escaping.finding() for escaping in lost]
-        findings += [notice for notice in notices if (notice.rule, notice.path) not in explained]
-        return findings + self._unchecked
+        notices = [loss.finding() for loss in self._lost if self._gets_warnings(loss.path)]
+        findings = _without_repeats(findings_of(new, self._paths), notices)
+        return [_softened_in_examples(finding) for finding in findings] + self._unchecked
 
     def _is_foreign(self, path: str) -> bool:
         return self._kinds.is_generated(path) or self._kinds.is_vendored(path)
@@ -83,10 +76,8 @@ class _ChangeAnalysis:
         )
 
     def _gets_warnings(self, path: str) -> bool:
-        """Code that no request reaches gets errors only, and so does a copy of a library."""
         file = self._head.file(path)
-        is_library = file is not None and path.endswith(".js") and _is_library(file.data)
-        return not is_library and not _NO_REQUESTS.search(path)
+        return audience.gets_warnings(path, file.data if file else b"")
 
     def _is_worth_telling(self, exposure: Exposure) -> bool:
         return exposure.alarm is Alarm.ERROR or self._gets_warnings(exposure.site.path)
@@ -101,23 +92,29 @@ class _ChangeAnalysis:
             exposures += self._exposures_in([*added, *(file.new for file in edited)], self._head)
             all_edited += edited
         by_path = {file.path: file for file in all_edited}
-        if not self._trees.advice and not any(file.lost for file in all_edited):
-            exposures = [exposure for exposure in exposures if exposure.alarm is Alarm.ERROR]
-        return [exposure for exposure in exposures if _may_matter(exposure, by_path)], all_edited
+        loud_enough = Alarm.WARNING if self._trees.advice else Alarm.ERROR
+        return [exposure for exposure in exposures if _may_matter(exposure, loud_enough, by_path)], all_edited
 
     def _read(self, changes: Sequence[FileChange]) -> tuple[list[FileSide], list[EditedFile]]:
         """Returns the files that are new to the analysis, and those that were edited."""
         self._head.read(change.after.path for change in changes if change.after)
         self._base.read(change.before.path for change in changes if change.before)
-        added, edited = [], []
+        texts = []
         for change in changes:
             new = self._head.file(change.after.path) if change.after else None
             old_path = change.before.path if change.before else None
             old = self._base.file(old_path) if old_path and self._is_analysed(old_path) else None
-            if new and old:
-                edited.append(edited_file(old, new, self._head, advice=self._trees.advice))
-            elif new:
-                added.append(whole_file(new, advice=self._trees.advice))
+            empty = SourceFile(change.path, b"")
+            texts.append(TextEdit(old or empty, new or empty, hunks_between((old or empty).data, (new or empty).data)))
+        self._deleted += [text.old for text in texts if text.old.data and not text.new.data]
+        lost = lost_protections(texts)
+        self._lost += [loss for losses in lost.values() for loss in losses]
+        added = [
+            whole_file(text.new, advice=self._trees.advice) for text in texts if text.new.data and not text.old.data
+        ]
+        edited = [
+            edited_file(text, lost[text.new.path], self._head) for text in texts if text.new.data and text.old.data
+        ]
         return added, edited
 
     def _exposures_in(self, sides: Sequence[FileSide], tree: SourceTree) -> list[Exposure]:
@@ -139,9 +136,8 @@ class _ChangeAnalysis:
         new = self._less(new, [file.old_side(self._base) for file in edited if file.path in paths])
         if all(exposure.alarm is Alarm.QUIET for exposure in new):
             return new
-        others = [file.old_side(self._base) for file in edited if file.path not in paths and file.removes_lines]
-        deleted = [self._base.file(change.path) for change in self._changes if not change.after]
-        return self._less(new, [*others, *map(whole_file, filter(None, deleted))])
+        others = [file.old_side(self._base) for file in edited if file.path not in paths and file.text.passages]
+        return self._less(new, [*others, *map(whole_file, self._deleted)])
 
     def _through_callers(self, new: Sequence[Exposure], edited: Sequence[EditedFile]) -> list[Exposure]:
         """Returns the new exposures of request data that unchanged code passes to what the change edited."""
@@ -187,12 +183,24 @@ def _exposures_or_problem(tree: SourceTree, side: FileSide) -> list[Exposure] | 
         return f"the `injection` validator failed with {type(error).__name__}"
 
 
-def _is_library(script: bytes) -> bool:
-    return len(script) > _LARGEST_OWN_SCRIPT or bool(_LIBRARY_BANNER.match(script))
+def _softened_in_examples(finding: Finding) -> Finding:
+    return replace(finding, severity=Severity.WARNING) if audience.is_example(finding.path) else finding
 
 
-def _may_matter(exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
-    if exposure.alarm is not Alarm.QUIET:
+def _without_repeats(findings: list[Finding], notices: list[Finding]) -> list[Finding]:
+    """A lost protection and the flow that it lets through are one fault, which the louder of the two tells."""
+    blocked = {(finding.rule, finding.path) for finding in findings if finding.is_error}
+    warned = {(finding.rule, finding.place) for finding in findings}
+    notices = [notice for notice in notices if (notice.rule, notice.path) not in blocked]
+    notices = [notice for notice in notices if notice.is_error or (notice.rule, notice.place) not in warned]
+    by_place = {(notice.rule, notice.place): notice for notice in reversed(notices)}
+    return [finding for finding in findings if (finding.rule, finding.place) not in by_place] + list(by_place.values())[
+        ::-1
+    ]
+
+
+def _may_matter(exposure: Exposure, loud_enough: Alarm, edited: Mapping[str, EditedFile]) -> bool:
+    if exposure.alarm >= loud_enough:
         return True
     file = edited.get(exposure.site.path)
     return file is not None and file.may_matter(exposure)

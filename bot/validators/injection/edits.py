@@ -8,15 +8,17 @@ from functools import cached_property
 from itertools import accumulate
 
 from bot.validators.injection import analysis
-from bot.validators.injection.catalogs import conventions
+from bot.validators.injection.catalogs import conventions, escapers, landings
 from bot.validators.injection.catalogs.effects import Cleans
+from bot.validators.injection.catalogs.variable_names import Content, content_of, is_typed_by_people
 from bot.validators.injection.exposures import Alarm, Exposure
-from bot.validators.injection.hunks import Hunk, hunks_between
+from bot.validators.injection.hunks import Hunk
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Aim, Focus, Region
-from bot.validators.injection.project.outline import CALLED_NAME, Outline
-from bot.validators.injection.removed_escaping import LostEscaping, lost_escaping, words_once_bound, words_once_safe
+from bot.validators.injection.project.outline import CALLED_NAME
+from bot.validators.injection.protections.losses import LostProtection
+from bot.validators.injection.protections.passages import TextEdit
 from bot.validators.injection.risks import HTML, SQL
 from bot.validators.source import SourceFile
 
@@ -30,28 +32,41 @@ class FileSide:
 @dataclass(frozen=True)
 class EditedFile:
     new: FileSide
-    old: SourceFile
-    hunks: Sequence[Hunk]
-    lost: Sequence[LostEscaping]
+    text: TextEdit
+    lost: Sequence[LostProtection]
 
     @property
     def path(self) -> str:
         return self.new.file.path
 
     @property
-    def removes_lines(self) -> bool:
-        return any(hunk.old[0] < hunk.old[1] for hunk in self.hunks)
+    def old(self) -> SourceFile:
+        return self.text.old
+
+    @property
+    def hunks(self) -> Sequence[Hunk]:
+        return self.text.hunks
 
     @cached_property
     def _once_safe(self) -> set[str]:
-        return words_once_safe(self.old, self.new.file, self.hunks)
+        """The words of the removed lines that wrote values safely, as `textContent` and most templates do."""
+        if self.new.file.language is None or self.path.endswith((".jsx", ".tsx")):
+            return set(re.findall(r"\w+", self.text.removed)) | self._words_where_rarer(landings.SAFE_OUTPUT)
+        return self._words_where_rarer(landings.SAFE_OUTPUT)
 
     @cached_property
     def _once_bound(self) -> set[str]:
-        return words_once_bound(self.old, self.new.file, self.hunks)
+        return self._words_where_rarer(landings.BOUND)
+
+    def _words_where_rarer(self, pattern: re.Pattern[str]) -> set[str]:
+        passages = self.text.passages
+        rarer = [
+            passage for passage in passages if len(pattern.findall(passage.old)) > len(pattern.findall(passage.new))
+        ]
+        return {word for passage in rarer for word in re.findall(r"\w+", passage.old)}
 
     def may_matter(self, exposure: Exposure) -> bool:
-        """Says whether a caller, or what the change took away, can make more of a quiet exposure."""
+        """Says whether a caller, or what the change took away, can make more of an exposure."""
         is_in_template = self.new.file.language is None
         return exposure.is_parameter or is_in_template or self.reconsidered(exposure) is not exposure
 
@@ -62,14 +77,28 @@ class EditedFile:
             return exposure
         words = {*re.findall(r"\w+", exposure.name)[-1:], *re.findall(r"\w+", exposure.identity)}
         if exposure.filters <= {"check"}:
-            for escaping in self.lost:
-                if escaping.risk == risk and escaping.last_word in words:
-                    return replace(exposure, alarm=Alarm.ERROR, lost_protection=f"`{escaping.escaper}`")
+            for loss in self.lost:
+                is_same_value = loss.word in words or (bool(exposure.hops) and loss.line == exposure.site.line)
+                if loss.risk == risk and loss.escaper and is_same_value and exposure.alarm is Alarm.WARNING:
+                    return replace(exposure, alarm=Alarm.ERROR, lost_protection=f"`{loss.escaper}`")
             if exposure.is_sql_value and words & self._once_bound:
                 return replace(exposure, alarm=Alarm.ERROR, lost_protection="query parameter")
-        if exposure.alarm is Alarm.QUIET and risk == HTML and words & self._once_safe:
+            if risk == HTML and self._was_shown_as_text(exposure):
+                return replace(exposure, alarm=Alarm.ERROR, lost_protection="escaping")
+        once_protected = self._once_safe if risk == HTML else self._once_bound
+        if exposure.alarm is Alarm.QUIET and words & once_protected and (risk == HTML or exposure.is_in_text):
             return replace(exposure, alarm=Alarm.WARNING)
         return exposure
+
+    def _was_shown_as_text(self, exposure: Exposure) -> bool:
+        """Says whether the change swaps a safe way to show something that people type for a raw one."""
+        name = exposure.name.strip("`")
+        if content_of(name) is not Content.FREE_TEXT or re.search(escapers.ANY_ESCAPER, self.text.added):
+            return False
+        if exposure.is_in_text and name.rpartition(".")[2] in self._words_where_rarer(landings.SAFE_OUTPUT):
+            return True
+        passages = self.text.passages if is_typed_by_people(name) else ()
+        return any(landings.shows_as_text(self.path, passage.old, name) for passage in passages)
 
     def old_side(self, base: SourceTree) -> FileSide:
         outline = base.outline(self.old.path)
@@ -85,7 +114,7 @@ class EditedFile:
             return _template_names(self.path) if has_new_output else set()
         functions = {name for part in self.new.focuses for name in part.functions}
         names = {name for name in functions if _is_escaper(name.decode())}
-        names |= self._functions_at([escaping.line for escaping in self.lost])
+        names |= self._functions_at([loss.line for loss in self.lost])
         names |= {exposure.site.function.encode() for exposure in own if exposure.is_parameter}
         return {name for name in names if name and name in self.old.data}
 
@@ -115,24 +144,14 @@ def whole_file(file: SourceFile, *, advice: bool = True) -> FileSide:
     return FileSide(file, analysis.whole_programs(file, Aim.WARNINGS if advice else Aim.REQUEST_DATA))
 
 
-def edited_file(old: SourceFile, new: SourceFile, head: SourceTree, *, advice: bool) -> EditedFile:
-    hunks = hunks_between(old.data, new.data)
-    lost = list(lost_escaping(old, new, hunks))
-    aim = Aim.PARAMETERS if advice or lost else Aim.REQUEST_DATA
+def edited_file(text: TextEdit, lost: Sequence[LostProtection], head: SourceTree) -> EditedFile:
+    old, new = text.old, text.new
     outline = head.outline(new.path)
     if outline is None or old.language is not new.language:
-        side = whole_file(new, advice=aim is Aim.PARAMETERS)
-    elif aim is Aim.REQUEST_DATA and not _touches_input_or_sink(outline, hunks):
-        side = FileSide(new, [Focus(outline, [], aim=aim)])
-    else:
-        old_text = b"".join(old.data[slice(*hunk.old)] for hunk in hunks)
-        side = FileSide(new, [focus.of_edits(outline, _regions(hunk.new for hunk in hunks), old_text, aim)])
-    return EditedFile(side, old, hunks, lost)
-
-
-def _touches_input_or_sink(outline: Outline, hunks: Sequence[Hunk]) -> bool:
-    lines = Focus(outline, _regions(hunk.new for hunk in hunks))
-    return any(map(lines.holds_any, (outline.inputs, outline.plain_sinks, outline.input_sinks)))
+        return EditedFile(whole_file(new), text, lost)
+    old_text = b"".join(old.data[slice(*hunk.old)] for hunk in text.hunks)
+    regions = _regions(hunk.new for hunk in text.hunks)
+    return EditedFile(FileSide(new, [focus.of_edits(outline, regions, old_text, Aim.PARAMETERS)]), text, lost)
 
 
 def _template_names(path: str) -> set[bytes]:

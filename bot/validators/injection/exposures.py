@@ -46,6 +46,8 @@ class Exposure:
     is_parameter: bool = False
     is_sql_value: bool = False
     """Whether it is suspect, and stands where a query parameter could."""
+    is_in_text: bool = False
+    """Whether it was pasted into a longer text, rather than being all that the sink got."""
     lost_protection: str = ""
     """What the change took away from this value, such as an escaper."""
 
@@ -70,6 +72,7 @@ def findings_of(exposures: Iterable[Exposure], changed_paths: Collection[str]) -
     for site, at_site in by_site.items():
         alarm = max(exposure.alarm for exposure in at_site)
         loudest = [exposure for exposure in at_site if exposure.alarm is alarm]
+        loudest = [exposure for exposure in loudest if exposure.hops] or loudest
         story = _story(site, loudest)
         if story not in told:
             findings.append(_finding(site, loudest, changed_paths))
@@ -79,6 +82,8 @@ def findings_of(exposures: Iterable[Exposure], changed_paths: Collection[str]) -
 
 def _story(site: SinkSite, exposures: list[Exposure]) -> Hashable:
     """Data that comes from another file, or names a file, is fixed once however often a function then uses it."""
+    if exposures[0].alarm is Alarm.WARNING and not any(exposure.hops for exposure in exposures):
+        return site.risk, site.path, site.sink, _names(exposures)  # The same doubt is told once in a file.
     origins = frozenset((exposure.identity, *exposure.hops[:1]) for exposure in exposures)
     is_fixed_once = all(
         exposure.hops and (exposure.hops[0].path != site.path or site.risk == PATH) for exposure in exposures

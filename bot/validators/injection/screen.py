@@ -18,10 +18,12 @@ _REST_OF_LITERAL = regex(rb""".[^"`\n%{$]{0,500}+"\s*+[,)]""")
 _LITERAL_FIRST = regex(rb"""\(\s*+(?:ctx, )?(?:"[^"\\\n]*+"|'[^'\\\n]*+'|`(?:[^`$]|\$\d){0,5000}+`)\s*+,""")
 _COMMENT_TO_LINE_END = regex(rb"[ \t]*+(?:#|//) [^\n$`{]*+\n")
 _SQL_IN_STRING = (
-    r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]|delete\s+from"""
+    r"""(?i:(?:["'`(]|\n)\s*(?:select\s|insert\s+(?:or\s+\w+\s+)?into|update\s+\S+\s+set|update\s+["'{%$]"""
+    r"""|delete\s+from"""
     r"|(?:create|drop|alter|truncate)\s+(?:\w+\s+)?(?:table|index|database|schema|view)|order\s+by|\{\s*call"
     r"""|where\s+(?:["'`{$%(]|[\w.()\[\]]+\s*[=<>!]|(?:\S+\s+)?(?:i?like|in|is\s+n[ou]|not|and|or|between))))"""
     r"""|\b(?:SELECT|WHERE|INTO|LIKE)\s|["'`]\s*(?:AND|OR) [\w.]+ ?(?:[=<>]|IN\b)|["'`]id = | where [\w.]+ ?="""
+    r"""|["`] ?[\w.]+ = '|_tsquery\('|(?i:["'`] ?(?:and|or) [\w.]+ ?(?:=|like |in ?\()| like '%)"""
 )
 _CLAUSE_CALL = r"""[wW]here\(\s*(?:`[^`]*\$\{|f?"[^"\n]*(?:\{|"\s*[+%])|'[^'\n]*'\s*\+|fmt\.)"""
 _TAG_IN_STRING = rf"""["'`]\s*</?{TAGS}[ >]|</{TAGS}>\s*["'`]"""

@@ -56,7 +56,7 @@ def test_data_that_another_file_uses_many_times_is_one_finding():
 
 
 def test_a_function_that_no_request_reaches_gets_a_warning():
-    assert brought({"shop/orders.py": SAFE}, {"shop/orders.py": UNSAFE}) == ["warning sql-injection shop/orders.py:2"]
+    assert brought({}, {"shop/orders.py": UNSAFE}) == ["warning sql-injection shop/orders.py:2"]
 
 
 @pytest.mark.parametrize(
@@ -216,7 +216,7 @@ def test_a_removed_filter_does_not_hide_behind_an_old_warning():
         ("a.js", "send({ why: validator.escape(String(ban.reason)) });", "send({ why: ban.reason });", "warning"),
         ("a.js", "tip({ content: $('<p>').text(title).html() });", "tip({ content: title });", "warning"),
         ("a.go", "add(html.EscapeString(title))", "add(title)", "warning"),
-        ("a.vm", '<a href="$utils.escapeHTML($comment.url)">', '<a href="$comment.url">', "warning"),
+        ("a.vm", '<a href="$utils.escapeHTML($comment.url)">', '<a href="$comment.url">', "error"),
         ("a.js", "box.textContent = row.status;", "box.innerHTML = row.status;", "warning"),
         ("a.html", "<p>{{ row.status }}</p>", "<p>{{ row.status|safe }}</p>", "warning"),
         ("a.js", "box.innerHTML = escapeHtml(user.name);", "box.textContent = user.name;", None),
@@ -259,5 +259,26 @@ def test_a_failure_in_one_file_leaves_the_others_checked(monkeypatch, caplog):
         return 1 / 0 if file.path.endswith(".html") else []
 
     monkeypatch.setattr("bot.validators.injection.templates.outputs.exposures_in", fail_on_templates)
-    assert brought({}, {"a.html": "", "b.py": HOLES}) == ["error not-checked a.html:1", "error xss b.py:3"]
+    assert brought({}, {"a.html": "<p>", "b.py": HOLES}) == ["error not-checked a.html:1", "error xss b.py:3"]
     assert "ZeroDivisionError" in caplog.text
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "expected"),
+    [
+        ("src/main/java/com/example/Dao.java", 'class Dao { void f(String name) { s.executeQuery("SELECT a FROM b WHERE c = \'" + name + "\'"); } }', ["warning sql-injection"]),
+        ("examples/views.py", HOLES, ["warning xss"]),
+        ("Orders.java", 'import org.apache.ibatis.annotations.Select;\ninterface Orders { @Select("SELECT a FROM b WHERE c = ${city}") List all(); }', ["warning sql-injection"]),
+        ("a.html", "<a onclick=\"remove('{{ user.name }}')\">", ["warning xss"]),
+        ("a.js", "one.html(reply.message);\ntwo.html(reply.message);", ["warning xss"]),
+        ("a.vue", '<p v-html="bio"/>\n<script>\nconst bio = DOMPurify.sanitize(user.bio);\n</script>', []),
+        ("a.py", 'def f(request):\n    return Range.from_string(request.GET["q"])', []),
+    ],
+)  # fmt: skip
+def test_new_code(path, text, expected):
+    assert [finding.rpartition(" ")[0] for finding in brought({}, {path: text})] == expected
+
+
+def test_a_statement_that_is_carried_whole_to_another_file_may_be_the_feature():
+    console = "def find_orders(statement):\n    return db.execute(statement)\n"
+    assert brought({}, {"shop/views.py": VIEW, "shop/orders.py": console}) == ["warning sql-injection shop/orders.py:2"]

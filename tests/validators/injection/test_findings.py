@@ -155,6 +155,7 @@ def test_templates(path, text, expected):
 
 def test_every_dialect_is_known_as_a_template():
     assert {suffix for dialect in DIALECTS for suffix in dialect.suffixes.split()} - {
+        ".java",
         ".js",
         ".sql",
         ".xml",

@@ -46,7 +46,8 @@ _NAMES: tuple[tuple[str, Effect], ...] = (
         Cleans(MARKUP, "html"),
     ),
     (
-        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|purify|(?:replace|add|html)entities|removehtml|removexss|escapejs",
+        r"(?:html|xml|xss|\bhe\.).*(?:escape|encode|clean)|\b(?:esc|escape|xss)$|purify|(?:replace|add|html)entities"
+        r"|removehtml|removexss|escapejs",
         Cleans(MARKUP, "html"),
     ),
     (r"saniti[sz]e", Cleans(MARKUP | PATH | SHELL | URL, "html")),
@@ -74,14 +75,16 @@ VALIDATOR = regex(r"(?<!in)valid|(?<!un)safe|(?<!dis)(?<!not)allowed|whitelisted
 ASSERTION = regex(r"^(?:validate|check|verify|ensure|assert|require)")
 """A function of such a name throws if it does not like its argument."""
 GUARD = regex(
-    r"valid|safe|allow|whitelist|^(?:check|verify|ensure|assert|require|is|has|can)|(?:starts|ends)with|contains|includes"
+    r"valid|safe|allow|whitelist|^(?:check|verify|ensure|assert|require|is|has|can)|(?:starts|ends)with|contains"
+    r"|includes"
     r"|indexof|match|^test$|^search$|relative|^rel$|commonp|^urlparse$|^urlsplit$"
 )
 """A function of such a name looks at its argument in order to refuse some values."""
 TRANSLATION = regex(r"(?:^|\.)(?:_+l?|\$?tc?|[tT]r|[un]?gettext\w*|translate|instant|getMessage|getLocalized\w*)$")
 LOGGING = regex(r"(?i)(?:^|\.)_?(?:log|logger|logging|console)\.\w+$|(?:^|\.)log$")
 NOT_A_SINK = regex(
-    r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect|format|sprintf|join|concat|replace|val)\b"
+    r"(?i)(?<![a-z])log(?!in)|(?-i:Log)(?!in)|debug|\b(?:info|warn\w*|trace|print\w*|fatal\w*|console|errorf|expect"
+    r"|format|sprintf|join|concat|replace|val)\b"
     r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
@@ -98,11 +101,13 @@ _KEEPS_INPUT = regex(
     r"(?i:param|query|header|cookie|form|body|arg|input|value|field|wrap|parse"
     r"|split|string|text|decode|ur[il]|path|extract|next|^get$|^of$|^read|^request$|list|join|byte|char"
     r"|trim|strip|lower|upper|replace|concat|format|normali[sz]e|combine|^resolve$|^abs$|^clean$|^from$|^sorted$|revers"
-    r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
+    r"|markdown|marked|unwrap|^to[A-Z_]|copy|clone|truncate|pad"
+    r"|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
     r"|^orelse|compress|escapejava$)"
 )
 _NO_TEXT = regex(
-    r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
+    r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))"
+    r"(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
 )
 READS_REQUEST = regex(
     r"(?i)param|query|header|cookie|form|body|arg|input|value|field|wrap|parse|^(?:get|read|of|from)|request"

@@ -21,7 +21,8 @@ _COMMANDS = (
 _IF_HTML = Sink(HTML, (0, "content"), is_body=True, is_html_by_default=False)
 
 CATALOG = Catalog(
-    inputs=r"\b(?:Http)?Request\b|Controller\b|PageModel|\.Map(?:Get|Post|Put|Patch|Delete)\(|\[(?:From|Bind|Supply|Http)",
+    inputs=r"\b(?:Http)?Request\b|Controller\b|PageModel|\.Map(?:Get|Post|Put|Patch|Delete)\("
+    r"|\[(?:From|Bind|Supply|Http)",
     outputs=r"\.Write(?:Async)?\(|(?i:text.html)",
     implicit_this=True,
     divides_whole=True,

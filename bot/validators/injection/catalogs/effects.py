@@ -11,7 +11,8 @@ REQUEST, RESPONSE, WRITER, REGEX = "<request>", "<response>", "<writer>", "<rege
 
 DATABASE_NAMES = (
     r"(?i:sql|jdbc|database|conn|cursor|statement|stmt|session|entitymanager|engine|pool|knex|sequelize|prisma|dao"
-    r"|datasource|queryrunner|transaction|querybuilder|clickhouse)|(?:\b|_)(?i:db|tx|trx|cur|curs|con|cnx|em|pg|st)(?:\b|_)|D[Bb]\b|\bdb[A-Z]"
+    r"|datasource|queryrunner|transaction|querybuilder|clickhouse)"
+    r"|(?:\b|_)(?i:db|tx|trx|cur|curs|con|cnx|em|pg|st)(?:\b|_)|D[Bb]\b|\bdb[A-Z]"
 )
 RECEIVER = "<receiver>"
 """Among a sink's arguments, this stands for the object that the method is called on."""

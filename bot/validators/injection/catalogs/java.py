@@ -57,6 +57,9 @@ CATALOG = Catalog(
             ".createNativeQuery|createSQLQuery|createSelectionQuery|createMutationQuery|sqlRestriction": Sink(SQL),
             ".queryForObject|queryForList|queryForMap|queryForRowSet|queryForInt|queryForLong": Sink(SQL),
             ".queryForStream|executeUpdate|addBatch|rawQuery|execSQL|createStoredProcedureQuery": Sink(SQL),
+            ".inSql|notInSql|setSql|setOrderByClause JpaSort.unsafe PageHelper.orderBy": Sink(
+                SQL, (), takes_fragment=True
+            ),
             ".batchUpdate": Sink(SQL, certain=False),
             ".execute|query|update|sql|createQuery|createUpdate|fetch|resultQuery|newQuery": Sink(SQL, certain=False),
             "writeToPage": Sink(HTML, warns=False, shown_as="`<%=`"),

@@ -22,17 +22,22 @@ _FETCHES = Sink(HOST, (0, "url"))
 _OPENS = Sink(PATH, (0, "path", "file", "path_or_file"))
 
 CATALOG = Catalog(
-    inputs=r"\breq(?:uest)?\.(?:[A-Z]{3}|args|form|values|json|get_|cookies|headers|files|query|path|url|body|data|match"
-    r"|view_args|params|matchdict|post|text|read|stream|referrer|user_agent|host|build_|full_path|base_url|environ|rel_url|authorization)"
+    inputs=r"\breq(?:uest)?\.(?:[A-Z]{3}|args|form|values|json|get_|cookies|headers|files|query|path|url|body|data"
+    r"|match"
+    r"|view_args|params|matchdict|post|text|read|stream|referrer|user_agent|host|build_|full_path|base_url|environ"
+    r"|rel_url|authorization)"
     r"|(?:[=.]|return|await) ?\w+\((?:self\.)?request[,)]|(?:flask|quart) import [^\n]*\brequest\b"
     r"|\bself\.get_(?:(?:query_|body_)?argument|cookie)|" + _HANDLER,
-    outputs=r"\b(?:Response|HttpResponse(?:BadRequest|NotFound|Forbidden)?|make_response|app\.response_class|set_data)\("
+    outputs=r"\b(?:Response|HttpResponse(?:BadRequest|NotFound|Forbidden)?|make_response|app\.response_class"
+    r"|set_data)\("
     r"|HTMLResponse|\bself\.(?:write|finish)\(|" + _HANDLER,
     paths=expand(
         {
             "request .request": Is(e.REQUEST),
             "<request>.args|form|values|json|get_json|cookies|headers|files|view_args|environ": e.STRUCTURE,
-            "<request>.GET|POST|COOKIES|META|FILES|query_params|path_params|query|match_info|post": e.STRUCTURE,
+            "<request>.GET|POST|COOKIES|META|query_params|path_params|query|match_info|post": e.STRUCTURE,
+            # Django keeps only the last part of an upload's name.
+            "<request>.FILES": e.Source(structured=True, risks=ALL & ~PATH),
             "<request>.params|matchdict|json_body": e.STRUCTURE,
             "<request>.data|get_data|stream|body|read|text|query_string|user_agent|authorization": e.TEXT,
             "<request>.path|full_path|url|base_url|path_info|get_full_path|build_absolute_uri|rel_url": e.OWN_ADDRESS,
@@ -48,7 +53,7 @@ CATALOG = Catalog(
             "sqlalchemy|sql|expression|sqlmodel|db|sa.text|literal_column sql.SQL": Sink(SQL, _STATEMENT),
             ".extra": Sink(SQL, ("where", "select", "tables", "order_by")),
             "Markup mark_safe .Markup|mark_safe|SafeString": Sink(HTML, gives="<markup>"),
-            "render_template_string .render_template_string|from_string jinja2|template.Template": Sink(
+            "render_template_string .render_template_string Environment|jinja_env|env|engines.from_string jinja2|template.Template": Sink(
                 HTML, (0, "source"), warns=False
             ),
             "format_html .format_html": e.RAW_HTML,

@@ -23,6 +23,7 @@ _STATEMENT = (
 _CLAUSE = (
     r"(?s)^[\s(]*(?:(?i:where|and|or|having)\s+\(?[\w.\"`()]+\s*(?:[=<>]|!=|(?i:i?like|in)\b)|ORDER BY\s"
     r"|[\w.\"`]+\s+(?i:i?like)\s+'|(?:\w+\.)?(?:\w+_)?id = )|\b(?:where|WHERE) [\w.]+ ?= ?[\w.']"
+    r"|^ *[\w.]+ = '%?' *$|\) (?:LIKE|like) [\w(]*'|_tsquery\('|(?i:^ *(?:and|or) [\w.]+ (?:not )?(?:in ?\(|between ))"
 )
 _HTML = regex(rf"</{TAGS}>|<{TAGS}(?:\s+[\w-]+=|/?>)")
 _ANY_TAG = regex(r"</?[a-zA-Z!]")

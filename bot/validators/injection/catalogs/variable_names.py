@@ -35,12 +35,20 @@ _OWN_WORDS = regex(
     r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
     r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
     r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
+    r"|serve_?path|(?-i:\bLabel\.)|(?:object|edit|delete|detail|view|api|ajax|data|admin|page|download|action)_?url$"
     r"|\bfield\.(?:name|label|errors)|statusText|(?:absolute|relative|next|prev|home|login)\w*(?:link|url)$"
 )
 _SQL_PART = regex(
     r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join
     |placeholder|mark|statement|stmt|select|expr|expression|fragment|filter|index|constraint|view|cte|operator|op)s?""",
     re.VERBOSE,
+)
+_PLACEHOLDERS = regex(
+    r"(?i)placeholder|marks|bind|param(?:s|Index|Name|Key)|\.(?:length|push|size|add\w*)\b|\blen\(|repeat|\bind?e?x"
+)
+_TYPED_BY_PEOPLE = regex(
+    r"(?:\w*name|title|subject|description|comment|note|remark|reason|bio|email|user|author|nick|alias|address|query"
+    r"|search|term|keyword|phrase|answer|tag)s?"
 )
 
 
@@ -90,3 +98,19 @@ def is_part_of_sql(name: str) -> bool:
 
 def is_made_safe(name: str) -> bool:
     return bool(_MADE_SAFE.search(name))
+
+
+def names_placeholders(name: str) -> bool:
+    """Says whether it is named like the question marks of a statement, or like the count of its parameters."""
+    return bool(_PLACEHOLDERS.search(name))
+
+
+def is_typed_by_people(name: str) -> bool:
+    """A stricter test than for free text: it leaves out what is as often the program's own wording or markup."""
+    return content_of(name) is Content.FREE_TEXT and bool(_TYPED_BY_PEOPLE.fullmatch(words_of(name)[-1]))
+
+
+def is_ready_markup(name: str) -> bool:
+    """Says whether it is named like markup that is meant to be shown as such, or like the program's own wording."""
+    is_wording = bool(_OWN_WORDS.search(name)) and name not in ("lang", "locale")
+    return is_made_safe(name) or is_wording or words_of(name)[-1:] in (["html"], ["markup"], ["svg"])

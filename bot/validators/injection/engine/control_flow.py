@@ -242,8 +242,7 @@ class ControlFlow:
 
 
 def _caught(thrown: Value) -> Value:
-    """Types of exceptions are not modelled, so a handler may well never catch what another file throws."""
+    """Types of exceptions are not modelled, so a handler may well never catch what is thrown."""
     if not isinstance(thrown, Data) or not is_tainted(thrown):
         return UNKNOWN
-    paths = {hop.path for flow in thrown.flows for hop in flow.hops}
-    return weakened(thrown, Strength.UNSURE) if len(paths) > 1 else thrown
+    return weakened(thrown, Strength.UNSURE)

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from bot.model.findings import Hop
 from bot.model.regex import regex
 from bot.validators.injection.catalogs import conventions, effects
 from bot.validators.injection.engine.call_graph import name_of
+from bot.validators.injection.ir import line_of
 from bot.validators.injection.lowering import lowered
 from bot.validators.injection.models import boxes
 from bot.validators.injection.models.invocation import Invocation
-from bot.validators.injection.models.propagation import mixed
+from bot.validators.injection.models.propagation import mixed, passing
 from bot.validators.injection.models.values import (
     NONE,
     Closure,
@@ -88,12 +90,13 @@ class OtherFiles:
             return None
         span = self._project.resolve(self._interpreter.file.outline, invocation.path)
         closure = self._closure_of(span) if span and self._is_worth_reading(span, invocation) else None
-        if closure is None:
+        if span is None or closure is None:
             return None
         self._depth += 1
         result = self._interpreter.functions.invoke(closure, invocation.args, invocation.named, invocation.at)
         self._depth -= 1
-        return result
+        definition = Hop(line_of(closure.overloads[0].at), f"is returned by `{invocation.name}`", span.outline.path)
+        return passing(result, definition)
 
     def _carries_request(self, invocation: Invocation) -> bool:
         for value in invocation.given:

@@ -12,6 +12,7 @@ from bot.validators.injection import ir
 from bot.validators.injection.catalogs import text_shapes
 from bot.validators.injection.catalogs.conventions import fetches, gives_record
 from bot.validators.injection.catalogs.effects import Sink
+from bot.validators.injection.catalogs.variable_names import is_part_of_sql
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite, distinct
 from bot.validators.injection.models import sink_arguments, suspicion
 from bot.validators.injection.models.invocation import Invocation
@@ -20,7 +21,7 @@ from bot.validators.injection.models.propagation import unknowns_of, weakened
 from bot.validators.injection.models.responses import ResponseBody
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import FALSE, Data, Flow, Form, Kind, Strength, Unknown, Value
-from bot.validators.injection.risks import CODE, HTML, REDIRECT, SHELL, SQL, SYSTEM
+from bot.validators.injection.risks import CODE, HOST, HTML, REDIRECT, SHELL, SQL, SYSTEM
 
 _MOST_FILES_FOR_AN_ERROR = 3
 _MOST_STEPS_TO_SQL = 8
@@ -89,7 +90,7 @@ class Sinks:
 
     def reach_template(self, site: SinkSite, data: Data) -> None:
         """Checks a value that a template writes unescaped. The template gets its own warnings."""
-        self._at_sinks += self._of_requests(site, data)
+        self._at_sinks += self._of_requests(site, data, is_narrow=True)
 
     def hand_over(self, risk: int, data: Data, receiver: str, at: Node, *, may_block: bool) -> bool:
         """Checks evident SQL or markup that goes to something not known as a sink. Says whether that is an error."""
@@ -144,7 +145,7 @@ class Sinks:
         if not data.flows and not data.doubt & sink.risk:
             return []
         site = self._site(sink.risk, sink.shown_as or f"`{invocation.name}`", invocation.at)
-        exposures = self._of_requests(site, data)
+        exposures = self._of_requests(site, data, is_narrow=sink.takes_fragment)
         self._reported |= {(sink.risk, exposure.identity, exposure.hops[0]) for exposure in exposures}
         for unknown in self._unknowns(data, sink.risk):
             self._reported.add((sink.risk, unknown.token, unknown.before))
@@ -179,10 +180,13 @@ class Sinks:
             )
         return False
 
-    def _of_requests(self, site: SinkSite, data: Data) -> list[Exposure]:
+    def _of_requests(self, site: SinkSite, data: Data, *, is_narrow: bool = False) -> list[Exposure]:
+        """Nobody hands request data on purpose to a narrow sink, such as a sort order or a template's value."""
         exposures = []
         for flow in data.flows:
             alarm = self._alarm(flow, site.risk)
+            if alarm is Alarm.ERROR and not is_narrow and _may_be_the_feature(flow, site, data):
+                alarm = Alarm.WARNING
             if alarm is not Alarm.QUIET:
                 exposures.append(Exposure(site, alarm, flow.source, f"{flow.source}[{flow.key}]", flow.hops))
         return exposures
@@ -212,6 +216,16 @@ def _is_record(data: Data) -> bool:
     return gives_record(data.name, data.unknowns[0].variable if data.unknowns else "")
 
 
+def _may_be_the_feature(flow: Flow, site: SinkSite, data: Data) -> bool:
+    """A value that is carried whole to another file's sink is usually meant for it, as in a SQL console."""
+    if all(hop.path == site.path for hop in flow.hops):
+        return False
+    risk = site.risk
+    if risk == HTML:
+        return not text_shapes.has_tag(data.text)
+    return risk == HOST or (data.form is Form.PLAIN and not data.text)
+
+
 def _is_long_way(flow: Flow, risk: int) -> bool:
     """Each step in other files rests on a guess at what a name stands for, and the guesses add up."""
     files = len({hop.path for hop in flow.hops})
@@ -228,5 +242,6 @@ def _exposure(site: SinkSite, unknown: Unknown, is_suspect: bool) -> Exposure:
         f"{unknown.name.rpartition('.')[2]}[{unknown.key}]",
         filters=frozenset(unknown.through),
         is_parameter=unknown.is_parameter,
+        is_in_text=bool(unknown.before) and (site.risk == HTML or not is_part_of_sql(name)),
         is_sql_value=is_suspect and site.risk == SQL and text_shapes.expects_sql_value(unknown.before),
     )

@@ -5,6 +5,7 @@ from bot.validators.injection.catalogs.variable_names import Content, content_of
 from bot.validators.injection.models.values import Unknown
 
 _SERVER_REPLIES = frozenset({"data", "response", "resp", "res", "result", "html", "responseText"})
+_NAMES_OF_MARKUP = frozenset({"html", "view", "partial", "template", "tabs", "rows", "markup", "fragment", "data"})
 
 
 def is_suspect_in_html(unknown: Unknown, *, needs_free_text: bool) -> bool:
@@ -19,7 +20,9 @@ def is_suspect_in_html(unknown: Unknown, *, needs_free_text: bool) -> bool:
     is_servers_own_page = (
         not unknown.before and set(unknown.through) <= {"check", "replace"} and _last_name(unknown) in _SERVER_REPLIES
     )
-    return not needs_free_text and not is_servers_own_page
+    words = variable_names.words_of(unknown.variable or unknown.name)
+    is_ready_markup = not unknown.before and not _NAMES_OF_MARKUP.isdisjoint(words)
+    return not needs_free_text and not is_servers_own_page and not is_ready_markup
 
 
 def is_suspect_in_sql(unknown: Unknown, *, is_executed: bool, is_fragment: bool, is_typed: bool) -> bool:

@@ -4,13 +4,16 @@ import posixpath
 from collections.abc import Iterator, Mapping
 
 from bot.model.regex import regex
+from bot.validators.injection.catalogs.variable_names import words_of
 from bot.validators.injection.project import focus
 from bot.validators.injection.project.files import SourceTree
+from bot.validators.injection.project.outline import Outline
 from bot.validators.injection.support import SUPPORT
 from bot.validators.languages import language_of
 
 _MOST_FILES_SEARCHED = 500
 _MOST_CALLING_FILES = 10
+_MOST_GO_BETWEENS = 6
 _LEVELS = 3
 _HANDLER_PATH = regex(r"(?i)route|view|controller|handler|api|endpoint|resource|servlet|server|web|service|app\.")
 
@@ -30,7 +33,7 @@ def callers_of(changed: Mapping[str, set[bytes]], project: SourceTree) -> dict[s
             if outline.inputs and (path in callers or len(callers) < _MOST_CALLING_FILES):
                 callers.setdefault(path, set()).update(names)
             else:
-                next_level.setdefault(path, set()).update(focus.of_callers(outline, names).functions)
+                next_level.setdefault(path, set()).update(_functions_that_pass_on(outline, names))
         level = next_level
     return callers
 
@@ -48,6 +51,12 @@ def _mentions(
             is_template = language_of(defining_path) is None
             if mentioned and (is_template or defining_path in project.imports_of(outline)):
                 yield path, mentioned
+
+
+def _functions_that_pass_on(outline: Outline, names: set[bytes]) -> set[bytes]:
+    """Returns the functions that use these names, unless there are too many to follow. One word is too vague a name."""
+    functions = {name for name in focus.of_callers(outline, names).functions if len(words_of(name.decode())) > 1}
+    return functions if len(functions) <= _MOST_GO_BETWEENS else set()
 
 
 def _likely_callers(changed_paths: list[str], project: SourceTree) -> list[str]:

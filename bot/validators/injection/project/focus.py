@@ -19,6 +19,8 @@ Region = tuple[int, int]
 _MOST_NAMES = 200
 """A change that affects more functions and constants than this affects the whole file."""
 _MOST_CALLS_UP = 3
+_MOST_CALLERS = 10
+"""Once this many functions of a file are known to call a changed one, their own callers are not sought."""
 _LARGEST_HELPER = 1_000
 """A function up to this size in bytes may be there to clean or build text for its callers."""
 _WORD = regex(rb"[A-Za-z_]\w*+")
@@ -121,6 +123,8 @@ def _spread(
             regions.append(top_level)
         spans = [*spans, *filter(None, users)]
         names = {span.name for span in users if span and passes_on(span)} - followed
+        if not edits and len(spans) > _MOST_CALLERS:
+            break
     regions += [(span.start, span.end) for span in spans]
     return Focus(outline, _merged(regions), frozenset(span.name for span in spans), frozenset(followed))
 

@@ -113,6 +113,23 @@ DIALECTS = (
         is_raw_by_default=True,
         risk=SQL,
     ),
+    TemplateDialect(
+        ".java",
+        (b"ibatis.annotations",),
+        {"MyBatis's `${`": r"""(?<!@Value\(")\$\{(?P<value>[\w.]{1,200}+)\}"""},
+        risk=SQL,
+    ),
+    # A browser undoes the escaping of an attribute before it runs it as a script.
+    TemplateDialect(
+        ".html .jinja .jinja2 .j2 .njk .twig .hbs .handlebars",
+        (b"'{{",),
+        {
+            "a string in an event handler": r"""\son[a-z]{3,12}+="[^"<>]{0,200}?'\{\{(?![.$]| [.$])"""
+            r"""(?P<value>[^{}"]{1,200}+)\}\}"""
+        },
+        _DJANGO_OR_FLASK,
+        is_raw_by_default=True,
+    ),
     TemplateDialect(".xml", (b"<mapper",), {"MyBatis's `${`": r"\$\{(?P<value>[^{}]{0,200}+)\}"}, risk=SQL),
 )
 

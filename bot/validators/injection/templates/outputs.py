@@ -60,8 +60,16 @@ def exposures_in(file: SourceFile) -> Iterator[Exposure]:
             if hops := _origin(output.code, file.path, output.site.line, dialect, variables):
                 source = hops[0].note.removesuffix(" is request data")
                 yield Exposure(output.site, Alarm.ERROR, source, "".join(output.expression.split()), hops)
-            elif may_warn:
+            elif may_warn and not _is_sanitised(output, text):
                 yield from _unknowns(output, dialect)
+
+
+def _is_sanitised(output: _RawOutput, text: str) -> bool:
+    """Says whether the output is a variable, or a computed property, that the same file gets from a sanitiser."""
+    name = output.expression.strip()
+    if not name.isidentifier() or "anitize" not in text:
+        return False
+    return bool(re.search(rf"\b{name}(?: ?=|\(\) ?\{{)[^;}}]{{0,300}}?[sS]anitize\w*\(", text))
 
 
 def raw_variables(file: SourceFile) -> Iterator[tuple[SinkSite, list[str]]]:

@@ -1,0 +1,287 @@
+"""How code spells the protections that are not escapers: checks of a value, headers, and libraries' options."""
+
+import re
+from dataclasses import dataclass
+
+from bot.model.regex import regex
+from bot.validators.injection.catalogs.escapers import VALUE
+from bot.validators.injection.catalogs.variable_names import words_of
+from bot.validators.injection.risks import HOST, HTML, PATH, SHELL, SQL
+
+
+@dataclass(frozen=True)
+class Safeguard:
+    """Something whose removal is worth a look."""
+
+    risk: int
+    name: str
+    """Completes "This change removes ..."."""
+    pattern: re.Pattern[str]
+    is_comment: bool = False
+    suffixes: tuple[str, ...] = ("",)
+    """The endings of the files in which it counts."""
+    topic: bytes = b""
+    """What the file must mention."""
+
+
+@dataclass(frozen=True)
+class RiskySetting:
+    """Something whose arrival is worth a look."""
+
+    words: tuple[bytes, ...]
+    """One of these is in every file that has it."""
+    effect: str
+    """Completes "This change ..."."""
+    pattern: re.Pattern[str]
+    risk: int = HTML
+    replaces: re.Pattern[str] | None = None
+    """If there is one, the setting counts only where the change removes a match of this."""
+
+
+SERVER_SUFFIXES = (".py", ".go", ".java", ".cs")
+
+_IS = r"""["']? ?[:=] ?["'{]?"""
+_TEST = r"(?i:if\b|return\b|&&|\|\||\band\b|\bor\b|case\b| = )[^\n]{0,200}?"
+
+SAFEGUARDS = (
+    Safeguard(
+        HTML,
+        "a check of a link's scheme, which keeps out `javascript:` links",
+        regex(
+            r"""(?i)["'/^(|]\s*(?:javascript|vbscript)(?::["'/|](?![\s>;])|\|\w*script|\|data|\\s|\):)"""
+            r"""|["']vbscript:?["']|(?:allowed|safe|valid)_?(?:url_?|uri_?|link_?)?(?:schemes|protocols)"""
+            r"""|(?:scheme|protocol)\b(?=[^\n]*http:?["'])(?=[^\n]*https:?["'])[^\n]{0,30}(?:[!=]=| in )"""
+            r"""|["']https?:["'][^\n]{0,30}\.protocol"""
+        ),
+    ),
+    Safeguard(
+        HTML,
+        "a check that a link starts with `http`, which keeps out `javascript:` links",
+        regex(r"""(?i)(?:startswith\(\(?["']http|\^https\?:)[^\n]{0,80}\n?[^\n]{0,80}href"""),
+    ),
+    Safeguard(HTML, "a `Content-Security-Policy`", regex(r"(?i)content[-_]?security[-_]?policy")),
+    Safeguard(HTML, "the `nosniff` header", regex(r"(?i)\bnosniff\b")),
+    Safeguard(
+        HTML,
+        "what made a response a download, so a browser may now show it as a page",
+        regex(r"""(?i)disposition[^\n]{0,60}["'`]attachment|as_attachment ?= ?True"""),
+    ),
+    Safeguard(
+        HTML,
+        "a check for files that a browser runs, such as SVG and HTML",
+        regex(
+            _TEST + r"""(?:image/svg|application/xhtml)|["']image/svg\+xml["'],\s*+["']text/html"""
+            r"""|["']text/html["'],\s*+["']image/svg"""
+        ),
+    ),
+    Safeguard(
+        HTML,
+        "the plain content type of a response",
+        regex(
+            r"""(?i)(?:content_type ?=|mimetype ?=|setContentType\(|\.type\("""
+            r"""|(?:res\.set\w*|Header\(\)\.Set)\(["']content-type["'],) ?["']text/plain"""
+        ),
+    ),
+    Safeguard(HTML, "the sandbox of a frame", regex(r"""\bsandbox(?:=["'{]|: ?["']allow)|["']sandbox["'], ?["']""")),
+    Safeguard(HTML, "the inert document in which markup was parsed", regex(r"createHTMLDocument|new DOMParser")),
+    Safeguard(
+        HTML,
+        "an option that has a library escape or sanitise",
+        regex(
+            rf"(?i)\b(?:auto_?escape|saniti[sz]e(?:_?html)?|escape(?:_?(?:html|value|title|markup|params?\w*))?"
+            rf"|html_?(?:encode|escape)|safe_?mode|skipHtml){_IS}true"
+            rf"|\bhtml{_IS}false|securityLevel{_IS}(?:strict|antiscript)|select_autoescape|expression_filter"
+            rf"|default_filters|rehype-?sanitize"
+            r"|FORBID_(?:TAGS|ATTR)|ALLOW_\w+: false|USE_PROFILES|ALLOWED_URI_REGEXP|EscapeHandling\.EscapeHtml"
+            r"|\.DisableHtml\(|escapeHtml\(true|\bHTML_?(?:SKIP_HTML|SAFELINK)|\$\.fn\.dataTable\.render\.text|<#escape"
+            r"|output_format=.HTML"
+        ),
+    ),
+    Safeguard(
+        HTML,
+        "a check for markup in a value",
+        regex(
+            r"""(?i)(?:contains(?:any)?|includes|indexOf|find)\((?:\w+, )?b?["']<(?:>|script)?["']"""
+            r"""|["']<(?:script)?["'] (?:not )?in |/\[[^\]\n^]{0,8}<[^\]\n]{0,8}\]/"""
+        ),
+    ),
+    Safeguard(
+        HTML,
+        "the replacement of a character that has a meaning in HTML",
+        regex(
+            r"""(?i)replace(?:all)?\((?:/[^\n/]{1,20}/\w*g|(?:\w+, )?["'])[^\n]{0,20}?["']&"""
+            r"""(?:lt|quot|apos|#0?39|#x27);"""
+            r"""|replace(?:all)?\((?:/\[?[<>]+[^\n/]{0,8}/g|["']<["']), ?["']{2}"""
+        ),
+    ),
+    Safeguard(
+        SQL,
+        "the doubling of quotes",
+        regex(
+            r"""(?i)replace(?:all)?\((?:/[^\n/]*'[^\n/]*/g|"'"), ?["`]"""
+            r"""(?:\$1)?''"""
+        ),
+        topic=b"SELECT",
+    ),
+    Safeguard(
+        HTML,
+        "the list of the kinds of file that may be uploaded",
+        regex(r"""(?i)(?:\b(?:if|case|in)\b|allow|valid)(?=[^\n]*["'/.|(]png\b)(?=[^\n]*["'/.|(]jpe?g\b)"""),
+        suffixes=SERVER_SUFFIXES,
+        topic=b"pload",
+    ),
+    Safeguard(
+        HTML,
+        "a sanitiser",
+        regex(
+            r"(?i)(?:dompurify|bluemonday|sanitize_?html|html_?sanitiz"
+            r"|xss_?(?:filter|clean|util)|SafeText)\w*+[.(<]|@Xss\b|@SafeHtml\b"
+        ),
+    ),
+    Safeguard(
+        SQL,
+        "a check that a sort direction is `asc` or `desc`",
+        regex(r"""(?i)\b(?:if|in|includes|contains|matches|case)\b(?=[^\n]*["'(|]asc\b)(?=[^\n]*["'(|]desc\b)"""),
+        suffixes=SERVER_SUFFIXES,
+    ),
+    Safeguard(
+        PATH,
+        "a check that a path stays inside its folder",
+        regex(
+            r"""(?i)(?:path|file|dir)\w*+[\w.()]{0,40}?(?:\.(?:startswith|is_relative_to)\("""
+            r"""|(?<=prefix\()[\w.]*, )[\w.(]{0,40}(?:path|dir|root|base|folder)"""
+            r"""|hasprefix\([\w.]*(?:path|file|dir)\w*, [\w.(]*(?:path|dir|root|base)|commonpath\(|\.is_relative_to\("""
+            r"""|(?:\bif\b|replace|contains|includes)[^\n]{0,80}?["']\.\.(?:/|\\\\)?["']"""
+            r"""|\bif\b[^\n]{0,40}dirname\([^\n]{0,60}!="""
+        ),
+    ),
+    Safeguard(
+        HOST,
+        "a check of the address that the server fetches",
+        regex(
+            r"(?i)(?:ip|addr)\w*\.is_?"
+            r"(?:private|loopback|link_?local)|169\.254\.|\bssrf"
+        ),
+    ),
+    *(
+        Safeguard(risk, f"code that says it is there to stop {attack}", regex(words), is_comment=True)
+        for risk, attack, words in (
+            (SQL, "SQL injection", r"(?i)sql[ _-]?inj|\bsqli\b|sql ?注入"),
+            (
+                HTML,
+                "cross-site scripting",
+                r"(?i)(?<![a-z-])xss(?!-prot|[a-z]*\.j|f)|cross.site.script"
+                r"|(?:html|script) injection",
+            ),
+            (PATH, "path traversal", r"(?i)(?:path|directory)[ -]traversal|zip.?slip"),
+            (SHELL, "command injection", r"(?i)(?:command|shell) injection"),
+        )
+    ),
+)
+
+RISKY_SETTINGS = (
+    RiskySetting(
+        (b"scape", b"anitize"),
+        "switches a library's escaping off",
+        regex(
+            rf"\b(?:autoescape|sanitize(?:Html)?|escape(?:Html|HTML|Xml|Title|Markup)?|htmlEscape){_IS}[fF]alse"
+            rf"|setEscapeModelStrings\( ?false"
+        ),
+    ),
+    RiskySetting(
+        (b"angerous", b"rehypeRaw", b"WithUnsafe", b"securityLevel", b"allow_tags"),
+        "lets raw HTML through a library",
+        regex(
+            rf"(?:dangerouslyUseHTMLString|allowDangerous(?:Html|Protocol)){_IS}true"
+            rf"|\[[\w, ]*rehypeRaw(?![\s\S]{{0,200}}[sS]anitize)"
+            rf"|\.WithUnsafe\(\)|securityLevel{_IS}loose"
+        ),
+    ),
+    RiskySetting(
+        (b'"text/template"',),
+        "swaps `html/template` for `text/template`, which escapes nothing",
+        regex(r'"text/template"'),
+        replaces=regex(r'"html/template"'),
+    ),
+    RiskySetting(
+        (b"shell", b"system(", b"popen(", b"exec"),
+        "hands a shell a command that was a list of arguments",
+        regex(
+            r"""shell ?[=:] ?[tT]rue|(?:os\.system|popen)\((?:f["']|[^\n]*[+%])"""
+            r"""|\bexec(?:Sync|Async)?\((?:`[^`]*\$\{|[^\n]*["'] ?\+)"""
+        ),
+        SHELL,
+        replaces=regex(r"\b(?:execFile|spawn)\w*\(|(?:run|call|check_output|Popen)\w*\(\s*+\[|shell ?= ?False"),
+    ),
+    RiskySetting(
+        (b"ValidateInput", b"alidateRequest"),
+        "switches request validation off",
+        regex(rf"\[ValidateInput\(false|[vV]alidateRequest{_IS}false"),
+    ),
+    RiskySetting(
+        (b"ALLOWED_", b"ADD_", b"llowedTags", b"llowedAttr", b"addTags", b"AllowElements"),
+        "has a sanitiser allow what can run scripts",
+        regex(
+            r"""(?:(?:ALLOWED|ADD)_(?:TAGS|ATTR\w*)|[aA]llowed(?:Tags|Attributes)|addTags"""
+            r"""|AllowElements)[^;\])]{0,500}?["'](?:script|object|embed|srcdoc|on(?:click|load|error))["']"""
+        ),
+    ),
+)
+
+_V = rf"(?P<value>{VALUE})"
+_NOT_AFTER_NAME = r"(?<![\w$.])"
+CHECK_HINT = regex(
+    r"(?i)match|test\(|\bin\b|includes|contains|has\(|index|valid|check|\bis|int|number|atoi|\[\^|long|float|allow"
+    r"|clean|filter|safe|strip|quote|encode|verify"
+)
+CHECKS = (
+    ("a check", regex(rf"(?:\.(?:test|MatchString|IsMatch|matcher|fullmatch)\("
+                      rf"|\bre\.(?:full)?match\([^\n]{{1,100}}?, ?|(?<=[A-Z])\.match\(){_V}")),
+    ("a check", regex(rf"{_NOT_AFTER_NAME}(?P<value>[\w$.]{{1,60}}?)\."
+                      rf"(?:match(?:es)?\(|is(?:digit|alnum|numeric|identifier)\()")),
+    ("a check", regex(rf"\b(?i:is_?(?:valid|safe|allowed|int|num|uuid)\w*+|validate\w*+|assert_?valid\w*+"
+                      rf"|(?:int|long|guid)\.TryParse)\({_V}")),
+    ("a check", regex(rf"\bisinstance\({_V}, int\b")),
+    ("an allow-list", regex(rf"\b(?:if|and|or) (?:not )?{_V} (?:not )?in "
+        rf"(?:[\[({{]|[\w.]*(?:[A-Z]{{3}}|allow|valid|white))")),
+    ("an allow-list", regex(rf"(?:\]|[A-Z]{{3}}|(?i:allow|valid|white)\w*+)\."
+        rf"(?i:includes|contains(?:key)?|has|indexOf)\({_V}")),
+    ("an allow-list", regex(rf"(?i:\b(?:allow|valid|white)\w*+\[|slices\.Contains\([^\n]{{1,100}}?, ){_V}")),
+    ("the conversion to a number", regex(rf"\b(?:int|float|parseInt|parseFloat|Number|parseLong|Atoi|ParseU?[iI]nt"
+        rf"|ToInt32|(?:Long|Integer)\.valueOf)\({_V}")),
+    ("a filter", regex(rf"""{_NOT_AFTER_NAME}(?P<value>[\w$.]{{1,60}}?)\.replace(?:All)?\([/"]\[\^""")),
+    ("a check", regex(rf"\bif \(?(?:[^\n]{{0,80}}? (?:&&|and) )?(?:!|not )(?:\w++\.)*+"
+                      rf"(?i:is|check|match|verify)\w*+\({_V}")),
+    ("a filter", regex(rf"(?<![\w$])_?(?i:clean|filter_?[a-z]|safe|strip_?[a-z]|quote|encode_?ur[il]|urlencode"
+                       rf"|check)\w*+\({_V}")),
+    ("a filter", regex(rf"""\bre\.sub\(r?["']\[\^[^\n]{{1,60}}?, ?["'].?["'], ?{_V}""")),
+)  # fmt: skip
+"""What messages call each kind of check, with a pattern whose group `value` is what it checks."""
+
+LITERAL = regex(r""""(?:[^"\\\n]|\\.)++"|'(?:[^'\\\n]|\\.)++'|`[^`\n]++`|(?<=[(= ])/(?:[^/\\\n]|\\.)++/\w*""")
+ALLOW_LIST = regex(
+    r"(?i)(?<!dis)(?<!not)(?:allow|white_?list)\w*+ ?[:=][^;)\n]{0,80}\n?(?:[^;=()\n]*+\n){0,200}[^;=()\n]*$"
+)
+"""Matches text that ends inside a list of what is allowed."""
+STANDS_IN = regex(r"(?i)safe|valid|check|encode|escape|clean|sub_?(?:path|dir)|inside|within|allow")
+"""A new call of such a name may do what a removed protection did."""
+RULE_LINE = regex(r"""(?m)^.*(?:["'`]|\bif\b|\breplace|/[gi]+\b).*$""")
+"""A line of a sanitiser that may hold one of its rules."""
+
+
+def stated_risk(text: str) -> int:
+    """Returns the risk that the text's comments or messages name, or 0."""
+    return next((guard.risk for guard in SAFEGUARDS if guard.is_comment and guard.pattern.search(text)), 0)
+
+
+def risk_guarded_by(code: str) -> int:
+    """Returns the risk against which the code holds a safeguard, or 0."""
+    if re.search(r"""["']&lt;["']|textContent[\s\S]*innerHTML|\^https\?:|["']https?:["']""", code):
+        return HTML
+    checks = (guard for guard in SAFEGUARDS if guard.name.startswith("a check"))
+    return next((check.risk for check in checks if check.pattern.search(code)), 0)
+
+
+def is_sort_order(value: str) -> bool:
+    words = words_of(value.partition("(")[0])
+    return "sort" in words or words[-1:] in (["order"], ["orderby"]) or words[-2:] == ["order", "by"]

@@ -1,0 +1,151 @@
+"""Finds values that a change keeps using but no longer escapes."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+
+from bot.model.regex import regex
+from bot.validators.injection.catalogs import escapers, landings, safeguards
+from bot.validators.injection.catalogs.variable_names import Content, content_of, is_ready_markup
+from bot.validators.injection.protections.escaper_uses import (
+    EscapersOfChange,
+    EscaperUse,
+    escaper_uses,
+    without_escaped,
+)
+from bot.validators.injection.protections.expressions import lands, last_word, shown, uses_of
+from bot.validators.injection.protections.losses import LostProtection
+from bot.validators.injection.protections.passages import (
+    EditedPassage,
+    TextEdit,
+    line_around,
+)
+from bot.validators.injection.risks import HTML, SHELL, SQL
+
+_ALONE_OR_TESTED = regex(r"^\s*+(?:await |_ = )?$|\bif\b|\bassert\b|\berr :?= $")
+_WRITTEN = regex(r"^\s*+(?P<target>(?P<record>[\w$]++)[\w$.\[\]\"'()]*?)(?: ?= ?|\.set\w++\()")
+_MOST_USES_EXAMINED = 100
+_NEARBY = 4_000
+_MOST_LANDINGS = 10
+
+BareUse = tuple[EditedPassage, int, str]
+"""Where a value is used unescaped: the passage, the offset in its new text, and the value as it is spelled there."""
+
+
+def lost_escapers(edit: TextEdit, change: EscapersOfChange) -> Iterator[LostProtection]:
+    missing = change.count(edit.removed)
+    if missing:
+        missing -= change.count(edit.added)
+    examined = 0
+    for passage in edit.passages if missing else ():
+        kept = change.count(passage.new)
+        for use in escaper_uses(passage.old, change.helpers):
+            kept[use.key] -= 1
+            if kept[use.key] >= 0 or missing[use.key] <= 0:
+                continue
+            examined += 1
+            if examined > _MOST_USES_EXAMINED:
+                return
+            if loss := _loss(edit, passage, use, change):
+                missing[use.key] -= 1
+                yield loss
+
+
+def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: EscapersOfChange) -> LostProtection | None:
+    if passage.is_in_removed_function(use.start) and not passage.new.strip():
+        return None
+    bare_uses = list(_newly_bare(edit, passage, use, change.helpers))
+    if not bare_uses and change.count(passage.new).total() < change.count(passage.old).total():
+        bare_uses = list(_no_longer_cleaned(passage, use))
+    bare_uses = [bare for bare in bare_uses if not _is_safe_anyway(use, *bare)]
+    if not bare_uses or change.gained[use.key]:
+        return None
+    path, escaper = edit.new.path, use.escaper.rpartition(".")[2]
+    message = f"This change removes `{escaper}` from `{shown(use.values[0])}`, and still uses the value"
+    risk, line = _landing(use, bare_uses, change.helpers)
+    may_have_moved = any(gained_risk == use.risk for gained_risk, _ in change.gained)
+    is_sure = escapers.surely_escapes(use.escaper) and risk in (HTML, SQL) and not may_have_moved
+    if line:
+        return LostProtection(risk, path, line, f"{message} in {'HTML' if risk == HTML else 'SQL'}.", blocks=is_sure)
+    place, offset, _ = bare_uses[0]
+    blocks = is_sure and escapers.is_only_for_safety(use.escaper, use.values[0])
+    return LostProtection(
+        risk, path, place.line_at(offset), f"{message}.", blocks, escaper if is_sure else "", use.key[1]
+    )
+
+
+def _landing(use: EscaperUse, bare_uses: Sequence[BareUse], helpers: Mapping[str, int]) -> tuple[int, int | None]:
+    """Returns the risk that the value now carries and, if it can be seen to go into HTML or SQL, the line."""
+    risks = (SQL, HTML) if escapers.is_general(last_word(use.escaper)) else (use.risk,)
+    for place, offset, value in bare_uses[:_MOST_LANDINGS]:
+        code = without_escaped(place.onwards, helpers)
+        for risk in risks if use.risk in (HTML, SQL) and _may_be_typed_in(value) else ():
+            if (landing := lands(risk, place.new_file.path, code, offset, value)) is not None:
+                return risk, place.line_at(landing)
+    return use.risk, None
+
+
+def _newly_bare(
+    edit: TextEdit, passage: EditedPassage, use: EscaperUse, helpers: Mapping[str, int]
+) -> Iterator[BareUse]:
+    """Yields the uses of the value in those passages, from this one on, that have more unescaped ones than before."""
+    start = passage.hunk.old[0]
+    nearby = [other for other in edit.passages if start <= other.hunk.old[0] <= start + _NEARBY]
+    is_held = "=" in line_around(passage.old, use.start)[0]
+    # The whole record may now be passed where its escaped fields were.
+    record = use.values[0].partition(".")[0]
+    for place in nearby if is_held else [passage]:
+        old, new = without_escaped(place.old, helpers), without_escaped(place.new, helpers)
+        old_lines = {line.strip() for line in old.split("\n")}
+        for value in dict.fromkeys([*use.values, record]):
+            offsets = uses_of(value, new)
+            if len(offsets) > len(uses_of(value, old)) and value not in ("this", "self"):
+                changed = [offset for offset in offsets if "".join(line_around(new, offset)).strip() not in old_lines]
+                yield from ((place, offset, value) for offset in changed)
+
+
+def _no_longer_cleaned(passage: EditedPassage, use: EscaperUse) -> Iterator[BareUse]:
+    """Yields the later uses of a value that a statement of its own had cleaned in place, or refused."""
+    if passage.is_in_removed_function(use.start):
+        return
+    before = line_around(passage.old, use.start)[0]
+    written = _WRITTEN.match(before)
+    names = []
+    if _ALONE_OR_TESTED.search(before):
+        names = [*use.values, use.values[0].partition(".")[0]]
+    elif written and written["target"] in use.values:
+        names = [written["target"], written["record"]]
+    elif written and (written["target"] != written["record"] or ".set" in written[0]):
+        names = [written["record"]] if written["record"] in use.values[0] else []
+    for name in dict.fromkeys(names):
+        if name not in ("this", "self"):
+            yield from ((passage, offset, name) for offset in uses_of(name, passage.onwards))
+    if len(names) == 2 and (member := passage.onwards.find(f"{names[1]}.")) >= 0 and names[1] not in ("this", "self"):
+        yield passage, member, names[1]
+
+
+def _is_safe_anyway(use: EscaperUse, place: EditedPassage, offset: int, value: str) -> bool:
+    """Says whether the value now goes to something that needs no escaper, such as `textContent` or a parameter."""
+    before, after = line_around(place.onwards, offset)
+    wrapper = re.search(r"(\w+)\([^()]*$", before)
+    if wrapper and wrapper[1] in place.new_calls and _is_stand_in(wrapper[1]):
+        return True
+    if use.risk == SHELL:
+        return not landings.is_pasted(before, after[len(value) :])
+    if use.risk == SQL:
+        return len(landings.BOUND.findall(place.new)) > len(landings.BOUND.findall(place.old))
+    if use.risk != HTML or landings.is_raw_output(before, after[len(value) :]):
+        return False
+    if landings.is_autoescaped(place.new_file.path, before):
+        return escapers.repeats_autoescaping(last_word(use.escaper)) and not landings.TRANSLATED.search(before)
+    return len(landings.SAFE_OUTPUT.findall(place.new)) > len(landings.SAFE_OUTPUT.findall(place.old))
+
+
+def _is_stand_in(function: str) -> bool:
+    return bool(safeguards.STANDS_IN.search(function)) and not re.search(
+        r"(?i)unescape|mark_?safe|SafeString", function
+    )
+
+
+def _may_be_typed_in(value: str) -> bool:
+    name = re.sub(r"""[\[(]["'](\w+)["'].*""", r".\1", value).replace("()", "")
+    return content_of(shown(name)) is not Content.NUMBER and not name.isupper() and not is_ready_markup(name)
