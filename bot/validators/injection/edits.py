@@ -81,7 +81,7 @@ class EditedFile:
                 is_same_value = loss.word in words or (bool(exposure.hops) and loss.line == exposure.site.line)
                 if loss.risk == risk and loss.escaper and is_same_value and exposure.alarm is Alarm.WARNING:
                     return replace(exposure, alarm=Alarm.ERROR, lost_protection=f"`{loss.escaper}`")
-            if exposure.is_sql_value and words & self._once_bound:
+            if exposure.is_sql_value and (words & self._once_bound or self._went_to_a_builder(exposure)):
                 return replace(exposure, alarm=Alarm.ERROR, lost_protection="query parameter")
             if risk == HTML and self._was_shown_as_text(exposure):
                 return replace(exposure, alarm=Alarm.ERROR, lost_protection="escaping")
@@ -89,6 +89,12 @@ class EditedFile:
         if exposure.alarm is Alarm.QUIET and words & once_protected and (risk == HTML or exposure.is_in_text):
             return replace(exposure, alarm=Alarm.WARNING)
         return exposure
+
+    def _went_to_a_builder(self, exposure: Exposure) -> bool:
+        """Says whether the change takes something that people type from a query builder, which binds its values."""
+        name = exposure.name.strip("`")
+        passages = self.text.passages if is_typed_by_people(name) else ()
+        return any(landings.is_given_to_builder(passage.old, name) for passage in passages)
 
     def _was_shown_as_text(self, exposure: Exposure) -> bool:
         """Says whether the change swaps a safe way to show something that people type for a raw one."""

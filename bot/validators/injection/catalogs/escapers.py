@@ -45,7 +45,7 @@ _SURE = regex(
 )
 _ONLY_FOR_SAFETY = regex(
     r"(?i)purif|sanitize(?:html|svg|markdown)|html\w*saniti|(?:bleach|nh3|jsoup)\.clean|xss|sql\w*(?:inject|valid|safe)"
-    r"|(?:check|validate|filter|safe|sanitize)sql|quote(?:ident|literal)"
+    r"|(?:check|validate|filter|safe|sanitize)sql|(?:quote|qt)(?:ident|literal)"
 )
 _RENDERED_MARKDOWN = regex(r"(?i)(?:markdown|marked(?:\.parse)?|md\.render|makeHtml)\(")
 _GENERAL = regex(r"(?i)_?(?:esc|escape|saniti[sz]e)_?(?:str|string|value|input|text|param\w*|name|key\w*)?")

@@ -5,7 +5,6 @@ from bot.validators.injection.catalogs.effects import As, Catalog, Cleans, Is, M
 from bot.validators.injection.risks import ALL, CODE, HTML, MARKUP, PATH, REDIRECT, SHELL, SQL, URL
 
 _SENDS = Sink(HTML, is_body=True, text_only=True, gives=e.RESPONSE)
-_SYNC_BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
 _BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
 _FILE_FUNCTIONS = "readFile|writeFile|appendFile|unlink|rm|rmdir|readdir|mkdir"
 _SYNC_FILE_FUNCTIONS = "|".join(f"{name}Sync" for name in _FILE_FUNCTIONS.split("|"))
@@ -29,7 +28,8 @@ CATALOG = Catalog(
             # The server chooses where an upload is kept.
             "<request>|<context>.files|file": Source(structured=True, risks=MARKUP | SQL),
             "<request>.json|formData|on|queries|parseBody": e.STRUCTURE,
-            "<request>|<context>.url|originalUrl|path|hostname": Source(risks=ALL & ~URL),
+            "<request>|<context>.url|originalUrl|path": Source(risks=ALL & ~URL),
+            "<request>|<context>.hostname": e.HOST_HEADER,
             "<request>|<context>.querystring|nextUrl|get|header|param|text": e.TEXT,
             "location.hash|search": e.BROWSER_TEXT,
             "location.href|pathname document.URL|documentURI|referrer": e.BROWSER_TEXT._replace(

@@ -1,5 +1,7 @@
 """How source text shows where a value lands: pasted into markup or SQL, or handed to something that keeps it safe."""
 
+import re
+
 from bot.model.regex import regex
 from bot.validators.injection.catalogs.text_shapes import TAGS
 from bot.validators.injection.risks import HTML, PATH, SHELL, SQL
@@ -7,6 +9,7 @@ from bot.validators.injection.risks import HTML, PATH, SHELL, SQL
 BOUND = regex(
     r"%\(\w+\)s|(?:[=<>(,]|\b(?i:like|in|limit|offset)) ?(?:\?(?![.?])|\$\d|[:@]\w+|#\{|%s(?![^\n]*[\"'] ?%))|#\{\w"
     r"|\$\$\{|\$%d"
+    r"|Sql(?:Interpolated\w*)?\(\$|\b(?:sql|SQL|queryRaw|executeRaw)`"
     r"|\.set(?:String|Parameter\w*|Object)\(|AddWithValue|Parameters\.Add|bindparam|\b(?:replacements|bindings):"
     r"|\b(?i:\w*(?:params|parameters|args|values|bindings|binds))\.(?:push|append|add|Add|put)\("
     r"|append\((?:args|params)"
@@ -53,6 +56,15 @@ _AS_TEXT = regex(
 )
 _AFTER_QUOTE = regex(r"""'%*(?:\$?\{|["`] ?\+ ?)$""")
 _QUOTED_HOLE = regex(r"'%*(?:%[sv]|\{\d*\})%*'")
+_ESCAPED_OUTPUTS = {
+    "cshtml": r"@\(?[\w.]*$",
+    "razor": r"@\(?[\w.]*$",
+    "ejs": r"<%=[^%]*$",
+    "pug": r"(?:#\{|[\w)]= )[^{}]*$",
+    "jade": r"(?:#\{|[\w)]= )[^{}]*$",
+}
+"""By a template's suffix, how the output starts that it escapes."""
+_BUILDER_CALL = regex(r"""\.(?i:filter\w*|where\w*|eq|i?like|find(?:one|many|all|by\w+))\((?!f?["`'][^\n]*[{+%]).*""")
 _IN_BRACES = regex(r"\{\{[^{}]*$")
 _IN_JSX = regex(r"(?:(?<!=)>[^<>]*|\w=|^\s*)\{[^{}:]*$")
 _TEXTS = {
@@ -90,14 +102,15 @@ def is_raw_output(before: str, after: str) -> bool:
 def is_autoescaped(path: str, before: str) -> bool:
     if path.endswith((".jsx", ".tsx", ".svelte", ".js")) and _IN_JSX.search(before) and "`" not in before:
         return "${" not in before
-    return bool(_IN_BRACES.search(before)) or (path.endswith((".cshtml", ".razor")) and before.endswith(("@", "@(")))
+    escaped_output = _ESCAPED_OUTPUTS.get(path.rpartition(".")[2])
+    return bool(_IN_BRACES.search(before) or (escaped_output and re.search(escaped_output, before)))
 
 
 def shows_as_text(path: str, code: str, name: str) -> bool:
     """Says whether the code shows this variable in a way that escapes it."""
     for line in code.split("\n"):
         before, has_name, after = line.partition(name)
-        is_escaped = is_autoescaped(path, before) and not is_raw_output(before, after)
+        is_escaped = is_autoescaped(path, before) and not _RAW_AFTER.search(after) and "{{{" not in before
         if has_name and (is_escaped or _AS_TEXT.search(before)):
             return True
     return False
@@ -106,3 +119,7 @@ def shows_as_text(path: str, code: str, name: str) -> bool:
 def is_in_sql_quotes(before: str, after: str) -> bool:
     """Takes the line on both sides of a value's start. Says whether the value lands in a string of the statement."""
     return bool(_AFTER_QUOTE.search(before) or (_QUOTED_HOLE.search(before) and "'" not in after))
+
+
+def is_given_to_builder(code: str, name: str) -> bool:
+    return any(name in call[0] and not _TEXTS[SQL].search(call[0]) for call in _BUILDER_CALL.finditer(code))

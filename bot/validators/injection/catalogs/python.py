@@ -53,9 +53,8 @@ CATALOG = Catalog(
             "sqlalchemy|sql|expression|sqlmodel|db|sa.text|literal_column sql.SQL": Sink(SQL, _STATEMENT),
             ".extra": Sink(SQL, ("where", "select", "tables", "order_by")),
             "Markup mark_safe .Markup|mark_safe|SafeString": Sink(HTML, gives="<markup>"),
-            "render_template_string .render_template_string Environment|jinja_env|env|engines.from_string jinja2|template.Template": Sink(
-                HTML, (0, "source"), warns=False
-            ),
+            "render_template_string .render_template_string jinja2|template.Template"
+            " Environment|jinja_env|env|engines.from_string": Sink(HTML, (0, "source"), warns=False),
             "format_html .format_html": e.RAW_HTML,
             "make_response .make_response|HTMLResponse flask|quart|werkzeug|wrappers.Response Response": _BODY,
             ".response_class <response>.set_data|write self.write|finish": _BODY,

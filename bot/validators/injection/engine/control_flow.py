@@ -242,7 +242,8 @@ class ControlFlow:
 
 
 def _caught(thrown: Value) -> Value:
-    """Types of exceptions are not modelled, so a handler may well never catch what is thrown."""
+    """Types of exceptions are not modelled, so a handler may well never catch what another file throws."""
     if not isinstance(thrown, Data) or not is_tainted(thrown):
         return UNKNOWN
-    return weakened(thrown, Strength.UNSURE)
+    paths = {hop.path for flow in thrown.flows for hop in flow.hops}
+    return weakened(thrown, Strength.UNSURE) if len(paths) > 1 else thrown

@@ -107,6 +107,8 @@ class FunctionRunner:
                 self._interpreter.sinks.reach(_RETURNED_PAGE, Invocation("return", NONE, [value], node.at))
             elif self._position.is_in_entry:
                 self._interpreter.built_text.check_returned(value, node.at)
+        if node.way == "throw":
+            value = self._position.traced(value, node.at, "is thrown")
         return self._flow.leave(node.way, value)
 
     def invoke(self, closure: Closure, args: Sequence[Value], named: Mapping[str, Value], at: Node) -> Value:

@@ -124,7 +124,9 @@ class OtherFiles:
         """A function that is named as an escaper or a check, and does some such work, is taken at its word."""
         effect = conventions.effect_by_name(invocation.path)
         claims_safety = isinstance(effect, effects.Cleans) and effect is not conventions.RENDERS
-        if (claims_safety or conventions.VALIDATOR.search(invocation.method)) and _DOES_WORK.search(span.body):
+        may_be_overridden = span.body.startswith(b"self")
+        does_work = may_be_overridden or _DOES_WORK.search(span.body)
+        if (claims_safety or conventions.VALIDATOR.search(invocation.method)) and does_work:
             return False
         if self._project.leads_to_sink(span):
             return True

@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common, control
+from bot.validators.injection.lowering.common import Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.control import SwitchCase
 
 
 def _marks(node: Node) -> str:
@@ -76,7 +77,7 @@ def _pattern(lower: Lower, node: Node) -> Expr:
     inner = [_pattern(lower, part) for part in parts(node) if part.type.endswith("pattern")]
     match node.type:
         case "constant_pattern":
-            return common.equals_subject(common.first(lower, node), node)
+            return control.equals_subject(common.first(lower, node), node)
         case "or_pattern" | "and_pattern" | "parenthesized_pattern":
             return ir.Op("or" if node.type == "or_pattern" else "and", inner)
         case "negated_pattern":
@@ -86,11 +87,11 @@ def _pattern(lower: Lower, node: Node) -> Expr:
         case "when_clause":
             return common.first(lower, node)
     kind = type_name(node.child_by_field_name("type"))
-    return ir.Block((ir.Assign(lower.field(node, "name"), common.subject(node), node, "block", kind), ANYTHING))
+    return ir.Block((ir.Assign(lower.field(node, "name"), control.subject(node), node, "block", kind), ANYTHING))
 
 
 def _is(lower: Lower, node: Node) -> Expr:
-    about = ir.Assign(common.subject(node), lower.field(node, "expression"), node, "block")
+    about = ir.Assign(control.subject(node), lower.field(node, "expression"), node, "block")
     return ir.Block((about, _pattern(lower, parts(node)[-1])))
 
 
@@ -101,7 +102,7 @@ def _switch(lower: Lower, node: Node) -> Expr:
         labels = [part for part in parts(case) if part.type.endswith(("pattern", "discard", "when_clause"))]
         tests: list[Expr] = [ir.Op("and", [_pattern(lower, label) for label in labels])] if labels else []
         cases.append(SwitchCase(tests, lower.all(parts(case)[len(labels) :]), falls_through=is_statement))
-    return common.switch(common.first(lower, node), cases, node)
+    return control.switch(common.first(lower, node), cases, node)
 
 
 def _postfix(lower: Lower, node: Node) -> Expr:
@@ -172,16 +173,16 @@ LOWER = common.table(
         "assignment_expression": common.assignment,
         "variable_declaration": _declaration,
         "property_declaration": _property,
-        "if_statement conditional_expression": common.conditional,
+        "if_statement conditional_expression": control.conditional,
         "switch_statement switch_expression": _switch,
-        "for_statement while_statement": common.loop(),
-        "do_statement": common.do_while,
-        "foreach_statement": common.for_each("left", "right"),
-        "try_statement": common.attempt,
-        "return_statement": common.jump("return"),
-        "throw_statement throw_expression": common.jump("throw"),
-        "break_statement": common.jump("break"),
-        "continue_statement": common.jump("continue"),
+        "for_statement while_statement": control.loop(),
+        "do_statement": control.do_while,
+        "foreach_statement": control.for_each("left", "right"),
+        "try_statement": control.attempt,
+        "return_statement": control.jump("return"),
+        "throw_statement throw_expression": control.jump("throw"),
+        "break_statement": control.jump("break"),
+        "continue_statement": control.jump("continue"),
         "method_declaration constructor_declaration local_function_statement": _function,
         "lambda_expression anonymous_method_expression": _function,
         "class_declaration record_declaration struct_declaration interface_declaration": _class,

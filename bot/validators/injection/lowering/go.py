@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, HARMLESS, NOTHING, Expr, text
-from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common, control
+from bot.validators.injection.lowering.common import Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.control import SwitchCase
 
 _SCALARS = frozenset(("string", "bool", "error", "int", "int32", "int64", "uint", "uint32", "uint64", "float64"))
 
@@ -82,14 +83,14 @@ def _for(lower: Lower, node: Node) -> Expr:
             target = ir.Items((target, NOTHING))
         return ir.Block((ir.Each(target, common.method(over, "entries", (), node), body, node),), scoped=True)
     if header.type in ("for_clause", "block"):
-        return common.loop()(lower, node)
+        return control.loop()(lower, node)
     return ir.While(lower(header), body, NOTHING)
 
 
 def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in of_kind(node, "expression_case", "type_case", "communication_case", "default_case"):
-        tests = [common.equals_subject(lower(child), child) for child in parts(case.child_by_field_name("value"))]
+        tests = [control.equals_subject(lower(child), child) for child in parts(case.child_by_field_name("value"))]
         statements = [child for listed in of_kind(case, "statement_list") for child in parts(listed)]
         falls = any(child.type == "fallthrough_statement" for child in statements)
         cases.append(
@@ -99,7 +100,7 @@ def _switch(lower: Lower, node: Node) -> Expr:
     about = lower(value) if value else ir.Lit(True)
     if alias := node.child_by_field_name("alias"):
         about = ir.Assign(lower(alias), about, node, "block")
-    return ir.Block((lower.field(node, "initializer"), common.switch(about, cases, node)), scoped=True)
+    return ir.Block((lower.field(node, "initializer"), control.switch(about, cases, node)), scoped=True)
 
 
 def _parameters(declared: Node | None) -> list[ir.Param]:
@@ -136,7 +137,7 @@ LOWER = common.table(
         "variadic_argument": common.spread,
         "type_assertion_expression": common.first,
         "type_conversion_expression": common.last,
-        "labeled_statement": common.labelled,
+        "labeled_statement": control.labelled,
         "selector_expression": common.attribute("operand", "field"),
         "index_expression": common.index("operand", "index"),
         "slice_expression": _slice,
@@ -145,12 +146,12 @@ LOWER = common.table(
         "unary_expression inc_statement dec_statement": common.unary,
         "assignment_statement short_var_declaration": _assignment,
         "var_spec const_spec": _spec,
-        "if_statement": common.conditional,
+        "if_statement": control.conditional,
         "expression_switch_statement type_switch_statement select_statement": _switch,
         "for_statement": _for,
-        "return_statement": common.jump("return"),
-        "break_statement": common.jump("break"),
-        "continue_statement": common.jump("continue"),
+        "return_statement": control.jump("return"),
+        "break_statement": control.jump("break"),
+        "continue_statement": control.jump("continue"),
         "function_declaration method_declaration func_literal": _function,
     }
 )

@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, Expr, text
-from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common, control
+from bot.validators.injection.lowering.common import Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.control import SwitchCase
 
 
 def _marks(node: Node) -> str:
@@ -68,9 +69,9 @@ def _switch(lower: Lower, node: Node) -> Expr:
     for group in parts(node.child_by_field_name("body")):
         labels = [value for label in of_kind(group, "switch_label") for value in parts(label)]
         body = lower.all(part for part in parts(group) if part.type != "switch_label")
-        tests = [common.equals_subject(lower(label), label) for label in labels]
+        tests = [control.equals_subject(lower(label), label) for label in labels]
         cases.append(SwitchCase(tests, body, falls_through=group.type != "switch_rule"))
-    return ir.Landing("yield", common.switch(lower.field(node, "condition"), cases, node))
+    return ir.Landing("yield", control.switch(lower.field(node, "condition"), cases, node))
 
 
 def _parameter(lower: Lower, node: Node) -> ir.Param:
@@ -146,18 +147,18 @@ LOWER = common.table(
         "unary_expression update_expression": common.unary,
         "assignment_expression": common.assignment,
         "local_variable_declaration field_declaration constant_declaration resource": _declaration,
-        "if_statement ternary_expression": common.conditional,
+        "if_statement ternary_expression": control.conditional,
         "switch_expression": _switch,
-        "for_statement while_statement": common.loop(setup="init"),
-        "do_statement": common.do_while,
-        "enhanced_for_statement": common.for_each("name", "value"),
-        "labeled_statement": common.labelled,
-        "try_statement try_with_resources_statement": common.attempt,
-        "return_statement": common.jump("return"),
-        "yield_statement": common.jump("yield"),
-        "throw_statement": common.jump("throw"),
-        "break_statement": common.jump("break"),
-        "continue_statement": common.jump("continue"),
+        "for_statement while_statement": control.loop(setup="init"),
+        "do_statement": control.do_while,
+        "enhanced_for_statement": control.for_each("name", "value"),
+        "labeled_statement": control.labelled,
+        "try_statement try_with_resources_statement": control.attempt,
+        "return_statement": control.jump("return"),
+        "yield_statement": control.jump("yield"),
+        "throw_statement": control.jump("throw"),
+        "break_statement": control.jump("break"),
+        "continue_statement": control.jump("continue"),
         "method_declaration constructor_declaration lambda_expression": _function,
         "method_reference": _reference,
         "class_declaration interface_declaration record_declaration enum_declaration": _class,

@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering import common, control
+from bot.validators.injection.lowering.common import Lower, field_text, of_kind, parts, type_name
+from bot.validators.injection.lowering.control import SwitchCase
 
 
 def _module(node: Node | None) -> str:
@@ -76,9 +77,9 @@ def _jsx_attribute(lower: Lower, node: Node) -> Expr:
 def _switch(lower: Lower, node: Node) -> Expr:
     cases = []
     for case in parts(node.child_by_field_name("body")):
-        tests = [common.equals_subject(lower(value), case) for value in case.children_by_field_name("value")]
+        tests = [control.equals_subject(lower(value), case) for value in case.children_by_field_name("value")]
         cases.append(SwitchCase(tests, lower.all(case.children_by_field_name("body")), falls_through=True))
-    return common.switch(lower.field(node, "value"), cases, node)
+    return control.switch(lower.field(node, "value"), cases, node)
 
 
 def _decorators(node: Node) -> str:
@@ -157,7 +158,7 @@ LOWER = common.table(
         "spread_element rest_pattern": common.spread,
         "as_expression satisfies_expression assignment_pattern object_assignment_pattern": common.first,
         "type_assertion export_statement": common.last,
-        "labeled_statement": common.labelled,
+        "labeled_statement": control.labelled,
         "member_expression": common.attribute("object", "property"),
         "subscript_expression": common.index("object", "index"),
         "call_expression": _call,
@@ -168,16 +169,16 @@ LOWER = common.table(
         "unary_expression update_expression": common.unary,
         "assignment_expression augmented_assignment_expression": common.assignment,
         "lexical_declaration variable_declaration": _declaration,
-        "if_statement ternary_expression": common.conditional,
+        "if_statement ternary_expression": control.conditional,
         "switch_statement": _switch,
-        "for_statement while_statement": common.loop(step="increment"),
-        "do_statement": common.do_while,
-        "for_in_statement": common.for_each("left", "right"),
-        "try_statement": common.attempt,
-        "return_statement": common.jump("return"),
-        "throw_statement": common.jump("throw"),
-        "break_statement": common.jump("break"),
-        "continue_statement": common.jump("continue"),
+        "for_statement while_statement": control.loop(step="increment"),
+        "do_statement": control.do_while,
+        "for_in_statement": control.for_each("left", "right"),
+        "try_statement": control.attempt,
+        "return_statement": control.jump("return"),
+        "throw_statement": control.jump("throw"),
+        "break_statement": control.jump("break"),
+        "continue_statement": control.jump("continue"),
         "function_declaration function_expression arrow_function method_definition": _function,
         "generator_function generator_function_declaration": _function,
         "field_definition public_field_definition": _field,

@@ -4,8 +4,9 @@ from tree_sitter import Node
 
 from bot.validators.injection import ir
 from bot.validators.injection.ir import ANYTHING, NOTHING, Expr, text
-from bot.validators.injection.lowering import common
-from bot.validators.injection.lowering.common import Lower, SwitchCase, field_text, of_kind, parts
+from bot.validators.injection.lowering import common, control
+from bot.validators.injection.lowering.common import Lower, field_text, of_kind, parts
+from bot.validators.injection.lowering.control import SwitchCase
 
 
 def _import(_: Lower, node: Node) -> Expr:
@@ -110,11 +111,11 @@ def _pattern(lower: Lower, node: Node) -> Expr:
     if node.type == "case_pattern" and len(inner) == 1 and not text(node).startswith("-"):
         return _pattern(lower, inner[0])
     if node.type in ("string", "integer", "true", "false", "none"):
-        return common.equals_subject(lower(node), node)
+        return control.equals_subject(lower(node), node)
     if text(node).isidentifier():
-        return ir.Block((ir.Assign(ir.Name(text(node), node), common.subject(node), node, "function"), ir.Lit(True)))
+        return ir.Block((ir.Assign(ir.Name(text(node), node), control.subject(node), node, "function"), ir.Lit(True)))
     if node.type == "dotted_name":
-        return common.equals_subject(ir.External(text(node), node), node)
+        return control.equals_subject(ir.External(text(node), node), node)
     if node.type == "class_pattern":
         inner = inner[1:]
     return ir.Block([*(_pattern(lower, part) for part in inner), ANYTHING])
@@ -126,7 +127,7 @@ def _match(lower: Lower, node: Node) -> Expr:
         tests = [_pattern(lower, pattern) for pattern in of_kind(clause, "case_pattern")]
         test = ir.Op("and", tests + lower.all(of_kind(clause, "if_clause")))
         cases.append(SwitchCase([test], [lower.field(clause, "consequence")]))
-    return common.switch(lower.field(node, "subject"), cases, node, "yield")
+    return control.switch(lower.field(node, "subject"), cases, node, "yield")
 
 
 def _dictionary(lower: Lower, node: Node) -> Expr:
@@ -216,12 +217,12 @@ LOWER = common.table(
         "assert_statement": _assert,
         "match_statement": _match,
         "for_statement while_statement": _loop,
-        "try_statement": common.attempt,
-        "return_statement": common.jump("return"),
+        "try_statement": control.attempt,
+        "return_statement": control.jump("return"),
         "yield": lambda lower, node: ir.If([(ANYTHING, ir.Jump("return", common.first(lower, node), node))], NOTHING),
-        "raise_statement": common.jump("throw"),
-        "break_statement": common.jump("break"),
-        "continue_statement": common.jump("continue"),
+        "raise_statement": control.jump("throw"),
+        "break_statement": control.jump("break"),
+        "continue_statement": control.jump("continue"),
         "function_definition lambda": _function,
         "class_definition": _class,
         "decorated_definition": _decorated,

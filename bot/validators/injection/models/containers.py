@@ -1,11 +1,11 @@
-"""Lists, maps, builders and plain objects, under every language's names for their methods."""
+"""Lists, maps and plain objects, under every language's names for their methods."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from bot.validators.injection.models import guards, strings
+from bot.validators.injection.models import builders, guards, strings
 from bot.validators.injection.models.boxes import (
     TRACKED,
     anything_in,
@@ -19,7 +19,7 @@ from bot.validators.injection.models.boxes import (
     written,
 )
 from bot.validators.injection.models.invocation import Invocation
-from bot.validators.injection.models.propagation import concatenated, mixed, part_of
+from bot.validators.injection.models.propagation import concatenated, part_of
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.strings import by_name
 from bot.validators.injection.models.values import (
@@ -28,12 +28,9 @@ from bot.validators.injection.models.values import (
     UNKNOWN,
     Box,
     Const,
-    Data,
-    Form,
     Kind,
     Value,
     integer,
-    literal,
     truth,
 )
 
@@ -41,7 +38,7 @@ Method = Callable[[Store, Box, Invocation], Value | None]
 
 
 def call(store: Store, box: Box, invocation: Invocation) -> Value | None:
-    """None if containers of this kind have no such method."""
+    """Returns the result, or None if containers of this kind have no such method."""
     if method := _METHODS[box.kind].get(invocation.method) or _OF_ALL.get(invocation.method):
         return method(store, box, invocation)
     if box.kind is Kind.OBJECT:
@@ -62,8 +59,10 @@ def _accessor(store: Store, box: Box, invocation: Invocation) -> Value | None:
     """`setName(x)` and `getName()`, or `setAttribute(key, x)` and `getAttribute(key)`, of a class from elsewhere."""
     verb, noun, args = invocation.method[:3], invocation.method[3:], invocation.args
     if verb == "set" and len(args) in (1, 2):
-        return _update(store, invocation, written(store, box, args[0] if args[1:] else Const(noun), args[-1]))
-    if verb == "get" and len(args) < 2 and place_of(box, key := args[0] if args else Const(noun)) in box.entries:
+        key = args[0] if len(args) == 2 else Const(noun)
+        return _update(store, invocation, written(store, box, key, args[-1]))
+    key = args[0] if args else Const(noun)
+    if verb == "get" and len(args) < 2 and place_of(box, key) in box.entries:
         return read(store, invocation.receiver, key)
     if verb == "get" and box.entries and not args:
         return part_of(store.data(box.rest or UNKNOWN), noun)
@@ -71,12 +70,10 @@ def _accessor(store: Store, box: Box, invocation: Invocation) -> Value | None:
 
 
 def _compound_key(args: Sequence[Value]) -> Value:
-    """A section and an option, as configuration objects take them."""
-    return (
-        concatenated([args[0], Const("\0"), args[1]])
-        if isinstance(args[0], Const) and isinstance(args[1], Const)
-        else UNKNOWN
-    )
+    """Returns one key for a section and an option, as configuration objects take them."""
+    if isinstance(args[0], Const) and isinstance(args[1], Const):
+        return concatenated([args[0], Const("\0"), args[1]])
+    return UNKNOWN
 
 
 def _get(store: Store, box: Box, invocation: Invocation) -> Value:
@@ -220,7 +217,7 @@ def _quantified(store: Store, box: Box, invocation: Invocation) -> Value | None:
     if invocation.args:
         return None
     answer = invocation.method == "all"
-    tests = [*box.entries.values(), *([box.rest] if box.rest else [])]
+    tests = list(filter(None, [*box.entries.values(), box.rest]))
     if box.entries and not box.rest and None not in map(truth, tests):
         return Const((all if answer else any)(map(truth, tests)))
     proof = frozenset().union(*(guards.implied(test, answer) for test in tests))
@@ -236,38 +233,9 @@ def _length(store: Store, box: Box, _: Invocation) -> Value:
     return Const(len(box.entries)) if box.kind in (Kind.LIST, Kind.TUPLE) and box.entries and not box.rest else HARMLESS
 
 
-def _append(store: Store, box: Box, invocation: Invocation) -> Value:
-    added = [store.flat(arg) for arg in invocation.args[: None if invocation.method == "fprint" else 1]]
-    if added and invocation.method in ("appendformat", "printf", "format", "fprintf"):
-        added = [strings.format_with(store, added[0], list(invocation.args[1:]), {})]
-    return _update(store, invocation, replace(box, rest=concatenated([store.flat(invocation.receiver), *added])))
-
-
-def _edit(store: Store, box: Box, invocation: Invocation) -> Value:
-    """Changes a builder in the middle."""
-    text, method = store.flat(invocation.receiver), invocation.method
-    added = [store.flat(arg) for arg in invocation.args[-1:] if method in ("insert", "replace", "setcharat")]
-    start, end = integer(invocation.arg(0)), integer(invocation.arg(1)) if method in ("replace", "delete") else None
-    end = start if method == "insert" else end
-    if (known := literal(text)) is not None and start is not None and end is not None:
-        edited = concatenated([Const(known[:start]), *added, Const(known[end:])])
-    elif start == 0 and method in ("delete", "replace") and store.name_of(invocation.arg(1)) == "<length>":
-        edited = concatenated(added)
-    elif method == "reverse" and known is not None:
-        edited = Const(known[::-1])
-    else:
-        edited = mixed(map(store.data, (text, *added)), Form.BUILT)
-    return _update(store, invocation, replace(box, rest=edited))
-
-
-def _builder_length(store: Store, _: Box, invocation: Invocation) -> Value:
-    known = literal(store.flat(invocation.receiver))
-    return Data("<length>", doubt=0) if known is None else Const(len(known))
-
-
 def _clear(store: Store, box: Box, invocation: Invocation) -> Value:
     if invocation.args and invocation.args[0] != Const(0):
-        return _edit(store, box, invocation) if box.kind is Kind.BUILDER else NONE
+        return builders.edit(store, box, invocation) if box.kind is Kind.BUILDER else NONE
     return _update(store, invocation, replace(box, entries={}, rest=None, keys=None))
 
 
@@ -322,19 +290,10 @@ _OF_LISTS: dict[str, Method] = by_name(
         "size length count": _length,
     }
 )
-_OF_BUILDERS: dict[str, Method] = by_name(
-    {
-        "append appendline appendformat add write writeline writestring print println printf format": _append,
-        "fprint fprintf writelines writerune writebyte": _append,
-        "insert replace delete deletecharat setcharat remove reverse": _edit,
-        "tostring string getvalue read bytes tobytearray": lambda store, _, call: store.flat(call.receiver),
-        "length": _builder_length,
-    }
-)
 _METHODS = {
     Kind.LIST: _OF_LISTS,
     Kind.TUPLE: _OF_LISTS,
     Kind.MAP: _OF_MAPS,
     Kind.OBJECT: _OF_MAPS,
-    Kind.BUILDER: _OF_BUILDERS,
+    Kind.BUILDER: builders.METHODS,
 }

@@ -26,6 +26,7 @@ from bot.validators.injection.risks import CODE, HOST, HTML, REDIRECT, SHELL, SQ
 _MOST_FILES_FOR_AN_ERROR = 3
 _MOST_STEPS_TO_SQL = 8
 _MOST_STEPS_TO_OTHER_SINKS = 5
+_ERROR_STATUS = regex(r"\.(?:status|code)\([45]\d\d\)")
 _SHOWABLE_NAME = regex(r"[\w$.]{1,60}")
 
 
@@ -130,6 +131,8 @@ class Sinks:
         starts_as_text = is_first_write and data.head.lstrip()[:1] not in ("", "<")
         if sink.is_sniffed and starts_as_text and self.response.has_no_type:
             data = weakened(data, Strength.UNSURE)  # It goes out as plain text, unless a middleware has set a type.
+        if _is_complaint_about_json(data, invocation):
+            data = weakened(data, Strength.UNSURE)
         if data.form is not Form.BUILT or not text_shapes.has_tag(data.text):
             data = replace(data, doubt=0)
         if exposures := self._judge(sink, data, invocation):
@@ -196,7 +199,7 @@ class Sinks:
             return Alarm.QUIET
         if risk == REDIRECT and "refer" in flow.key.lower():
             return Alarm.QUIET  # It sends visitors back to where they came from.
-        if risk == HTML and "preview" in self._position.function.lower():
+        if risk == HTML and "preview" in f"{self._position.path} {self._position.function}".lower():
             return Alarm.WARNING  # To show people their own markup is what a preview is for.
         itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
         if risk & SYSTEM and itself_or_whole & self._examined:
@@ -208,6 +211,12 @@ class Sinks:
     def _site(self, risk: int, sink: str, at: Node) -> SinkSite:
         code = digest_of("".join(ir.text(at).split()))
         return SinkSite(risk, self._position.path, ir.line_of(at), self._position.function, sink, code)
+
+
+def _is_complaint_about_json(data: Data, invocation: Invocation) -> bool:
+    """An API's error message quotes a body that a script posted. It goes back to that script, and is seldom a page."""
+    is_from_body = all(flow.source == "`request.body`" for flow in data.flows)
+    return is_from_body and not text_shapes.has_tag(data.text) and bool(_ERROR_STATUS.search(ir.text(invocation.at)))
 
 
 def _is_record(data: Data) -> bool:
@@ -222,7 +231,7 @@ def _may_be_the_feature(flow: Flow, site: SinkSite, data: Data) -> bool:
         return False
     risk = site.risk
     if risk == HTML:
-        return not text_shapes.has_tag(data.text)
+        return bool(data.text) and not text_shapes.has_tag(data.text)
     return risk == HOST or (data.form is Form.PLAIN and not data.text)
 
 

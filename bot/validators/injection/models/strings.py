@@ -6,18 +6,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from bot.validators.injection.catalogs.effects import REGEX
 from bot.validators.injection.ir import Char
-from bot.validators.injection.models import guards
+from bot.validators.injection.models import guards, patterns
 from bot.validators.injection.models.formats import Text, formatted
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.propagation import (
     cleaned,
     concatenated,
-    decoded,
     derived,
-    filtered,
-    mixed,
     part_of,
 )
 from bot.validators.injection.models.store import Store
@@ -34,7 +30,7 @@ from bot.validators.injection.models.values import (
     is_tainted,
     literal,
 )
-from bot.validators.injection.risks import ALL, HTML, MARKUP
+from bot.validators.injection.risks import ALL, MARKUP
 
 T = TypeVar("T")
 Method = Callable[[Store, Text, Invocation], Value | None]
@@ -77,7 +73,7 @@ _ON_CONSTANTS: dict[str, Callable[..., Any]] = by_name(
 
 
 def call(store: Store, text: Text, invocation: Invocation) -> Value | None:
-    """None if strings have no such method."""
+    """Returns the result, or None if strings have no such method."""
     constants = [arg.value for arg in invocation.args if isinstance(arg, Const)]
     compute = _ON_CONSTANTS.get(invocation.method)
     if compute and literal(text) is not None and len(constants) == len(invocation.args):
@@ -93,10 +89,13 @@ def call(store: Store, text: Text, invocation: Invocation) -> Value | None:
 
 
 def character(text: Text, position: Value) -> Value:
-    known, at = literal(text) or (text.head if isinstance(text, Data) else ""), integer(position)
-    if at is not None and (0 if isinstance(text, Data) else -len(known)) <= at < len(known):
-        return Const(Char(known[at]))
-    return part_of(text, position if isinstance(position, Const) else object()) if isinstance(text, Data) else HARMLESS
+    at = integer(position)
+    if isinstance(text, Const):
+        known = literal(text) or ""
+        return Const(Char(known[at])) if at is not None and -len(known) <= at < len(known) else HARMLESS
+    if at is not None and 0 <= at < len(text.head):
+        return Const(Char(text.head[at]))
+    return part_of(text, position if isinstance(position, Const) else object())
 
 
 def _same(_: Store, text: Text, __: Invocation) -> Value:
@@ -148,11 +147,15 @@ def _concat(store: Store, text: Text, invocation: Invocation) -> Value:
 def join(store: Store, separator: Text, parts: list[Value]) -> Value:
     box = store.box(parts[0]) if len(parts) == 1 else None
     if box and box.is_sequence:
-        parts = [*box.entries.values(), *([box.rest, HARMLESS] if box.rest else [])]
+        parts = list(box.entries.values())
+        if box.rest:
+            parts += [box.rest, HARMLESS]
     elif box:
         parts = [*(Const(str(key)) for key in box.entries), box.keys or HARMLESS]
-    pieces = [piece for part in parts for piece in (separator, store.flat(part))]
-    return concatenated([*pieces[1:], *([separator] if len(parts) == 1 and not box else [])])
+    pieces = [piece for part in parts for piece in (separator, store.flat(part))][1:]
+    if len(parts) == 1 and not box:
+        pieces.append(separator)  # An unknown collection has separators somewhere in it.
+    return concatenated(pieces)
 
 
 def _join(store: Store, text: Text, invocation: Invocation) -> Value:
@@ -171,7 +174,8 @@ def format_with(store: Store, template: Text, args: list[Value], named: Mapping[
         rest = rest or args[0]
     flat = {key: store.flat(value) for key, value in named.items()}
     for name, whole in (*enumerate(args), *named.items()):
-        for key, value in inner.entries.items() if (inner := store.box(whole)) else ():
+        inner = store.box(whole)
+        for key, value in inner.entries.items() if inner else ():
             flat[f"{name}[{key}]"] = flat[f"{name}.{key}"] = store.flat(value)
     return formatted(template, [store.flat(arg) for arg in args], flat, store.flat(rest) if rest else None)
 
@@ -189,66 +193,6 @@ def is_locale(value: Value) -> bool:
 
 def _substitute(store: Store, text: Text, invocation: Invocation) -> Value:
     return concatenated([text, *map(store.flat, invocation.given)])
-
-
-def _pattern_of(value: Value) -> str | None:
-    if isinstance(value, Data) and value.name == REGEX:
-        return value.text or None
-    return literal(value)
-
-
-def _replace(store: Store, text: Text, invocation: Invocation) -> Value:
-    old, new = invocation.arg(0), invocation.arg(1)
-    if invocation.method == "sub":
-        text, old, new = store.flat(new), text, old
-    elif store.name_of(text) == REGEX:
-        text, old = store.flat(old), text
-    subject, replacement, pattern = store.data(text), store.data(new), _pattern_of(old) or ""
-    is_regex = store.name_of(old) == REGEX or invocation.method in ("sub", "replaceall")
-    gone = guards.caught_by(pattern) if is_regex else guards.without(pattern)
-    is_once = isinstance(old, Data) and old.head == "once"
-    if is_once or invocation.method == "replacefirst" or "<" in replacement.text or replacement.text == "'":
-        gone = 0
-    if pattern == "&lt;" and replacement.text == "<":
-        subject = decoded(subject, "html")
-    subject = cleaned(subject, gone, "html" if gone & HTML and replacement.text == "&lt;" else "")
-    subject = filtered(subject, "replace")
-    if is_tainted(replacement) or (isinstance(text, Const) and replacement.doubt):
-        return mixed((subject, replacement), Form.BUILT)
-    return replace(subject, name="", form=Form.PLAIN if subject.form is Form.OPAQUE else subject.form)
-
-
-def _matcher(store: Store, text: Text, invocation: Invocation) -> Value:
-    return replace(store.data(invocation.arg(0)), name="<matcher>", text=_pattern_of(text) or "", head="", tail="")
-
-
-def _match(store: Store, text: Text, invocation: Invocation) -> Value | None:
-    other, method = invocation.arg(0), invocation.method
-    if isinstance(text, Data) and text.name == "<matcher>":
-        pattern, subject = text.text or None, text
-    elif is_tainted(text) or method == "matches" or store.name_of(other) == REGEX:
-        pattern, subject = _pattern_of(other), store.data(text)
-    elif _pattern_of(text) is not None or method in ("fullmatch", "test", "ismatch", "matchstring", "match"):
-        pattern, subject = _pattern_of(text), store.data(other)
-    else:
-        return None
-    if pattern is None:
-        # A pattern kept elsewhere is taken to do its job.
-        return replace(part_of(subject, "match"), if_true=guards.proof(subject))
-    excluded = guards.excluded_by(pattern)
-    is_whole = method in ("fullmatch", "matches") or guards.spans_all(pattern, from_start=method == "match")
-    if_true = guards.proof(subject, excluded if is_whole else 0)
-    finds_anywhere = method not in ("fullmatch", "matches") and not (method == "match" and subject is not text)
-    if_false = guards.facts(subject, guards.caught_by(pattern) if finds_anywhere or pattern.startswith(".*") else 0)
-    return replace(cleaned(part_of(subject, "match"), excluded), if_true=if_true, if_false=if_false)
-
-
-def _group(_: Store, text: Text, __: Invocation) -> Value | None:
-    if not isinstance(text, Data):
-        return None
-    return cleaned(
-        part_of(text, "group"), guards.excluded_by(text.text) if text.name == "<matcher>" and text.text else 0
-    )
 
 
 def _equals(store: Store, text: Text, invocation: Invocation) -> Value:
@@ -277,7 +221,7 @@ def _contains(store: Store, text: Text, invocation: Invocation) -> Value:
 
 def _find(store: Store, text: Text, invocation: Invocation) -> Value | None:
     if store.name_of(text) == "<matcher>":
-        return _match(store, text, invocation)
+        return patterns.match(store, text, invocation)
     return _contains(store, text, invocation) if literal(invocation.arg(0)) and is_tainted(text) else None
 
 
@@ -313,11 +257,11 @@ _METHODS: dict[str, Method] = by_name(
         "join": _join,
         "format formatted formatmap": _format,
         "substitute safesubstitute ljust rjust center padstart padend repeat": _substitute,
-        "replace replaceall replacefirst replaceallstring sub": _replace,
+        "replace replaceall replacefirst replaceallstring sub": patterns.replaced,
         "translate": _translated,
-        "matcher": _matcher,
-        "matches fullmatch match search test ismatch matchstring": _match,
-        "group": _group,
+        "matcher": patterns.matcher,
+        "matches fullmatch match search test ismatch matchstring": patterns.match,
+        "group": patterns.group,
         "find": _find,
         "equals equalsignorecase contentequals": _equals,
         "contains includes has containskey hasownproperty containsany indexof": _contains,
