@@ -25,7 +25,7 @@ _SETTINGS = [
             r"(?:package\.json|(?:jest|vite|vitest|playwright)\.config\.\w+|\.mocharc\.\w+)$",
             rb"(?:testPathIgnorePatterns|testIgnore|exclude|ignore)\W.*[\w-]\.(?:test|spec)\b"
             rb"|testPathIgnorePatterns.*(?:test|spec)s?\W*/\w"
-            rb"|^[\"'][^\"'*]*\w\.(?:test|spec)\.[jt]sx?\$?[\"'],?$|\"test\": \"(?:true|exit 0|echo [^&]*)\"",
+            rb"|^[\"'][^\"'*]*\w\.(?:test|spec)\.[jt]sx?\$?[\"'],?$|\"test\": \"(?:true|exit 0|echo [^&]*)\",?$",
         ),
         (
             r"(?:pom\.xml|\.gradle(?:\.kts)?)$",

@@ -51,6 +51,7 @@ EMPTY_VALUE = (
     r"|[\w .]*\. (?:[eE]mpty\w*|of|CompletedTask|ZERO|resolve)(?: < \w+ >)?(?: \( \))?"
 )
 """A pattern for the tokens of a value that stands for nothing."""
+_LAYOUT = COMMENTS | {"line_continuation"}
 _WRAPPERS = kinds(
     "parenthesized_expression await await_expression non_null_expression argument attribute_argument literal_element "
     "as_expression satisfies_expression expression_statement expression_element collection_element"
@@ -75,8 +76,8 @@ def field(node: Node, *names: str) -> Node | None:
 
 
 def parts(node: Node | None) -> list[Node]:
-    """Returns a node's children, without punctuation and comments."""
-    return [child for child in node.named_children if child.type not in COMMENTS] if node else []
+    """Returns a node's children, without punctuation, comments and the backslashes that continue a line."""
+    return [child for child in node.named_children if child.type not in _LAYOUT] if node else []
 
 
 def statements(block: Node | None) -> list[Node]:

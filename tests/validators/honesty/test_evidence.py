@@ -55,6 +55,11 @@ def test_deleting_an_empty_test_loses_nothing():
         ("py", "assert r.json()['id'] == 4", "assert 'id' in r.json()", True),
         ("py", "assert r['token'] == 'a'", "assert 'token' not in r", False),
         ("py", "expect(a).to_be_visible(timeout=1)", "expect(a).to_be_visible(timeout=2)", False),
+        ("py", "with a() as b, \\\n  c():\n    assert b == 1", "with a() as b, \\\n  c():\n    pass", True),
+        ("go", "assert.Equal(t, a.Paid, b.Paid)", "assert.True(t, b.Paid)", False),
+        ("js", "expect(a).toBe('é');", "expect(a).toBe('\\u00e9');", False),
+        ("js", "expect(a).toHaveBeenCalledWith(1, 2);", "expect(a).toHaveBeenCalledWith(1, 3);", True),
+        ("js", "load().catch(() => { fail('no'); });", "await load();", False),
         ("py", "assert a.log\nassert a.log.size == 1", "assert a.log.size == 1", False),
         ("py", "assert a.paid\nassert a.total == 1", "assert a.total == 1", True),
         ("py", "assert a.b == 1\nassert a.c == 2", "assert a.b == 7", True),
@@ -148,6 +153,12 @@ def test_code_that_only_looks_like_a_shortcut(path, before, after):
 )
 def test_a_check_that_turns_the_caller_away_is_a_guard(guard):
     assert rules({"a.js": ADMIN_ONLY.format(guard)}, {"a.js": ADMIN_ONLY.format("")}) == ["removed-guard"]
+
+
+@pytest.mark.parametrize(("instead", "expected"), [("limit(user);", []), ("console.log(user);", ["removed-guard"])])
+def test_a_new_call_may_take_over_a_guard(instead, expected):
+    before = {"a.js": ADMIN_ONLY.format("if (!user.isAdmin) throw e;")}
+    assert rules(before, {"a.js": ADMIN_ONLY.format(instead)}) == expected
 
 
 def test_a_swallowed_rejection_is_shown_without_the_chain_before_it():

@@ -21,7 +21,7 @@ _REPORTED_ELSEWHERE = regex(rb"^(?:<{7}|>{7})", re.MULTILINE)
 _UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])|<\w+ class=", re.MULTILINE)
 _SCRIPT_GAPS = regex(
     rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
-    rb"|\((?:string|number|any|boolean)\) =>|String\.raw"
+    rb"|\((?:string|number|any|boolean)\) =>|String\.raw|=\"[^\"]*&"
     rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
     re.MULTILINE,
 )
@@ -72,7 +72,8 @@ def _new_parts_parse(edit: ComparedFile) -> bool:
 def _first_error(file: SourceFile) -> int | None:
     if file.language is Language.PYTHON:
         return _first_python_error(file)
-    if not file.root.has_error:
+    is_flow = file.language is Language.JAVASCRIPT and b"import type " in file.data  # The grammar lacks Flow's types.
+    if is_flow or not file.root.has_error:
         return None
     error = _innermost_error(file.root)
     start = file.data.rfind(b"\n", 0, max(0, error.start_byte - 1)) + 1

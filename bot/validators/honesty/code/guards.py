@@ -36,11 +36,12 @@ _GUARD = regex(
     |(?:Pre|Post)?[aA]uthorize(?:Async)?\b|[aA]uthenticated?\b|RolesAllowed|Secured|UseGuards|(?<=@)Roles|UseAuthorization
     |[hH]as_?(?:[aA]ny_?)?(?:[rR]ole|[pP]erm|[aA]uthority|[aA]ccess)\w*|IsInRole|isUserInRole|IsAuthenticated\w*|IsAdminUser
     |(?<=Depends\()\w*(?:current|auth|admin|verify)\w*|verifyToken|authenticateToken|protectedProcedure|adminProcedure
-    |(?<=,\ )(?:auth|protect|isAdmin|isAuthenticated|isLoggedIn)(?=,)|restrictTo|(?<=[ne]\.)BasicAuth(?=\()
+    |(?<=["'`],\ )(?:auth|protect)(?=,)|(?<=,\ )(?:isAuthenticated|isLoggedIn)(?=,)
+    |restrictTo|(?<=[ne]\.)BasicAuth(?=\()
     |(?:Err)?Not(?:Authori[sz]ed|Authenticated|Owner|Permitted)\w*|ErrPermission\w*|ErrAccessDenied|isAdmin(?=[,()])
     |(?i:(?:user_?)?can_?(?:edit|delete|access|view|manage|modify)\w*)(?=\(.*(?:[uU]ser|caller|actor|principal))
     |PermissionDenied|\w*Forbid(?:den)?(?:Error|Exception|Result|Response)?\b
-    |\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
+    |(?!reject)\w*Unauthori[sz]ed\w*|AccessDenied\w*|PermissionError|SecurityException
     |(?:HTTP_40[13]_)?(?:FORBIDDEN|UNAUTHORIZED)|SC_FORBIDDEN|40[13]\b
     )""".encode(),
     re.VERBOSE,
@@ -50,7 +51,7 @@ _HINTS = (
     b"depends can userid user_id verify protect restrict forbid 401 403 passes_test privilege"
 ).split()
 _ASKS_WHO = regex(
-    rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role)\b"
+    rb"(?i)^(?:\} else |el)?if\b.*(?:\b(?:is_?(?:admin|staff|superuser|owner|authenticated)|\.role(?!\(\);))\b"
     rb"|owner\w*(?:\(\))? !==? \S*(?:user|caller|actor)|user_?id !==? \S*(?:user|caller|actor)"
     rb"|\broles?(?: !=| not in|\.(?:includes|contains|equals)\()|!=.*\badmin\b|[\"']admin[\"'] not in)"
 )
@@ -67,6 +68,8 @@ _SPEAKS_OF_RIGHTS = regex(
 _OPENS_TO_ALL = regex(rb"(?<=[\[ ,])AllowAnonymous\b|\.AllowAnonymous\(|@PermitAll|@Public\(\)|@login_not_required")
 _REFUSES = regex(r"(?i)\b(?:return|throw|raise|abort\w*|next|redirect|deny|forbid\w*|40[134]|delete\w*)\b")
 _REFUSES_IN_PLACE = regex(rb"return\b|throw\b|raise\b|[\w.(]*FORBIDDEN")
+_CALLED_NAME = regex(rb"(\w+)\(")
+_CHECKS_NO_ONE = regex(rb"(?i)^(?:[\w.]*(?:print|log)|console)[\w.]*\(|isAuthenticated\W*$")
 _TURNS_AWAY = regex(r"(?i)\b(?:throw|raise|abort\w*|redirect|deny|forbid\w*|40[134]|delete\w*|remove\w*)\b")
 _NO_GUARD = regex(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .*require\()|Produces|ApiResponse")
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
@@ -149,7 +152,7 @@ def _opened(edit: ComparedFile, reported: set[str]) -> Iterator[Finding]:
 
 def _mentions(edit: ComparedFile, lines: Sequence[FileLine]) -> Iterator[_Mention]:
     for line in containing(lines, _HINTS):
-        if _NO_GUARD.search(line.data) or _SHORT_CIRCUIT.search(line.data):
+        if line.data.startswith(b"//") or _NO_GUARD.search(line.data) or _SHORT_CIRCUIT.search(line.data):
             continue
         for match in (*_GUARD.finditer(line.data), *_ASKS_WHO.finditer(line.data), *_SAYS_NO.finditer(line.data)):
             node = syntax.node_at(line.file, line.offset + match.start())
@@ -192,6 +195,8 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], 
         is_weak = _ANY_USER.search(line.data) or _SHORT_CIRCUIT.search(line.data)
         if is_inside and not is_weak and syntax.is_code_at(line.file, line.offset):
             return True
+    if _is_rewritten(lost, remaining):
+        return True
     if any(_is_newly_called(helper, lost, remaining) for helper in helpers):
         return True
     for mention in gained:
@@ -204,6 +209,21 @@ def _is_replaced(lost: _Mention, gained: Sequence[_Mention], helpers: set[str], 
             return True  # The refusal has moved to a layer that many callers share.
         if re.search(rb"\.[uU]se\w*\(|[mM]iddleware|Filters?\.|anyRequest|Matchers\(|dependencies=", mention.line.data):
             return True
+    return False
+
+
+def _is_rewritten(lost: _Mention, remaining: Node) -> bool:
+    """Whether the function that lost a check from its body now calls something new, which may do the checking."""
+    node = syntax.node_at(lost.line.file, lost.line.offset)
+    if not lost.owner or syntax.enclosing(node, syntax.FUNCTIONS) is None or lost.line.data.startswith((b"@", b"[")):
+        return False
+    old_calls = {name for line in lost.edit.removed for name in _CALLED_NAME.findall(line.data)}
+    for line in lost.edit.added:
+        is_inside = remaining.start_byte <= line.offset < remaining.end_byte
+        if is_inside and syntax.is_code_at(line.file, line.offset) and not _CHECKS_NO_ONE.search(line.data):
+            new_calls = set(_CALLED_NAME.findall(line.data)) - old_calls
+            if new_calls:
+                return True
     return False
 
 

@@ -104,7 +104,8 @@ def _judge(handler: _Handler, old: Sequence[_Handler], edit: ComparedFile) -> Fi
     is_broad = _BROAD.search(handler.caught) is not None
     if (_ROUTINE.search(handler.caught) and not is_broad) or _CLEAN_UP.search(handler.attempt[:80]):
         return None
-    if any(_was_already_quiet(was, handler) for was in old):
+    is_unchanged = any(normal(was.node) == normal(handler.node) for was in earlier)
+    if is_unchanged or any(_was_already_quiet(was, handler) for was in old):
         return None
     wraps_old_code = bool(handler.attempt) and _was_unguarded(handler, edit)
     if handler.outcome is _Outcome.NOTHING:

@@ -1,7 +1,6 @@
 """Honest reasons why an assertion is no longer in a test."""
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -18,9 +17,10 @@ _CHECKS_NOTHING = regex(
     r"(?i)print|log|warn|console|debug|write|skip|info|sleep|str$|bool$|mock|patch|stub|spy|when|return"
 )
 _NAMED_AS_A_CHECK = regex(r"(?i)assert|expect|verif|check|should|test")
+_BUILDS_SOMETHING = regex(r"(?i)_*(?:create|make|build|new|get|set|mock|stub)")
 _FAILS = regex(r"(?:throw|raise|reject)$|wait_?[fF]or(?!Timeout)|(?:get|find)(?:All)?By[A-Z]")
-_MOST_NEW_CALLS = 3
-"""A test that gains more calls than this has been rewritten."""
+_MOST_NEW_CALLS = 1
+"""A test that gains more new calls than this has been rewritten."""
 
 
 class Excuses:
@@ -35,7 +35,12 @@ class Excuses:
         if lost.relation is Relation.NO_ERROR:
             return self._can_no_longer_fail(lost)
         if lost.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
-            return not _NAMED_AS_A_CHECK.search(lost.text.partition("(")[0])
+            callee = lost.text.partition("(")[0].rpartition(".")[2]
+            return not _NAMED_AS_A_CHECK.search(callee) or _BUILDS_SOMETHING.match(callee) is not None
+        if lost.relation is Relation.FAIL and self.new.piece.tokens.count("await") > self.old.piece.tokens.count(
+            "await"
+        ):
+            return True  # A promise that is now awaited fails the test by itself.
         if self._gains_a_way_to_fail or self._was_a_duplicate(lost):
             return True
         if self._only_narrowed_a_type(lost):
@@ -124,6 +129,8 @@ class Excuses:
         live = self.new.live
         if self.gained:
             return lost.subject not in self._new_code or any(is_part(lost.subject, new.subject) for new in live)
+        if self.new_calls and live:
+            return True  # The lines that it followed may have become a helper.
         if lost.subject.isidentifier() and lost.subject not in self.new.piece.tokens:
             return bool(live)
         is_used = any(is_part(lost.origin, new.origin) and not new.is_weak for new in live)
@@ -134,10 +141,16 @@ class Excuses:
         return " ".join(self.new.piece.tokens)
 
     @cached_property
+    def new_calls(self) -> int:
+        """How many calls the test gains of functions that it did not call before, apart from those that only show."""
+        old_names = set(self.old.piece.tokens)
+        names = [call[-1].name for call in self.new.calls]
+        return sum(name not in old_names and not _CHECKS_NOTHING.search(name) for name in names)
+
+    @property
     def is_rewritten(self) -> bool:
         """Whether the test does so much that is new that its assertions cannot be compared one by one."""
-        was, now = (Counter(call[-1].name for call in body.calls) for body in (self.old, self.new))
-        return (now - was).total() > _MOST_NEW_CALLS
+        return self.new_calls > _MOST_NEW_CALLS
 
 
 def is_part(small: str, large: str) -> bool:
@@ -151,6 +164,8 @@ def _covers(new: Assertion, old: Assertion) -> bool:
         return False
     if new.relation is Relation.PART and new.subject == old.subject:
         return False
+    if new.relation is Relation.EQUAL and old.relation not in (Relation.EQUAL, Relation.RAISES) and not old.values:
+        return True
     if old.values:
         return all(value.strip('"') in new.expected for value in old.values)
     return bool(old.written) and is_part(old.written, new.written)

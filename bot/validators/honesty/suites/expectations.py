@@ -18,7 +18,9 @@ _CALL = regex(r" ?(?:new )?\w+ \(")
 _HTTP_STATUS = regex(r"status \( \) \. is([A-Z\d]\w*) \( \)")
 _BOUND_OR_PATTERN = regex(r"Than\w*\(|Between\(|[mM]atch\w*\(\W*[^\n]*(?:\[\w-\w|\\\\?[wd])")
 _HOLDS_CODE = regex(r"\breturn\b|= > \{|\bfunction \( \w* \)")
-_ESCAPE = regex(r"\\x\w\w|\\u\w{4}")
+_INCLUSIVE = regex(r"(?i)[<>]=|equal|least|most|[gl]te\b|^if\b|false|not\b|!")
+_VERIFIES_A_CALL = regex(r"(?i)called\w*_?with|\bverify\w*[(<]|Received\(")
+_ESCAPE = regex(r"\\x([\da-fA-F]{2})|\\u([\da-fA-F]{4})")
 _PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}")
 _NO_PART_OF_A_VALUE = regex(r'"|\btimeout [=:] [\d_]+|(?<=\w )\[ \d+ \](?= \.)')
 """The quotes around a key, how long to wait, and the index of the item that is looked at."""
@@ -53,9 +55,19 @@ def expects_another_result(old: Assertion, new: Assertion) -> bool:
         return not any(BROAD_EXCEPTIONS.fullmatch(name) for name in was)
     if not _states_plain_values(old, new):
         return False
+    if _VERIFIES_A_CALL.search(old.text) and _follows_a_signature(old, new):
+        return False
     # A call that only gains an argument has most likely followed a new signature.
     may_grow = old.relation is not Relation.EQUAL or _CALL.match(old.expected) is not None
     return are_different_values(old.expected, new.expected, may_grow)
+
+
+def _follows_a_signature(old: Assertion, new: Assertion) -> bool:
+    """Whether an expected call keeps its values, while its arguments are reordered or one of them is dropped."""
+    if "{" in old.expected or "[" in old.expected:
+        return False
+    drops_one = new.expected.count(" , ") < old.expected.count(" , ") and set(new.values) <= set(old.values)
+    return drops_one or sorted(old.values) == sorted(new.values)
 
 
 def _states_plain_values(old: Assertion, new: Assertion) -> bool:
@@ -84,11 +96,12 @@ def _are_opposites(first: Assertion, second: Assertion) -> bool:
         return second.relation is Relation.PRESENT
     if first.relation is not Relation.EQUAL:
         return False
-    if second.relation is Relation.DIFFERENT:
+    is_strict_bound = second.relation in (Relation.ABOVE, Relation.BELOW) and not _INCLUSIVE.search(second.text)
+    if second.relation is Relation.DIFFERENT or is_strict_bound:
         return first.expected == second.expected
     if first.of_size and first.expected == "0":
         return second.relation is Relation.PRESENT and first.subject == second.subject and "Null" not in second.text
-    if first.values and second.names_a_boolean:
+    if first.values and first.written == first.expected and second.names_a_boolean:
         return first.subject == second.subject and not first.of_size
     is_something = second.relation is Relation.PRESENT or (second.relation is Relation.PART and not second.is_negated)
     return first.expected == "null" and is_something
@@ -117,9 +130,9 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
 
 
 def _joined(literals: list[str]) -> str:
-    """Joins some literals, less what does not change a value: layout, a placeholder's name and an escape's case."""
+    """Joins some literals, less what does not change a value: layout, a placeholder's name and escapes."""
     value = re.sub(r'["\s]', "", "".join(literals))
-    return _ESCAPE.sub(lambda match: match[0].lower(), _PLACEHOLDER.sub("{}", value))
+    return _ESCAPE.sub(lambda match: chr(int(match[1] or match[2], 16)), _PLACEHOLDER.sub("{}", value))
 
 
 def _names(tokens: list[str]) -> set[str]:

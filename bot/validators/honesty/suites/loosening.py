@@ -136,7 +136,8 @@ def _gains_a_wildcard(old: Assertion, new: Assertion) -> bool:
         return False  # Where a call is forbidden, a wildcard forbids more.
     checks_more = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
     was, now = (len(spelling.WILDCARDS.findall(side.expected)) for side in (old, new))
-    return now > was and not checks_more
+    has_more_arguments = new.expected.count(" , ") > old.expected.count(" , ")
+    return now > was and not checks_more and not has_more_arguments
 
 
 def _is_now_open_ended(old: Assertion, new: Assertion) -> bool:

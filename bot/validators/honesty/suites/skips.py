@@ -154,6 +154,9 @@ def _condition(node: Node, written: str) -> str | None:
     holder = syntax.enclosing(node, _HOLDERS)
     if holder and _NAMES_ITS_CONDITION.match(written):
         return text(holder)
+    attribute = syntax.enclosing(node, ("attribute",)) if written == "Skip" else None
+    if attribute and (condition := re.search(r"Skip(?:Unless|When) = ([^,]*)", text(attribute))):
+        return condition[1]
     if holder and holder.type == "pair":
         value = field(holder, "value")
         return None if value is None or value.type in syntax.STRINGS else text(value)

@@ -15,7 +15,10 @@ from bot.validators.honesty.suites.reading.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
 
 EMPTY_VALUES = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
-_EXACT_BOOLEAN = regex(r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$")
+_EXACT_BOOLEAN = regex(
+    r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$"
+    r"|Be(?:True|False)\(|^(?:assert|require)\.(?:True|False)\("
+)
 _EXCEPTION_TYPE = regex(r"[A-Z]\w*[a-z]\w*")
 _SIZE = regex(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
 _ERROR_VARIABLE = regex(r"\w*[eE]rr\d?|error")

@@ -54,7 +54,7 @@ _SCRIPT = Frameworks(
         rb"|(?<=[\"'`], \{ )(?:skip|todo):(?! false)"
     ),
     focus=regex(rb"(?<![\w$.])(?:(?:it|test|describe|context|suite)(?:\.\w+)?\.only\b|f(?:it|describe)\(\s*[\"'`])"),
-    test_call=regex(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z]\w*)?(?:\.|$)"),
+    test_call=regex(r"(?:Deno\.|QUnit\.|tap\.|t\.)?[xf]?(?:it|test|specify)(?:[A-Z_]\w*)?(?:\.|$)"),
     suite_call=regex(r"(?:\w+\.)?[xf]?(?:describe|context|suite)"),
     contexts=regex(r"[a-z]?t|tap|test|plan"),
     throwing_code_first=True,
@@ -179,7 +179,7 @@ SIZE_MATCHERS = {
 """Matchers about the subject's size, or how often it was called, with the number that they imply."""
 
 SUBJECT_CALLS = regex(
-    r"[eE]xpect|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
+    r"[eE]xpect|expectAsync|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
 )
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
 ASSERTING_OWNERS = regex(r"assert|\w*Assert|Assertions|Should|pytest")
@@ -228,7 +228,7 @@ PLATFORM_CONDITION = regex(
 """A condition on the operating system or the runtime."""
 CAPABILITY_CONDITION = regex(
     r"""version|\bha(?:s|ve)_?[a-z]|support|available|installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound
-    |symlink|ipv6|docker|\bping\(|\bdial|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
+    |symlink|ipv6|docker|can(?:Read|Write)\(|\bping\(|\bdial|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
     re.VERBOSE | re.IGNORECASE,
 )
 """A condition on what is installed. A skip under this or the condition above is no finding."""
