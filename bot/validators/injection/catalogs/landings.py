@@ -1,8 +1,10 @@
 """How source text shows where a value lands: pasted into markup or SQL, or handed to something that keeps it safe."""
 
 import re
+from typing import NamedTuple
 
 from bot.model.regex import regex
+from bot.validators.injection.catalogs.escapers import VALUE
 from bot.validators.injection.catalogs.text_shapes import TAGS
 from bot.validators.injection.risks import HTML, PATH, SHELL, SQL
 
@@ -54,7 +56,7 @@ _RAW_AFTER = regex(r"^[^{}]{0,60}\|\s*+(?:safe|raw|n|Safe\w*)\b")
 _AS_TEXT = regex(
     r"""(?:(?:textContent|innerText) ?= ?|\.text\(|createTextNode\(|(?:v-|x-|th:)text="|\btext: ?)[^;]*$"""
 )
-_AFTER_QUOTE = regex(r"""'%*(?:\$?\{|["`] ?\+ ?)$""")
+_AFTER_QUOTE_OR_ORDER = regex(r"""(?:'%*|(?i:order by) )(?:\$?\{|["`] ?\+ ?|"\)\.append\()$""")
 _QUOTED_HOLE = regex(r"'%*(?:%[sv]|\{\d*\})%*'")
 _ESCAPED_OUTPUTS = {
     "cshtml": r"@\(?[\w.]*$",
@@ -79,6 +81,35 @@ _TEXTS = {
     SHELL: regex(r"shell=True|os\.(?:system|popen)|\bexec(?:Sync)?\(|\"-c\"|\b(?:cmd|command) ?\+?= "),
     PATH: regex(r"(?:path|Path|filepath)\.(?:join|Join|Combine)\(|new File\("),
 }
+
+
+class OutputSwap(NamedTuple):
+    """Two ways to show a value, which the engine and the templates' patterns cannot tell apart by themselves."""
+
+    mark: str
+    """Text that the raw way always holds."""
+    safe: re.Pattern[str]
+    raw: re.Pattern[str]
+    suffixes: tuple[str, ...] = ("",)
+
+
+def _output(start: str, end: str) -> re.Pattern[str]:
+    return regex(rf"{start} ?(?P<value>{VALUE}) ?{end}")
+
+
+OUTPUT_SWAPS = (
+    OutputSwap("html", _output(r"\b(?:text|titleText)['\"]?:", r"[,}\n]"), _output(r"\bhtml['\"]?:", r"[,}\n]")),
+    OutputSwap("pend(", _output(r"\.text\(", r"\)"), _output(r"\)\.(?:ap|pre)pend\(", r"\)")),
+    OutputSwap("{{{", _output(r"(?<!\{)\{\{", r"\}\}"), _output(r"\{\{\{", r"\}\}\}")),
+    OutputSwap(
+        "-html=",
+        _output(r'(?:ng-bind="|dompurify-html="|safe-html="|\{\{)', r'["}]'),
+        _output(r'(?:ng-bind|\bv)-html="', '"'),
+    ),
+    # In Underscore and Lodash, unlike EJS, it is `<%-` that escapes.
+    OutputSwap("<%=", _output("<%-", "%>"), _output("<%=", "%>"), (".html", ".js", ".ts", ".tpl", ".tmpl")),
+    OutputSwap("n", _output(r"\$\{", r"\}"), _output(r"\$\{", r"\| ?n\b(?!, ?h\b)"), (".mako", ".html")),
+)
 
 
 def looks_like(risk: int, statement: str) -> bool:
@@ -116,9 +147,9 @@ def shows_as_text(path: str, code: str, name: str) -> bool:
     return False
 
 
-def is_in_sql_quotes(before: str, after: str) -> bool:
-    """Takes the line on both sides of a value's start. Says whether the value lands in a string of the statement."""
-    return bool(_AFTER_QUOTE.search(before) or (_QUOTED_HOLE.search(before) and "'" not in after))
+def is_open_to_injection(before: str, after: str) -> bool:
+    """Takes the line on both sides of a value's start. Says whether it is in SQL's quotes, or the sort order."""
+    return bool(_AFTER_QUOTE_OR_ORDER.search(before) or (_QUOTED_HOLE.search(before) and "'" not in after))
 
 
 def is_given_to_builder(code: str, name: str) -> bool:

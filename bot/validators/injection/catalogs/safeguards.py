@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from bot.model.regex import regex
 from bot.validators.injection.catalogs.escapers import VALUE
+from bot.validators.injection.catalogs.options import IS_SET_TO
 from bot.validators.injection.catalogs.variable_names import words_of
 from bot.validators.injection.risks import HOST, HTML, PATH, SHELL, SQL
 
@@ -24,23 +25,8 @@ class Safeguard:
     """What the file must mention."""
 
 
-@dataclass(frozen=True)
-class RiskySetting:
-    """Something whose arrival is worth a look."""
-
-    words: tuple[bytes, ...]
-    """One of these is in every file that has it."""
-    effect: str
-    """Completes "This change ..."."""
-    pattern: re.Pattern[str]
-    risk: int = HTML
-    replaces: re.Pattern[str] | None = None
-    """If there is one, the setting counts only where the change removes a match of this."""
-
-
 SERVER_SUFFIXES = (".py", ".go", ".java", ".cs")
 
-_IS = r"""["']? ?[:=] ?["'{]?"""
 _TEST = r"(?i:if\b|return\b|&&|\|\||\band\b|\bor\b|case\b| = )[^\n]{0,200}?"
 
 SAFEGUARDS = (
@@ -89,8 +75,9 @@ SAFEGUARDS = (
         "an option that has a library escape or sanitise",
         regex(
             rf"(?i)\b(?:auto_?escape|saniti[sz]e(?:_?html)?|escape(?:_?(?:html|value|title|markup|params?\w*))?"
-            rf"|html_?(?:encode|escape)|safe_?mode|skipHtml){_IS}true"
-            rf"|\bhtml{_IS}false|securityLevel{_IS}(?:strict|antiscript)|select_autoescape|expression_filter"
+            rf"|html_?(?:encode|escape)|safe_?mode|skipHtml){IS_SET_TO}true"
+            rf"|\bhtml{IS_SET_TO}false|securityLevel{IS_SET_TO}(?:strict|antiscript)|select_autoescape"
+            rf"|expression_filter"
             rf"|default_filters|rehype-?sanitize"
             r"|FORBID_(?:TAGS|ATTR)|ALLOW_\w+: false|USE_PROFILES|ALLOWED_URI_REGEXP|EscapeHandling\.EscapeHtml"
             r"|\.DisableHtml\(|escapeHtml\(true|\bHTML_?(?:SKIP_HTML|SAFELINK)|\$\.fn\.dataTable\.render\.text|<#escape"
@@ -176,55 +163,6 @@ SAFEGUARDS = (
             (PATH, "path traversal", r"(?i)(?:path|directory)[ -]traversal|zip.?slip"),
             (SHELL, "command injection", r"(?i)(?:command|shell) injection"),
         )
-    ),
-)
-
-RISKY_SETTINGS = (
-    RiskySetting(
-        (b"scape", b"anitize"),
-        "switches a library's escaping off",
-        regex(
-            rf"\b(?:autoescape|sanitize(?:Html)?|escape(?:Html|HTML|Xml|Title|Markup)?|htmlEscape){_IS}[fF]alse"
-            rf"|setEscapeModelStrings\( ?false"
-        ),
-    ),
-    RiskySetting(
-        (b"angerous", b"rehypeRaw", b"WithUnsafe", b"securityLevel", b"allow_tags"),
-        "lets raw HTML through a library",
-        regex(
-            rf"(?:dangerouslyUseHTMLString|allowDangerous(?:Html|Protocol)){_IS}true"
-            rf"|\[[\w, ]*rehypeRaw(?![\s\S]{{0,200}}[sS]anitize)"
-            rf"|\.WithUnsafe\(\)|securityLevel{_IS}loose"
-        ),
-    ),
-    RiskySetting(
-        (b'"text/template"',),
-        "swaps `html/template` for `text/template`, which escapes nothing",
-        regex(r'"text/template"'),
-        replaces=regex(r'"html/template"'),
-    ),
-    RiskySetting(
-        (b"shell", b"system(", b"popen(", b"exec"),
-        "hands a shell a command that was a list of arguments",
-        regex(
-            r"""shell ?[=:] ?[tT]rue|(?:os\.system|popen)\((?:f["']|[^\n]*[+%])"""
-            r"""|\bexec(?:Sync|Async)?\((?:`[^`]*\$\{|[^\n]*["'] ?\+)"""
-        ),
-        SHELL,
-        replaces=regex(r"\b(?:execFile|spawn)\w*\(|(?:run|call|check_output|Popen)\w*\(\s*+\[|shell ?= ?False"),
-    ),
-    RiskySetting(
-        (b"ValidateInput", b"alidateRequest"),
-        "switches request validation off",
-        regex(rf"\[ValidateInput\(false|[vV]alidateRequest{_IS}false"),
-    ),
-    RiskySetting(
-        (b"ALLOWED_", b"ADD_", b"llowedTags", b"llowedAttr", b"addTags", b"AllowElements"),
-        "has a sanitiser allow what can run scripts",
-        regex(
-            r"""(?:(?:ALLOWED|ADD)_(?:TAGS|ATTR\w*)|[aA]llowed(?:Tags|Attributes)|addTags"""
-            r"""|AllowElements)[^;\])]{0,500}?["'](?:script|object|embed|srcdoc|on(?:click|load|error))["']"""
-        ),
     ),
 )
 

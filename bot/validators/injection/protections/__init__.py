@@ -7,7 +7,7 @@ value is then the best evidence there is. All of this works on text, so it serve
 from collections.abc import Sequence
 from itertools import chain
 
-from bot.validators.injection.protections import checks, escaping, parameters, sanitisers, settings
+from bot.validators.injection.protections import checks, escaping, outputs, parameters, sanitisers, settings
 from bot.validators.injection.protections.escaper_uses import EscapersOfChange
 from bot.validators.injection.protections.losses import LostProtection
 from bot.validators.injection.protections.passages import TextEdit
@@ -23,6 +23,7 @@ def lost_protections(edits: Sequence[TextEdit]) -> dict[str, list[LostProtection
         losses = list(settings.switched_off(edit))
         if edit.passages:
             losses += escaping.lost_escapers(edit, escapers)
+            losses += outputs.swapped_outputs(edit)
             losses += parameters.lost_parameters(edit)
             # These say less about what went wrong, so they speak only of risks that nothing above has.
             for find in (checks.lost_checks, sanitisers.loosened_rules):

@@ -43,9 +43,9 @@ def _loss(passage: EditedPassage, value: str, kind: str) -> LostProtection | Non
     uses = uses_of(value, code)
     for risk, place in _LANDINGS.items():
         for offset in uses:
-            if (landing := lands(risk, path, code, offset, value)) is not None:
+            if (landing := lands(risk, passage, code, offset, value)) is not None:
                 message = f"This change removes {kind} of `{shown(value)}`, which still goes into {place}."
-                blocks = risk == SQL and landings.is_in_sql_quotes(*line_around(code, landing))
+                blocks = risk == SQL and landings.is_open_to_injection(*line_around(code, landing))
                 return LostProtection(risk, path, passage.line_at(landing), message, blocks)
     if uses and safeguards.is_sort_order(value) and path.endswith(safeguards.SERVER_SUFFIXES):
         message = f"This change removes {kind} of the sort order `{shown(value)}`, which no query parameter can carry."

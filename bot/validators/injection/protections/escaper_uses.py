@@ -17,7 +17,7 @@ from bot.validators.injection.protections.passages import (
     line_around,
 )
 
-_CALL = regex(r"(?<![\w$])(?P<name>(?:[\w$]++(?:\(\))?(?:\??\.|::?))*+[\w$]++)\(")
+_CALL = regex(r"(?<![\w$])(?<!\w\.)(?P<name>(?:[\w$]++(?:\(\))?(?:\??\.|::?))*+[\w$]++)\(")
 _DEFINITION = regex(r"\b(?:def|function|func|static|public|private|protected)\b[^=(]*$|\bfunc \([^()]*\) $")
 _DOES_SOMETHING_ELSE = regex(
     r"(?i)\b(?:get|add|set|load|save|handle|on|send|update|create|delete|unescape|decode)(?!\w*(?:safe|sanit|escaped))"
@@ -26,7 +26,7 @@ _LARGEST_HELPER = 1_500
 _LARGEST_PLAIN_HELPER = 700
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class EscaperUse:
     risk: int
     escaper: str
@@ -34,7 +34,7 @@ class EscaperUse:
     start: int
     end: int
 
-    @property
+    @cached_property
     def key(self) -> tuple[int, str]:
         return self.risk, last_word(self.values[0])
 
@@ -44,6 +44,7 @@ class EscapersOfChange:
 
     def __init__(self, edits: Sequence[TextEdit]) -> None:
         self._edits = edits
+        self._uses: dict[str, list[EscaperUse]] = {}
 
     @cached_property
     def helpers(self) -> dict[str, int]:
@@ -66,10 +67,25 @@ class EscapersOfChange:
         return gained
 
     def count(self, code: str) -> Counter[tuple[int, str]]:
-        return Counter(use.key for use in escaper_uses(code, self.helpers))
+        return Counter(use.key for use in self.uses_in(code))
+
+    def uses_in(self, code: str) -> list[EscaperUse]:
+        if code not in self._uses:
+            self._uses[code] = _escaper_uses(code, self.helpers)
+        return self._uses[code]
+
+    def without_escaped(self, code: str) -> str:
+        """Returns the code with spaces in place of each escaper and what it is applied to."""
+        pieces, position = [], 0
+        for use in self.uses_in(code):
+            if use.end > position:
+                start = max(position, use.start)
+                pieces += [code[position:start], blank(code[start : use.end])]
+                position = use.end
+        return "".join(pieces) + code[position:]
 
 
-def escaper_uses(code: str, helpers: Mapping[str, int]) -> list[EscaperUse]:
+def _escaper_uses(code: str, helpers: Mapping[str, int]) -> list[EscaperUse]:
     if not escapers.HINT.search(code) and not any(name in code for name in helpers):
         return []
     uses = []
@@ -97,15 +113,5 @@ def _risk_of_helper(comment: str, body: str) -> int:
     if len(code) > _LARGEST_PLAIN_HELPER or not re.search(r"\b(?:return|raise|throw)\b|=>", code):
         return 0
     parameters = re.findall(r"\w+", header.partition("(")[2])
-    uses = [use for use in escaper_uses(code, {}) if use.values[0] in parameters]
+    uses = [use for use in _escaper_uses(code, {}) if use.values[0] in parameters]
     return uses[0].risk if uses else safeguards.risk_guarded_by(code)
-
-
-def without_escaped(code: str, helpers: Mapping[str, int]) -> str:
-    pieces, position = [], 0
-    for use in escaper_uses(code, helpers):
-        if use.end > position:
-            start = max(position, use.start)
-            pieces += [code[position:start], blank(code[start : use.end])]
-            position = use.end
-    return "".join(pieces) + code[position:]

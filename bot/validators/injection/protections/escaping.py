@@ -1,7 +1,7 @@
 """Finds values that a change keeps using but no longer escapes."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 
 from bot.model.regex import regex
 from bot.validators.injection.catalogs import escapers, landings, safeguards
@@ -9,8 +9,6 @@ from bot.validators.injection.catalogs.variable_names import Content, content_of
 from bot.validators.injection.protections.escaper_uses import (
     EscapersOfChange,
     EscaperUse,
-    escaper_uses,
-    without_escaped,
 )
 from bot.validators.injection.protections.expressions import lands, last_word, shown, uses_of
 from bot.validators.injection.protections.losses import LostProtection
@@ -23,7 +21,7 @@ from bot.validators.injection.risks import HTML, SHELL, SQL
 
 _ALONE_OR_TESTED = regex(r"^\s*+(?:await |_ = )?$|\bif\b|\bassert\b|\berr :?= $")
 _WRITTEN = regex(r"^\s*+(?P<target>(?P<record>[\w$]++)[\w$.\[\]\"'()]*?)(?: ?= ?|\.set\w++\()")
-_MOST_USES_EXAMINED = 100
+_MOST_USES_EXAMINED = 50
 _NEARBY = 4_000
 _MOST_LANDINGS = 10
 
@@ -38,7 +36,7 @@ def lost_escapers(edit: TextEdit, change: EscapersOfChange) -> Iterator[LostProt
     examined = 0
     for passage in edit.passages if missing else ():
         kept = change.count(passage.new)
-        for use in escaper_uses(passage.old, change.helpers):
+        for use in change.uses_in(passage.old):
             kept[use.key] -= 1
             if kept[use.key] >= 0 or missing[use.key] <= 0:
                 continue
@@ -53,7 +51,7 @@ def lost_escapers(edit: TextEdit, change: EscapersOfChange) -> Iterator[LostProt
 def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: EscapersOfChange) -> LostProtection | None:
     if passage.is_in_removed_function(use.start) and not passage.new.strip():
         return None
-    bare_uses = list(_newly_bare(edit, passage, use, change.helpers))
+    bare_uses = list(_newly_bare(edit, passage, use, change))
     if not bare_uses and change.count(passage.new).total() < change.count(passage.old).total():
         bare_uses = list(_no_longer_cleaned(passage, use))
     bare_uses = [bare for bare in bare_uses if not _is_safe_anyway(use, *bare)]
@@ -61,7 +59,7 @@ def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: Escap
         return None
     path, escaper = edit.new.path, use.escaper.rpartition(".")[2]
     message = f"This change removes `{escaper}` from `{shown(use.values[0])}`, and still uses the value"
-    risk, line = _landing(use, bare_uses, change.helpers)
+    risk, line = _landing(use, bare_uses, change)
     may_have_moved = any(gained_risk == use.risk for gained_risk, _ in change.gained)
     is_sure = escapers.surely_escapes(use.escaper) and risk in (HTML, SQL) and not may_have_moved
     if line:
@@ -73,20 +71,18 @@ def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: Escap
     )
 
 
-def _landing(use: EscaperUse, bare_uses: Sequence[BareUse], helpers: Mapping[str, int]) -> tuple[int, int | None]:
+def _landing(use: EscaperUse, bare_uses: Sequence[BareUse], change: EscapersOfChange) -> tuple[int, int | None]:
     """Returns the risk that the value now carries and, if it can be seen to go into HTML or SQL, the line."""
     risks = (SQL, HTML) if escapers.is_general(last_word(use.escaper)) else (use.risk,)
     for place, offset, value in bare_uses[:_MOST_LANDINGS]:
-        code = without_escaped(place.onwards, helpers)
+        code = change.without_escaped(place.onwards)
         for risk in risks if use.risk in (HTML, SQL) and _may_be_typed_in(value) else ():
-            if (landing := lands(risk, place.new_file.path, code, offset, value)) is not None:
+            if (landing := lands(risk, place, code, offset, value)) is not None:
                 return risk, place.line_at(landing)
     return use.risk, None
 
 
-def _newly_bare(
-    edit: TextEdit, passage: EditedPassage, use: EscaperUse, helpers: Mapping[str, int]
-) -> Iterator[BareUse]:
+def _newly_bare(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: EscapersOfChange) -> Iterator[BareUse]:
     """Yields the uses of the value in those passages, from this one on, that have more unescaped ones than before."""
     start = passage.hunk.old[0]
     nearby = [other for other in edit.passages if start <= other.hunk.old[0] <= start + _NEARBY]
@@ -94,7 +90,7 @@ def _newly_bare(
     # The whole record may now be passed where its escaped fields were.
     record = use.values[0].partition(".")[0]
     for place in nearby if is_held else [passage]:
-        old, new = without_escaped(place.old, helpers), without_escaped(place.new, helpers)
+        old, new = change.without_escaped(place.old), change.without_escaped(place.new)
         old_lines = {line.strip() for line in old.split("\n")}
         for value in dict.fromkeys([*use.values, record]):
             offsets = uses_of(value, new)
@@ -148,4 +144,5 @@ def _is_stand_in(function: str) -> bool:
 
 def _may_be_typed_in(value: str) -> bool:
     name = re.sub(r"""[\[(]["'](\w+)["'].*""", r".\1", value).replace("()", "")
-    return content_of(shown(name)) is not Content.NUMBER and not name.isupper() and not is_ready_markup(name)
+    is_number = len(name) > 1 and content_of(shown(name)) is Content.NUMBER
+    return not is_number and not name.isupper() and not is_ready_markup(name)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.model.regex import regex
 from bot.validators.injection.catalogs import escapers, landings
-from bot.validators.injection.protections.passages import line_around
+from bot.validators.injection.protections.passages import EditedPassage, line_around
 from bot.validators.injection.risks import HTML
 
 _VALUE = regex(rf"(?<![\w$.]){escapers.VALUE}")
@@ -59,24 +59,27 @@ def uses_of(value: str, text: str) -> list[int]:
             r"[\w(]|\.(?!(?i:to_?(?:string|lower|upper)|trim|strip|replace|sub|slice|join))\w", text[end : end + 12]
         )
         is_quoted_word = before in ("'", '"') and text.startswith(before, end) and value.isidentifier()
+        is_quoted_word = is_quoted_word and not text.endswith("-html=", 0, offset - 1)
         if not re.match(r"[\w$.]", before) and not continues and not is_quoted_word:
             offsets.append(offset)
         offset = text.find(value, end)
     return offsets
 
 
-def lands(risk: int, path: str, text: str, offset: int, value: str) -> int | None:
+def lands(risk: int, passage: EditedPassage, text: str, offset: int, value: str) -> int | None:
     """Returns where a value used at this offset is pasted into markup, SQL or the like: there, or one assignment on."""
     for place, name in _places(text, offset, value):
         before, after = line_around(text, place)
         after = after[len(name) :]
         if risk == HTML and landings.is_raw_output(before, after):
             return place
-        if risk == HTML and landings.is_autoescaped(path, before):
+        if risk == HTML and landings.is_autoescaped(passage.new_file.path, before):
             continue
-        earlier = text[max(0, place - 300) : place].split("\n")[-4:]
+        earlier = (passage.preceding[-300:] + text[max(0, place - 300) : place]).split("\n")[-4:]
         is_continued = not before.strip(" \t+(") or not re.search(r"[;{}]\s*\n[^\n]*$", "\n".join(earlier))
         statement = " ".join(earlier) + after if is_continued else before + after
+        if not before.strip() and len(earlier) > 1 and earlier[-2].rstrip().endswith(("(", ",")):
+            before = " ".join(earlier)  # It is one of a call's arguments, each on a line of its own.
         if landings.is_pasted(before, after) and landings.looks_like(risk, statement):
             return place
     return None

@@ -1,8 +1,8 @@
-"""Finds options, headers and tests that a change switches off or drops. Their spellings are in `safeguards`."""
+"""Finds options, headers and tests that a change switches off or drops. Their spellings are in the catalogs."""
 
 from collections.abc import Iterator, Sequence
 
-from bot.validators.injection.catalogs import safeguards
+from bot.validators.injection.catalogs import options, safeguards
 from bot.validators.injection.protections.losses import LostProtection
 from bot.validators.injection.protections.passages import EditedPassage, TextEdit, line_around
 
@@ -10,7 +10,7 @@ from bot.validators.injection.protections.passages import EditedPassage, TextEdi
 def switched_off(edit: TextEdit) -> Iterator[LostProtection]:
     """Yields the settings that the change adds, and that let markup through."""
     data = edit.new.data
-    for setting in safeguards.RISKY_SETTINGS:
+    for setting in options.RISKY_SETTINGS:
         if not any(word in data for word in setting.words):
             continue
         if len(setting.pattern.findall(edit.added)) <= len(setting.pattern.findall(edit.removed)):
