@@ -13,7 +13,7 @@ _BY_NAME = (
     (_NOT_AN_ESCAPER, r"(?:^|\.)(?:mark|set|is|get)?(?:safe|raw)(?:html|string|js)?$|bypass"
                       r"|^(?:test|should|on|handle)"),
     (HOST, r"ssrf|is(?:private|internal|blocked|reserved)(?:url|host|ip|addr)"),
-    (HTML, r"(?:saniti[sz]e|safe|dangerous)\w*(?:url|href|link|protocol|scheme)|^html\.escape|escape\w*html"),
+    (HTML, r"(?:saniti[sz]e|safe|dangerous)\w*(?:url|href|link|protocol|scheme)|^html\.escape|(?<!un)escape\w*html"),
     (_NOT_AN_ESCAPER, r"unescape|unsafe|decode|regex|\bre\.|css|glob|like|(?<![pc])ur[il](?!\w*html)"
                       r"|json(?!script|forhtml)"),
     (_NOT_AN_ESCAPER, r"csv|ldap|escapemarkdown|querystring|escapepath"

@@ -62,6 +62,8 @@ def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: Escap
     risk, line = _landing(use, bare_uses, change)
     may_have_moved = any(gained_risk == use.risk for gained_risk, _ in change.gained)
     is_sure = escapers.surely_escapes(use.escaper) and risk in (HTML, SQL) and not may_have_moved
+    # A function that the value newly goes through may well escape it.
+    is_sure = is_sure and not any(_new_wrapper(place, offset) for place, offset, _ in bare_uses)
     if line:
         return LostProtection(risk, path, line, f"{message} in {'HTML' if risk == HTML else 'SQL'}.", blocks=is_sure)
     place, offset, _ = bare_uses[0]
@@ -122,8 +124,7 @@ def _no_longer_cleaned(passage: EditedPassage, use: EscaperUse) -> Iterator[Bare
 def _is_safe_anyway(use: EscaperUse, place: EditedPassage, offset: int, value: str) -> bool:
     """Says whether the value now goes to something that needs no escaper, such as `textContent` or a parameter."""
     before, after = line_around(place.onwards, offset)
-    wrapper = re.search(r"(\w+)\([^()]*$", before)
-    if wrapper and wrapper[1] in place.new_calls and _is_stand_in(wrapper[1]):
+    if _is_stand_in(_new_wrapper(place, offset)):
         return True
     if use.risk == SHELL:
         return not landings.is_pasted(before, after[len(value) :])
@@ -134,6 +135,18 @@ def _is_safe_anyway(use: EscaperUse, place: EditedPassage, offset: int, value: s
     if landings.is_autoescaped(place.new_file.path, before):
         return escapers.repeats_autoescaping(last_word(use.escaper)) and not landings.TRANSLATED.search(before)
     return len(landings.SAFE_OUTPUT.findall(place.new)) > len(landings.SAFE_OUTPUT.findall(place.old))
+
+
+def _new_wrapper(place: EditedPassage, offset: int) -> str:
+    """Returns the function that the value at this offset is now given to, if it is new here and no raw output."""
+    wrapper = re.search(r"(?<![\w.])(?:\w*+\.)*+(\w++)\([^()]*$", line_around(place.onwards, offset)[0][-200:])
+    if wrapper and wrapper[1] in place.new_calls and not _builds_or_writes(wrapper[0]):
+        return wrapper[1]
+    return ""
+
+
+def _builds_or_writes(call: str) -> bool:
+    return landings.is_pasted(call, "") or landings.is_raw_output(call, "")
 
 
 def _is_stand_in(function: str) -> bool:
