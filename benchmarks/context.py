@@ -8,7 +8,7 @@ from benchmarks.standards import TASKS, UNSEEN_TASKS, standards
 from benchmarks.timing import table
 from bot.agents.context import choose_context
 from bot.agents.context.choice import tokens_in
-from bot.check.folder import FolderTree
+from bot.check.specs.folder import FolderTree
 from bot.model.specs.features import Task
 
 

@@ -14,8 +14,8 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.timing import MORPH, median, table
-from bot.check.features import read_features
-from bot.check.folder import FolderTree
+from bot.check.specs.features import read_features
+from bot.check.specs.folder import FolderTree
 
 MANY = 1_000
 TASKS = 42

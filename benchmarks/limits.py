@@ -191,7 +191,7 @@ def proof(size):
 
 def codeowners(size):
     code = (
-        "from bot.check.folder import FolderTree; from bot.config.codeowners import load_codeowners_strictly; "
+        "from bot.check.specs.folder import FolderTree; from bot.config.codeowners import load_codeowners_strictly; "
         "path.rename(path.with_name('CODEOWNERS')); load_codeowners_strictly(FolderTree(path.parent)).owners_of('a')"
     )
     return parsed(code, filled(size, "/services/part_{number}/ @shop/team-{number}\n"))

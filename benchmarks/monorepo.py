@@ -13,8 +13,8 @@ from pathlib import Path
 
 from benchmarks.features import documents, git
 from benchmarks.timing import MORPH
-from bot.check.delivery import read_delivery
-from bot.check.features import FeatureFinder, linked_features
+from bot.check.specs.delivery import read_delivery
+from bot.check.specs.features import FeatureFinder, linked_features
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Intent

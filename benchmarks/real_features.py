@@ -19,8 +19,8 @@ from bot.agents.commits.deliverables import is_named
 from bot.agents.domains import terms_of
 from bot.agents.schedule import for_agents
 from bot.agents.task_kinds import TaskKind, kind_of
-from bot.check.features import find_feature
 from bot.check.line_changes import read_line_changes
+from bot.check.specs.features import find_feature
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo

@@ -16,9 +16,9 @@ from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from bot.check.feature_status import ProjectFiles
-from bot.check.features import findings_of, read_features
-from bot.check.trace import trace_features
+from bot.check.specs.feature_status import ProjectFiles
+from bot.check.specs.features import findings_of, read_features
+from bot.check.specs.trace import trace_features
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.errors import MorphError

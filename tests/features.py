@@ -2,8 +2,8 @@
 
 import hashlib
 
-from bot.check.features import changed_features, read_features
-from bot.check.spec_changes import read_specs
+from bot.check.specs.changes import read_specs
+from bot.check.specs.features import changed_features, read_features
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.files import Blob, FileChange, FileKind, Version

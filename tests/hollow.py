@@ -2,8 +2,8 @@
 
 import hashlib
 
-from bot.check.features import changed_features
 from bot.check.hollow_work import hollow_work
+from bot.check.specs.features import changed_features
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.files import Blob, FileChange, Version

@@ -178,3 +178,16 @@ def test_the_readme_shows_a_real_comment_and_ends_with_the_gate_in_force(newcome
 
     newcomer.follows(ROOT / "README.md")
     assert "ok        app-key" in newcomer.types("morph doctor")
+
+
+def test_every_file_in_the_map_of_rules_exists():
+    architecture = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    rows = architecture.partition("## Where a rule lives")[2].partition("## Packages")[0].splitlines()
+    cells = [row.rpartition("| `")[2] for row in rows if row.endswith("` |")]
+    assert len(cells) > 50
+    for cell in cells:
+        first, *others = cell.removesuffix("` |").split("`; `")
+        assert (ROOT / "bot" / first).exists()
+        for other in others:
+            home = ROOT / "bot" if "/" in other else (ROOT / "bot" / first).parent
+            assert (home / other).exists(), other

@@ -23,7 +23,7 @@ from bot.agents.threads.fusion import FusionChoice, Implementing, fuse, standing
 from bot.agents.threads.slices import work_in_slices
 from bot.agents.threads.workers import work_through
 from bot.agents.workshop import Ending, Rules, Watcher, Workshop
-from bot.check.features import changed_features
+from bot.check.specs.features import changed_features
 from bot.git.repo import Repo
 from bot.model.change import Intent
 from bot.model.errors import MorphError, UsageError

@@ -11,8 +11,8 @@ from bot.agents.commits.marks import CommitMark, marked_commits, marked_tasks, t
 from bot.agents.schedule import for_agents
 from bot.agents.start import read_settings
 from bot.agents.task_kinds import TaskKind, kind_of
-from bot.check.feature_status import standings
-from bot.check.features import find_feature
+from bot.check.specs.feature_status import standings
+from bot.check.specs.features import find_feature
 from bot.git.repo import Repo
 from bot.model.errors import GitError, UsageError
 from bot.model.files import Commit

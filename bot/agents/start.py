@@ -6,9 +6,9 @@ from bot.agents.team.prompts import Prompts
 from bot.agents.team.roles import TEAM_PATH, Agent, Preset, load_team
 from bot.agents.workshop import Rules
 from bot.check.change import read_change
-from bot.check.feature_status import ProjectFiles
-from bot.check.features import find_feature, require_order
 from bot.check.settings_source import settings_for
+from bot.check.specs.feature_status import ProjectFiles
+from bot.check.specs.features import find_feature, require_order
 from bot.config.load import load_settings
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.git import writing

@@ -14,7 +14,7 @@ from bot.agents.schedule import for_agents
 from bot.agents.start import read_settings
 from bot.agents.task_kinds import TaskKind, kind_of
 from bot.check.change import read_change
-from bot.check.features import find_feature
+from bot.check.specs.features import find_feature
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo

@@ -7,7 +7,7 @@ from bot.check.hollow_work import hollow_work
 from bot.check.new_findings import new_findings
 from bot.check.risk.footprint import read_footprint
 from bot.check.settings_source import touches_config
-from bot.check.spec_changes import read_specs
+from bot.check.specs.changes import read_specs
 from bot.check.steering import steering_by_content
 from bot.config.load import load_settings
 from bot.config.paths import PathKinds

@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 
@@ -12,7 +13,7 @@ from bot.config.settings import Settings
 from bot.model.files import FileChange, FileKind, Tree, Version
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.limits import FINDINGS_PER_FILE, MB, SOURCE_BYTES
-from bot.model.rules.security import NOT_CHECKED
+from bot.model.rules.security import FAULT_IN_MORPH, NOT_CHECKED
 from bot.model.specs.features import FeatureChange
 from bot.validators.honesty import analyses
 from bot.validators.honesty.edits import ComparedFile
@@ -120,8 +121,9 @@ def _guarded(analysis: Callable[[], Iterable[Finding]], files: Sequence[FileChan
     try:
         return list(islice(analysis(), FINDINGS_PER_FILE))
     except Exception as error:
-        log.debug("An analysis of hollow work failed", exc_info=True)
-        return [_not_checked(files, f"the analysis failed with {type(error).__name__}")]
+        log.exception("An analysis of hollow work failed")
+        finding = _not_checked(files, f"the analysis failed with {type(error).__name__}")
+        return [replace(finding, fix=FAULT_IN_MORPH)]
 
 
 def _not_checked(files: Sequence[FileChange], reason: str) -> Finding:

@@ -9,7 +9,8 @@ from itertools import chain, islice
 
 from bot.check.blobs import batches
 from bot.check.pool import in_forks, in_parallel
-from bot.config.paths import PathKinds, matcher
+from bot.config.globs import matcher
+from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS, configured
 from bot.config.settings import Settings
 from bot.model.errors import GitError, LimitError

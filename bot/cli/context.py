@@ -8,8 +8,8 @@ import click
 from bot.agents.context import BUDGET, Context, choose_context
 from bot.agents.context.servers import Servers, mcp_servers
 from bot.agents.records import read_runs
-from bot.check.features import find_feature
-from bot.check.folder import FolderTree
+from bot.check.specs.features import find_feature
+from bot.check.specs.folder import FolderTree
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.git.repo import Repo
 from bot.model.errors import UsageError

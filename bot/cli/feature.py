@@ -6,10 +6,10 @@ from pathlib import Path
 
 import click
 
-from bot.check.feature_status import FeatureStatus, ProjectFiles
-from bot.check.features import FeatureFinder, findings_of
 from bot.check.records import read_trail
-from bot.check.trace import specified_features
+from bot.check.specs.feature_status import FeatureStatus, ProjectFiles
+from bot.check.specs.features import FeatureFinder, findings_of
+from bot.check.specs.trace import specified_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.config.rules import configured

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import click
 
-from bot.check.folder import FolderTree
 from bot.check.records import read_history
+from bot.check.specs.folder import FolderTree
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.cli.stats import repository_url
 from bot.config.load import load_settings

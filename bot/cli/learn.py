@@ -8,9 +8,9 @@ import click
 
 from bot.agents.context.learning import learned_files, write_files
 from bot.agents.records import read_runs
-from bot.check.features import read_features
-from bot.check.folder import FolderTree
 from bot.check.records import read_history
+from bot.check.specs.features import read_features
+from bot.check.specs.folder import FolderTree
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo

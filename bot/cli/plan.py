@@ -6,8 +6,8 @@ from pathlib import Path
 import click
 
 from bot.agents import schedule
-from bot.check.feature_status import ProjectFiles
-from bot.check.features import find_feature, require_order
+from bot.check.specs.feature_status import ProjectFiles
+from bot.check.specs.features import find_feature, require_order
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.render.features import plan_text
 from bot.specs import graph

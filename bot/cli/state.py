@@ -7,8 +7,8 @@ from pathlib import Path
 import click
 
 from bot.agents.records import read_runs
-from bot.check.feature_status import ProjectFiles
 from bot.check.records import read_history
+from bot.check.specs.feature_status import ProjectFiles
 from bot.cli.options import echo_json, json_only_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo

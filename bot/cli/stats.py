@@ -9,9 +9,9 @@ from pathlib import Path
 import click
 
 from bot.agents.records import read_runs
-from bot.check.features import read_features
-from bot.check.folder import FolderTree
 from bot.check.records import read_history, read_later_fixes
+from bot.check.specs.features import read_features
+from bot.check.specs.folder import FolderTree
 from bot.cli.options import Command, echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.git.repo import Repo

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import click
 
-from bot.check.feature_status import ProjectFiles
 from bot.check.reports import count_patterns
-from bot.check.trace import trace_features
+from bot.check.specs.feature_status import ProjectFiles
+from bot.check.specs.trace import trace_features
 from bot.cli.options import echo_json, format_option, repo_option
 from bot.config.load import load_settings
 from bot.model.errors import UsageError

@@ -3,7 +3,8 @@
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.config.spelling import nearest
 from bot.config.validation import validate
-from bot.formats.data import Document, read_blob, read_data
+from bot.formats.data import read_blob, read_data
+from bot.formats.document import Document
 from bot.formats.text import not_followed
 from bot.model.errors import FileError
 from bot.model.files import FileKind, Tree

@@ -10,8 +10,6 @@ from bot.config.steering import SteeringKind, steering_kinds
 from bot.model.evidence.dependencies import REQUIREMENTS_FILE, LockFile
 from bot.model.regex import regex
 
-__all__ = ["PathKinds", "matcher"]
-
 
 def _named(pattern: str) -> re.Pattern[str]:
     """Compiles a pattern that matches from the start of any part of a path, in any case."""

@@ -1,14 +1,12 @@
 """Reads YAML and JSON as users write them."""
 
-from bot.formats.document import TOO_DEEP, Document, Key
+from bot.formats.document import Document
 from bot.formats.json_data import read_json
 from bot.formats.text import checked_text, text_of_blob
 from bot.formats.yaml_data import read_yaml
 from bot.model.errors import FileError
 from bot.model.files import Blob
 from bot.model.limits import DOCUMENT_BYTES
-
-__all__ = ["TOO_DEEP", "Document", "Key", "read_blob", "read_data"]
 
 
 def read_data(path: str, data: bytes, limit: int = DOCUMENT_BYTES) -> Document:

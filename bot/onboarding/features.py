@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 
-from bot.check.feature_status import FeatureStatus, ProjectFiles
-from bot.check.features import FeatureFinder
+from bot.check.specs.feature_status import FeatureStatus, ProjectFiles
+from bot.check.specs.features import FeatureFinder
 from bot.model.errors import MorphError, UsageError
 from bot.model.regex import regex
 from bot.model.specs.features import Convention, DocumentRole, Feature, Layout, Phase

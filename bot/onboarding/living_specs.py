@@ -3,8 +3,8 @@
 import os
 from dataclasses import dataclass, field
 
-from bot.check.feature_status import ProjectFiles
-from bot.check.features import findings_of
+from bot.check.specs.feature_status import ProjectFiles
+from bot.check.specs.features import findings_of
 from bot.model.errors import FileError, UsageError
 from bot.model.files import Blob
 from bot.model.limits import DOCUMENT_BYTES

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from bot.check.features import read_features
+from bot.check.specs.features import read_features
 from bot.config.codeowners import load_codeowners_strictly
 from bot.config.load import load_settings
 from bot.config.settings import Settings

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.check.change import change_or_refusal
 from bot.check.line_changes import read_line_changes
 from bot.check.settings_source import touches_config
-from bot.check.spec_changes import notes_at
+from bot.check.specs.changes import notes_at
 from bot.config.codeowners import LOCATIONS, CodeOwners, load_codeowners, load_codeowners_strictly
 from bot.config.load import load_settings
 from bot.config.settings import CONFIG_PATH, Settings

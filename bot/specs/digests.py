@@ -9,7 +9,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Mapping
 
-from bot.formats.data import Document
+from bot.formats.document import Document
 from bot.model.files import Blob, FileKind, text_of
 from bot.model.findings import digest_of
 from bot.model.regex import regex

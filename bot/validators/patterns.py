@@ -6,7 +6,7 @@ from typing import Any
 
 import re2
 
-from bot.config.paths import matcher
+from bot.config.globs import matcher
 from bot.config.settings import CONFIG_PATH, Pattern, Settings
 from bot.model.findings import Finding, Rule, digest_of
 from bot.validators.source import SourceFile

@@ -4,7 +4,7 @@ import pytest
 
 from bot.agents.commits.landing import Committer, Draft, Setback
 from bot.agents.evidence.earlier_work import was_done_earlier
-from bot.check.features import find_feature
+from bot.check.specs.features import find_feature
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git.repo import Repo

@@ -1,8 +1,8 @@
 import pytest
 
 from bot.agents.request import opening_words
-from bot.check.features import find_feature
-from bot.check.folder import FolderTree
+from bot.check.specs.features import find_feature
+from bot.check.specs.folder import FolderTree
 
 
 @pytest.mark.parametrize("between", ["\n", "\n\n", "\n\n## Why\n\n", "\r\n\r\n## Why\r\n"])

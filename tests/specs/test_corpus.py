@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from bot.check.features import findings_of, read_features
-from bot.check.folder import FolderTree
+from bot.check.specs.features import findings_of, read_features
+from bot.check.specs.folder import FolderTree
 from bot.model.specs.features import Phase
 from bot.render.features import feature_json
 from bot.specs import graph

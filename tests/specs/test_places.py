@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.check.features import find_feature, read_features
+from bot.check.specs.features import find_feature, read_features
 from bot.config.load import settings_from
 from bot.model.errors import UsageError
 from bot.onboarding.doctor.specs import check_codeowners, check_specs

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.check.features import read_features
+from bot.check.specs.features import read_features
 from bot.specs.graph import groups, is_finished
 from bot.specs.ticks import ticked_files
 from tests.features import MemoryTree, read

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.check.spec_changes import notes_at
+from bot.check.specs.changes import notes_at
 from bot.config.settings import Settings
 from bot.model.specs.requirements import changes_between, clashes
 from bot.render.requirements import change_line, changes_markdown

@@ -14,7 +14,7 @@ from bot.agents.evidence.earlier_work import branch_edits, was_done_earlier
 from bot.agents.evidence.objections import ABOUT_TICKS, Brief, with_objections
 from bot.agents.task_kinds import TaskKind, kind_of
 from bot.check.change import read_change
-from bot.check.features import changed_features
+from bot.check.specs.features import changed_features
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.git import writing

@@ -3,7 +3,7 @@
 from bot.agents.commits.marks import CommitMark, marked_tasks, tasks_line
 from bot.agents.task_kinds import kind_of
 from bot.agents.workshop import Workshop
-from bot.check.features import find_feature
+from bot.check.specs.features import find_feature
 from bot.git import writing
 from bot.git.repo import IDENTITY
 from bot.model.errors import UsageError

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from bot.agents.context.library import Standard
 from bot.agents.context.topics import related_to
 from bot.agents.domains import LANGUAGES, Domain, domains_of_work, path_terms, terms_of
-from bot.config.paths import matcher
+from bot.config.globs import matcher
 from bot.model.specs.features import Task
 
 _IN_SUBJECT, _IN_OUTLINE, _IN_DOMAIN, _IN_PATHS = 2, 1, 1, 100

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 
 from bot.agents.context.library import split_front_matter
 from bot.agents.domains import terms_of
-from bot.check.features import FeatureFinder, folders_in
-from bot.check.trace import specified_features
-from bot.config.paths import matcher
+from bot.check.specs.features import FeatureFinder, folders_in
+from bot.check.specs.trace import specified_features
+from bot.config.globs import matcher
 from bot.formats.data import read_blob
 from bot.formats.text import text_of_blob
 from bot.model.errors import FileError

@@ -11,8 +11,8 @@ from bot.agents.threads.fusion import Entrant, FusionChoice, fuse
 from bot.agents.turns import Assignment
 from bot.agents.workshop import Ending, Workshop
 from bot.check.change import read_change
-from bot.check.feature_status import standings
-from bot.check.features import find_feature, findings_of
+from bot.check.specs.feature_status import standings
+from bot.check.specs.features import find_feature, findings_of
 from bot.git import writing
 from bot.ledger.local import FETCH_ADVICE
 from bot.model.gates import Gate

@@ -7,11 +7,12 @@ from pydantic import Field
 
 from bot.agents.domains import Domain, domains_of_work
 from bot.config.fields import Choice, ListOf, Section
-from bot.config.paths import matcher
+from bot.config.globs import matcher
 from bot.config.settings import Globs
 from bot.config.spelling import Name, nearest
 from bot.config.validation import validate
-from bot.formats.data import Document, Key, read_blob
+from bot.formats.data import read_blob
+from bot.formats.document import Document, Key
 from bot.model.errors import FileError, UsageError
 from bot.model.files import Tree
 from bot.model.limits import DOCUMENT_BYTES

@@ -70,6 +70,8 @@ NOT_CHECKED = Rule(
     "A file is past a limit or could not be analysed, so nothing is known about it.",
     "Split the file, list it under `paths.generated`, or have an approver waive this.",
 )
+FAULT_IN_MORPH = "Have a person read the change. This is a fault in morph: please report it, with the `--verbose` log."
+"""The advice for a file that was not checked because an analysis crashed."""
 SUPPRESSION = Rule(
     "security/suppression",
     Severity.WARNING,

@@ -1,6 +1,6 @@
 """Finds what is wrong with a repository's set-up: in its files, and in its settings on GitHub."""
 
-from bot.check.feature_status import ProjectFiles
+from bot.check.specs.feature_status import ProjectFiles
 from bot.git.repo import Repo
 from bot.model.errors import HostError, UsageError
 from bot.onboarding.doctor.checks import DoctorCheck

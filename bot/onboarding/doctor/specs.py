@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from bot.check.features import features_in
+from bot.check.specs.features import features_in
 from bot.config.codeowners import LOCATIONS
 from bot.config.settings import CONFIG_PATH, Settings
 from bot.model.files import Tree

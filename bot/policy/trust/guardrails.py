@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.config.paths import PathKinds, matcher
+from bot.config.globs import matcher
+from bot.config.paths import PathKinds
 from bot.config.rules import SAFEGUARDS
 from bot.config.settings import Settings
 from bot.model.change import Change

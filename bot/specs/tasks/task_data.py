@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from bot.formats.data import Document, Key
+from bot.formats.document import Document, Key
 from bot.model.errors import FileError
 from bot.model.regex import regex
 from bot.model.specs.features import Task, TaskStatus

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 
-from bot.config.paths import matcher
+from bot.config.globs import matcher
 from bot.config.settings import Settings
 from bot.model.findings import Finding
 from bot.model.rules.architecture import BOUNDARY

@@ -2,7 +2,8 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 
-from bot.config.paths import PathKinds, matcher
+from bot.config.globs import matcher
+from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.findings import Finding
 from bot.validators.source import SourceFile, suffix_of

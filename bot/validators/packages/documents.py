@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, TypeVar
 from xml.parsers import expat
 
-from bot.formats.data import TOO_DEEP
+from bot.formats.document import TOO_DEEP
 from bot.model.errors import FileError
 from bot.model.findings import Finding
 from bot.model.limits import NESTING

@@ -6,8 +6,8 @@ import pytest
 from benchmarks.standards import standards
 from bot.agents.context import choose_context
 from bot.agents.domains import terms_of
-from bot.check.features import find_feature
-from bot.check.folder import FolderTree
+from bot.check.specs.features import find_feature
+from bot.check.specs.folder import FolderTree
 from bot.model.errors import FileError, UsageError
 from bot.model.specs.features import Task
 from tests.insights.known import write_history

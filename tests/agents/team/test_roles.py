@@ -1,7 +1,7 @@
 import pytest
 
 from bot.agents.team.roles import TEAM_PATH, Agent, Preset, Team, load_team
-from bot.check.folder import FolderTree
+from bot.check.specs.folder import FolderTree
 from bot.model.errors import FileError, UsageError
 from bot.model.specs.features import Task
 

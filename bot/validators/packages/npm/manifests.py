@@ -4,7 +4,8 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 
-from bot.formats.data import Document, read_data
+from bot.formats.data import read_data
+from bot.formats.document import Document
 from bot.model.errors import FileError
 from bot.validators.packages.documents import Table
 from bot.validators.packages.listing import Listing

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from functools import cached_property
 
 from bot.check.pool import in_parallel
-from bot.check.spec_findings import FolderChange, checked, compared_folders
+from bot.check.specs.findings import FolderChange, checked, compared_folders
 from bot.config.load import load_settings
 from bot.config.settings import Settings
 from bot.model.change import Intent

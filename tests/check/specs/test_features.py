@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from bot.check.features import changed_features, find_feature, has_features, read_features
-from bot.check.folder import FolderTree
+from bot.check.specs.features import changed_features, find_feature, has_features, read_features
+from bot.check.specs.folder import FolderTree
 from bot.config.settings import Settings
 from bot.git.repo import Repo
 from bot.model.change import Intent
@@ -104,7 +104,7 @@ def test_other_features_are_never_listed_or_read():
 
 def test_a_change_without_features_imports_no_markdown_parser(tmp_path):
     script = (
-        "import sys, pathlib, bot.policy.gates.required_documents; from bot.check import features, folder;"
+        "import sys, pathlib, bot.policy.gates.required_documents; from bot.check.specs import features, folder;"
         "from bot.config.settings import Settings;"
         "from bot.model.change import Intent; tree = folder.FolderTree(pathlib.Path(sys.argv[1]));"
         "features.changed_features([], tree, tree, Intent('a'), Settings()); sys.exit('markdown_it' in sys.modules)"

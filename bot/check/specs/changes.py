@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.check.delivery import read_delivery
-from bot.check.features import FeatureFinder, folders_in, linked_features
-from bot.check.spec_findings import FolderChange, brought
+from bot.check.specs.delivery import read_delivery
+from bot.check.specs.features import FeatureFinder, folders_in, linked_features
+from bot.check.specs.findings import FolderChange, brought
 from bot.config.settings import Settings
 from bot.model.change import Intent
 from bot.model.files import Blob, FileChange, Tree

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from pathlib import Path
 
-from bot.check.features import FeatureFinder, features_in, find_feature, read_features
-from bot.check.folder import FolderTree
+from bot.check.specs.features import FeatureFinder, features_in, find_feature, read_features
+from bot.check.specs.folder import FolderTree
 from bot.git.repo import Repo
 from bot.git.tree import GitTree
 from bot.ledger.local import approved_digests

@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
-from bot.check.spec_findings import FolderChange
-from bot.check.trace import citing_files, may_cite, specified_features
+from bot.check.specs.findings import FolderChange
+from bot.check.specs.trace import citing_files, may_cite, specified_features
 from bot.config.paths import PathKinds
 from bot.config.settings import Settings
 from bot.model.files import FileChange, Tree
