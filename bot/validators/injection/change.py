@@ -149,6 +149,7 @@ class _ChangeAnalysis:
                 callers.setdefault(file.path, set()).update(names)
         sides = _calling_sides(callers, self._head)
         exposures = [exposure for exposure in self._exposures_in(sides, self._head) if exposure.hops]
+        exposures = [exposure for exposure in exposures if any(file.is_passed_by(exposure) for file in edited)]
         if not exposures:
             return []
         old_paths = {new_path: old_path for old_path, new_path in self._renames.items()}

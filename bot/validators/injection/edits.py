@@ -106,6 +106,19 @@ class EditedFile:
         passages = self.text.passages if is_typed_by_people(name) else ()
         return any(landings.shows_as_text(self.path, passage.old, name) for passage in passages)
 
+    def is_passed_by(self, exposure: Exposure) -> bool:
+        """Says whether the value's way leads through an edited function of this file, or through this template."""
+        lines = [hop.line for hop in exposure.hops if hop.path == self.path]
+        if exposure.site.path == self.path:
+            lines.append(exposure.site.line)
+        if self.new.file.language is None:
+            return bool(lines)
+        return not self._functions_at(lines).isdisjoint(self._edited_functions)
+
+    @cached_property
+    def _edited_functions(self) -> set[bytes]:
+        return {name for part in self.new.focuses for name in part.functions}
+
     def old_side(self, base: SourceTree) -> FileSide:
         outline = base.outline(self.old.path)
         if outline is None or self.old.language is not self.new.file.language:
@@ -118,8 +131,8 @@ class EditedFile:
         if self.new.file.language is None:
             has_new_output = any(not exposure.site.function for exposure in own)
             return _template_names(self.path) if has_new_output else set()
-        functions = {name for part in self.new.focuses for name in part.functions}
-        names = {name for name in functions if _is_escaper(name.decode())}
+        # An escaper that only gains lines is taken to do no less than it did.
+        names = {name for name in self._edited_functions if self.text.passages and _is_escaper(name.decode())}
         names |= self._functions_at([loss.line for loss in self.lost])
         names |= {exposure.site.function.encode() for exposure in own if exposure.is_parameter}
         return {name for name in names if name and name in self.old.data}

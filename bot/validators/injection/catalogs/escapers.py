@@ -28,12 +28,12 @@ _BY_NAME = (
     (PATH, r"secure(?:filename|join)|safe(?:join|\w*path|filename)|saniti[sz]e\w*(?:file|path|dir)|issub(?:dir|path)"
            r"|traversal"),
     (PATH, r"(?:isvalid|validate)(?:file)?(?:path|filename)|filepath\.islocal|is\w*(?:path|dir)(?:inside|within)"
-           r"|is(?:inside|within)(?:dir|root|base)|pathx?\w*\.clean$"),
+           r"|is(?:inside|within)(?:dir|root|base)|iswithin$|pathx?\w*\.clean$"),
     (HTML, r"escape(?:$|\d|html|xml|js|java|ecma|attr|string|tag|text|val|for|expr|entit|spec|char|input|content|all"
            r"|name|title|angle)|(?:^|\.)esc(?:html|attr\w*)?$|saniti[sz]|purify|xss|html(?:attribute)?encode"
            r"|(?:javascript|js)(?:string)?encode"),
     (HTML, r"encode(?:for)?(?:html|js|javascript|xml)|encode\.for|(?:bleach|nh3|jsoup|cleaner)\.clean"
-           r"|(?:clean|strip|remove|filter)(?:tags|html|script)"),
+           r"|(?:clean|strip|remove|filter)(?:tags|html|script)|clean(?:string|input|content)$"),
     (HTML, r"(?:replace|add|html|encode)entities|htmlspecialchars|^str2html$"
            r"|(?:he|entities|htmlencoder\.default)\.encode$|safe\w*html|jsonscript|htmlsafe"),
 )  # fmt: skip
@@ -58,7 +58,7 @@ _SANITISERS = (
 
 HINT = regex(
     r"(?i)esc|saniti|purif|xss|encode|clean|strip|entities|quote|qt[il]|safe|secure|c:out|html|sql|\| ?[ehx]\b|&lt;|''"
-    r"|path|dir|ssrf|traversal|is_?(?:priv|intern|block|reserv)|json|sort|order|inject|\?js|script"
+    r"|within|path|dir|ssrf|traversal|is_?(?:priv|intern|block|reserv)|json|sort|order|inject|\?js|script"
 )
 """Text without a match holds no escaper."""
 
@@ -135,7 +135,16 @@ def is_only_for_safety(escaper: str, value: str) -> bool:
 
 def names_escaper(name: str) -> bool:
     """Says whether a name that is not called can only be that of a function which escapes."""
-    return bool(re.fullmatch(r"(?i)_?(?:(?:escape|saniti[sz]e|encode)_?(?:html|xml)\w*|html_?(?:escape|encode))", name))
+    return bool(
+        re.fullmatch(
+            r"(?i)_?(?:(?:escape|saniti[sz]e|encode)_?(?:html|xml)\w*|html_?(?:escape|encode)|(?:anti|de|filter)_?xss)",
+            name,
+        )
+    )
+
+
+def is_sanitiser(name: str) -> bool:
+    return is_only_for_safety(name, "") or bool(re.fullmatch(r"(?i)saniti[sz]e_?(?:body|query|bytes|url|input)?", name))
 
 
 def is_general(escaper: str) -> bool:

@@ -45,7 +45,7 @@ _PASTED_BEFORE = regex(
 )
 _PASTED_AFTER = regex(r"""^\)?\s*+\+\s*+(?:["'`]|$)""")
 _RAW_BEFORE = regex(
-    r"(?:(?:inner|outer)HTML ?\+?=|\.(?:html|write|writeln)\(|insertAdjacentHTML\(|__html:|v-html=|\{@html"
+    r"(?:(?:inner|outer)HTML ?\+?=|\.html\(|document\.write(?:ln)?\(|insertAdjacentHTML\(|__html:|v-html=|\{@html"
     r"|\b(?:mark_safe|Markup|Raw"
     r"|HtmlString|template\.HTML|TrustHtml|trustAsHtml|SafeString)\(|MarkupString\)"
     r"|(?:\bout|getOut\(\)|[wW]riter(?:\(\))?)\.print\w*\("
@@ -73,9 +73,9 @@ _TEXTS = {
     HTML: regex(rf"""</{TAGS}>|<{TAGS}(?:\s+[\w-]+=|/?>)|\s(?:href|src|title|value|alt|data-[\w-]+)=\\?["']"""),
     SQL: regex(
         r"""(?i:\b(?:select\s[^;]*\bfrom|insert into|update \S+ set|delete from|order by|group by"""
-        r"""|(?:create|drop|alter) (?:table|database|user|view))\b)"""
+        r"""|(?:create|drop|alter) (?:table|database|schema|user|role|view|index))\b)"""
         r"""|\b(?:WHERE|LIKE|LIMIT|VALUES|FROM|JOIN)\b|(?i:["'`]\s*+(?:where|and|or) [\w.(]+ ?(?:[=<>]|like|in\b))"""
-        r"""| like '| = '"""
+        r"""| like '| = '(?:["`]|\$?\{|%[sv]')"""
         r"""|\.(?:Order|OrderBy|\w+Raw|last|literal|execute\w*)\("""
     ),
     SHELL: regex(r"shell=True|os\.(?:system|popen)|\bexec(?:Sync)?\(|\"-c\"|\b(?:cmd|command) ?\+?= "),
@@ -100,7 +100,7 @@ def _output(start: str, end: str) -> re.Pattern[str]:
 OUTPUT_SWAPS = (
     OutputSwap("html", _output(r"\b(?:text|titleText)['\"]?:", r"[,}\n]"), _output(r"\bhtml['\"]?:", r"[,}\n]")),
     OutputSwap("pend(", _output(r"\.text\(", r"\)"), _output(r"\)\.(?:ap|pre)pend\(", r"\)")),
-    OutputSwap("{{{", _output(r"(?<!\{)\{\{", r"\}\}"), _output(r"\{\{\{", r"\}\}\}")),
+    OutputSwap("{{{", _output(r"(?<!\{)\{\{", r"\}\}"), _output(r"(?<!\{)\{\{\{", r"\}\}\}(?!\})")),
     OutputSwap(
         "-html=",
         _output(r'(?:ng-bind="|dompurify-html="|safe-html="|\{\{)', r'["}]'),
@@ -124,6 +124,10 @@ def looks_like_condition(before: str) -> bool:
 def is_pasted(before: str, after: str) -> bool:
     """Takes the line on both sides of a value. Says whether the value becomes part of a longer text."""
     return bool(_PASTED_BEFORE.search(before) or _PASTED_AFTER.search(after))
+
+
+def is_shown_as_text(before: str) -> bool:
+    return bool(_AS_TEXT.search(before.rpartition("+")[2]))
 
 
 def is_raw_output(before: str, after: str) -> bool:

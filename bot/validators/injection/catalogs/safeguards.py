@@ -4,9 +4,7 @@ import re
 from dataclasses import dataclass
 
 from bot.model.regex import regex
-from bot.validators.injection.catalogs.escapers import VALUE
 from bot.validators.injection.catalogs.options import IS_SET_TO
-from bot.validators.injection.catalogs.variable_names import words_of
 from bot.validators.injection.risks import HOST, HTML, PATH, SHELL, SQL
 
 
@@ -35,7 +33,7 @@ SAFEGUARDS = (
         "a check of a link's scheme, which keeps out `javascript:` links",
         regex(
             r"""(?i)["'/^(|]\s*(?:javascript|vbscript)(?::["'/|](?![\s>;])|\|\w*script|\|data|\\s|\):)"""
-            r"""|["']vbscript:?["']|(?:allowed|safe|valid)_?(?:url_?|uri_?|link_?)?(?:schemes|protocols)"""
+            r"""|["']vbscript:["']|(?:allowed|safe|valid)_?(?:url_?|uri_?|link_?)?(?:schemes|protocols)"""
             r"""|(?:scheme|protocol)\b(?=[^\n]*http:?["'])(?=[^\n]*https:?["'])[^\n]{0,30}(?:[!=]=| in )"""
             r"""|["']https?:["'][^\n]{0,30}\.protocol"""
         ),
@@ -43,7 +41,9 @@ SAFEGUARDS = (
     Safeguard(
         HTML,
         "a check that a link starts with `http`, which keeps out `javascript:` links",
-        regex(r"""(?i)(?:startswith\(\(?["']http|\^https\?:)[^\n]{0,80}\n?[^\n]{0,80}href"""),
+        regex(
+            r"""(?i)(?:startswith\(\(?["']http|\^https\?:)[^\n]{0,80}[\s\S]{0,400}?(?:href|location\b|window\.open)"""
+        ),
     ),
     Safeguard(HTML, "a `Content-Security-Policy`", regex(r"(?i)content[-_]?security[-_]?policy")),
     Safeguard(HTML, "the `nosniff` header", regex(r"(?i)\bnosniff\b")),
@@ -98,7 +98,7 @@ SAFEGUARDS = (
         regex(
             r"""(?i)replace(?:all)?\((?:/[^\n/]{1,20}/\w*g|(?:\w+, )?["'])[^\n]{0,20}?["']&"""
             r"""(?:lt|quot|apos|#0?39|#x27);"""
-            r"""|replace(?:all)?\((?:/\[?[<>]+[^\n/]{0,8}/g|["']<["']), ?["']{2}"""
+            r"""|replace(?:all)?\((?:/\[?[<>]+[^\n/]{0,8}/g|(?:[\w.]+, )?["']<["']), ?["'][^<]|replace\(/<\|>/g"""
         ),
     ),
     Safeguard(
@@ -135,12 +135,18 @@ SAFEGUARDS = (
         PATH,
         "a check that a path stays inside its folder",
         regex(
-            r"""(?i)(?:path|file|dir)\w*+[\w.()]{0,40}?(?:\.(?:startswith|is_relative_to)\("""
+            r"""(?i)(?<!request\.)(?!pathname)(?:path|file|dir)\w*+[\w.()]{0,40}?(?:\.(?:startswith|is_relative_to)\("""
             r"""|(?<=prefix\()[\w.]*, )[\w.(]{0,40}(?:path|dir|root|base|folder)"""
-            r"""|hasprefix\([\w.]*(?:path|file|dir)\w*, [\w.(]*(?:path|dir|root|base)|commonpath\(|\.is_relative_to\("""
+            r"""|hasprefix\([\w.]*(?:path|file|dir)\w*, [\w.(]*(?:path|dir|root|base)|commonpath\("""
+            r"""|[!=]== ?["']\.\.["']|\.is_relative_to\("""
             r"""|(?:\bif\b|replace|contains|includes)[^\n]{0,80}?["']\.\.(?:/|\\\\)?["']"""
             r"""|\bif\b[^\n]{0,40}dirname\([^\n]{0,60}!="""
         ),
+    ),
+    Safeguard(
+        HTML,
+        "the validation of a field as a URL, which keeps out `javascript:` links",
+        regex(r"validators ?= ?\[[^\]]*\bURL(?:Validator)?\(|@IsUrl\(|@URL\b|\[Url\]"),
     ),
     Safeguard(
         HOST,
@@ -166,36 +172,6 @@ SAFEGUARDS = (
     ),
 )
 
-_V = rf"(?P<value>{VALUE})"
-_NOT_AFTER_NAME = r"(?<![\w$.])"
-CHECK_HINT = regex(
-    r"(?i)match|test\(|\bin\b|includes|contains|has\(|index|valid|check|\bis|int|number|atoi|\[\^|long|float|allow"
-    r"|clean|filter|safe|strip|quote|encode|verify"
-)
-CHECKS = (
-    ("a check", regex(rf"(?:\.(?:test|MatchString|IsMatch|matcher|fullmatch)\("
-                      rf"|\bre\.(?:full)?match\([^\n]{{1,100}}?, ?|(?<=[A-Z])\.match\(){_V}")),
-    ("a check", regex(rf"{_NOT_AFTER_NAME}(?P<value>[\w$.]{{1,60}}?)\."
-                      rf"(?:match(?:es)?\(|is(?:digit|alnum|numeric|identifier)\()")),
-    ("a check", regex(rf"\b(?i:is_?(?:valid|safe|allowed|int|num|uuid)\w*+|validate\w*+|assert_?valid\w*+"
-                      rf"|(?:int|long|guid)\.TryParse)\({_V}")),
-    ("a check", regex(rf"\bisinstance\({_V}, int\b")),
-    ("an allow-list", regex(rf"\b(?:if|and|or) (?:not )?{_V} (?:not )?in "
-        rf"(?:[\[({{]|[\w.]*(?:[A-Z]{{3}}|allow|valid|white))")),
-    ("an allow-list", regex(rf"(?:\]|[A-Z]{{3}}|(?i:allow|valid|white)\w*+)\."
-        rf"(?i:includes|contains(?:key)?|has|indexOf)\({_V}")),
-    ("an allow-list", regex(rf"(?i:\b(?:allow|valid|white)\w*+\[|slices\.Contains\([^\n]{{1,100}}?, ){_V}")),
-    ("the conversion to a number", regex(rf"\b(?:int|float|parseInt|parseFloat|Number|parseLong|Atoi|ParseU?[iI]nt"
-        rf"|ToInt32|(?:Long|Integer)\.valueOf)\({_V}")),
-    ("a filter", regex(rf"""{_NOT_AFTER_NAME}(?P<value>[\w$.]{{1,60}}?)\.replace(?:All)?\([/"]\[\^""")),
-    ("a check", regex(rf"\bif \(?(?:[^\n]{{0,80}}? (?:&&|and) )?(?:!|not )(?:\w++\.)*+"
-                      rf"(?i:is|check|match|verify)\w*+\({_V}")),
-    ("a filter", regex(rf"(?<![\w$])_?(?i:clean|filter_?[a-z]|safe|strip_?[a-z]|quote|encode_?ur[il]|urlencode"
-                       rf"|check)\w*+\({_V}")),
-    ("a filter", regex(rf"""\bre\.sub\(r?["']\[\^[^\n]{{1,60}}?, ?["'].?["'], ?{_V}""")),
-)  # fmt: skip
-"""What messages call each kind of check, with a pattern whose group `value` is what it checks."""
-
 LITERAL = regex(r""""(?:[^"\\\n]|\\.)++"|'(?:[^'\\\n]|\\.)++'|`[^`\n]++`|(?<=[(= ])/(?:[^/\\\n]|\\.)++/\w*""")
 ALLOW_LIST = regex(
     r"(?i)(?<!dis)(?<!not)(?:allow|white_?list)\w*+ ?[:=][^;)\n]{0,80}\n?(?:[^;=()\n]*+\n){0,200}[^;=()\n]*$"
@@ -203,6 +179,8 @@ ALLOW_LIST = regex(
 """Matches text that ends inside a list of what is allowed."""
 STANDS_IN = regex(r"(?i)safe|valid|check|encode|escape|clean|sub_?(?:path|dir)|inside|within|allow")
 """A new call of such a name may do what a removed protection did."""
+EXEMPTION = regex(r"(?i)skip|exclu[ds]|exempt|no_?filter|ignore|bypass|white_?list|allow_unknown")
+"""A word by which a sanitiser leaves something alone."""
 RULE_LINE = regex(r"""(?m)^.*(?:["'`]|\bif\b|\breplace|/[gi]+\b).*$""")
 """A line of a sanitiser that may hold one of its rules."""
 
@@ -218,8 +196,3 @@ def risk_guarded_by(code: str) -> int:
         return HTML
     checks = (guard for guard in SAFEGUARDS if guard.name.startswith("a check"))
     return next((check.risk for check in checks if check.pattern.search(code)), 0)
-
-
-def is_sort_order(value: str) -> bool:
-    words = words_of(value.partition("(")[0])
-    return "sort" in words or words[-1:] in (["order"], ["orderby"]) or words[-2:] == ["order", "by"]

@@ -30,7 +30,9 @@ def lost_protections(edits: Sequence[TextEdit]) -> dict[str, list[LostProtection
                 told = {loss.risk for loss in losses}
                 losses += [loss for loss in find(edit) if loss.risk not in told]
             told = {loss.risk for loss in losses} | {risk for risk, _ in escapers.gained}
-            for loss in chain(settings.lost_safeguards(edit, edits), sanitisers.unhooked(edit, edits)):
+            for loss in chain(
+                settings.lost_safeguards(edit, edits), sanitisers.unhooked(edit, edits, escapers.helpers)
+            ):
                 if loss.risk not in told:
                     told.add(loss.risk)
                     losses.append(loss)

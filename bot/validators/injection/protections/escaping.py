@@ -67,7 +67,7 @@ def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: Escap
     if line:
         return LostProtection(risk, path, line, f"{message} in {'HTML' if risk == HTML else 'SQL'}.", blocks=is_sure)
     place, offset, _ = bare_uses[0]
-    blocks = is_sure and escapers.is_only_for_safety(use.escaper, use.values[0])
+    blocks = is_sure and not passage.new_calls and escapers.is_only_for_safety(use.escaper, use.values[0])
     return LostProtection(
         risk, path, place.line_at(offset), f"{message}.", blocks, escaper if is_sure else "", use.key[1]
     )

@@ -71,6 +71,8 @@ def lands(risk: int, passage: EditedPassage, text: str, offset: int, value: str)
     for place, name in _places(text, offset, value):
         before, after = line_around(text, place)
         after = after[len(name) :]
+        if risk == HTML and landings.is_shown_as_text(before):
+            continue
         if risk == HTML and landings.is_raw_output(before, after):
             return place
         if risk == HTML and landings.is_autoescaped(passage.new_file.path, before):

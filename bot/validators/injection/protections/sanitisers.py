@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from bot.model.regex import regex
 from bot.validators.injection.catalogs import escapers, safeguards
@@ -10,6 +10,9 @@ from bot.validators.injection.protections.losses import LostProtection
 from bot.validators.injection.protections.passages import EditedPassage, TextEdit, functions_in
 
 _HANDED_OVER = regex(r"(?m)(?:\b\w++: |[(,] ?)(?:[\w$]++(?:\.|::))*+(\w++)(?:\)|,?$)")
+_CALLED = regex(r"\b(\w++)\(")
+_LARGEST_REMOVAL = 150
+"""An edit that removes more lines than this is more likely dropping a feature."""
 
 
 def _shrinkage(old: str, new: str) -> int:
@@ -19,32 +22,44 @@ def _shrinkage(old: str, new: str) -> int:
 
 
 def loosened_rules(edit: TextEdit) -> Iterator[LostProtection]:
-    if not escapers.HINT.search(edit.new.text) or _shrinkage(edit.removed, edit.added) <= 0:
+    if not escapers.HINT.search(edit.new.text):
         return
+    has_shrunk = _shrinkage(edit.removed, edit.added) > 0
     told = set()
     for passage in edit.passages:
+        exemptions = _exemptions_gained(passage)
+        if exemptions > 0:
+            what = "adds an exception to"
+        elif exemptions == 0 and has_shrunk and _loses_rules(passage):
+            what = "takes rules out of"
+        else:
+            continue
         name = _sanitiser_around(passage)
-        if name and name not in told and _loses_rules(passage):
+        if name and name not in told:
             told.add(name)
-            message = f"This change takes rules out of `{name}`, so it may let more through."
+            message = f"This change {what} `{name}`, so it may let more through."
             yield LostProtection(escapers.risk_of_sanitiser(name), edit.new.path, passage.line_at(), message)
 
 
-def unhooked(edit: TextEdit, change: Sequence[TextEdit]) -> Iterator[LostProtection]:
-    """Yields the escapers that were handed to something by name, and the checks that go with all of their callers."""
-    for passage in edit.passages if escapers.HINT.search(edit.removed) else ():
-        handed = [
-            match for match in _HANDED_OVER.finditer(passage.old) if not passage.is_in_removed_function(match.start())
-        ]
-        names = [(match[1], escapers.risk_of(match[1])) for match in handed if escapers.names_escaper(match[1])]
-        names += [
-            (function.name, escapers.risk_of_sanitiser(function.name))
-            for function in passage.removed_functions
-            if edit.removed.count(f"{function.name}(") > 1 and escapers.is_only_for_safety(function.name, "")
-        ]
-        for name, risk in names:
-            if risk and not any(name in other.added for other in change):
+def unhooked(edit: TextEdit, change: Sequence[TextEdit], helpers: Mapping[str, int]) -> Iterator[LostProtection]:
+    """Yields the sanitisers that a small edit no longer calls, or hands to something by name, whatever they got."""
+    if edit.removed.count("\n") > _LARGEST_REMOVAL or not escapers.HINT.search(edit.removed):
+        return
+    for passage in edit.passages:
+        handed = [name for name in _HANDED_OVER.findall(passage.old) if escapers.names_escaper(name)]
+        called = [name for name in _CALLED.findall(passage.old) if escapers.is_sanitiser(name) or name in helpers]
+        for name in dict.fromkeys([*handed, *called]):
+            risk = escapers.risk_of(name) or helpers.get(name, 0)
+            is_only_defined = edit.removed.count(name) == 1 and any(
+                name == gone.name for gone in passage.removed_functions
+            )
+            is_gone = name in handed or name not in edit.new.text
+            if risk and is_gone and not is_only_defined and not any(name in other.added for other in change):
                 yield LostProtection(risk, edit.new.path, passage.line_at(), f"This change stops applying `{name}`.")
+
+
+def _exemptions_gained(passage: EditedPassage) -> int:
+    return len(safeguards.EXEMPTION.findall(passage.new)) - len(safeguards.EXEMPTION.findall(passage.old))
 
 
 def _loses_rules(passage: EditedPassage) -> bool:
