@@ -92,8 +92,8 @@ STEERING_KINDS = (
         | MANIFEST\.in | hatch_build\.py | <name>\.nix | rust-toolchain(?:\.toml)? | \.browserslistrc
         | \.(?:nvmrc|sdkmanrc|prototools|tool-versions|rtx\.toml) | runtime\.txt | \.pnpmfile\.<js>
         | \.(?:node|bun|python|ruby|go|java|swift|xcode|terraform)-version
-        | \.?Brewfile<variant> | (?:Apt|Mint|Cart|Berks|Gym)file | apt\.txt | devbox\.json | pixi\.toml | \.?aqua\.<yaml>
-        | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+
+        | \.?Brewfile<variant> | (?:Apt|Mint|Cart|Berks|Gym)file | apt\.txt | devbox\.json | pixi\.toml
+        | \.?aqua\.<yaml> | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+
         """,
     ),
     SteeringKind(
