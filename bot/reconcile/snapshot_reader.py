@@ -23,7 +23,7 @@ from bot.policy.objections.elsewhere import revert_as_objection, unlisted_revert
 from bot.policy.requirements import new_base_requirements
 from bot.policy.snapshot import MergeFacts, Snapshot
 from bot.policy.status_names import SUMMARY, context
-from bot.policy.trust.on_pull_request import level_under, may_use_trust, people_to_trust
+from bot.policy.trust.on_pull_request import may_use_trust, people_to_trust, trusts_more_than
 from bot.policy.trust.reverts import new_reverts
 from bot.reconcile import base_history, head_history
 from bot.reconcile.artifacts import read_reports
@@ -201,7 +201,7 @@ class SnapshotReader:
         if code.base_tip == code.merge_base or not snapshot.pull.into_default or not may_use_trust(snapshot):
             return snapshot
         at_fork = base_history.settings_at(self._mirror, code.merge_base)
-        if level_under(at_fork, snapshot).rank >= level_under(snapshot.settings, snapshot).rank:
+        if not trusts_more_than(at_fork, snapshot):
             return snapshot
         # The settings have granted trust since the branch began. Only GitHub's log says if that was before the push.
         repository = snapshot.pull.repository

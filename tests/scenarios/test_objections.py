@@ -88,6 +88,17 @@ def test_trust_that_is_granted_after_the_push_merges_only_the_next_push(github):
     assert pull.merged
 
 
+def test_turning_auto_on_merges_only_what_is_pushed_afterwards(github):
+    github.trusts("maximum", auto=False)
+    pull = github.author.opens(files=CODE)
+    github.trusts("maximum", auto=True)
+    github.morph()
+    assert (gate(pull), pull.merged) == ("pending", False)
+    assert "`merge.auto` was off when this commit was pushed" in pull.comment
+    github.author.pushes(pull, OTHER_CODE)
+    assert pull.merged
+
+
 def test_a_rejected_pull_request_does_not_merge_when_its_reviewer_leaves(github):
     pull, _ = stopped(github)
     github.author.readies(pull)

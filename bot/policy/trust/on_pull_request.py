@@ -57,10 +57,21 @@ def people_to_trust(snapshot: Snapshot) -> list[Person]:
 
 def may_use_trust(snapshot: Snapshot) -> bool:
     """Returns whether anything could approve itself. If not, the facts that would stop it need not be looked up."""
-    return _is_by_update_bot(snapshot) or level_under(snapshot.settings, snapshot) is not Level.LOW
+    return _is_by_update_bot(snapshot) or _level_under(snapshot.settings, snapshot) is not Level.LOW
 
 
-def level_under(settings: Settings, snapshot: Snapshot) -> Level:
+def trusts_more_than(earlier: Settings, snapshot: Snapshot) -> bool:
+    """Returns whether today's settings let trust do more on this pull request than the earlier ones did."""
+    if _turns_auto_on(earlier, snapshot.settings):
+        return True
+    return _level_under(snapshot.settings, snapshot).rank > _level_under(earlier, snapshot).rank
+
+
+def _turns_auto_on(earlier: Settings, later: Settings) -> bool:
+    return later.merge.auto and not earlier.merge.auto
+
+
+def _level_under(settings: Settings, snapshot: Snapshot) -> Level:
     """Returns the lowest level among the author and the pushers, as these settings would have it."""
     trusts = [trust_of(person, snapshot.author_events, settings, snapshot.now) for person in people_to_trust(snapshot)]
     return lowest_trust(trusts, settings).level
@@ -93,6 +104,8 @@ def _why_suspended(snapshot: Snapshot, loop: Loop) -> str | None:
         return "GitHub has not said who pushed"
     if snapshot.broken_config or every(Lost, snapshot.events):
         return "morph's own records are in doubt"
+    if snapshot.settings_at_push and _turns_auto_on(snapshot.settings_at_push, snapshot.settings):
+        return "`merge.auto` was off when this commit was pushed"
     return None
 
 

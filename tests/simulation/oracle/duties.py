@@ -199,6 +199,8 @@ def _least_level(model, request):
         return "low"
     if any(other.reverted_at or other.said("regressed") for other in own) or _may_have_stopped_looping(request):
         return "low"
+    if not all(rules.auto for rules in _every_rules(model, request)):
+        return "low"
     if model.reverted_work and any(other.merged for other in own):
         return "low"
     earned = "low"
