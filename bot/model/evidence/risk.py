@@ -76,7 +76,7 @@ class Footprint:
 class FileNote:
     path: str
     reason: str
-    """A few plain words, such as "adds 40 lines in 3 places" or "generated"."""
+    """A few plain words, such as "moved" or "generated"."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -88,8 +88,6 @@ class Risk:
     """The one to three main reasons, the weightiest first."""
     remedies: tuple[str, ...] = ()
     """What would lower the level. Empty when it is low."""
-    riskiest: tuple[FileNote, ...] = ()
-    """Up to five files to read first, the riskiest first."""
     skimmable: tuple[FileNote, ...] = ()
     """The files that are generated, moved, or changed only in formatting or comments."""
     points: float = 0

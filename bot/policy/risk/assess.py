@@ -20,7 +20,6 @@ from bot.model.wording import counted, listed
 from bot.policy.risk.points import Assurance, assurance_of, level_of, points_of, total_points
 
 _MOST_REASONS = 3
-_MOST_RISKIEST = 5
 _SKIMMABLE = {
     EditKind.GENERATED: "generated",
     EditKind.MOVED: "moved",
@@ -39,12 +38,10 @@ def risk_of(footprint: Footprint, coverage: ChangeCoverage | None = None, proof:
     points = total_points(footprint, assurance)
     level = level_of(points)
     edits = sorted(footprint.edits, key=lambda edit: -points_of(edit, assurance))
-    riskiest = [edit for edit in edits if edit.kind not in _SKIMMABLE and points_of(edit, assurance)]
     return Risk(
         level,
         reasons=tuple(_reasons(edits, assurance, level))[:_MOST_REASONS],
         remedies=() if level is RiskLevel.LOW else tuple(_remedies(footprint, assurance, level)),
-        riskiest=tuple(FileNote(edit.path, _why_risky(edit)) for edit in riskiest[:_MOST_RISKIEST]),
         skimmable=tuple(FileNote(edit.path, _SKIMMABLE[edit.kind]) for edit in edits if edit.kind in _SKIMMABLE),
         points=points,
     )
@@ -144,17 +141,6 @@ def _what_tests_show(assurance: Assurance, edits: Sequence[FileEdit]) -> str:
     if any(edit.kind is EditKind.TEST and edit.added for edit in edits):
         return "its tests pass without it" if assurance.is_disproved else "it comes with few tests"
     return "no tests come with it"
-
-
-def _why_risky(edit: FileEdit) -> str:
-    if edit.disguise:
-        return edit.disguise
-    if edit.kind is EditKind.TEST:
-        return f"rewrites or deletes {counted(edit.deleted, 'line')} of tests"
-    reasons = [_extent([edit], "line")]
-    if edit.recent_fixes:
-        reasons.append(_fix_history(edit))
-    return "; ".join(reasons)
 
 
 def _remedies(footprint: Footprint, assurance: Assurance, level: RiskLevel) -> Iterator[str]:
