@@ -8,13 +8,12 @@ from typing import Any, assert_never
 
 from bot.formats.secrets.masking import masked
 from bot.model.regex import regex
-from bot.model.specs.requirements import Edit, Requirement, RequirementChange, SpecChanges
+from bot.model.specs.requirements import CJK, Edit, Requirement, RequirementChange, SpecChanges
 from bot.model.specs.tracing import CaseResults, Citation, Delivery, TracedRequirement
-from bot.model.wording import counted
+from bot.model.wording import counted, listed
 from bot.render.escape import cell, code, markdown, plain, shortened
 
-_CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
-_WORD = regex(rf"[{_CJK}] ?|[^\s{_CJK}]+ ?")
+_WORD = regex(rf"[{CJK}] ?|[^\s{CJK}]+ ?")
 """Chinese and Japanese have no spaces, so each of their characters counts as a word."""
 _CONTEXT_WORDS = 12
 _MOST_COMPARED_WORDS = 2_000
@@ -41,7 +40,7 @@ def changes_markdown(changes: Sequence[RequirementChange], most: int = 20) -> st
     lines = []
     for owner, group in groupby(_most_telling(changes, most), key=lambda change: change.owner):
         lines += ["", code(owner), ""]
-        lines += [f"- {_described(change, _MARKDOWN)}" for change in group]
+        lines += [f"- {line}" for line in _lines(group, _MARKDOWN)]
     if len(changes) > most:
         lines += ["", f"And {len(changes) - most:,} more. `morph check --format json` lists them all."]
     return "\n".join(lines).strip()
@@ -90,7 +89,7 @@ def specs_text(specs: SpecChanges, results: CaseResults, most: int = 40) -> list
     lines = [plain(line) for line in suggestion_lines(specs)]
     for owner, group in groupby(_most_telling(specs.requirements, most), key=lambda change: change.owner):
         lines.append(plain(f"Requirements of {owner}"))
-        lines += [f"  {change_line(change)}" for change in group]
+        lines += [f"  {line}" for line in _lines(group, _TERMINAL)]
     if len(specs.requirements) > most:
         lines.append(f"  and {len(specs.requirements) - most:,} more, which --format json lists")
     if specs.delivery.tasks:
@@ -165,6 +164,7 @@ def _change_json(change: RequirementChange) -> dict[str, Any]:
         "old": change.old,
         "new": change.new,
         "old_id": change.old_id or None,
+        "moved": {"from": change.old_headings, "to": change.new_headings} if change.has_moved else None,
         "path": change.path,
         "line": change.line,
     }
@@ -180,9 +180,47 @@ def _most_telling(changes: Sequence[RequirementChange], most: int) -> list[Requi
     return sorted((change for change in changes if change in chosen), key=lambda change: change.owner)
 
 
+def _lines(changes: Iterable[RequirementChange], markup: _Markup) -> list[str]:
+    """Returns a line for each change. Requirements that only make the same move share one, as under a new heading."""
+    lines = []
+    names_by_move: dict[str, list[str]] = {}
+    for change in changes:
+        if change.edit is Edit.MOVED:
+            names_by_move.setdefault(_move(change, markup), []).append(_name(change, markup))
+        else:
+            lines.append(_described(change, markup))
+    return [f"{listed(names, most=5)}: {move}" for move, names in names_by_move.items()] + lines
+
+
+def _move(change: RequirementChange, markup: _Markup) -> str:
+    """Names the headings that differ, or all of them where one is only added or taken away."""
+    old = [heading for heading in change.old_headings if heading not in change.new_headings]
+    new = [heading for heading in change.new_headings if heading not in change.old_headings]
+    if not old or not new:
+        old, new = list(change.old_headings), list(change.new_headings)
+    return f"moved from {markup.removed.format(_trail(old, markup))} to {markup.added.format(_trail(new, markup))}"
+
+
+def _trail(headings: Sequence[str], markup: _Markup) -> str:
+    return " / ".join(markup.escape(shortened(heading, 100)) for heading in headings) or "the top"
+
+
+def _name(change: RequirementChange, markup: _Markup) -> str:
+    return markup.escape(shortened(change.id, 100))
+
+
 def _described(change: RequirementChange, markup: _Markup) -> str:
-    name = markup.escape(shortened(change.id, 100))
+    described = _edit_described(change, markup)
+    if change.has_moved and change.edit is not Edit.MOVED:
+        return f"{described} ({_move(change, markup)})"
+    return described
+
+
+def _edit_described(change: RequirementChange, markup: _Markup) -> str:
+    name = _name(change, markup)
     match change.edit:
+        case Edit.MOVED:
+            return f"{name}: {_move(change, markup)}"
         case Edit.ADDED:
             return f"{name} (added): {markup.escape(shortened(change.new, _LONGEST_TEXT))}"
         case Edit.REMOVED:
@@ -204,7 +242,9 @@ def _marked(old: str, new: str, markup: _Markup) -> str:
     """Returns the text with its changed words marked, and long unchanged stretches left out."""
     old_words, new_words = _WORD.findall(f"{masked(old)} "), _WORD.findall(f"{masked(new)} ")
     is_long = len(old_words) + len(new_words) > _MOST_COMPARED_WORDS
-    steps = SequenceMatcher(None, old_words, new_words, autojunk=is_long).get_opcodes()
+    # Wrapping puts spaces between Chinese or Japanese characters, so words are compared without theirs.
+    old_bare, new_bare = ([word.rstrip() for word in words] for words in (old_words, new_words))
+    steps = SequenceMatcher(None, old_bare, new_bare, autojunk=is_long).get_opcodes()
     text = ""
     for step, old_start, old_end, new_start, new_end in steps:
         if len(text) > _LONGEST_MARKED_TEXT:

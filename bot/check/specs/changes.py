@@ -18,7 +18,7 @@ from bot.specs.markdown import quoted
 from bot.specs.openspec.archive import delta_files
 from bot.specs.places import StandingPlace
 from bot.specs.requirements.changes import RequirementDiff
-from bot.specs.requirements.reading import requirements_of, standing_requirements
+from bot.specs.requirements.reading import has_same_blocks, requirements_of, standing_requirements
 from bot.validators.spec.standing import check_archives, check_standing
 
 
@@ -96,7 +96,9 @@ def notes_at(tree: Tree, requirements: Sequence[Requirement], settings: Settings
         for folder in {folder.place.home: folder for folder in folders}.values():
             current += requirements_of(folder)
     texts = {requirement.key: requirement.text for requirement in current}
-    return notes_of((requirement.key, texts.get(requirement.key)) for requirement in requirements)
+    headings = {requirement.key: requirement.headings for requirement in current}
+    keys = [requirement.key for requirement in requirements]
+    return notes_of((key, texts.get(key), headings.get(key, ())) for key in keys)
 
 
 def _is_owner(home: str, owners: Iterable[str]) -> bool:
@@ -124,9 +126,9 @@ def _add_document(
     before, after = standing_requirements(old, place.layout), standing_requirements(new, place.layout)
     diff.add_document(before, after, is_approved=change.is_from_archive)
     # Agents read comments too, and nobody knows what an unreadable document now says.
-    is_unexplained = len(diff.changes) == shown and {part.key for part in before} == {part.key for part in after}
-    is_only_saved_again = old is not None and new is not None and reads_the_same(old, new)
-    if old and is_unexplained and not (change.is_from_archive or is_only_saved_again):
+    is_unexplained = len(diff.changes) == shown and bool(before) == bool(after)
+    is_harmless = old is not None and new is not None and (reads_the_same(old, new) or has_same_blocks(old, new))
+    if old and is_unexplained and not (change.is_from_archive or is_harmless):
         diff.altered.append(quoted(place.path))
 
 

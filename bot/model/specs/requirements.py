@@ -5,8 +5,12 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from bot.model.findings import digest_of
+from bot.model.regex import regex
 from bot.model.specs.tracing import Delivery
 
+CJK = "\u3000-\u30ff\u3400-\u9fff\uff00-\uffef"
+"""The characters of Chinese and Japanese, for use between a pattern's square brackets."""
+_SPACE_BESIDE_CJK = regex(rf" (?:(?<=[{CJK}] )|(?=[{CJK}]))")
 _NOTE_LENGTH = 1_000
 _NOTES_WITH_TEXT = 200
 
@@ -27,15 +31,16 @@ class Requirement:
     """It is prose under a heading. Changes to it are shown, but nothing cites it."""
     scenarios: tuple[str, ...] = ()
     """The names of an OpenSpec requirement's scenarios, which tests are often named after."""
+    headings: tuple[str, ...] = ()
+    """What it stands under, outermost first: headings, and any paragraph or list item that introduces it.
+
+    A section's own heading is the last of them.
+    """
 
     @property
     def key(self) -> str:
         """Names the requirement in the whole repository."""
         return f"{self.owner}#{self.id}"
-
-    @property
-    def digest(self) -> str:
-        return text_digest(self.text)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +51,7 @@ class RequirementNote:
     digest: str = ""
     text: str = ""
     """A long text is cut short."""
+    headings: tuple[str, ...] = ()
 
 
 class Edit(StrEnum):
@@ -53,6 +59,8 @@ class Edit(StrEnum):
     REMOVED = "removed"
     REWORDED = "reworded"
     RENAMED = "renamed"
+    MOVED = "moved"
+    """Its words are the same, but it stands under another heading, or the heading has changed."""
     RESTORED = "restored"
     """The pull request changed it earlier, and no longer does."""
 
@@ -68,6 +76,15 @@ class RequirementChange:
     line: int = 1
     old_id: str = ""
     """The id or name that a renamed requirement had."""
+    old_headings: tuple[str, ...] = ()
+    new_headings: tuple[str, ...] = ()
+
+    @property
+    def has_moved(self) -> bool:
+        """Whether it now stands under something else. It may be reworded or renamed as well."""
+        if self.edit in (Edit.ADDED, Edit.REMOVED):
+            return False
+        return not same_headings(self.old_headings, self.new_headings)
 
     @property
     def owner(self) -> str:
@@ -130,7 +147,8 @@ class SpecChanges:
     def notes(self) -> tuple[RequirementNote, ...]:
         """The record of this head that `changes_since` compares with. It holds the changed requirements only."""
         return notes_of(
-            (change.key, None if change.edit is Edit.REMOVED else change.new) for change in self.requirements
+            (change.key, None if change.edit is Edit.REMOVED else change.new, change.new_headings)
+            for change in self.requirements
         )
 
     def changes_since(self, approved: Sequence[RequirementNote]) -> tuple[RequirementChange, ...]:
@@ -147,18 +165,33 @@ class SpecChanges:
         return tuple(changes)
 
 
-def text_digest(text: str) -> str:
-    return digest_of("requirement", text)[:16]
+def unwrapped(text: str) -> str:
+    """Returns a text as it is compared. Chinese and Japanese wrap anywhere, so a space beside them does not count."""
+    return text if text.isascii() else _SPACE_BESIDE_CJK.sub("", text)
 
 
-def notes_of(texts: Iterable[tuple[str, str | None]]) -> tuple[RequirementNote, ...]:
-    """Returns a note for each key and text. None stands for a requirement that does not exist."""
+def same_headings(old: Sequence[str], new: Sequence[str]) -> bool:
+    return old == new or _comparable(old) == _comparable(new)
+
+
+def _comparable(headings: Sequence[str]) -> list[str]:
+    return [unwrapped(heading).casefold() for heading in headings]
+
+
+def text_digest(text: str, headings: Sequence[str] = ()) -> str:
+    return digest_of("requirement", unwrapped(text), *_comparable(headings))[:16]
+
+
+def notes_of(texts: Iterable[tuple[str, str | None, tuple[str, ...]]]) -> tuple[RequirementNote, ...]:
+    """Returns a note for each key, text and its headings. None stands for a requirement that does not exist."""
     notes = []
-    for position, (key, text) in enumerate(texts):
+    for position, (key, text, headings) in enumerate(texts):
         if text is None:
             notes.append(RequirementNote(key))
+        elif position < _NOTES_WITH_TEXT:
+            notes.append(RequirementNote(key, text_digest(text, headings), cut(text), headings))
         else:
-            notes.append(RequirementNote(key, text_digest(text), _cut(text) if position < _NOTES_WITH_TEXT else ""))
+            notes.append(RequirementNote(key, text_digest(text, headings)))
     return tuple(notes)
 
 
@@ -174,9 +207,13 @@ def changes_between(earlier: Sequence[RequirementNote], later: Sequence[Requirem
             edit = Edit.ADDED
         elif not new.digest:
             edit = Edit.REMOVED
+        elif unwrapped(old.text) == unwrapped(new.text) and not same_headings(old.headings, new.headings):
+            edit = Edit.MOVED
         else:
             edit = Edit.REWORDED
-        changes.append(RequirementChange(new.key, edit, old.text, new.text))
+        changes.append(
+            RequirementChange(new.key, edit, old.text, new.text, old_headings=old.headings, new_headings=new.headings)
+        )
     return changes
 
 
@@ -186,7 +223,7 @@ def clashes(ours: Iterable[SpecClaim], theirs: Iterable[SpecClaim]) -> list[Spec
     return [claim for claim in ours if their_values.get(claim.key, claim.value) != claim.value]
 
 
-def _cut(text: str) -> str:
+def cut(text: str) -> str:
     """Cuts between words, because half a secret would no longer be recognised and masked."""
     if len(text) <= _NOTE_LENGTH:
         return text

@@ -129,11 +129,11 @@ def _overlap(overlap: Overlap) -> str:
 
 
 def _count_edits(changes: Sequence[RequirementChange]) -> str:
-    """Counts each kind of edit, and names the requirements that lose or change their words."""
+    """Counts each kind of edit, and names the requirements that lose or change their words or place."""
     parts = []
     for edit in Edit:
         names = [code(shortened(change.id, 60)) for change in changes if change.edit is edit]
-        if names and edit in (Edit.REMOVED, Edit.REWORDED):
+        if names and edit in (Edit.REMOVED, Edit.REWORDED, Edit.MOVED):
             parts.append(f"{len(names):,} {edit} ({listed(names)})")
         elif names:
             parts.append(f"{len(names):,} {edit}")
@@ -154,4 +154,4 @@ def _unfolded(changes: Sequence[RequirementChange]) -> Sequence[RequirementChang
 def _alters_the_words(change: RequirementChange) -> bool:
     """A formatter's commas and quotes alter nothing that was agreed."""
     is_the_same = change.old.translate(_FORMATTERS_MARKS) == change.new.translate(_FORMATTERS_MARKS)
-    return change.edit is not Edit.ADDED and not is_the_same
+    return change.has_moved or (change.edit is not Edit.ADDED and not is_the_same)

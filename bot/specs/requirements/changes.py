@@ -2,17 +2,26 @@
 
 import re
 from collections.abc import Container, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bot.model.errors import FileError
 from bot.model.regex import regex
-from bot.model.specs.requirements import Edit, Requirement, RequirementChange, SpecClaim, text_digest
+from bot.model.specs.requirements import (
+    Edit,
+    Requirement,
+    RequirementChange,
+    SpecClaim,
+    same_headings,
+    text_digest,
+    unwrapped,
+)
 from bot.specs.folder import Folder
 from bot.specs.linking import NUMBERED_NAME
 from bot.specs.markdown import quoted
 from bot.specs.openspec.archive import delta_files
 from bot.specs.openspec.deltas import Deltas
 from bot.specs.places import FeaturePlace
+from bot.specs.references import REQUIREMENT_ID
 from bot.specs.requirements.reading import requirements_of
 
 _NORMATIVE = regex(
@@ -20,6 +29,7 @@ _NORMATIVE = regex(
     r"|必须|不得|应当|必ず|ならない",
     re.IGNORECASE,
 )
+_HIDING_TAG = regex(r"<(?:del|s|strike|details)[ >]|<\w+ hidden", re.IGNORECASE)
 _SENTENCE = regex(r"(?<=[.。!?]) ?(?!\d)")
 
 
@@ -37,7 +47,7 @@ class RequirementDiff:
 
     changes: list[RequirementChange] = field(default_factory=list)
     altered: list[str] = field(default_factory=list)
-    """Names the agreed requirements that are reworded, renamed or removed."""
+    """Names the agreed requirements that are reworded, renamed, moved or removed."""
     claims: dict[str, SpecClaim] = field(default_factory=dict)
     """What another pull request must not change differently, by key."""
 
@@ -56,13 +66,15 @@ class RequirementDiff:
 
         sections = _section_keys(before, after)
         prose = _prose_keys(before, after)
+        agreed_ids = {requirement.id for requirement in before}
         for key, change in changes.items():
             is_applied_already = change.edit is Edit.REWORDED and change.old == change.new
             is_prose_of_new_spec = key in prose and not before
             if is_applied_already or is_prose_of_new_spec:
                 continue
             self.changes.append(change)
-            if _alters(change, is_prose=key in prose):
+            alters = _prose_alters(change, agreed_ids) if key in prose else change.edit is not Edit.ADDED
+            if alters:
                 self.altered.append(_label(change))
             if old and new and key not in sections and key not in new_deltas:
                 self._claim(key, change)
@@ -87,11 +99,11 @@ class RequirementDiff:
             claim = self.claims.get(change.key)
             is_shown_as_delta = claim is not None and claim.value == text_digest(change.new)
             is_prose_of_new_document = change.key in prose and not before
-            if not is_shown_as_delta and not is_prose_of_new_document:
+            if change.has_moved or not (is_shown_as_delta or is_prose_of_new_document):
                 self.changes.append(change)
             if change.key not in prose:
                 self._claim(change.key, change)
-            if not is_approved and _alters(change, is_prose=False):
+            if not is_approved and change.edit is not Edit.ADDED:
                 self.altered.append(_label(change))
 
     def add_number(self, place: FeaturePlace) -> None:
@@ -122,27 +134,25 @@ def _prose_keys(before: Sequence[Requirement], after: Sequence[Requirement]) -> 
 
 
 def compared(before: Sequence[Requirement], after: Sequence[Requirement]) -> list[RequirementChange]:
-    """Returns what was added, renamed, reworded and removed.
+    """Returns what was added, renamed, reworded, moved and removed. A new order under one heading is no change.
 
     A requirement is followed by its text before its id, so an inserted criterion does not reword all those below it.
     """
     unmatched = {requirement.key: requirement for requirement in before}
+    origins = {}
     changed = []
     for requirement in after:
-        if requirement.key in unmatched and unmatched[requirement.key].text == requirement.text:
-            del unmatched[requirement.key]
+        if requirement.key in unmatched and unwrapped(unmatched[requirement.key].text) == unwrapped(requirement.text):
+            origins[requirement.key] = unmatched.pop(requirement.key)
         else:
             changed.append(requirement)
-    renamed_from = _take_by_text(changed, unmatched)
+    origins |= _take_by_text(changed, unmatched)
 
     changes = []
-    for requirement in changed:
-        if origin := renamed_from.get(requirement.key):
-            changes.append(_change(requirement, Edit.RENAMED, origin.text, requirement.text, origin.id))
-        elif origin := unmatched.pop(requirement.key, None):
-            changes.append(_change(requirement, Edit.REWORDED, origin.text, requirement.text))
-        else:
-            changes.append(_change(requirement, Edit.ADDED, "", requirement.text))
+    for requirement in after:
+        origin = origins.get(requirement.key) or unmatched.pop(requirement.key, None)
+        if change := _change(origin, requirement):
+            changes.append(change)
     keys_in_use = {change.key for change in changes}
     for requirement in unmatched.values():
         # Where the ones below moved up into its number, the removal needs a key of its own.
@@ -153,10 +163,10 @@ def compared(before: Sequence[Requirement], after: Sequence[Requirement]) -> lis
 
 def _take_by_text(changed: Sequence[Requirement], unmatched: dict[str, Requirement]) -> dict[str, Requirement]:
     """Takes out of `unmatched` the old requirements whose text now has another id, and returns them by the new key."""
-    by_text = {(old.owner, old.text): old for old in unmatched.values() if old.text}
+    by_text = {(old.owner, unwrapped(old.text)): old for old in unmatched.values() if old.text}
     origins = {}
     for requirement in changed:
-        if origin := by_text.pop((requirement.owner, requirement.text), None):
+        if origin := by_text.pop((requirement.owner, unwrapped(requirement.text)), None):
             origins[requirement.key] = unmatched.pop(origin.key)
     return origins
 
@@ -192,18 +202,36 @@ def _edits_by_name(deltas: Deltas, renamed: Container[str]) -> dict[str, tuple[E
     return edits
 
 
-def _alters(change: RequirementChange, *, is_prose: bool) -> bool:
-    """Returns whether a change alters what was agreed. In prose, only sentences with "must" or the like do."""
+def _prose_alters(change: RequirementChange, agreed_ids: Container[str]) -> bool:
+    """Returns whether a change to prose alters what was agreed.
+
+    It does through a sentence with "must" or the like, one that names a requirement, or HTML that hides what follows.
+    """
+    old, new = (set(_SENTENCE.split(unwrapped(text))) for text in (change.old, change.new))
+    for sentence in new - old:
+        cited = (match[0] for match in REQUIREMENT_ID.finditer(sentence))
+        if _HIDING_TAG.search(sentence) or any(id in agreed_ids for id in cited):
+            return True
     if change.edit is Edit.ADDED:
         return False
-    if not is_prose:
-        return True
-    differing = set(_SENTENCE.split(change.old)) ^ set(_SENTENCE.split(change.new))
-    return any(map(_NORMATIVE.search, differing))
+    affected = old | new if change.has_moved else old ^ new
+    return any(map(_NORMATIVE.search, affected))
 
 
-def _change(requirement: Requirement, edit: Edit, old: str, new: str, old_id: str = "") -> RequirementChange:
-    return RequirementChange(requirement.key, edit, old, new, requirement.path, requirement.line, old_id)
+def _change(old: Requirement | None, new: Requirement) -> RequirementChange | None:
+    """Returns what has happened to one requirement, if anything."""
+    added = RequirementChange(new.key, Edit.ADDED, "", new.text, new.path, new.line, new_headings=new.headings)
+    if old is None:
+        return added
+    change = replace(added, old=old.text, old_headings=old.headings)
+    if unwrapped(old.text) != unwrapped(new.text):
+        return replace(change, edit=Edit.REWORDED)
+    # A section's id is only its heading, which `headings` holds without any number.
+    if old.id != new.id and not (old.is_section and new.is_section):
+        return replace(change, edit=Edit.RENAMED, old_id=old.id)
+    if not same_headings(old.headings, new.headings):
+        return replace(change, edit=Edit.MOVED)
+    return None
 
 
 def _label(change: RequirementChange) -> str:

@@ -14,11 +14,12 @@ from bot.model.errors import FileError
 from bot.model.files import Blob
 from bot.model.regex import regex
 from bot.model.specs.features import DocumentRole, Layout
-from bot.model.specs.requirements import Requirement
+from bot.model.specs.requirements import Requirement, unwrapped
 from bot.specs.folder import Folder, content_of
-from bot.specs.markdown import BlockKind, MarkdownBlock, blocks_of, without_comments
+from bot.specs.markdown import CODE_SPAN, BlockKind, MarkdownBlock, blocks_of, without_comments
 from bot.specs.openspec.archive import delta_files
 from bot.specs.references import REQUIREMENT_ID, unadorned
+from bot.specs.requirements.outline import Outline, unnumbered
 from bot.specs.tasks.boxes import LEADING_BOX
 
 _OTHER_ID = r"(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z][A-Z0-9]{1,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?(?![\w-]|\.\d)"
@@ -29,6 +30,9 @@ _NAMED = regex(r"Requirement:\s*+(.+)", re.IGNORECASE)
 _SCENARIO = regex(r"Scenario:\s*+(.+)", re.IGNORECASE)
 _NUMBERED_HEADING = regex(r"(?P<word>[^\W\d]{2,20}) ?(?P<number>\d{1,3})(?![\w-]|\.\d)")
 _DOTTED_NUMBER = regex(r"\d{1,3}\.\d{1,3}(?=\.? )")
+_CODE_OR_STRUCK = regex(
+    rf"{CODE_SPAN.pattern}|~~(?P<double>[^~]++(?:~[^~]++)*+)~~|(?<![\w~])~(?P<single>[^\s~][^~]*+)(?<!\s)~(?![\w~])"
+)
 _SEPARATORS = " \t:：.-–—"
 _TOP = "Top of the document"
 
@@ -59,6 +63,22 @@ def standing_requirements(blob: Blob | None, layout: Layout) -> list[Requirement
         return []
 
 
+def has_same_blocks(old: Blob, new: Blob) -> bool:
+    """Returns whether two versions of a document differ only in their order, numbering and wrapping."""
+    try:
+        return _counted_blocks(old) == _counted_blocks(new)
+    except FileError:
+        return False
+
+
+def _counted_blocks(blob: Blob) -> Counter[tuple[BlockKind, str]]:
+    counts = Counter[tuple[BlockKind, str]]()
+    for block in blocks_of(blob.path, content_of(blob)):
+        text = unwrapped(" ".join(block.text.split())) if block.is_prose else block.text
+        counts[block.kind, unnumbered(text) if block.kind is BlockKind.HEADING else text] += 1
+    return counts
+
+
 def is_story_or_outcome(requirement: Requirement) -> bool:
     """Returns whether it is a user story, a success criterion or the like, which tasks need not cite."""
     if requirement.id[0].isdigit() or REQUIREMENT_ID.fullmatch(requirement.id):
@@ -73,6 +93,7 @@ class _Part:
     id: str
     block: MarkdownBlock
     words: list[str]
+    headings: tuple[str, ...]
     parent: str = ""
     is_section: bool = False
     criteria: int = 0
@@ -90,7 +111,9 @@ def _read(path: str, owner: str, layout: Layout, blocks: Sequence[MarkdownBlock]
         text = unicodedata.normalize("NFC", " ".join(" ".join(part.words).split()))
         if text or not part.is_section:
             line, scenarios = part.block.line, tuple(part.scenarios)
-            requirements.append(Requirement(part.id, text, path, line, owner, part.parent, part.is_section, scenarios))
+            requirements.append(
+                Requirement(part.id, text, path, line, owner, part.parent, part.is_section, scenarios, part.headings)
+            )
     return requirements
 
 
@@ -103,6 +126,7 @@ class _SpecReader:
         self._numbers_paragraphs = numbers_paragraphs
         self.parts: dict[str, _Part] = {}
         self._titles = Counter[str]()
+        self._outline = Outline()
         self._under_headings = [self._section(_TOP, MarkdownBlock(BlockKind.HEADING, 1, ""))]
         """The parts whose headings the current block is under, the innermost last."""
         self._item: _Part | None = None
@@ -110,8 +134,12 @@ class _SpecReader:
 
     def take(self, block: MarkdownBlock) -> None:
         if block.kind is BlockKind.COMMENT:
-            return
+            # Whatever follows a comment on its last line is visible.
+            block = replace(block, kind=BlockKind.PARAGRAPH, text=without_comments(block.text).strip())
+            if not block.text:
+                return
         text = _words_of(block)
+        self._outline.move_to(block)
         if block.kind is BlockKind.HEADING:
             self._take_heading(block, text)
             return
@@ -122,8 +150,11 @@ class _SpecReader:
             self._item = self._add(*defined, block)
         elif not self._item and (criterion := self._criterion(around, block, text)):
             self._item = self._add(*criterion, block, parent=around.id)
+        elif self._item:
+            self._item.words.append(text)
         else:
-            (self._item or around).words.append(text)
+            around.words.append(text)
+            self._outline.add(block, text)
 
     def _take_heading(self, block: MarkdownBlock, text: str) -> None:
         self._item = None
@@ -132,7 +163,10 @@ class _SpecReader:
             headings.pop()
         if defined := self._defined(block, text):
             headings.append(self._add(*defined, block))
-        elif headings:
+            self._outline.add(block, headings[-1].id)
+            return
+        self._outline.add(block, text)
+        if headings:
             headings[-1].words.append(text)
             if scenario := _SCENARIO.fullmatch(text):
                 headings[-1].scenarios.append(scenario[1])
@@ -180,21 +214,30 @@ class _SpecReader:
         return None if id in self.parts else (id, text)
 
     def _add(self, id: str, text: str, block: MarkdownBlock, parent: str = "") -> _Part:
-        self.parts[id] = _Part(id, block, [text], parent)
+        self.parts[id] = _Part(id, block, [text], self._outline.above(block, parent), parent)
         return self.parts[id]
 
     def _section(self, title: str, block: MarkdownBlock) -> _Part:
         """Starts a section. The `§` in its id keeps it apart from any requirement."""
         self._titles[title] += 1
         id = f"§ {title}" if self._titles[title] == 1 else f"§ {title} ({self._titles[title]})"
-        self.parts[id] = _Part(id, block, [], is_section=True)
+        self.parts[id] = _Part(id, block, [], self._outline.headings, is_section=True)
         return self.parts[id]
 
 
 def _words_of(block: MarkdownBlock) -> str:
-    if not block.is_prose:
-        return block.text
-    return unadorned(_without_box(without_comments(block.text))).strip()
+    """Returns a block's words without emphasis. What is fenced or struck out says so, since it no longer binds."""
+    if block.kind is BlockKind.FENCE:
+        return f"[code: {block.text.strip()}]"
+    text = _without_box(without_comments(block.text))
+    if "~" in text:
+        text = _CODE_OR_STRUCK.sub(_said_to_be_struck, text)
+    return unadorned(text).strip()
+
+
+def _said_to_be_struck(match: re.Match[str]) -> str:
+    struck = match["double"] or match["single"]
+    return f"[struck out: {struck}]" if struck else match[0]
 
 
 def _without_box(text: str) -> str:
