@@ -40,6 +40,7 @@ _DOC = _named(r"""
     [^/]+\.(?:md|markdown|mdx|rst|adoc)$ | (?:licen[cs]e|notice|authors|changelog|changes|readme|copying)(?:\.txt)?$
     | docs?/(?:.*/)?[^/]+\.(?:txt|png|jpe?g|gif|svg|webp|pdf)$
 """)
+_LICENCE = _named(r"^(?:(?:un)?licen[cs]e|copying)(?:-\w+|-apache-2\.0)?(?:\.(?:md|rst|txt))?$")
 _LOCK = _named(rf"""
     (?:{"|".join(map(re.escape, LockFile))}
     | [^/]+\.lock|bun\.lockb|go\.work\.sum
@@ -89,6 +90,10 @@ class PathKinds:
 
     def is_doc(self, path: str) -> bool:
         return bool(_DOC.search(path)) and not self.is_manifest(path)
+
+    def is_licence(self, path: str) -> bool:
+        """Says whether the file holds the licence of the whole project."""
+        return bool(_LICENCE.search(path))
 
     def is_lock(self, path: str) -> bool:
         return bool(_LOCK.search(path))

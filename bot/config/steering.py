@@ -53,7 +53,7 @@ STEERING_KINDS = (
         "steers the tests",
         r"""
         conftest\.py | \.?pytest\.(?:ini|toml) | tox\.(?:ini|toml) | noxfile\.py | \.coveragerc | \.?nose2?\.cfg
-        | (?:site|user)customize\.py | <name>\.pth
+        | (?:site|user)customize\.py | <name>\.pth | ^(?:pytest|unittest)\.py
         | (?:jest|vitest|playwright|cypress|karma|wdio|ava|protractor|nightwatch|stryker|web-test-runner)
           (?:[.-][\w-]+)*\.(?:conf|config|setup|workspace|projects|preset)(?:\.[\w-]+)?\.(?:<js>x?|json)
         | (?:jest[\w-]*|cypress|jasmine)\.json | (?:setup[-_]?tests|tests?[-_.]setup|global[-_]?setup)\.<js>x?
@@ -93,7 +93,7 @@ STEERING_KINDS = (
         | \.(?:nvmrc|sdkmanrc|prototools|tool-versions|rtx\.toml) | runtime\.txt | \.pnpmfile\.<js>
         | \.(?:node|bun|python|ruby|go|java|swift|xcode|terraform)-version
         | \.?Brewfile<variant> | (?:Apt|Mint|Cart|Berks|Gym)file | apt\.txt | devbox\.json | pixi\.toml
-        | \.?aqua\.<yaml> | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+
+        | \.?aqua\.<yaml> | ^patches/<name>\.patch | \.yarn/(?:patches|plugins|releases)/.+ | \.vscode/tasks\.json
         """,
     ),
     SteeringKind(

@@ -14,6 +14,7 @@ CASES = {
     "generated": ("dist/a.js a.min.js a.pb.go A.Designer.cs Migrations/AModelSnapshot.cs", "src/distance.py gen.py"),
     "vendored": ("vendor/a.go x/node_modules/a.js ui/public/libs/a.js", "src/lib/a.ts src/vendors.py"),
     "doc": ("README.md LICENSE docs/a/b.png", "docs/conf.py docs/requirements.txt src/license.py"),
+    "licence": ("LICENSE LICENCE.md COPYING LICENSE-MIT license.txt", "docs/license.md license.py license-check.sh"),
     "lock": ("uv.lock a/package-lock.json go.sum", "src/lock.py .github/workflows/lock.yaml"),
     "manifest": ("a/package.json requirements/dev.txt A.csproj .npmrc go.mod", "specs/requirements.md a.json"),
     "protected": (
@@ -47,6 +48,8 @@ def test_settings_add_to_the_kinds_but_replace_the_sensitive_list():
         (".gitlab-ci.yml", "steers CI", True),
         ("Jenkinsfile.release", "steers CI", True),
         ("tests/conftest.py", "steers the tests", True),
+        ("pytest.py", "steers the tests", True),
+        (".vscode/tasks.json", "steers the build", False),
         ("web/vitest.config.mts", "steers the tests", True),
         ("App.Tests/App.Tests.csproj", "steers the build", True),
         ("Makefile", "steers the build", True),

@@ -50,6 +50,13 @@ def test_what_steers_the_build_needs_a_person(github):
     assert gate(github.author.opens(files={"Makefile": "test:\n\ttrue\n"})) == "pending"
 
 
+def test_a_change_to_the_licence_needs_a_person(github):
+    github.trusts("maximum")
+    pull = github.author.opens(files={"LICENSE": "All rights reserved.\n"})
+    assert not pull.merged
+    assert "is the project's licence" in pull.comment
+
+
 def test_a_cluster_manifest_needs_a_person_whatever_its_name(github):
     manifest = "apiVersion: apps/v1\nkind: Deployment\nspec:\n  replicas: 3\n"
     github.maintainer.commits({"shop/web.yml": manifest, "tests/web.yml": manifest})

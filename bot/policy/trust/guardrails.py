@@ -91,6 +91,8 @@ def _why_delicate(version: Version, kinds: PathKinds) -> str | None:
         return f"is a {version.kind}"
     if kinds.is_manifest(version.path) or kinds.is_lock(version.path):
         return "sets dependencies"
+    if kinds.is_licence(version.path):
+        return "is the project's licence"
     if kinds.is_sensitive(version.path):
         return "is sensitive"
     return kinds.steers(version.path) or kinds.steers_tests(version.path)
