@@ -86,6 +86,9 @@ def test_what_another_writer_says_decides_whether_trust_is_enough(said, merges):
         ),
         *((title, False) for title in ("Draft: cart", "[POC] Cart", "\U0001f6a7 Cart", "Cart, not ready for review")),
         *((title, True) for title in ("Swipe the cart", "Save a draft order", "Fix a spike in latency", "Hold stock")),
+        *((title, False) for title in ("DRAFT cart", "Draft PR for the cart", "Test, please ignore", "fixup! Cart")),
+        *((title, False) for title in ("Cart - not to merge", "DO NOT REVIEW", "WIP缓存", "请勿合并", "マージ禁止")),
+        *((title, True) for title in ("Draft orders expire", "List draft PRs last", "合并购物车")),
         ("Retry when the database is not ready to answer", True),
     ],
 )
@@ -95,7 +98,17 @@ def test_titles_that_say_not_yet(title, merges):
 
 @pytest.mark.parametrize(
     ("label", "merges"),
-    [("do-not-merge/hold", False), ("status: blocked", False), ("Work In Progress", False), ("area/drafts", True)],
+    [
+        ("do-not-merge/hold", False),
+        ("status: blocked", False),
+        ("Work In Progress", False),
+        ("area/drafts", True),
+        ("S-blocked", False),
+        ("merge-blocked", False),
+        ("hold-merge", False),
+        ("unblocked", True),
+        ("threshold", True),
+    ],
 )
 def test_labels_that_say_not_yet(label, merges):
     assert (decide(snapshot(statuses=GREEN, settings=TRUSTED, labels=(label,))).plan.move is Move.MERGE) == merges
