@@ -1,9 +1,11 @@
 """The files in which a few lines can do much harm, such as a workflow, a migration or the code for signing in."""
 
 from collections import defaultdict
+from posixpath import dirname
 
 from bot.config.paths import PathKinds
 from bot.model.change import Change
+from bot.model.evidence.risk import EditKind
 from bot.model.files import FileChange
 from bot.model.regex import regex
 from bot.model.review import Spot
@@ -12,26 +14,32 @@ from bot.model.verdict import Verdict
 _SENSITIVE = "is sensitive"
 _MIGRATION = "migrates the database"
 _OLD_MIGRATION = "alters a migration that may already have run"
+_SCHEMA = "is a schema"
 FOR_AGENTS = "instructs coding agents"
 _FEWEST_LINES_OF_A_DOCUMENT = 10
 _MOST_LINES_OF_A_MOVE = 10
 
 _IN_MIGRATIONS = regex(r"(?i)(?:^|/)(?:migrations?|migrate|alembic|flyway|liquibase)[/.]")
 _NUMBERED = regex(r"/V?\d{3,}[^/]*(?:/migration\.sql)?$")
+_DATA = (".json", ".yaml", ".yml")
 _DATABASE_SCHEMAS = (".prisma", "schema.sql", "schema.rb")
 _OF_AGENTS = regex(
     r"(?:^|/)(?:\.(?!github/|morph/)[\w-]+/|\.github/(?:agents|prompts|instructions|skills)/|openspec/|\.mcp\.json$"
     r"|(?:AGENTS?|CLAUDE|GEMINI|QWEN|copilot-instructions)[\w.]*\.md$)"
 )
 _HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep)$|(?:^|/)(?:i18n|locales?)/")
+_SAMPLE = regex(r"(?:^|/)(?:samples?|examples?)/")
 _SETTINGS_OF_A_PACKAGE = regex(r"(?:^|/)(?:[jt]sconfig\b|(?:vitest|jest|postcss)\.config\.)[^/]*$")
 
 
 def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
-    """Returns the largest change of each kind. Sensitive code comes first, and instructions for agents last."""
+    """Returns the largest change of each kind, or a deletion if there is no other.
+
+    Sensitive code comes first, and instructions for agents last.
+    """
     routine = _routine_paths(verdict, kinds)
     by_reason: dict[str, list[FileChange]] = defaultdict(list)
-    for file in sorted(verdict.change.files, key=lambda file: -file.lines):
+    for file in sorted(verdict.change.files, key=lambda file: (not file.after, -file.lines)):
         if file.path in routine:
             continue
         if reason := _why_delicate(file, verdict.change, kinds):
@@ -70,12 +78,24 @@ def _routine_paths(verdict: Verdict, kinds: PathKinds) -> set[str]:
     """Returns the files that are not worth a look, however delicate their paths are."""
     paths = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
     changes_a_lock = any(map(kinds.is_lock, verdict.change.paths))
+    generated_folders = _generated_folders(verdict, kinds)
     for file in verdict.change.files:
+        # A schema such as `swagger.yaml` has no header, but comes from the same generator as the code beside it.
+        if kinds.steers(file.path) == _SCHEMA and file.path.endswith(_DATA) and dirname(file.path) in generated_folders:
+            paths.add(file.path)
         # Nix pins a checksum of the lock file, so one line changes along with it.
         follows_the_lock = changes_a_lock and file.path.endswith(".nix") and (file.added, file.deleted) == (1, 1)
         if follows_the_lock or _is_routine(file, kinds):
             paths.add(file.path)
     return paths
+
+
+def _generated_folders(verdict: Verdict, kinds: PathKinds) -> set[str]:
+    """Returns the folders below the root in which generated code changes."""
+    footprint = verdict.change.footprint
+    edits = footprint.edits if footprint else ()
+    generated = [edit.path for edit in edits if edit.kind is EditKind.GENERATED and not kinds.is_lock(edit.path)]
+    return {dirname(path) for path in generated if "/" in path}
 
 
 def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
@@ -89,4 +109,4 @@ def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
         return True  # A moved file's few changed lines are most often its imports.
     if not file.before and _SETTINGS_OF_A_PACKAGE.search(file.path):
         return True  # A new package comes with these, and they loosen nothing that was there.
-    return bool(_HARMLESS.search(file.path))
+    return bool(_HARMLESS.search(file.path) or _SAMPLE.search(file.path))

@@ -14,10 +14,10 @@ _WEIGHT_OF_A_VIEW = 0.5
 """About half of a component's lines are markup."""
 _WITHOUT_LOGIC = regex(
     r"(?i)(?:^|[/._-])"
-    r"(?:i18n|l10n|locales?|translations?|mocks?|seeds?|seeders?|constants|types|d|dtos?|styles?)"
+    r"(?:i18n|l10n|locales?|translations?|mocks?|seeds?|seeders?|constants|types|d|dtos?|styles?|sidebars?(?=\.[jt]s$))"
     r"(?:/|\.\w+$)"
 )
-"""Translations, made-up data, declarations and styles are often long, and seldom where a mistake hides."""
+"""Translations, made-up data, declarations, styles and a site's menus are often long, and seldom hide a mistake."""
 
 
 def risky_files(verdict: Verdict) -> list[Spot]:

@@ -117,6 +117,27 @@ def test_a_schema_is_listed_beside_its_migration():
     assert (spot.reasons, spot.similar) == (("migrates the database",), ("prisma/schema.prisma",))
 
 
+def test_a_sample_manifest_and_a_sites_menu_are_not_named():
+    assert not spots({"k8s/samples/deployment.yaml": 200, "website/sidebars.js": 200})
+    assert list(spots({"k8s/deployment.yaml": 200})) == ["k8s/deployment.yaml"]
+
+
+def test_a_schema_beside_generated_code_is_taken_to_be_generated():
+    def named(generated):
+        files = tuple(FileChange(None, Version(path, "blob"), 30) for path in ("oas/swagger.yaml", generated))
+        change = Change(files, footprint=Footprint((FileEdit(generated, EditKind.GENERATED, 30),)))
+        return [spot.path for spot in spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=change), Settings())]
+
+    assert named("oas/docs.go") == []
+    assert named("client/api.go") == ["oas/swagger.yaml"]
+
+
+def test_a_file_that_remains_stands_for_its_kind_before_a_deleted_one():
+    files = (FileChange(Version("login.py", "old"), None, 0, 300), FileChange(None, Version("password.py", "new"), 9))
+    (spot,) = spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=Change(files)), Settings())
+    assert (spot.path, spot.similar) == ("password.py", ("login.py",))
+
+
 def test_an_edit_to_an_old_migration_is_called_that():
     path = "db/migrations/0001_start.sql"
     change = Change((FileChange(Version(path, "old"), Version(path, "new"), 2, 2),))
