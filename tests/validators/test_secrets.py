@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from bot.config.settings import Settings
+from bot.config.rules import configured
+from bot.config.settings import RuleSettings, Settings
 from bot.formats.secrets.masking import masked, masked_json
 from bot.formats.secrets.providers import SHORT_LIVED, TOKENS
 from bot.validators.secrets import check
@@ -208,8 +209,9 @@ def test_a_java_package_named_example_is_no_example():
     assert severities(f'token = "{VALUE}"', "src/main/java/com/example/App.java") == ["error"]
 
 
-def test_a_key_file_among_tests_is_a_warning():
-    assert severities(private_key(), "tests/certs/server.key") == ["warning"]
+def test_a_key_file_counts_by_where_it_lies():
+    assert severities(private_key(), "tests/certs/server.key") == []
+    assert severities(github_token(), "tests/certs/server.key") == ["error"]
     assert severities(private_key(), "local_data/dkim.key") == ["warning"]
     assert severities(private_key(), "deploy/server.key") == ["error"]
 
@@ -387,6 +389,20 @@ MOCKED = "from unittest import mock\n"
         ("payments.json", f'{{"IsSandbox": true, "SecretKey": "{VALUE}"}}'),
         ("docs/logging.md", f"The logger redacts `{OPENAI}`."),
         ("oauth.py", f'def token():\n    """Returns this:\n\n    api_key={VALUE}\n    """'),
+        ("app.py", f'# token = "{VALUE}"'),
+        ("page.html", f'token = "{VALUE}"'),
+        ("export.ndjson", f'{{"secret": "{VALUE}"}}'),
+        ("wiki.go", f'var Wiki = "{"word " * 100} api_key={VALUE} "'),
+        ("db/fixtures.ts", f'password: "{PASSWORD}"'),
+        ("config.py", f'DEFAULT_PASSWORD = "{PASSWORD}"'),
+        ("app.yml", "password: {}".format("Zq7shop@2021x")),
+        ("Users.cs", f'user.Password = "{drawn(32, HEX)}";'),
+        ("src/tmdb.ts", f'const API_KEY = "{VALUE}"'),
+        ("src/api.ts", web_token('{"iat":1500000000,"exp":1600000000}')),
+        ("tests/cassettes/search.yaml", SAMPLES["A Google API key"]),
+        ("tests/account.json", private_key()),
+        ("deploy/signing.pem", private_key("ENCRYPTED ")),
+        ("schemas.py", f'secret: str = Field(examples=["{OPENAI}"])'),
         ("client.ts", f"/**\n * connect({{ apiKey: '{VALUE}' }})\n */"),
     ],
     ids=lambda text: masked(text)[:30],
@@ -406,6 +422,11 @@ def test_what_is_probably_made_up_needs_a_person(path, text):
         ("tests/test_api.py", f'{MOCKED}reply = {{"access_token": "{VALUE}"}}'),
         ("tests/test_api.py", f'expected_token = "{VALUE}"'),
         ("tests/certs/test_key.pem", private_key()),
+        ("tests/test_api.py", f'class TestApi:\n    ADMIN_PASSWORD = "{PASSWORD}"'),
+        ("src/test/resources/application.yml", f"db:\n  password: {PASSWORD}"),
+        ("docs/install.md", f"JWT_SECRET={VALUE}"),
+        ("build.gradle", "implementation 'io.jsonwebtoken:jjwt-impl:0.12.6'"),
+        ("locales/ach.json", '"Password": "crwdns20481:0crwdne20481:0"'),
         ("tests/certs/server.pem", private_key("ENCRYPTED ")),
         ("tests/test_api.py", f'def test_reset():\n    reset(token="{VALUE}")'),
         ("tests/pages/recipe.html", f'<script src="https://cdn.acme.io/a.js?apikey={VALUE}"></script>'),
@@ -441,13 +462,17 @@ def test_what_a_test_set_up_for_itself_or_anyone_may_see_gets_no_finding(path, t
         ("README.md", private_key(), "error"),
         ("README.md", web_token(f'{{"ref":"{drawn(20, string.ascii_lowercase)}","role":"service_role"}}'), "error"),
         ("redact.py", f'client = Client("{OPENAI}")', "error"),
-        ("app.py", f'def connect():\n    """Connects."""\n    # token = "{VALUE}"', "error"),
+        ("app.py", f'def connect():\n    """Connects."""\n    token = "{VALUE}"', "error"),
+        ("app.py", f'# token = "{github_token()}"', "error"),
+        ("tools/release.py", f'client = Client("{OPENAI}")', "error"),
+        ("app.py", f'key = env("SECRET_KEY", "{VALUE}")', "error"),
+        (".npmrc", f"//npm.acme.io/:_authToken={VALUE}", "error"),
+        (".gitlab-ci.yml", f"API_KEY: {VALUE}", "error"),
         ("app.py", f'SETTINGS = """\ntoken={VALUE}\n"""', "error"),
         ("tests/test_api.py", f'{MOCKED}api_key = "{VALUE}"', "warning"),
         ("tests/test_api.py", f'{MOCKED}get("https://api.acme.io", token="{VALUE}")', "warning"),
         ("tests/test_api.py", f'def test_live():\n    login("ann@acme.io", password="{PASSWORD}")', "warning"),
-        ("tests/test_api.py", f'class TestApi:\n    ADMIN_PASSWORD = "{PASSWORD}"', "warning"),
-        ("src/test/resources/application.yml", f"db:\n  password: {PASSWORD}", "warning"),
+        ("src/test/resources/application.yml", f"url: mysql://db.acme.io\npassword: {PASSWORD}", "warning"),
         ("docs/api.md", f"curl -H 'Authorization: Bearer {VALUE}' https://api.acme.io", "warning"),
         ("oauth.go", f'/*\ntoken := "{VALUE}"\n*/', "error"),
         ("app.py", f'client = Client("http://localhost:4000", api_key="{VALUE}")', "error"),
@@ -460,3 +485,19 @@ def test_what_a_test_set_up_for_itself_or_anyone_may_see_gets_no_finding(path, t
 )
 def test_what_could_open_a_real_server_is_still_reported(path, text, severity):
     assert [(finding.rule, finding.severity) for finding in findings(text, path)] == [("security/secret", severity)]
+
+
+def test_a_random_value_in_source_is_very_rarely_doubted():
+    for alphabet, length in [(ALPHANUMERIC, 32), (HEX, 64)]:
+        text = "\n".join(f'token = "{drawn(length, alphabet, seed)}"' for seed in range(1000))
+        assert severities(text).count("error") >= 980
+
+
+@pytest.mark.parametrize(
+    ("setting", "expected"),
+    [({}, ["warning"]), ({"severity": "error"}, ["error"]), ({"severity": "off"}, []), ({"exclude": ["app.py"]}, [])],
+)
+def test_a_team_s_setting_for_secrets_also_settles_the_doubtful_ones(setting, expected):
+    settings = Settings(rules={"security/secret": RuleSettings(**setting)})
+    reported = configured(check(SourceFile("app.py", f'# token = "{VALUE}"'.encode()), settings), settings)
+    assert [finding.severity for finding in reported] == expected

@@ -25,7 +25,7 @@ NAMED = rf"(?i){_NAME}(?:(?:{_BEFORE_QUOTES}){_QUOTED}|(?:[ \t]*=|:|>|\s+value:)
 NAMED_TO_LINE_END = rf"(?im){_NAME}[ \t]*[=:][ \t]*(\S{{12,128}})(?:[ \t]+#.*|[ \t\r]*)$"
 """In a file of settings, an unquoted value may hold any punctuation. In code, the same line would be an expression."""
 _PUNCTUATION = regex(rb"""["'`\\,;()<>\[\]{}&]""")
-_EXPRESSION = regex(rb"""["'`].*["'`][,;]?|[\w.:$-]+(?:\([\w.,()"'-]*\)|\[[\w."'-]*\])*[,;)\\"']*|.*&\w+=.*""")
+_EXPRESSION = regex(rb"""\\?["'`].*["'`][,;]?|[\w.:$-]+(?:\([\w.,()"'-]*\)|\[[\w."'-]*\])*[,;)\\"']*|.*&\w+=.*""")
 _START_OF_SETTING = regex(rb"[\w \t.:/#$\[\]-]*")
 _NOT_IN_NAME = regex(rb"[^\w.:-]")
 _PASSWORD = regex(rb"pass|pwd", re.IGNORECASE)

@@ -11,7 +11,7 @@ SECRET = Rule(
 POSSIBLE_SECRET = Rule(
     "security/possible-secret",
     Severity.WARNING,
-    "Something with a credential's form stands where such values are usually made up, as in a test with a mock server.",
+    "Something looks like a credential, but may be made up, public or out of use, as in a comment or a mocked test.",
     "Have a person confirm that it was never real. If it was, revoke it and rewrite the branch.",
     needs_person=True,
 )

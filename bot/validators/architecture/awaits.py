@@ -146,6 +146,12 @@ def _must_finish(name: str) -> bool:
     return bool(_MUST_FINISH.match(name)) and not _BACKGROUND_WORK.search(name)
 
 
+def _finishes_at_once(function: Place) -> bool:
+    """Says whether an async function has statements, but neither waits for anything nor returns what a call gives."""
+    body = function.field("body")
+    return body.startswith("{") and ";" in body and not re.search(r"\b(?:await|throw)\b|\breturn\b[^;]*\(", body)
+
+
 def _is_said_to_be_meant(call: Place, file: SourceFile) -> bool:
     """Says whether a comment on a call's line, or just above it, says that its work is left to run."""
     start = call.node.start_byte
@@ -197,13 +203,13 @@ class _Awaits:
 
     def _severity(self, misuse: Misuse, call: Place, name: str, own: Place | None) -> Severity | None:
         if self.file.language is Language.CSHARP:
-            return self._severity_for_task(misuse, call, name, is_guess=own is None)
+            return self._severity_for_task(misuse, call, name, own)
         if self.dialect.is_lazy or misuse is not Misuse.DROPPED:
             return Severity.ERROR
         return self._severity_for_dropped_promise(call, name, own)
 
-    def _severity_for_task(self, misuse: Misuse, call: Place, name: str, is_guess: bool) -> Severity | None:
-        """`is_guess` says that only the method's name suggests a task. Many that end in `Async` return none."""
+    def _severity_for_task(self, misuse: Misuse, call: Place, name: str, own: Place | None) -> Severity | None:
+        is_guess = own is None  # Only the method's name suggests a task. Many that end in `Async` return none.
         can_wait = is_async(call.within(FUNCTIONS))
         if misuse is not Misuse.DROPPED and not is_guess:
             return Severity.ERROR
@@ -211,7 +217,7 @@ class _Awaits:
             return Severity.WARNING if can_wait else None
         if misuse is Misuse.TESTED:
             return Severity.ERROR if can_wait else Severity.WARNING
-        if _is_said_to_be_meant(call, self.file):
+        if _is_said_to_be_meant(call, self.file) or (own and _CATCHES.search(own.text)):
             return None
         if not can_wait or DESKTOP_INTERFACE.search(self.file.path):
             # Code that cannot wait commonly sends a message and moves on.
@@ -225,8 +231,9 @@ class _Awaits:
             return None  # Nobody needs its result, and its failure is dealt with or does not matter.
         seems_meant = bool(_BACKGROUND_WORK.search(name) or _CATCHES.search(call.text))
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
-            return None if seems_meant else Severity.WARNING
-        return Severity.ERROR if _must_finish(name) and not seems_meant else Severity.WARNING
+            return Severity.WARNING if _must_finish(name) and not seems_meant else None
+        may_be_cut_short = _must_finish(name) and not (own and _finishes_at_once(own))
+        return Severity.ERROR if may_be_cut_short and not seems_meant else Severity.WARNING
 
     @cached_property
     def _is_in_interface(self) -> bool:

@@ -52,7 +52,7 @@ def blocking_waits(code: SourceFile) -> Iterator[Finding]:
         task = _unconfigured(Place(subject, member))
         if not _blocks(wait, task, task_names, code):
             continue
-        if severity := _severity(wait, task):
+        if severity := _severity(wait, task, task_names):
             how = "GetAwaiter().GetResult()" if wait.text == "GetAwaiter" else wait.text
             message = f"`.{how}` blocks the thread until the task is done, and can deadlock."
             yield finding_at(SYNC_OVER_ASYNC, code, call_of(wait) or member, message, severity is Severity.ERROR)
@@ -109,14 +109,14 @@ def _is_pending(task: Place, code: SourceFile) -> bool:
     end = task.node.start_byte
     before = code.data[max(end - _REACH, method_start) : end].decode(errors="replace")
     completions = (
-        rf"await\s+{name}\b",
+        rf"await\s[^;]{{0,500}}\b{name}\b[^;]*;",
         rf"\b{name}\.(?:IsCompleted|IsFaulted|Status|Result\b|Wait\()",
         r"Task\.(?:When|Wait)(?:All|Any)\b",
     )
     return not any(re.search(completion, before) for completion in completions)
 
 
-def _severity(wait: Place, task: Place) -> Severity | None:
+def _severity(wait: Place, task: Place, task_names: set[str]) -> Severity | None:
     function = wait.within(FUNCTIONS)
     if not function or _STARTS_OR_STOPS.fullmatch(function.field("name")):
         return None
@@ -129,9 +129,10 @@ def _severity(wait: Place, task: Place) -> Severity | None:
         return Severity.ERROR
     if _has_modifier(function, b"override") or function.kind == "lambda_expression":
         return None  # A base class or a delegate fixes the signature, so it cannot become async.
-    has_timeout = wait.text == "Wait" and not _has_no_arguments(wait)
-    shows_thought = has_timeout or wait.text == "GetAwaiter"
-    return None if shows_thought else Severity.WARNING
+    # A kept task, a timeout and `GetAwaiter` all show that someone weighed the choice.
+    is_plain_wait = wait.text == "Result" or (wait.text == "Wait" and _has_no_arguments(wait))
+    is_in_place_of_await = is_plain_wait and task.kind in CALLS and _makes_task(task, task_names)
+    return Severity.WARNING if is_in_place_of_await else None
 
 
 def _is_on_the_thread_pool(function: Place) -> bool:
@@ -157,11 +158,9 @@ def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
         name = method.field("name")
         if name.encode() in handlers or _HANDLER_NAME.search(name) or _XUNIT_TEST.match(method.text):
             continue
-        catches_failures = _CATCHES_ALL.search(method.text) is not None
-        is_interface = bool(DESKTOP_INTERFACE.search(file.path))
-        if catches_failures and (is_interface or not _has_modifier(method, b"public")):
+        if _CATCHES_ALL.search(method.text):
             continue  # This is how a class starts work that it will not wait for.
-        severity = Severity.WARNING if catches_failures or is_interface else Severity.ERROR
+        severity = Severity.WARNING if DESKTOP_INTERFACE.search(file.path) else Severity.ERROR
         message = f"`{name}` is `async void`, so its callers cannot await it or catch its exceptions."
         line = line_of(method.node.child_by_field_name("name") or method.node)
         yield ASYNC_VOID.finding(code.path, line, message, fingerprint=digest_of(name), severity=severity)

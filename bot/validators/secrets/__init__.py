@@ -2,30 +2,24 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import assert_never
 
 from bot.config.paths import PathKinds
-from bot.config.rules import settings_of
+from bot.config.rules import configured, settings_of
 from bot.config.settings import Settings
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.logins import LOCAL_HOST
 from bot.formats.secrets.named import EXPIRING_LINK_KIND
 from bot.formats.secrets.scanner import find_secrets
-from bot.formats.secrets.tokens import (
-    ENCRYPTED_KEY_KIND,
-    GOOGLE_KEY_KIND,
-    PRIVATE_KEY_KIND,
-    fails_checksum,
-    is_anonymous,
-)
+from bot.formats.secrets.tokens import GOOGLE_KEY_KIND, PRIVATE_KEY_KINDS, fails_checksum, is_anonymous
 from bot.model.findings import Finding, Severity, digest_of
 from bot.model.regex import regex
 from bot.model.rules.security import POSSIBLE_SECRET, SECRET
+from bot.validators.secrets.doubts import reason_to_doubt
 from bot.validators.secrets.samples import SearchedFile
 from bot.validators.source import SourceFile, is_code
 
-_PAGE = regex(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig)$")
 _MODEL_SNAPSHOT = regex(r"Migrations/[^/]*(?:\.Designer|ModelSnapshot)\.cs$")
 """Entity Framework copies each seeded value into one of these for every migration. The migration itself is reported."""
 _SHIPPED_TO_CLIENTS = regex(
@@ -40,11 +34,6 @@ _THIS_MACHINE = regex(r"localhost|127\..*|0\.0\.0\.0|\.|\(local(?:db)?\)|\[|host
 _DATABASE_IMAGE_SETTING = regex(
     rb"(?:POSTGRES|(?:MYSQL|MARIADB|MONGO_INITDB)(?:_ROOT)?|SA)_PASSWORD\W{1,4}$|PGPASSWORD\W{1,4}$"
 )
-_SHOWN_AS_EXAMPLE = regex(
-    rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$""",
-    re.IGNORECASE,
-)
-_IN_EXAMPLE_OBJECT = regex(rb"""\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""")
 _SITE_SEARCH = regex(rb"\bindexName\b")
 
 
@@ -62,9 +51,7 @@ _LOCAL = _Excuse(
 )
 _NEVER_ISSUED = _Excuse("Its checksum is wrong, so it is probably made up.", "If it is a mistyped token, revoke that.")
 _PUBLIC = _Excuse("Keys of this kind are often public by design.", "Check that it is restricted to your application.")
-_EXAMPLE = _Excuse("It is shown as an example.", "If it was ever real, revoke it. Use a plain placeholder instead.")
 _LIBRARY = _Excuse("It seems to be a vendored library's own.", "If it is yours, revoke it and remove it.")
-_CIPHERTEXT = _Excuse("It is only as safe as that passphrase.", "Keep it in a secret store, unless it is for tests.")
 
 
 def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
@@ -74,7 +61,7 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
     for secret in find_secrets(file.data, is_code=is_code(file.path)):
         line += file.data.count(b"\n", counted_up_to, secret.start)
         counted_up_to = secret.start
-        finding = _finding(secret, line, where)
+        finding = _finding(secret, line, where, settings)
         if finding is None:
             continue
         if not finding.is_error:
@@ -87,18 +74,24 @@ def check(file: SourceFile, settings: Settings) -> Iterator[Finding]:
         yield finding
 
 
-def _finding(secret: Secret, line: int, where: SearchedFile) -> Finding | None:
+def _finding(secret: Secret, line: int, where: SearchedFile, settings: Settings) -> Finding | None:
     severity = _severity(secret, where)
     if severity is None or _is_handed_out(secret, where) or where.is_made_up(secret):
         return None
-    rule, message, fix = SECRET, f"{secret.kind} is committed.", None
+    path, message, fingerprint = where.file.path, f"{secret.kind} is committed.", digest_of(secret.value)
+    finding = SECRET.finding(path, line, message, fingerprint=fingerprint, severity=severity)
     if excuse := _excuse(secret, where):
-        if excuse in (_LOCAL, _LIBRARY, _CIPHERTEXT) and where.is_for_tests:
+        if excuse in (_LOCAL, _LIBRARY) and where.is_for_tests:
             return None
-        severity, message, fix = Severity.WARNING, f"{message} {excuse.remark}", excuse.fix
-    elif severity is Severity.ERROR and (doubt := where.reason_to_doubt(secret)):
-        rule, severity, message = POSSIBLE_SECRET, Severity.WARNING, f"{message} {doubt}"
-    return rule.finding(where.file.path, line, message, fingerprint=digest_of(secret.value), severity=severity, fix=fix)
+        return replace(finding, severity=Severity.WARNING, message=f"{message} {excuse.remark}", fix=excuse.fix)
+    if finding.is_error and not _is_settled(finding, settings) and (doubt := reason_to_doubt(secret, where)):
+        return POSSIBLE_SECRET.finding(path, line, f"{message} {doubt}", fingerprint=fingerprint)
+    return finding
+
+
+def _is_settled(finding: Finding, settings: Settings) -> bool:
+    """Says whether the team has said that every secret here is an error, or that none is reported."""
+    return settings_of(SECRET.id, settings).severity == "error" or not configured([finding], settings)
 
 
 def _is_handed_out(secret: Secret, where: SearchedFile) -> bool:
@@ -117,13 +110,12 @@ def _severity(secret: Secret, where: SearchedFile) -> Severity | None:
     path, kinds = where.file.path, where.kinds
     match secret.confidence:
         case Confidence.CERTAIN:
-            is_sample_key = secret.kind == PRIVATE_KEY_KIND and where.holds_sample_keys
-            return Severity.WARNING if is_sample_key else Severity.ERROR
+            is_sample_key = where.is_key_file and (where.is_sample or "localhost" in path)
+            return Severity.WARNING if is_sample_key and secret.kind in PRIVATE_KEY_KINDS else Severity.ERROR
         case Confidence.LIKELY:
             if kinds.is_vendored(path) or _MODEL_SNAPSHOT.search(path):
                 return None
-            is_for_all_to_see = bool(_PAGE.search(path)) or kinds.is_generated(path)
-            return Severity.WARNING if where.is_sample or is_for_all_to_see else Severity.ERROR
+            return Severity.WARNING if where.is_sample else Severity.ERROR
         case Confidence.POSSIBLE:
             is_local_service = secret.host is not None and bool(_THROWAWAY_SERVICES.search(path))
             if where.is_sample or is_local_service or kinds.is_vendored(path):
@@ -135,29 +127,24 @@ def _severity(secret: Secret, where: SearchedFile) -> Severity | None:
 
 def _excuse(secret: Secret, where: SearchedFile) -> _Excuse | None:
     file, kinds = where.file, where.kinds
-    before = file.data[max(0, secret.start - 300) : secret.start]
     is_google_key = secret.kind == GOOGLE_KEY_KIND
     if fails_checksum(secret.value):
         return _NEVER_ISSUED
-    if secret.kind == ENCRYPTED_KEY_KIND:
-        return _CIPHERTEXT
-    if kinds.is_vendored(file.path) and (is_google_key or secret.kind == PRIVATE_KEY_KIND):
+    if kinds.is_vendored(file.path) and (is_google_key or secret.kind in PRIVATE_KEY_KINDS):
         return _LIBRARY
     if is_google_key and (secret.confidence is Confidence.POSSIBLE or _SHIPPED_TO_CLIENTS.search(file.path)):
         return _PUBLIC
-    if _SHOWN_AS_EXAMPLE.search(before) or _IN_EXAMPLE_OBJECT.search(before):
-        return _EXAMPLE
-    if _is_for_local_server(secret, where, before):
+    if _is_for_local_server(secret, where):
         return _LOCAL
     return None
 
 
-def _is_for_local_server(secret: Secret, where: SearchedFile, before: bytes) -> bool:
+def _is_for_local_server(secret: Secret, where: SearchedFile) -> bool:
     path = where.file.path
     starts_services = bool(_THROWAWAY_SERVICES.search(path))
     if secret.host is None:
         is_for_one_job = path.startswith(".github/workflows/") and where.is_own_key(secret)
-        return is_for_one_job or (starts_services and bool(_DATABASE_IMAGE_SETTING.search(before)))
+        return is_for_one_job or (starts_services and bool(_DATABASE_IMAGE_SETTING.search(where.before(secret, 300))))
     if _THIS_MACHINE.fullmatch(secret.host):
         return True
     # A bare name such as `db` is as usual in a production cluster, so a random password needs more to go on.

@@ -7,7 +7,7 @@ from functools import cached_property
 from bot.config.paths import PathKinds
 from bot.formats.secrets.candidates import Confidence, Secret
 from bot.formats.secrets.providers import SHORT_LIVED
-from bot.formats.secrets.tokens import PRIVATE_KEY_KINDS, has_checksum, has_expired
+from bot.formats.secrets.tokens import PRIVATE_KEY_KINDS, has_expired
 from bot.model.regex import regex
 from bot.validators.source import SourceFile, is_code
 
@@ -18,7 +18,6 @@ _DEVELOPMENT_SETTINGS = regex(
     | settings[/_.-]local\.\w+$ | (?:^|/)(?:dev|local)[/_.-].*\.(?:key|pem|asc)$""",
     re.IGNORECASE | re.VERBOSE,
 )
-_SEED = regex(r"(?:^|[/_.-])seed", re.IGNORECASE)
 _EXAMPLES = regex(
     r"""(?:^|[/_.-])(?:examples?|samples?|demos?|x?docs?|documentation|mocks?)/
     | (?:^|[/_-])(?:example|sample|demo)s?[._-][^/]*$
@@ -39,7 +38,6 @@ _LARGEST_SETTINGS_BYTES = 50_000
 """A larger data file is a collection, a translation or a dump, unless it is named like settings."""
 _SAVED_PAGE = regex(r"\.(?:html?|har)$")
 _KEY_FILE = regex(r"[._](?:pem|key|p8|pkcs8|crt|asc|rsa|ed25519)$")
-_NAMED_FOR_TESTS = regex(r"(?:test|mock|fake|dummy|localhost|self_?-?signed)[^/]*$", re.IGNORECASE)
 
 # These are matched against the part of a line that comes before a value.
 _OWN_KEY_NAME = regex(
@@ -54,6 +52,7 @@ _ISSUED_KEY_NAME = regex(
 )
 _STAND_IN_NAME = regex(rb"\b_?(?:test|expected|invalid|wrong|expired|fake)\w*\W{1,12}$", re.IGNORECASE)
 _SETTING = regex(rb"""(?:^(?:export )?(?:const |var |let )?[\w.-]+|\b[A-Z]+_[A-Z_]+)(?:: \w+)? *[:=] *["'`]?$""")
+_TOKEN_NAME = regex(rb"token\W*$", re.IGNORECASE)
 _JSON_MEMBER = regex(rb'"[\w-]+" *: *"$')
 _LOGIN = regex(rb"""(?:bearer|basic|token) $|token ?[:=] ?["']$|\w@[\w.-]+\W.*pass\w*\W+$""", re.IGNORECASE)
 _REQUEST = regex(rb"""(?:[?&][\w-]+=|-H ["'][\w-]+: (?:\w+ )?)$""")
@@ -64,13 +63,12 @@ _MOCKS = regex(rb"\bmock|Mock|\b(?:jest|vi)\.(?:fn|spyOn)|monkeypatch|httptest\.
 _REAL_SERVER = regex(
     rb"(?:://|\w@)(?![\w.-]{0,100}(?:example|local|test\b|invalid\b|sandbox|apache\.org|gnu\.org)|127\.)[\w-]++\.\w"
 )
-_ABOUT_SECRETS = regex(
+ABOUT_SECRETS = regex(
     rb"redact|\bmask(?:s|ed|ing)?\b|Mask[A-Z(]|scrub|cleanse|saniti[sz]|entropy|\bpii\b"
     rb"|(?:detect|scan|validat)\w{0,4}[ _-]?(?:secret|token)"
     rb"|(?:secret|credential|sensitive[ _-]?data)s?[ _-]?(?:detect|scan)",
     re.IGNORECASE,
 )
-_SANDBOX = regex(rb"sandbox\W{1,6}true|//[\w.-]{0,40}sandbox", re.IGNORECASE)
 _REACH = 4_000
 """How far back, in bytes, a docstring or a comment may have opened."""
 _DOCSTRING_START = regex(rb"(?:^|:[ \t\r]*\n)\s*r?$")
@@ -94,30 +92,31 @@ class SearchedFile:
         return self.is_for_tests or self._is_document or bool(_DEVELOPMENT_SETTINGS.search(self.file.path))
 
     @cached_property
-    def holds_sample_keys(self) -> bool:
-        path = self.file.path
-        is_key_file = bool(_KEY_FILE.search(path)) or (self.kinds.is_test(path) and not is_code(path))
-        return is_key_file and (self.is_sample or "localhost" in path)
+    def is_key_file(self) -> bool:
+        return bool(_KEY_FILE.search(self.file.path))
+
+    @cached_property
+    def has_mocks(self) -> bool:
+        return is_code(self.file.path) and bool(_MOCKS.search(self.file.data))
 
     def is_made_up(self, secret: Secret) -> bool:
         """Says whether a value belongs to a test or an illustration, with no sign that it opens anything."""
         if secret.kind in PRIVATE_KEY_KINDS:
-            path = self.file.path
-            return self.is_for_tests and bool(_KEY_FILE.search(path) and _NAMED_FOR_TESTS.search(path))
+            return self.is_for_tests and self.is_key_file
         if secret.confidence is Confidence.CERTAIN or secret.host is not None:
             return False
         if self._is_sent_to_this_machine(secret):
             return True
-        if self.is_own_key(secret) and (self.is_for_tests or _TEST_WORKFLOW.search(self.file.path)):
+        is_illustration = self.is_for_tests or self._is_document or self.is_in_documentation(secret)
+        if self.is_own_key(secret) and (is_illustration or _TEST_WORKFLOW.search(self.file.path)):
             return True
         if self.is_sample and (secret.value.startswith("django-insecure-") or self._is_named_as_stand_in(secret)):
             return True
-        is_illustration = self.is_for_tests or self._is_document or self._is_in_documentation(secret)
         return is_illustration and not self._may_be_in_use(secret)
 
     def _is_sent_to_this_machine(self, secret: Secret) -> bool:
         """Says whether a value stands in a request to `localhost`, as in a `curl` command."""
-        line_before = self._line_before(secret)
+        line_before = self.line_before(secret)
         rest_of_line = self.file.data[secret.end : secret.end + 200].partition(b"\n")[0]
         line = line_before + rest_of_line
         is_in_request = bool(_REQUEST.search(line_before))
@@ -125,46 +124,27 @@ class SearchedFile:
 
     def is_own_key(self, secret: Secret) -> bool:
         """Says whether this is the key with which an application signs its own sessions, which no provider issued."""
-        has_the_name = bool(_OWN_KEY_NAME.search(self._line_before(secret)))
-        return has_the_name and not _PARTNER_OF_PROVIDERS_KEY.search(self._around(secret, 150))
-
-    def reason_to_doubt(self, secret: Secret) -> str | None:
-        """Says why what would be an error is more likely made up. Only a person can tell."""
-        if has_checksum(secret.value):
-            return None
-        if secret.kind in PRIVATE_KEY_KINDS and (self.is_for_tests or _SEED.search(self.file.path)):
-            return "It may have been made for tests or sample data."
-        if self.is_for_tests and self._has_mocks:
-            return "It stands in a test that uses mocks, so it may be made up."
-        if self.is_sample and self._is_about_secrets(secret):
-            return "The text around it is about recognising secrets, so it may be made up."
-        if secret.confidence is Confidence.CERTAIN:
-            return None
-        if self._is_in_documentation(secret):
-            return "It stands in documentation, so it may be an example."
-        if _SANDBOX.search(self._around(secret, 200)):
-            return "It seems to be for a provider's sandbox, whose keys are often published."
-        return None
+        has_the_name = bool(_OWN_KEY_NAME.search(self.line_before(secret)))
+        return has_the_name and not _PARTNER_OF_PROVIDERS_KEY.search(self.around(secret, 150))
 
     def _may_be_in_use(self, secret: Secret) -> bool:
-        """Says whether a value is a setting, is named like a key that a provider issues, or logs in to a real server.
+        """Says whether a value is named like a key that a provider issues, or stands beside a real server.
 
         The other values in tests and documents are nearly always the tokens and passwords of made-up users.
         """
-        path, line = self.file.path, self._line_before(secret)
+        path, line = self.file.path, self.line_before(secret)
         is_in_saved_reply = path.endswith(".json") and line.endswith(b'\\"')
         if has_expired(secret.value) or is_in_saved_reply:
             return False
-        if self.is_for_tests and (_SAVED_PAGE.search(path) or _ABOUT_SECRETS.search(path.encode(errors="replace"))):
+        if self.is_for_tests and (_SAVED_PAGE.search(path) or ABOUT_SECRETS.search(path.encode(errors="replace"))):
             return False
-        if secret.kind in SHORT_LIVED or _SETTINGS_FILE.search(path):
+        is_setting = bool(_SETTING.search(line) or _SETTINGS_FILE.search(path))
+        if secret.kind in SHORT_LIVED or _ISSUED_KEY_NAME.search(line) or (is_setting and _TOKEN_NAME.search(line)):
             return True
-        if _SETTING.search(line) or _ISSUED_KEY_NAME.search(line):
-            return True
-        return bool(_LOGIN.search(line) and _REAL_SERVER.search(self._around(secret, 120)))
+        return bool((is_setting or _LOGIN.search(line)) and _REAL_SERVER.search(self.around(secret, 120)))
 
     def _is_named_as_stand_in(self, secret: Secret) -> bool:
-        return bool(_STAND_IN_NAME.search(self._line_before(secret)))
+        return bool(_STAND_IN_NAME.search(self.line_before(secret)))
 
     @cached_property
     def _is_document(self) -> bool:
@@ -173,15 +153,7 @@ class SearchedFile:
             return not _SETTINGS_FILE.search(path)
         return self.kinds.is_doc(path) or bool(_EXAMPLES.search(path) and not _DEVELOPMENT_SETTINGS.search(path))
 
-    @cached_property
-    def _has_mocks(self) -> bool:
-        return is_code(self.file.path) and bool(_MOCKS.search(self.file.data))
-
-    def _is_about_secrets(self, secret: Secret) -> bool:
-        path = self.file.path.encode(errors="replace")
-        return bool(_ABOUT_SECRETS.search(self._around(secret, 600)) or _ABOUT_SECRETS.search(path))
-
-    def _is_in_documentation(self, secret: Secret) -> bool:
+    def is_in_documentation(self, secret: Secret) -> bool:
         """Says whether a value is in a docstring, a text inside JSON, or a comment that shows a server's reply.
 
         Other comments do not count: they often hold code that once ran, with its real key.
@@ -190,11 +162,11 @@ class SearchedFile:
             return self._is_in_text_of_several_lines(secret)
         if not is_code(self.file.path):
             return False
-        before = self._before(secret, _REACH)
+        before = self.before(secret, _REACH)
         if self.file.path.endswith(".py"):
             head, quotes, _ = before.rpartition(b'"""')
             return bool(quotes and _DOCSTRING_START.search(head[-100:]))
-        line = self._line_before(secret).lstrip()
+        line = self.line_before(secret).lstrip()
         if line.startswith((b"* ", b"/// ")):
             return True
         is_comment = line.startswith(b"//") or bool(_OPEN_COMMENT.search(before.rpartition(b"*/")[2]))
@@ -202,14 +174,14 @@ class SearchedFile:
         return is_comment and (is_in_query or bool(_JSON_MEMBER.search(line)))
 
     def _is_in_text_of_several_lines(self, secret: Secret) -> bool:
-        string_so_far = self._line_before(secret).rpartition(b'"')[2]
+        string_so_far = self.line_before(secret).rpartition(b'"')[2]
         return b"\\n" in string_so_far or self.file.data.startswith(b"\\n", secret.end)
 
-    def _line_before(self, secret: Secret) -> bytes:
-        return self._before(secret, 200).rpartition(b"\n")[2]
+    def line_before(self, secret: Secret) -> bytes:
+        return self.before(secret, 200).rpartition(b"\n")[2]
 
-    def _before(self, secret: Secret, length: int) -> bytes:
+    def before(self, secret: Secret, length: int) -> bytes:
         return self.file.data[max(0, secret.start - length) : secret.start]
 
-    def _around(self, secret: Secret, length: int) -> bytes:
+    def around(self, secret: Secret, length: int) -> bytes:
         return self.file.data[max(0, secret.start - length) : secret.end + length]

@@ -160,6 +160,16 @@ def test_a_function_that_throws_again_has_not_dealt_with_its_failure():
     assert outcomes("app.ts", source % "log(e);") == []
 
 
+def test_dropping_a_function_that_never_waits_loses_no_work():
+    source = "async function setRange(a) { %s }\nasync function run() { setRange(a); }"
+    assert outcomes("app.ts", source % "a.end = 1; return a;") == ["warning missing-await"]
+    assert outcomes("app.ts", source % "a.end = 1; return db.put(a);") == [AWAIT]
+
+
+def test_javascript_is_warned_only_of_work_that_must_finish():
+    assert outcomes("app.js", "async function handle() {}\nasync function run() { handle(); }") == []
+
+
 def test_an_interface_may_leave_work_running():
     assert outcomes("popup.ts", TYPESCRIPT % "document.getElementById('a'); load();") == []
     assert outcomes("ui/list.ts", TYPESCRIPT % "items.forEach(async (item) => { await save(item); });") == []
@@ -225,8 +235,9 @@ class Orders {
         ("int A() { return db\n.CountAsync()\n.Result; }", "warning sync-over-async"),
         ("int A() => db.CountAsync().GetAwaiter().GetResult();", None),
         ("static async Task Main() { db.OpenAsync().Wait(); }", None),
-        ("void A() { db.Save().Wait(); }", "warning sync-over-async"),
-        ("int A() { var t = Count(); t.Wait(); return t.Result; }", "warning sync-over-async"),
+        ("void A() { db.Save().Wait(); }", None),
+        ("void A() { db.SaveAsync().Wait(); }", "warning sync-over-async"),
+        ("int A() { var t = Count(); t.Wait(); return t.Result; }", None),
         ("async Task A() { job.Done.GetAwaiter().GetResult(); }", SYNC),
         ("void A(Task t) { t.Wait(100); }", None),
         ("async Task A(Task t) { t.Wait(100); }", SYNC),
@@ -234,7 +245,10 @@ class Orders {
         ("int A() => Task.Run(() => Count()).GetAwaiter().GetResult();", None),
         ("async void Save() { try { await db.SaveAsync(); } catch (Exception e) { log(e); } }", None),
         ("async void Save() { try { await db.SaveAsync(); } catch (IOException) {} }", VOID),
-        ("public async void Save() { try { await db.SaveAsync(); } catch {} }", "warning async-void"),
+        ("public async void Save() { try { await db.SaveAsync(); } catch {} }", None),
+        ("async Task A() { Task<int> t = null; await db.Use(c => t = c.GetAsync()); use(t.Result); }", None),
+        ("async Task A() { var t = Count(); await db.SaveAsync(t.Result); }", SYNC),
+        ("async Task Send() { try { await io.WriteAsync(); } catch {} } async Task A() { Send(); }", None),
         ("void Dispose() { db.CloseAsync().Wait(); }", None),
         ("async Task A() { lock (gate) { db.SaveAsync().Wait(); } }", "warning sync-over-async"),
         ("async Task A() { var t = Count(); await Task.WhenAll(t, u); use(t.Result); }", None),

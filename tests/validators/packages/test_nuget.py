@@ -208,9 +208,10 @@ def test_through_the_command_line_only_what_a_change_brings_is_reported(project)
     assert (found["rule"], found["path"], found["line"]) == ("packages/downgrade", "App/App.csproj", 4)
 
 
-def test_versions_that_merely_differ_matter_only_where_they_meet():
+def test_versions_that_merely_differ_matter_only_between_major_versions():
     older, newer = ref("A", "1.0"), ref("A", "1.1")
     assert findings(Lib=proj(older), App=proj(newer)) == []
     assert findings(Tests=proj(older, ref("xunit", "2.9")), App=proj(ref("A", "2.0"))) == []
-    [lifted] = findings(Lib=proj(older), App=proj(newer, LIB))
-    assert (lifted.path, lifted.severity) == ("src/Lib/Lib.csproj", "warning")
+    assert findings(Lib=proj(older), App=proj(newer, LIB)) == []
+    [lagging] = findings(Lib=proj(older), App=proj(ref("A", "2.0"), LIB))
+    assert (lagging.path, lagging.severity) == ("src/Lib/Lib.csproj", "warning")

@@ -184,3 +184,8 @@ def test_many_differences_make_one_finding_that_changes_with_each():
     [four], [five] = findings(npm_project("web", "web", "abcd")), findings(npm_project("web", "web", "abcde"))
     assert four.message == "`web/package-lock.json` lacks `a`. It differs in 3 more ways."
     assert four.fingerprint != five.fingerprint
+
+
+def test_uv_records_an_override_from_a_url_without_its_constraint():
+    lock = UV["uv.lock"].replace('specifier = ">=2"', 'url = "https://files.example/b.tar.gz"')
+    assert findings(UV | {"uv.lock": lock}) == []

@@ -145,9 +145,8 @@ def _frameworks(target: Target) -> Iterator[Finding]:
 
 
 def _drift(targets: list[Target]) -> Iterator[Finding]:
-    """Warns of a project that is a major version behind, or is built against a lower version than it runs with."""
+    """Warns of a project that is a major version behind another."""
     by_name = defaultdict(list)
-    lifted = set()
     for target in targets:
         if any(map(target.names, _TEST_FRAMEWORKS)):
             continue
@@ -156,14 +155,11 @@ def _drift(targets: list[Target]) -> Iterator[Finding]:
             is_plain = package.reference.get("Version") and not package.reference.conditional
             if package.lowest and is_plain and is_public(package.reference):
                 by_name[key].append(package)
-        for key, settled in target.everything.items():
-            lifted |= {(key, wanted.version) for wanted in target.inherited.get(key, ()) if wanted.is_below(settled)}
     for key, packages in by_name.items():
         highest = max(packages, key=lambda package: package.lowest or ())
         # One warning for each version that lags, however many projects have it.
         for package in {package.version: package for package in reversed(packages)}.values():
-            matters = package.major < highest.major or (key, package.version) in lifted
-            if matters and package.is_below(highest) and package.setter.path != highest.setter.path:
+            if package.major < highest.major and package.setter.path != highest.setter.path:
                 message = f"`{package.name}` is {package.version} here, but {_of(highest)}."
                 yield VERSION_CONFLICT.finding(
                     package.setter.path, package.setter.line, message, fingerprint=key, severity=Severity.WARNING

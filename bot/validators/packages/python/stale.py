@@ -163,8 +163,10 @@ def _uv_workspace(
     root: PythonManifest, workspace: UvWorkspace, manifests: Mapping[str, PythonManifest]
 ) -> Iterator[_Difference]:
     for key, recorded in workspace.limits.items():
-        wanted = _limits(root.uv.get(key, ()))
-        if wanted != {(limit.name, python_range(limit.constraint)) for limit in recorded}:
+        locked = {(limit.name, python_range(limit.constraint)) for limit in recorded}
+        differing = {name for name, _ in locked ^ _limits(root.uv.get(key, ()))}
+        # A package with a source of its own is recorded without its constraint.
+        if differing - {limit.name for limit in recorded if limit.has_own_source}:
             yield _Difference(root.line_of(key), f"was made with other `{key}`.", f"{key} {root.uv.get(key)}")
 
     members = _members(root, manifests)
