@@ -1,13 +1,15 @@
 """How often the validators raise an error in well-kept repositories.
 
-    python -m benchmarks.quiet REPOSITORY... [--list]
+    python -m benchmarks.quiet REPOSITORY... [--list] [--rules PATTERN]
 
 Runs `morph check --all` on each repository's HEAD. Lines are those of files in the languages that morph parses,
 vendored and generated ones aside. `--list` prints each finding, so that it can be read and judged.
+`--rules` keeps only the rules whose names match a regular expression.
 """
 
 import argparse
 import json
+import re
 import subprocess
 from collections import Counter
 from pathlib import Path
@@ -47,11 +49,13 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("repositories", nargs="+", type=Path)
     parser.add_argument("--list", action="store_true")
+    parser.add_argument("--rules", default="", metavar="PATTERN")
     arguments = parser.parse_args()
 
     rows, all_findings, all_errors, all_lines, all_warnings = [], [], [], 0, 0
     for repository in arguments.repositories:
-        findings, lines = findings_in(repository), lines_of_code(repository)
+        findings = [finding for finding in findings_in(repository) if re.search(arguments.rules, finding["rule"])]
+        lines = lines_of_code(repository)
         errors = [finding for finding in findings if finding["severity"] == "error"]
         commit = git(repository, "rev-parse", "--short=7", "HEAD").strip()
         rows.append(row(repository.name, commit, lines, errors, len(findings) - len(errors)))

@@ -400,6 +400,8 @@ MOCKED = "from unittest import mock\n"
         ("src/tmdb.ts", f'const API_KEY = "{VALUE}"'),
         ("src/api.ts", web_token('{"iat":1500000000,"exp":1600000000}')),
         ("tests/cassettes/search.yaml", SAMPLES["A Google API key"]),
+        ("k8s/localhost-tls.yml", private_key()),
+        ("session.har", SAMPLES["A Google API key"]),
         ("tests/account.json", private_key()),
         ("deploy/signing.pem", private_key("ENCRYPTED ")),
         ("schemas.py", f'secret: str = Field(examples=["{OPENAI}"])'),

@@ -31,14 +31,14 @@ _NOT_A_CREDENTIAL = regex(
     r"""\$(?:2[abxy]?|[156y]|argon2\w*|scrypt|pbkdf2[\w-]*|apr1)\$|(?i:sha\d*|md5|pbkdf2\w*|scrypt|h1)[-:$]|AQAAAA
     |Ag[A-D][A-Za-z0-9+/]{250}|AQI[A-Za-z0-9+/]{100}|Ci[QR][A-Za-z0-9+/]{80}|vault:v\d|encrypted:|EJ\[\d:|v1:\S{16}:
     |U2FsdGVkX1|gAAAAA|\$ANSIBLE_VAULT|pk\.eyJ|sb_publishable_|[xyzt]pub[1-9]|pub[0-9a-f]{32}$
-    |ENC[\[(]|<enc|\{[\w-]+\}|github:|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
+    |(?:ENC|AES)[\[(]|<enc|\{[\w-]+\}|github:|pk_(?:live|test)_|phc_|ssh-|0x[0-9a-fA-F]{40}$|[\w+.-]+://|\.{0,2}/\w+/|arn:|urn:|data:
     |[,)]\w*[,;)}]|\+[\w.]+\+$|.*\.[a-z]{2,4}$|.*\.html?\#|.*:\d+\.\d+\.\d|crwdns\d
     |(?:[^=]*=[a-z\d]){2}|.*(?:\\[dwsu]|\[\^|\(\?|a-z|0-9)""",
     re.VERBOSE,
 )
 """Hashes, ciphertext, public keys, addresses, code between two strings, file names, versions, settings and patterns."""
 _TYPED_BY_HAND = regex(r"1234567|abcdefg|a1b2c3d4|asdf|qwerty|^test[-_](?:api|key|token|secret)", re.IGNORECASE)
-_TYPED_PART = regex(r"12345|abcde|(.{5}).*\1|[a-z]{4}[@#_!.-]20[12]\d|secret|passw", re.IGNORECASE)
+_TYPED_PART = regex(r"1234|qwer|abcde|(.{5}).*\1|[a-z]{4}[@#_!.-]20[12]\d|secret|passw", re.IGNORECASE)
 _LONGEST_TYPED = 64
 _SELF_DESCRIBING = regex(r"(?=.*(?:key|secret|token|test))[\w -]+", re.IGNORECASE | re.ASCII)
 
@@ -79,7 +79,7 @@ def is_random(value: str, shortest: int) -> bool:
 
 
 def looks_typed(value: str) -> bool:
-    """Says whether a value that passes for random has a part that chance hardly ever gives, such as `12345`."""
+    """Says whether a value that passes for random has a part that chance hardly ever gives, such as `1234`."""
     return len(value) <= _LONGEST_TYPED and bool(_TYPED_PART.search(value))
 
 

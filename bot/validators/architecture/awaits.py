@@ -84,7 +84,8 @@ _LIBRARY_NAME = regex(
 )
 _FOR_EACH = regex(rb"forEach\(\s*async\b")
 _INTERFACE_PATH = regex(
-    r"(?:^|/)(?:frontend|ui|components|composables|hooks|public|static|wwwroot)/|\.(?:vue|svelte|[jt]sx)$",
+    r"(?:^|[/-])(?:frontend|ui)/|(?:^|/)(?:components|composables|hooks|public|static|wwwroot)/"
+    r"|\.(?:vue|svelte|[jt]sx)$",
     re.IGNORECASE,
 )
 _INTERFACE_CODE = regex(
@@ -230,10 +231,10 @@ class _Awaits:
         if _ANNOUNCES.search(name) or (own and _CATCHES.search(own.text)):
             return None  # Nobody needs its result, and its failure is dealt with or does not matter.
         seems_meant = bool(_BACKGROUND_WORK.search(name) or _CATCHES.search(call.text))
+        loses_work = _must_finish(name) and not seems_meant and not (own and _finishes_at_once(own))
         if self.file.language is Language.JAVASCRIPT:  # It has no habit of marking a dropped promise with `void`.
-            return Severity.WARNING if _must_finish(name) and not seems_meant else None
-        may_be_cut_short = _must_finish(name) and not (own and _finishes_at_once(own))
-        return Severity.ERROR if may_be_cut_short and not seems_meant else Severity.WARNING
+            return Severity.WARNING if loses_work else None
+        return Severity.ERROR if loses_work else Severity.WARNING
 
     @cached_property
     def _is_in_interface(self) -> bool:

@@ -27,7 +27,9 @@ _ASYNC_VOID = regex(rb"async\s+(?:(?:static|override|partial|virtual|unsafe|publ
 _DECLARED_TASK = regex(r"Task(?:<[^()\n=;]{1,200}>)?\??[ \t]+(\w+)")
 _ASSIGNED = regex(r"\b(\w++)\s*=\s*([\w.]++)(?:<[^()\n]{1,100}>)?\(")
 _MAKES_TASK = regex(r"(?:.*Async|Task\.(?:Run|Delay|WhenAll|WhenAny|Factory\.StartNew))$")
-_EVENT = regex(r"\w*(?:EventArgs|Event|Callback|SignalContext)\b|\bobject\??\s+sender\b|\bsender\s*,")
+_EVENT = regex(
+    r"\w*(?:EventArgs|Event|Callback|SignalContext)\b|\bobject\??\s+sender\b|\bsender\s*,|^\(object\?? parameter\)$"
+)
 _HANDLER_NAME = regex("(?:Click|Clicked|Tapped|Changed)$|^OnNavigat")
 _CATCHES_ALL = regex(r"\bcatch\s*+(?:\{|\(\s*+(?:System\.)?Exception\b)")
 _XUNIT_TEST = regex(r"\s*\[(?:Fact|Theory)\b")
@@ -35,6 +37,8 @@ _XUNIT_TEST = regex(r"\s*\[(?:Fact|Theory)\b")
 _HANDED_OVER = regex(rb"""(?:(?:\+=|[(,:])\s*(?:this\.)?|\w="@?)(\w+)\s*[;",)]""")
 _SERVES_REQUESTS = regex(r"\b(?:(?:Api|Base\w*)?Controller(?:Base)?|PageModel|Hub|\w*ComponentBase|IMiddleware)\b")
 _STARTS_OR_STOPS = regex(r"Main|Configure\w*|Dispose(?:Object)?")
+_READS_REPLY = regex(r"\.Content\s*\.Read\w+Async(?:<[^()]*>)?\(\)$")
+"""`HttpClient` has usually buffered a reply's content already, so this task is complete."""
 _REACH = 5_000
 """How far back, in bytes, to look for the wait that has already completed a task."""
 
@@ -120,6 +124,8 @@ def _severity(wait: Place, task: Place, task_names: set[str]) -> Severity | None
     function = wait.within(FUNCTIONS)
     if not function or _STARTS_OR_STOPS.fullmatch(function.field("name")):
         return None
+    if _READS_REPLY.search(task.text[-200:]):
+        return Severity.WARNING if is_async(function) else None
     if is_async(function):
         return Severity.WARNING if wait.within({"lock_statement"}) else Severity.ERROR  # C# cannot await in a lock.
     if task.text.startswith(("Task.Run(", "Task.Delay(")) or _is_on_the_thread_pool(function):  # No deadlock here.

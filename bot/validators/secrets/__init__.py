@@ -110,8 +110,8 @@ def _severity(secret: Secret, where: SearchedFile) -> Severity | None:
     path, kinds = where.file.path, where.kinds
     match secret.confidence:
         case Confidence.CERTAIN:
-            is_sample_key = where.is_key_file and (where.is_sample or "localhost" in path)
-            return Severity.WARNING if is_sample_key and secret.kind in PRIVATE_KEY_KINDS else Severity.ERROR
+            is_sample_key = secret.kind in PRIVATE_KEY_KINDS and where.is_key_file and where.is_sample
+            return Severity.WARNING if is_sample_key else Severity.ERROR
         case Confidence.LIKELY:
             if kinds.is_vendored(path) or _MODEL_SNAPSHOT.search(path):
                 return None

@@ -19,7 +19,7 @@ from bot.model.regex import regex
 from bot.validators.secrets.samples import ABOUT_SECRETS, SearchedFile
 from bot.validators.source import is_code
 
-_SEED = regex(r"(?:^|[/_.-])seed", re.IGNORECASE)
+_THROWAWAY_KEY = regex(r"(?:^|[/_.-])seed|localhost|self[_-]?signed|snakeoil", re.IGNORECASE)
 _SHOWN_AS_EXAMPLE = regex(
     rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$"""
     rb"""|\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""",
@@ -52,23 +52,20 @@ def reason_to_doubt(secret: Secret, where: SearchedFile) -> str | None:
         return "It is only as safe as that passphrase."
     if _SHOWN_AS_EXAMPLE.search(where.before(secret, 300)):
         return "It is shown as an example."
+    if secret.kind == GOOGLE_KEY_KIND:
+        return "Keys of this kind are often public." if where.is_sample else _doubt_about_place(secret, where)
     if secret.confidence is Confidence.CERTAIN:
         return _doubt_about_known_form(secret, where)
     return _doubt_about_place(secret, where) or _doubt_about_value(secret, where)
 
 
 def _doubt_about_known_form(secret: Secret, where: SearchedFile) -> str | None:
-    """A provider's token or a private key is doubted only in tests, documents and samples."""
-    if not where.is_sample:
-        return None
-    path = where.file.path
-    if secret.kind == PRIVATE_KEY_KIND and (where.is_for_tests or _SEED.search(path)):
-        return "It may have been made for tests or sample data."
-    if secret.kind == GOOGLE_KEY_KIND:
-        return "Keys of this kind are often public by design."
+    """A provider's token or a private key is doubted only where such things are made for the purpose."""
+    if secret.kind == PRIVATE_KEY_KIND and (where.is_for_tests or _THROWAWAY_KEY.search(where.file.path)):
+        return "It may have been made for tests, sample data or a local server."
     if where.is_for_tests and where.has_mocks:
         return "It stands in a test that uses mocks, so it may be made up."
-    if ABOUT_SECRETS.search(_context(secret, where, 600)):
+    if where.is_sample and ABOUT_SECRETS.search(_context(secret, where, 600)):
         return "The text around it is about recognising secrets, so it may be made up."
     return None
 

@@ -173,6 +173,7 @@ def test_javascript_is_warned_only_of_work_that_must_finish():
 def test_an_interface_may_leave_work_running():
     assert outcomes("popup.ts", TYPESCRIPT % "document.getElementById('a'); load();") == []
     assert outcomes("ui/list.ts", TYPESCRIPT % "items.forEach(async (item) => { await save(item); });") == []
+    assert outcomes("shop-ui/store.ts", TYPESCRIPT % "save();") == []
     assert outcomes("ui/store.ts", TYPESCRIPT % "load();") == []
     assert outcomes("store.ts", "import { ref } from 'vue';" + TYPESCRIPT % "load();") == []
 
@@ -240,6 +241,9 @@ class Orders {
         ("int A() { var t = Count(); t.Wait(); return t.Result; }", None),
         ("async Task A() { job.Done.GetAwaiter().GetResult(); }", SYNC),
         ("void A(Task t) { t.Wait(100); }", None),
+        ("async Task A() { use(reply.Content.ReadAsStringAsync().Result); }", "warning sync-over-async"),
+        ("string A() => reply.Content.ReadAsStringAsync().Result;", None),
+        ("public async void Execute(object parameter) { await run(); }", None),
         ("async Task A(Task t) { t.Wait(100); }", SYNC),
         ("void A() { Task.Delay(5).Wait(); }", None),
         ("int A() => Task.Run(() => Count()).GetAwaiter().GetResult();", None),
