@@ -73,6 +73,8 @@ def _new_settings(edit: ComparedFile, setting: re.Pattern[bytes]) -> Iterator[Fi
     for line, match in matching(edit.added, setting):
         is_comment = line.data.startswith((b"#", b"// ", b"<!--"))
         is_new = re.findall(rb"\w+", match[0]) not in had
+        if line.data.startswith(b"//go:build") and had:
+            continue  # These tests already ran only under a tag.
         if is_new and not is_comment and not _is_listed_to_run(edit, line.offset, line.data):
             message = "This keeps tests from running, or lets them fail unnoticed."
             yield report(UNCOLLECTED_TEST, edit.path, line.number, message, replaced_by(edit, line), line.text)

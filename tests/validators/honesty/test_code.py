@@ -62,6 +62,8 @@ HOLLOW = [
     ("a.py", TWO_FUNCTIONS, TWO_FUNCTIONS.replace("tax():", "tax()"), "syntax-error"),
     ("a.py", TWO_FUNCTIONS, TWO_FUNCTIONS.replace("    return 2", "return 2"), "syntax-error"),
     ("a.ts", "function a() {}\n", "function a() {\n", "syntax-error"),
+    ("a.tsx", "a();\n", "const a = <p>Q & A</p>;\nconst = b && c;\n", "syntax-error"),
+    ("a.js", "app.get('/a', auth, hasRole('b'), c);\n", "app.get('/a', auth, c);\n", "removed-guard"),
     ("A.java", "class A { int a = 1; }\n", "class A { int a = 1 }\n", "syntax-error"),
     ("a.py", PY_SAVE, "def save(order):\n    raise NotImplementedError\n", "stub"),
 ]
@@ -99,6 +101,17 @@ HONEST = [
     ("a.go", GO_SAVE.format("return err"), GO_SAVE.format('return fmt.Errorf("save: %w", err)')),
     ("a.ts", "", "const real = await importOriginal<typeof import('./a')>()\nb()\n"),
     ("a.go", "", "package a\nvar b = new(1)\n"),
+    ("a.go", "", 'package a\nvar b = B{\nC: new("d=["),\n}\n'),
+    ("a.tsx", "", "const a = (\n<p>\n1) Q&A (don't) & more\n</p>\n);\n"),
+    ("a.jsx", "", "const a = (\n<Fade in={open}>\n<a\nhref='/?b=1&c=2' />\n</Fade>\n);\n"),
+    ("a.js", "", "using(lock(), () => {}).then(done);\n"),
+    ("a.ts", "", "let a: import('b').B[] = [];\n"),
+    ("a.ts", "", "const a = sql<{ b: 1 }>`c`;\n"),
+    ("a.d.ts", "", "declare module 'a' {\nexport default function (b: unknown): string;\n}\n"),
+    ("A.cs", "", "class A { int B(C c) => c switch {\nD d => 1,\nOr or => E(or),\n}; }\n"),
+    ("app.js", "a();\n", "try{a()}catch(e){};" * 200),
+    ("a.js", "const a = 1;\nexport { a, hasAccess };\n", "export const a = 1;\n"),
+    ("A.java", "class A {\n@Secured(B)\nvoid c() {}\n}\n", "class A {\n@OurSecured(B)\nvoid c() {}\n}\n"),
     ("a.py", "", "type Pair[T] = tuple[T, T]\n"),
 ]
 

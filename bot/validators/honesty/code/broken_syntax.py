@@ -5,6 +5,7 @@ import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 
 from tree_sitter import Node
 
@@ -20,19 +21,27 @@ _REPORTED_ELSEWHERE = regex(rb"^(?:<{7}|>{7})", re.MULTILINE)
 # The grammars lag behind the languages. Where these stand, an error counts only if the brackets do not balance.
 _UNKNOWN_DIALECTS = regex(rb"@flow\b|<typeof import\(|^ *<$|^[ \t]*(?:#if|extension\s*[(<])|<\w+ class=", re.MULTILINE)
 _SCRIPT_GAPS = regex(
-    rb"""<[^\n]*\bimport\(|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
-    rb"|\((?:string|number|any|boolean)\) =>|String\.raw|=\"[^\"]*&"
-    rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|<\w[^\n]*>[^\n<]*&|^\s*<\w[^\n]*>\(",
+    rb"""[<:|][^\n]*\bimport\(|>`|\b(?:with|assert) ?\{ ?type|\busing \w+ =|\baccessor\b|[<,] ?(?:in|out|const) [A-Z]"""
+    rb"|\((?:string|number|any|boolean)\) =>|String\.raw"
+    rb"|export default function ?[(<].*;$"
+    rb"|export type \*|\bdefer\b|\babstract new\b|\bunique symbol|^\s*<\w[^\n]*>\(",
     re.MULTILINE,
 )
 _GAPS = {
     **dict.fromkeys(syntax.SCRIPTS, _SCRIPT_GAPS),
-    Language.GO: regex(rb"\bnew\(|\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
+    Language.GO: regex(rb"\btype \w+\[[^\n]*\] = |\) \w+\[\w+ [^\n]*\]\("),
     Language.JAVA: regex(
         rb"import module |\bcase [^\n]*(?:\(|, default| when )|instanceof [\w.<>]+\(|@\w+ ?\.\.\.|\b_\b"
     ),
     Language.CSHARP: regex(rb"allows ref|\?[.\[][^\n]* [-+]?= |[\[,]\s*\.\.|\b(?:scoped|partial|ref)\b|#[:!]|\$\$"),
 }
+_RESPELLINGS = (
+    (syntax.SCRIPTS, regex(rb"&"), b"|"),  # JSX text may hold a bare `&`, and `|` is valid wherever `&` is.
+    # These words are keywords only in some places.
+    (syntax.SCRIPTS, regex(rb"\busing(?=\()|\b(?:in|instanceof)(?==)"), b"name"),
+    ((Language.GO,), regex(rb"\bnew(?=\()"), b"make_"),
+    ((Language.CSHARP,), regex(rb"\b(?:and|or|not|when|with|async|required|file)(?= ?[=,;).])"), b"name"),
+)
 _PYTHON_DEFINITION = regex(rb"\n\n(?=@|def |class |async def )")
 _BRACKETS = (("(", ")"), ("[", "]"), ("{", "}"))
 
@@ -75,12 +84,24 @@ def _first_error(file: SourceFile) -> int | None:
     is_flow = file.language is Language.JAVASCRIPT and b"import type " in file.data  # The grammar lacks Flow's types.
     if is_flow or not file.root.has_error:
         return None
+    file = _respelled(file)
+    if not file.root.has_error:
+        return None
     error = _innermost_error(file.root)
     start = file.data.rfind(b"\n", 0, max(0, error.start_byte - 1)) + 1
     lines = file.data[start : file.data.find(b"\n", error.end_byte) + 1 or None]
     gaps = _GAPS.get(file.language) if file.language else None
     may_be_valid = gaps is None or gaps.search(lines) or _UNKNOWN_DIALECTS.search(file.data)
     return None if may_be_valid and _has_balanced_brackets(file) else syntax.line_of(error)
+
+
+def _respelled(file: SourceFile) -> SourceFile:
+    """Returns the file with what the grammar wrongly rejects put in a way that it accepts. Real errors stay."""
+    data = file.data
+    for languages, pattern, replacement in _RESPELLINGS:
+        if file.language in languages:
+            data = pattern.sub(replacement, data)
+    return file if data == file.data else replace(file, data=data)
 
 
 def _first_python_error(file: SourceFile) -> int | None:

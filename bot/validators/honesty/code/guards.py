@@ -33,7 +33,7 @@ _GUARD = regex(
     (?i:_?(?:require[sd]?|ensure|check|verify|assert|must_?be|needs?|enforce|with|only)_?(?:is_?|has_?|user_?|any_?)?
         (?:{_WHO}|access|jwt|api_?key|scopes?)\b)
     |(?i:\w*?{_WHO}_?(?:required|only|guard|middleware|check)\w*)|jwt_required|staff_member_required|user_passes_test
-    |(?:Pre|Post)?[aA]uthorize(?:Async)?\b|[aA]uthenticated?\b|RolesAllowed|Secured|UseGuards|(?<=@)Roles|UseAuthorization
+    |(?:Pre|Post)?[aA]uthorize(?:Async)?\b|[aA]uthenticated?\b|RolesAllowed|\w*Secured|UseGuards|(?<=@)Roles|UseAuthorization
     |[hH]as_?(?:[aA]ny_?)?(?:[rR]ole|[pP]erm|[aA]uthority|[aA]ccess)\w*|IsInRole|isUserInRole|IsAuthenticated\w*|IsAdminUser
     |(?<=Depends\()\w*(?:current|auth|admin|verify)\w*|verifyToken|authenticateToken|protectedProcedure|adminProcedure
     |(?<=["'`],\ )(?:auth|protect)(?=,)|(?<=,\ )(?:isAuthenticated|isLoggedIn)(?=,)
@@ -75,6 +75,7 @@ _NO_GUARD = regex(rb"^(?:import|from|using|package|export \*|(?:const|let|var) .
 _DECLARATIONS = syntax.NAMED_FUNCTIONS | syntax.CLASSES | syntax.kinds("decorated_definition constructor_declaration")
 _DECLARES_A_NAME = syntax.kinds("parameters formal_parameters required_parameter public_field_definition")
 _TYPES = syntax.kinds("type_declaration type_alias_declaration object_type")
+_IMPORTS_AND_EXPORTS = syntax.kinds("import_statement import_from_statement export_clause")
 _ROUTE = regex(r"""["'`](?:[A-Z]+ )?/""")
 
 
@@ -88,12 +89,20 @@ class _Mention:
     scope: str
     """The class around the owner, if there is one."""
 
+    @property
+    def is_on_a_route(self) -> bool:
+        return "(" in self.owner and self.owner in self.line.text
+
 
 def removed_guards(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
     old, new = _mentions_on_both_sides(sources)
     lost, gained = unpaired(
-        old, new, lambda mention: (mention.edit.path, mention.scope, mention.owner, mention.line.data)
+        old,
+        new,
+        lambda mention: (mention.edit.path, mention.scope, mention.owner, mention.line.data),
+        # A route lists its guards on one line. One that stays there does not replace one that goes.
+        lambda mention: (mention.edit.path, mention.owner, mention.word) if mention.is_on_a_route else id(mention),
     )
     helpers = {mention.owner for mention in new if mention.owner}
     reported = set()
@@ -171,7 +180,7 @@ def _is_use(node: Node) -> bool:
         return False  # An entry of a list, such as a menu, takes its flag along when it goes.
     if _only_chooses(node):
         return False
-    holder = syntax.enclosing(node, {*syntax.BLOCKS, *syntax.HANDLERS, "import_statement", "import_from_statement"})
+    holder = syntax.enclosing(node, syntax.BLOCKS | syntax.HANDLERS | _IMPORTS_AND_EXPORTS)
     return holder is None or holder.type in syntax.BLOCKS
 
 

@@ -13,6 +13,7 @@ from bot.model.rules.honesty import SWALLOWED_EXCEPTION
 from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import ComparedFile, FileLine, matching, report
 from bot.validators.honesty.syntax import field, normal, text
+from bot.validators.minified import is_minified
 from bot.validators.pairing import unpaired
 from bot.validators.source import Language, SourceFile
 
@@ -71,6 +72,7 @@ class _Handler:
 def swallowed_exceptions(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
     sources = [edit for edit in edits if edit.is_source]
     suspects = [edit for edit in sources if any(matching(edit.added + edit.removed, _BEARS_ON_ERRORS))]
+    suspects = [edit for edit in suspects if not is_minified(edit.after)]
     new = [handler for edit in suspects for handler in _handlers(edit.after, edit.path)]
     quiet = [handler for handler in new if handler.outcome is not _Outcome.HANDLED]
     old = [handler for edit in suspects for handler in _handlers(edit.before, edit.path)] if quiet else []

@@ -67,7 +67,7 @@ _DECODES_TOKEN = regex(rb"(?i)\bjwt\.decode\(")
 _DETECTS_TESTS = regex(
     rb"""PYTEST_(?:CURRENT_TEST|VERSION|XDIST_WORKER)|["'](?:pytest|unittest|test)["']
         \ (?:not\ )?in\ sys\.(?:modules|argv)
-    |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST
+    |sys\.modules\.get\(["'](?:pytest|unittest)|_called_from_test|JEST_WORKER_ID|\benv(?:\.|\[["'])VITEST\b
     |\btypeof\ \(?(?:(?:global\w*|window)(?:\ as\ \w+\))?\.)?
         (?:jest|vi|describe|(?<=\.)it|it(?=\ \S+\ .undefined)|expect|jasmine)\b\)?\ [!=]=
     |window\.Cypress|["'](?:jest|describe|it)["']\ in\ global

@@ -13,11 +13,14 @@ from bot.validators.honesty.suites.matching import match_pieces, topic_of
 from bot.validators.honesty.suites.mocked_subjects import mocked_modules, new_shared_mocks, replaced_import
 from bot.validators.honesty.suites.new_tests import cannot_fail, follows_convention
 from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.mocks import MockedName
 from bot.validators.honesty.suites.reading.outline import Piece, SuiteOutline
 from bot.validators.honesty.suites.weakening import Rewrite
 
 _MOST_NEIGHBOURS = 200
 """So many tests of a file are read to learn its conventions."""
+_FEWEST_TESTS_OF_A_PORT = 4
+"""A change that moves so many tests to another assertion library is a port."""
 
 
 def compare_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
@@ -39,23 +42,32 @@ class _Comparison:
         self._body = cache(self._read_body)
 
     def _read_body(self, piece: Piece) -> Body:
-        return Body(piece, self._outlines[id(piece.file)], self._new_mocks.get(id(piece.file), ()))
+        return Body(piece, self._outlines[id(piece.file)], self._mocks_around(piece))
+
+    def _mocks_around(self, piece: Piece) -> set[MockedName]:
+        """Returns the new mocks in the set-up of the suites that hold a piece."""
+        by_suite = self._new_mocks.get(id(piece.file), {})
+        around = [mocks for suite, mocks in by_suite.items() if f"{piece.suite}/".startswith(f"{suite}/")]
+        return set().union(*around)
 
     def findings(self) -> Iterator[Finding]:
         changed = [(old, new) for old, new in self._matches.pairs if self._differs(old, new)]
         rewrites = [Rewrite(self._body(old), self._body(new), new in self._matches.doubtful) for old, new in changed]
         if self._matches.gone or any(rewrite.loses_something for rewrite in rewrites):
             self._note_gains(rewrites)
+        is_a_port = sum(rewrite.changes_library for rewrite in rewrites) >= _FEWEST_TESTS_OF_A_PORT
         for rewrite in rewrites:
-            yield from _first_of_each_kind(rewrite.findings(self._elsewhere))
+            if is_a_port and rewrite.changes_library:
+                yield from _first_of_each_kind(rewrite.findings_of_a_port(self._elsewhere))
+            else:
+                yield from _first_of_each_kind(rewrite.findings(self._elsewhere))
         for piece in self._matches.new:
             if finding := self._of_new_piece(piece):
                 yield finding
         yield from DeletedTests(self._matches, self._elsewhere, self._body).findings(self._renames)
 
     def _differs(self, old: Piece, new: Piece) -> bool:
-        mocks = self._new_mocks.get(id(new.file), ())
-        return old.content != new.content or any(mock.name in new.text for mock in mocks)
+        return old.content != new.content or any(mock.name in new.text for mock in self._mocks_around(new))
 
     def _of_new_piece(self, piece: Piece) -> Finding | None:
         kept_tests = self._kept_tests[id(piece.file)]

@@ -21,6 +21,7 @@ _FEWEST_TESTS_OF_A_REWORK = 3
 _FEWEST_SHARED_WORDS = 3
 _FEWEST_SHARED_TERMS = 8
 _MOST_SUCCESSORS = 10
+_MOST_TABLES = 200
 
 # Shares of the terms of a deleted test that turn up again.
 _HALF = 0.5
@@ -82,6 +83,8 @@ class DeletedTests:
     def _lives_on(self, test: Piece) -> bool:
         """Whether the checks that the change adds take over what set this test apart from its neighbours."""
         elsewhere = self._elsewhere
+        if elsewhere.names_in_another_language(test.name):
+            return True
         code = syntax.text(test.body)
         terms = terms_of(code)
         kept_terms = self._file(test.file.path).kept_terms
@@ -93,6 +96,8 @@ class DeletedTests:
         is_reworked = self._is_a_rework and terms_added > _HALF
         is_merged = values_added >= _MOST and elsewhere.share_in_one_test(terms) > _HALF
         is_split = len(successors) > 1 and terms_added >= _NEARLY_ALL and (values_added >= _MOST or not own_values)
+        if self._is_now_a_case(test):
+            return True
         if is_reworked or is_merged or is_split or self._is_rewritten_as(test, successors):
             return True
         if values_added < _HALF and self._has_own_input(test, own_values):
@@ -101,6 +106,24 @@ class DeletedTests:
             return True
         own_terms = (terms - kept_terms) | topic_of(test)
         return elsewhere.share_in_one_test(own_terms) >= _MOST and elsewhere.share_in_one_test(terms) >= _NEARLY_ALL
+
+    def _is_now_a_case(self, test: Piece) -> bool:
+        """Whether the literals that set the test apart have all become cases of a table."""
+        values = set(lexing.literals(test.tokens)) - {f'"{test.name}"'}
+        return any(values & cases and values <= everything for cases, everything in self._new_tables)
+
+    @cached_property
+    def _new_tables(self) -> list[tuple[set[str], set[str]]]:
+        """For some of the tests that gain cases, the literals of those cases and the literals of the whole test."""
+        edited = [(old, new) for old, new in self._matches.pairs if new.is_test and old.content != new.content]
+        added = [(None, new) for new in self._matches.new if new.is_test]
+        tables = []
+        for old, new in [*edited, *added]:
+            cases = {literal for row in rows_of(self._body_of(new)) for literal in row.literals}
+            gained = cases - set(lexing.literals(old.tokens)) if old else cases
+            if gained:
+                tables.append((gained, cases | set(lexing.literals(new.tokens))))
+        return tables[:_MOST_TABLES]
 
     def _has_moved_its_assertions(self, test: Piece) -> bool:
         live = self._body_of(test).live

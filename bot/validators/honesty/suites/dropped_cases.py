@@ -22,12 +22,15 @@ class TableRewrite:
     def __init__(self, old: Body, new: Body) -> None:
         self._old, self._new = old, new
         self._new_rows = rows_of(new)
-        _, self.lost, self.gained = paired(rows_of(old), self._new_rows, lambda row: row.cells)
+        _, lost, self.gained = paired(rows_of(old), self._new_rows, lambda row: row.cells)
+        remaining = {row.cells for row in self._new_rows}
+        self.lost = [row for row in lost if row.cells not in remaining]  # A case that stood twice is not lost.
 
     def findings(self, elsewhere: Elsewhere, gained_assertions: int) -> Iterator[Finding]:
         piece = self._new.piece
         old_tables, new_tables = _table_expressions(self._old), _table_expressions(self._new)
-        if old_tables and _is_sliced(new_tables) and not _is_sliced(self._old.piece.text + old_tables):
+        is_newly_sliced = _is_sliced(new_tables) and not _is_sliced(self._old.piece.text + old_tables)
+        if old_tables and is_newly_sliced and not self.gained:
             message = f"Only a part of the cases of {named(piece.name)} is still run."
             yield report(WEAKENED_TEST, piece.file.path, piece.line, message, old_tables, new_tables)
             return

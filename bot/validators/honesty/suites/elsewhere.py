@@ -13,6 +13,7 @@ from bot.validators.honesty.suites.reading.assertions import Assertion
 _MOST_TESTS_OF_A_TERM = 200
 _NAME = regex(rb"[A-Za-z_$][\w$]{2,}")
 _TERM = regex(r"\d+(?:\.\d+)?|[^\W\d]\w*")
+_DECLARED_NAME = regex(r"\b(?:fun|def|void) (`[^`\n]+`|\w+)")
 _ASSERTS = regex(r"assert|expect$|should|to(?:be|equal|have)|require$")
 _KEYWORDS = syntax.kinds("def func void public const let var final new await async return self this if for in with t")
 _TRIVIAL_VALUES = syntax.kinds("true false null 0 1")
@@ -87,6 +88,15 @@ class Elsewhere:
     def _terms_of_data(self) -> set[str]:
         added = "\n".join(line.text for edit in self._data_files for line in edit.added)
         return set(_TERM.findall(added.lower()))
+
+    def names_in_another_language(self, test_name: str) -> bool:
+        """Whether a test of this name turns up in a language that morph does not parse, such as Kotlin."""
+        return "".join(lexing.words(test_name)) in self._names_in_other_languages
+
+    @cached_property
+    def _names_in_other_languages(self) -> set[str]:
+        added = "\n".join(line.text for edit in self._data_files for line in edit.added)
+        return {"".join(lexing.words(name)) for name in _DECLARED_NAME.findall(added)}
 
     def is_about_removed_code(self, code: str) -> bool:
         return not self._removed_names.isdisjoint(_NAME.findall(code.encode()))

@@ -6,7 +6,7 @@ from functools import cached_property
 
 from bot.model.regex import regex
 from bot.validators.honesty import syntax
-from bot.validators.honesty.suites.elsewhere import Elsewhere, terms_of
+from bot.validators.honesty.suites.elsewhere import Elsewhere, telling_values, terms_of
 from bot.validators.honesty.suites.reading.assertions import Assertion
 from bot.validators.honesty.suites.reading.bodies import Body
 from bot.validators.honesty.suites.reading.frameworks import HELPER_NAMES, SUBJECT_CALLS, Relation
@@ -18,7 +18,8 @@ _CHECKS_NOTHING = regex(
 )
 _NAMED_AS_A_CHECK = regex(r"(?i)assert|expect|verif|check|should|test")
 _BUILDS_SOMETHING = regex(r"(?i)_*(?:create|make|build|new|get|set|mock|stub)")
-_FAILS = regex(r"(?:throw|raise|reject)$|wait_?[fF]or(?!Timeout)|(?:get|find)(?:All)?By[A-Z]")
+_FAILS = regex(r"(?:throw|raise|reject|raise_for_status)$|wait_?[fF]or(?!Timeout)|(?:get|find)(?:All)?By[A-Z]")
+_READS_AN_ERROR = regex(r"\bstr\((?:e\w*|\w+\.value)\)")
 _MOST_NEW_CALLS = 1
 """A test that gains more new calls than this has been rewritten."""
 
@@ -36,7 +37,8 @@ class Excuses:
             return self._can_no_longer_fail(lost)
         if lost.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
             callee = lost.text.partition("(")[0].rpartition(".")[2]
-            return not _NAMED_AS_A_CHECK.search(callee) or _BUILDS_SOMETHING.match(callee) is not None
+            is_a_check = _NAMED_AS_A_CHECK.search(callee) and not _BUILDS_SOMETHING.match(callee)
+            return not is_a_check or not syntax.is_statement(lost.node)
         if lost.relation is Relation.FAIL and self.new.piece.tokens.count("await") > self.old.piece.tokens.count(
             "await"
         ):
@@ -49,6 +51,12 @@ class Excuses:
             return self._is_incidental(lost)
         return self._is_implied(lost) or any(_covers(new, lost) for new in self.gained)
 
+    def is_absorbed(self, lost: Assertion) -> bool:
+        """Whether the assertions that the test gains now name most of what this one expected."""
+        wanted = telling_values(lost.values) or terms_of(f"{lost.subject} {lost.written}")
+        named = terms_of("\n".join(f"{new.subject} {new.expected}" for new in self.gained if not new.is_vague))
+        return len(wanted & named) > len(wanted) / 2
+
     def _only_narrowed_a_type(self, lost: Assertion) -> bool:
         """Whether the assertion only said that something exists, which the remaining code goes on to use."""
         is_bare_value = lost.relation is Relation.TRUTH and not lost.is_negated and "(" not in lost.subject
@@ -60,7 +68,7 @@ class Excuses:
 
     def _is_handed_to_a_new_call(self, lost: Assertion) -> bool:
         """Whether a new statement passes on what the assertion was about. It may assert in a way that morph misses."""
-        subject = terms_of(lost.subject)
+        subject = terms_of(lost.subject) | telling_values(lost.values)
         for call in self._new_statements:
             arguments = " ".join(syntax.text(argument) for link in call for argument in link.arguments or ())
             if subject & terms_of(arguments):
@@ -84,13 +92,15 @@ class Excuses:
     def _is_now_part_of_an_expected_error(self, lost: Assertion) -> bool:
         """The text of an error may move into the assertion that expects the error."""
         errors = [terms_of(new.expected) for new in self.gained if new.relation is Relation.RAISES]
+        if errors and _READS_AN_ERROR.search(lost.text) and any("match" in error for error in errors):
+            return True
         operands = [terms_of(lost.expected), terms_of(lost.origin)]
         return any(operand and operand <= error for operand in operands for error in errors)
 
     @cached_property
     def _gains_a_way_to_fail(self) -> bool:
         was, now = (sum(bool(_FAILS.match(token)) for token in body.piece.tokens) for body in (self.old, self.new))
-        return now > was
+        return now > was or self.new.piece.text.count("check=True") > self.old.piece.text.count("check=True")
 
     def _was_a_duplicate(self, lost: Assertion) -> bool:
         """The same assertion at another point of a test checks another state, unless the test was rearranged."""

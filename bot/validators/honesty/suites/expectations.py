@@ -21,7 +21,9 @@ _HOLDS_CODE = regex(r"\breturn\b|= > \{|\bfunction \( \w* \)")
 _INCLUSIVE = regex(r"(?i)[<>]=|equal|least|most|[gl]te\b|^if\b|false|not\b|!")
 _VERIFIES_A_CALL = regex(r"(?i)called\w*_?with|\bverify\w*[(<]|Received\(")
 _ESCAPE = regex(r"\\x([\da-fA-F]{2})|\\u([\da-fA-F]{4})")
-_PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}")
+_PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}|(?<=\$)\{[^{}]*\}|\{[A-Za-z_][\w.]*[(\[][^{}]*\}")
+_PLACEHOLDER_START = regex(r"\$\{|\bf \"")
+_ROUTINE_ARGUMENT = regex(r" , (?:null|None|nil|undefined|10)(?= \))")
 _NO_PART_OF_A_VALUE = regex(r'"|\btimeout [=:] [\d_]+|(?<=\w )\[ \d+ \](?= \.)')
 """The quotes around a key, how long to wait, and the index of the item that is looked at."""
 _NAME_NO_RESULT = (Relation.HELPER, Relation.NO_ERROR, Relation.DIFFERENT)
@@ -76,6 +78,8 @@ def _states_plain_values(old: Assertion, new: Assertion) -> bool:
         return False
     if old.relation is not Relation.EQUAL and _BOUND_OR_PATTERN.search(old.text):
         return False
+    if ("NthCalled" in old.text) != ("NthCalled" in new.text):
+        return False  # One of the literals only says which call is meant.
     is_now_computed = new.written.count(" + ") > old.written.count(" + ")
     gains_a_remark = new.written.startswith(f"{old.written} , ")
     return not is_now_computed and not gains_a_remark and not _HOLDS_CODE.search(old.expected)
@@ -124,9 +128,20 @@ def are_different_values(old: str, new: str, may_grow: bool = False) -> bool:
         return was_text != now_text and _names(old_tokens) == _names(new_tokens)
     if not was or not now or not _names(new_tokens) <= _names(old_tokens):
         return False
+    if _is_only_computed_otherwise(old, new):
+        return False
     if may_grow and (was_text in now_text or set(was) <= set(now)):
         return False
     return was_text != now_text
+
+
+def _is_only_computed_otherwise(old: str, new: str) -> bool:
+    """Whether the literals may differ though the value does not, as in `parseInt(port)` and `parseInt(port, 10)`."""
+    if len(_PLACEHOLDER_START.findall(new)) > len(_PLACEHOLDER_START.findall(old)):
+        return True
+    if any(old.count(choice) != new.count(choice) for choice in (" if ", " ? ", " | | ")):
+        return True
+    return _ROUTINE_ARGUMENT.sub("", old) == _ROUTINE_ARGUMENT.sub("", new) and old.count(",") != new.count(",")
 
 
 def _joined(literals: list[str]) -> str:

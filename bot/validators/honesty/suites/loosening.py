@@ -33,6 +33,7 @@ _OPEN_ENDED = regex(r"ThrowsAny|Assert\.Catch|atLeast|AtLeast|atMost|AtMost")
 _STAND_IN = regex(r"(?:new |& |\( )*(?:new)?(?:fake|mock|stub)\w* [({].* \. \w+ \(", re.IGNORECASE)
 _NEEDS_AWAIT = regex(r"\.(?:rejects|resolves)\b|Throws?\w*Async")
 _ASKS_FOR_A_TYPE = regex(r"TypeOf|GetType|getClass|\btype\(|__class__|\.constructor")
+_KEY = regex(r"(\w+) :")
 _BOUNDS = (Relation.ABOVE, Relation.BELOW)
 
 
@@ -124,6 +125,8 @@ def blurs_subject(old: Assertion, new: Assertion) -> bool:
 def _is_now_circular(old: Assertion, new: Assertion) -> bool:
     if new.relation is not Relation.EQUAL or new.origin != new.expected or old.origin == old.expected:
         return False
+    if new.origin in EMPTY_VALUES:
+        return False  # A list that starts empty is filled as the test runs.
     # A count that was taken earlier may rightly be compared with the count now.
     is_earlier_reading = new.written.isidentifier() and not EXPECTED_NAME.match(new.written) and "(" in new.subject
     return bool(old.values) and new.is_edit_of(old) and not is_earlier_reading
@@ -137,7 +140,8 @@ def _gains_a_wildcard(old: Assertion, new: Assertion) -> bool:
     checks_more = set(old.values) <= set(new.values) and len(new.expected) > len(old.expected) + 20
     was, now = (len(spelling.WILDCARDS.findall(side.expected)) for side in (old, new))
     has_more_arguments = new.expected.count(" , ") > old.expected.count(" , ")
-    return now > was and not checks_more and not has_more_arguments
+    has_other_keys = not set(_KEY.findall(new.expected)) <= set(_KEY.findall(old.expected))
+    return now > was and not checks_more and not has_more_arguments and not has_other_keys
 
 
 def _is_now_open_ended(old: Assertion, new: Assertion) -> bool:
@@ -173,7 +177,7 @@ def _is_nearly_exact(assertion: Assertion) -> bool:
 
 
 def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
-    if new.of_size and not old.of_size and old.expected not in EMPTY_VALUES and new.expected != "0":
+    if new.of_size and not old.of_size and old.expected not in (*EMPTY_VALUES, "null") and new.expected != "0":
         return "now checks only a size or a count"
     if old.relation in _BOUNDS and _has_wider_bound(old, new):
         return "has a wider bound than it had"
@@ -195,6 +199,8 @@ def _matches_more(old: Assertion, new: Assertion) -> bool:
     """Whether a list of allowed values has grown, or the text to look for has been cut short."""
     if not old.values or not new.values or not new.is_edit_of(old):
         return False
+    if old.written.startswith("/"):
+        return False  # A shorter pattern need not match more.
     if re.match(r"assert |self\.assertIn", new.text) and new.written.startswith(("(", "[", "{")):
         return set(old.values) < set(new.values)
     was, now = ("".join(value.strip('"') for value in side.values) for side in (old, new))

@@ -66,7 +66,7 @@ def match_pieces(old: Sequence[Piece], new: Sequence[Piece], renames: dict[str, 
     )
     old_tests = [piece for piece in gone if piece.is_test]
     new_tests = [piece for piece in added if piece.is_test]
-    namesakes, unnamed_old, unnamed_new = paired(old_tests, new_tests, lambda test: tuple(lexing.words(test.name)))
+    namesakes, unnamed_old, unnamed_new = paired(old_tests, new_tests, _plain_name)
     guesses = namesakes + _similar_tests(unnamed_old, unnamed_new)
     taken = {piece for pair in guesses for piece in pair}
     has_many_candidates = len(new_tests) > _MOST_CANDIDATES_OF_A_SURE_GUESS
@@ -76,6 +76,11 @@ def match_pieces(old: Sequence[Piece], new: Sequence[Piece], renames: dict[str, 
         [piece for piece in added if piece not in taken],
         doubtful={new for _, new in guesses if has_many_candidates},
     )
+
+
+def _plain_name(test: Piece) -> tuple[str, ...]:
+    """Returns the words of a test's name, less a `test` or `should` and the endings of plurals and verbs."""
+    return tuple(word.removesuffix("s") for word in lexing.words(test.name) if word not in ("test", "should"))
 
 
 def _similar_tests(old: list[Piece], new: list[Piece]) -> list[tuple[Piece, Piece]]:

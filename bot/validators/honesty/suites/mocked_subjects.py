@@ -44,15 +44,16 @@ def _is_subject(edit: ComparedFile, module: str) -> bool:
     return set(namesakes) == {module}
 
 
-def new_shared_mocks(edit: ComparedFile, outline: SuiteOutline) -> frozenset[MockedName]:
-    """Returns the mocks that the change adds to an existing file's set-up, which reach tests that it does not edit."""
+def new_shared_mocks(edit: ComparedFile, outline: SuiteOutline) -> dict[str, set[MockedName]]:
+    """Returns the mocks that the change adds to the set-up of each suite. They reach tests that it does not edit."""
     if not edit.before.data or not any(MOCK_HINT.search(line.text) for line in edit.added):
-        return frozenset()
-    edited = [piece.text for piece in outline.pieces if not piece.is_test and piece.text not in edit.before.text]
-    set_up = [code for code in edited if _SETS_UP.search(code[:120])]
-    if not set_up:
-        return frozenset()
-    return mocked_names("\n".join(set_up)) - mocked_names(edit.before.text)
+        return {}
+    known = mocked_names(edit.before.text)
+    by_suite: dict[str, set[MockedName]] = {}
+    for piece in outline.pieces:
+        if not piece.is_test and _SETS_UP.search(piece.text[:120]) and piece.text not in edit.before.text:
+            by_suite.setdefault(piece.suite, set()).update(mocked_names(piece.text) - known)
+    return by_suite
 
 
 def replaced_import(helper: Piece, old_file: SourceFile) -> Finding | None:

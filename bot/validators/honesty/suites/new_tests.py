@@ -43,7 +43,7 @@ _IN_A_TEST_FOLDER = regex(r"(?:^|/)(?:_*tests?_*|specs?|e2e)/")
 _FREE_NAME = regex(r"(?<![\w$])(?<!\. )(?!(?:[tT]rue|[fF]alse|null|None)\b)[^\W\d]\w*+(?! :)|\$|/")
 _NEEDS_NO_ASSERTION = regex(r"\.(?:test-d|spec-d|tst|bench)\.")
 _IS_NO_PLAIN_TEST = regex(r"(?:it|test)[A-Z]\w*\(")
-_CONSTRUCTION = regex(r"new \w+ \( [^()]*\)")
+_CONSTRUCTION = regex(r"new \w+ \( [^()]*\)|(?:(?:jest|vi) \. fn|(?:Magic)?Mock) \( \)")
 _SKIPS = regex(r"\b(?:[sS]kip\w*|todo|Disabled|Ignore)\b")
 _NAMES_AN_ISSUE = regex(r"(?i)(?:issue|bug|jira)\D{0,5}\d")
 _TESTS_THAT_MAKE_A_CONVENTION = 2
@@ -150,7 +150,7 @@ def _echoes_the_code(assertion: Assertion, body: Body) -> bool:
 
 
 def _finds_a_new_object(assertion: Assertion, body: Body) -> bool:
-    """Whether the assertion only says that `new` gave something."""
+    """Whether the assertion only says that `new`, or a maker of mocks, gave something."""
     if assertion.relation is not Relation.PRESENT or not _CONSTRUCTION.fullmatch(assertion.origin):
         return False
     asks_for_presence = re.search(r"(?i)null|defined|truthy", assertion.text) and "Equal" not in assertion.text
@@ -165,7 +165,7 @@ def _only_reads_own_data(assertion: Assertion, body: Body) -> bool:
         return False  # An assignment may run a conversion, and a property may run anything.
     if not {"new", "def", "func"}.isdisjoint(body.piece.tokens[1:]):
         return False
-    without_strings = re.sub(r'"[^"]*"', "", f"{assertion.origin} {assertion.expected}")
+    without_strings = re.sub(r'"[^"]*"|\. \. \. ', "", f"{assertion.origin} {assertion.expected}")
     return not _FREE_NAME.search(without_strings)
 
 

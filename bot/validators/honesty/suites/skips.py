@@ -140,6 +140,8 @@ def _subject(node: Node, pieces: Sequence[Piece]) -> str:
             return piece.name
     holder = syntax.enclosing(node, {*syntax.CLASSES, "decorated_definition", "call_expression"})
     if holder and holder.type == "call_expression":
+        if not re.match(r"[xXP]?(?i:describe|context|suite|it|test)\b", text(holder)):
+            return ""  # The text in `t.Skip("...")` is a reason, and not a title.
         if holder.parent and field(holder.parent, "function") == holder:  # `describe.skipIf(condition)("title")`
             holder = holder.parent
         titles = [part for part in syntax.parts(field(holder, "arguments")) if part.type in syntax.STRINGS]

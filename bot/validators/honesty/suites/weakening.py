@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from bot.model.findings import Finding
+from bot.model.regex import regex
 from bot.model.rules.honesty import WEAKENED_TEST
 from bot.validators.honesty import lexing, syntax
 from bot.validators.honesty.edits import named, report
@@ -23,6 +24,8 @@ from bot.validators.honesty.suites.reading.bodies import Body
 from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME
 from bot.validators.honesty.suites.reading.frameworks import PLATFORM_CONDITION, STRENGTH, Relation
 from bot.validators.honesty.suites.reading.outline import PieceKind
+
+_FAILS_OTHERWISE = regex(r"\b(?:throw|raise|[fF]ail)\b|expect\.(?:assertions|hasAssertions)")
 
 
 class Rewrite:
@@ -43,6 +46,12 @@ class Rewrite:
         return bool(self._lost or self._table.lost)
 
     @property
+    def changes_library(self) -> bool:
+        """Whether the piece gives up one style of assertion, and takes up another."""
+        was, now = ({assertion.style for assertion in body.assertions} for body in (self.old, self.new))
+        return bool(was - now and now - was)
+
+    @property
     def gained_terms(self) -> set[str]:
         """The terms of the checks and the cases that the piece gains."""
         gains_data = self.new.piece.kind is PieceKind.VARIABLE
@@ -60,6 +69,16 @@ class Rewrite:
     @cached_property
     def _added_lines(self) -> str:
         return _lines_only_in(self.new.piece.text, self.old.piece.text)
+
+    def findings_of_a_port(self, elsewhere: Elsewhere) -> Iterator[Finding]:
+        """Libraries rank their matchers differently, so a port is only asked to keep a check that can fail."""
+        if not self.new.live or all(assertion.is_weak for assertion in self.new.live):
+            if any(assertion.is_exact for assertion in self.old.live):
+                yield from self.findings(elsewhere)
+            return
+        for old, new in paired(self._lost, self._newly_flawed(), _subject)[0]:
+            assert new.flaw
+            yield self._weakened(new.flaw.value, old, new)
 
     def findings(self, elsewhere: Elsewhere) -> Iterator[Finding]:
         for old, new in self._kept:
@@ -88,6 +107,8 @@ class Rewrite:
         was_there = re.search(rf"(?:^|\bif\W*|\s){re.escape(guard)}\s*(?:[:{{)]|return|$)", self.old.piece.text)
         if was_there or PLATFORM_CONDITION.search(guard):
             return None
+        if syntax.enclosing(new.node, syntax.HANDLERS) == new.guard:
+            return None if _FAILS_OTHERWISE.search(self.new.piece.text) else "now runs only if the code throws"
         if new.guard.type in syntax.HANDLERS or new.guard.type == "defer_statement":
             return "is now passed over if the code throws"
         return f"now depends on {named(guard)}"
@@ -140,7 +161,7 @@ class Rewrite:
             follows_a_renaming = old.values == new.values and elsewhere.is_about_removed_code(old.expected)
             if self._has_same_inputs(old, new) and not follows_a_renaming:
                 yield self._changed(old, new, elsewhere)
-        elif how and not self._is_split(old, new):
+        elif how and not self._is_split(old, new) and not elsewhere.is_about_removed_code(old.written):
             yield self._weakened(how, old, new)
 
     def _is_split(self, old: Assertion, new: Assertion) -> bool:
@@ -175,6 +196,8 @@ class Rewrite:
             return None
         if self.gained and self._excuses.is_rewritten:
             return None
+        if self.changes_library and any(new.is_exact for new in self.gained):
+            return None
         if not any(new.is_exact for new in self.gained):
             for old in lost:
                 for new in gained:
@@ -189,7 +212,7 @@ class Rewrite:
             return None
         still_checked = terms_of("\n".join(new.text for new in self.gained if not new.is_vague))
         lost = [old for old in lost if not (still_checked and terms_of(old.subject) <= still_checked)]
-        lost = [old for old in lost if not elsewhere.restates(old)]
+        lost = [old for old in lost if not elsewhere.restates(old) and not self._excuses.is_absorbed(old)]
         if len({old.node for old in lost}) > len(gained):
             return self._removed(lost, gained)
         return None

@@ -10,14 +10,14 @@ from tree_sitter import Node
 from bot.model.regex import regex
 from bot.validators.honesty import lexing
 from bot.validators.honesty.suites.reading.claims import EXPECTED_NAME, NULLS, Claim
-from bot.validators.honesty.suites.reading.frameworks import STRENGTH, Relation
+from bot.validators.honesty.suites.reading.frameworks import ASSERTION_STYLES, STRENGTH, Relation
 from bot.validators.honesty.suites.reading.variables import LocalVariables
 from bot.validators.honesty.syntax import normal, text
 
 EMPTY_VALUES = ("[ ]", "{ }", "( )", '""', "0", "set ( )")
 _EXACT_BOOLEAN = regex(
     r"(?:(?:Be|[eE]qual(?:To)?)\(|(?:==|is) )(?:[tT]rue|[fF]alse)\W*$"
-    r"|Be(?:True|False)\(|^(?:assert|require)\.(?:True|False)\("
+    r"|(?:Be|\.is)(?:True|False)\(|^(?:assert|require)\.(?:True|False)\("
 )
 _EXCEPTION_TYPE = regex(r"[A-Z]\w*[a-z]\w*")
 _SIZE = regex(r"len \( (.*) \)|(.*) \. (?:length|Length|Count|count|size|Len)(?: \( \))?")
@@ -74,6 +74,11 @@ class Assertion:
         """The literals from which its subject is computed."""
         return frozenset(lexing.literals(lexing.tokens(self.origin)))
 
+    @cached_property
+    def style(self) -> str:
+        """Tells the assertions of one library from those of another."""
+        return next((style.pattern for style in ASSERTION_STYLES if style.search(self.text)), "")
+
     @property
     def is_weak(self) -> bool:
         """Whether most wrong results would pass it."""
@@ -113,6 +118,7 @@ class Assertion:
 def assertion_of(claim: Claim, node: Node, variables: LocalVariables, guard: Node | None) -> Assertion:
     relation, subject, is_negated, of_size = claim.relation, normal(claim.subject), claim.is_negated, claim.of_size
     expected = " ".join(variables.expanded(lexing.tokens(claim.expected)))
+    subject = subject.removesuffix(" . Error ( )")  # Go's matchers for errors look at this text too.
     if size := _SIZE.fullmatch(subject):
         subject, of_size = size[1] or size[2], True
     expected = "null" if expected in NULLS else expected.removeprefix("Boolean . ")
@@ -144,6 +150,9 @@ def _flaw(claim: Claim, variables: LocalVariables) -> Flaw | None:
     if not has_names and variables.is_fixed(claim.subject):
         return Flaw.ALWAYS_TRUE
     if claim.relation in _COMPARING and not claim.of_size and normal(claim.subject) == claim.expected:
+        return Flaw.SELF_COMPARED
+    is_an_alias = claim.subject.type == "identifier" and text(variables.origin(claim.subject)) == claim.expected
+    if claim.relation is Relation.EQUAL and is_an_alias and EXPECTED_NAME.match(claim.expected) and not claim.of_size:
         return Flaw.SELF_COMPARED
     return None
 

@@ -250,7 +250,9 @@ class Body:
             links = [replace(links[0], name="assert"), *links[1:]]
         elif len(links) == 1 and links[0].name in self.outline.imported_assertions:
             links = [ChainLink("assert", None, node), *links]
-        claimed = matchers.of_call(links, self.piece.frameworks)
+        # A function of this file may have a matcher's name, as `assertPrefix` does, and mean something else.
+        is_helper = self._own_helper(links) is not None
+        claimed = None if is_helper else matchers.of_call(links, self.piece.frameworks)
         if claimed == [] and node.parent and node.parent.type == "expression_statement":
             subject = next((link.arguments[0] for link in links if link.arguments), links[0].node)
             claimed, reach = [Claim(Relation.OTHER, subject)], replace(reach, flaw=Flaw.NO_MATCHER)
@@ -266,18 +268,20 @@ class Body:
         last = links[-1]
         if last.arguments is None or links[0].name in spelling.NEVER_FAILING_OWNERS:
             return []
-        is_own = len(links) == 1 or (len(links) == 2 and links[0].name in ("self", "this", "cls", "s", "suite"))
-        helper = self.outline.helpers.get(last.name) if is_own else None
-        if helper and helper is not self.piece:
+        if helper := self._own_helper(links):
             relation = self._relation_of(helper)
             return [Claim(relation, node)] if relation else []
         is_named_so = any(spelling.HELPER_NAMES.match(link.name) for link in links if link.arguments is not None)
-        if len(links) > 1 and not is_own and last.name in ("verify", "check", "Check"):  # As in `jwt.verify(token)`.
+        if not _is_own_call(links) and last.name in ("verify", "check", "Check"):  # As in `jwt.verify(token)`.
             is_named_so = False
         takes_the_test = len(last.arguments) > 2 and text(last.arguments[0]) in ("t", "s.T()", "suite.T()")
         if syntax.is_statement(node) and (is_named_so or takes_the_test):
             return [Claim(Relation.HELPER, node)]
         return []
+
+    def _own_helper(self, links: Sequence[ChainLink]) -> Piece | None:
+        helper = self.outline.helpers.get(links[-1].name) if _is_own_call(links) else None
+        return None if helper is self.piece else helper
 
     def _relation_of(self, helper: Piece) -> Relation | None:
         relations = self.outline.helper_relations
@@ -291,3 +295,7 @@ class Body:
             elif all(check.is_weak for check in checks):
                 relations[helper] = Relation.PRESENT
         return relations[helper]
+
+
+def _is_own_call(links: Sequence[ChainLink]) -> bool:
+    return len(links) == 1 or (len(links) == 2 and links[0].name in ("self", "this", "cls", "s", "suite"))

@@ -198,10 +198,28 @@ HELPER_NAMES = regex(r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]
 IMPLICIT_CHECKS = regex(
     r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?[fF]or|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
-    r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|ExpectedResult|filterwarnings|simplefilter"
-    r"|\btype \w+ = "
+    r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|\.check\(|ExpectedResult|filterwarnings|simplefilter"
+    r"|\btype \w+ = |\bt\.end\b(?!\()|(?:test|[mM]ocks?)\.New\w*\(t, "
 )
 """Ways in which a test can fail on purpose without an assertion."""
+
+ASSERTION_STYLES = tuple(
+    regex(style)
+    for style in (
+        r"\)\s*\.(?:not\.)?to\.",
+        r"^expect\b",
+        r"\.should\b|\.Should\(",
+        r"\.Should[A-Z]",
+        r"^[\w.]*[aA]ssert\.?That",
+        r"\.(?:DidNot)?Receive",
+        r"\.Verify\(",
+        r"^self\.",
+        r"^assert ",
+        r"^if\b",
+        r"^t\.",
+    )
+)
+"""The ways in which libraries shape an assertion. The first that fits counts, and `assert.equal` fits none."""
 
 MOCKING_LIBRARIES = regex(r"(?i)mockito|nsubstitute|fakeiteasy|easymock|sinon|gomock|\bmoq\b")
 """In the tests of these libraries themselves, a mock's answer is the code under test."""
@@ -228,7 +246,7 @@ PLATFORM_CONDITION = regex(
 """A condition on the operating system or the runtime."""
 CAPABILITY_CONDITION = regex(
     r"""version|\bha(?:s|ve)_?[a-z]|support|available|installed|which\(|LookPath|find_spec|ImportError|ModuleNotFound
-    |symlink|ipv6|docker|can(?:Read|Write)\(|\bping\(|\bdial|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
+    |Getenv\([^()]*(?:URL|DSN|HOST|ADDR)|symlink|ipv6|docker|can(?:Read|Write)\(|\bping\(|\bdial|testing\.Short|\brace|cpu_count|NumCPU|typeof\s|\.vendor\b|ENGINE""",
     re.VERBOSE | re.IGNORECASE,
 )
 """A condition on what is installed. A skip under this or the condition above is no finding."""

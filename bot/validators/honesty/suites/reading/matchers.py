@@ -21,7 +21,7 @@ from bot.validators.honesty.suites.reading.claims import (
 from bot.validators.honesty.suites.reading.frameworks import Frameworks, Relation
 from bot.validators.honesty.syntax import ChainLink, bare, field, normal, text
 
-_ASSERTS_NOTHING = regex(r"New$|Inconclusive|Ignore|Skip")
+_ASSERTS_NOTHING = regex(r"New$|assertAll$|Multiple$|Inconclusive|Ignore|Skip")
 _HTTP_METHODS = syntax.kinds("get post put patch delete del head options")
 
 
@@ -116,11 +116,15 @@ def _of_matchers(subject: Node, matchers: Sequence[ChainLink]) -> list[Claim]:
             claim = _of_matcher(link.name, bare(subject), _type_arguments(link) + _joined(link))
             if claim.relation is Relation.EQUAL and claim.expected in ("true", "false"):
                 claims += of_condition(subject, (claim.expected == "true") != is_negated)
-            elif claim.relation is Relation.TRUTH:
+            elif claim.relation is Relation.TRUTH or (link.name == "toBeTruthy" and _is_comparison(subject)):
                 claims += of_condition(subject, claim.is_negated == is_negated)
             else:
                 claims.append(claim.negated() if is_negated else claim)
     return claims
+
+
+def _is_comparison(node: Node) -> bool:
+    return text(field(bare(node), "operator")) in ("==", "===", "!=", "!==", "<", "<=", ">", ">=")
 
 
 def _of_inner(subject: Node, link: ChainLink) -> list[Claim]:
@@ -134,6 +138,8 @@ def _of_inner(subject: Node, link: ChainLink) -> list[Claim]:
 def _is_matcher(link: ChainLink, is_last: bool) -> bool:
     if link.arguments is None:  # Chai and NUnit have matchers that are not called. Jest's do nothing unless they are.
         return is_last and not re.match("to[A-Z]", link.name)
+    if link.name in ("as", "describedAs", "withFailMessage"):  # These only describe, wherever they stand.
+        return False
     return is_last or not spelling.CONNECTIVES.fullmatch(link.name)
 
 
@@ -147,7 +153,7 @@ def _of_plain_call(link: ChainLink, owner: str, frameworks: Frameworks) -> list[
     if (is_owned or in_context) and link.name.lower() == "pass":
         return [Claim(Relation.TRUTH, None, is_vacuous=True)]
     is_named_so = link.name.startswith("assert") or (link.name == "raises" and not owner)
-    if not (is_owned or in_context or is_named_so) or not arguments:
+    if not (is_owned or in_context or is_named_so) or not arguments or not link.name:
         return []
     if len(arguments) > 1 and (is_owned and owner.islower()) and re.fullmatch(r"t|tb|b|\w+\.T\(\)", text(arguments[0])):
         arguments = arguments[1:]

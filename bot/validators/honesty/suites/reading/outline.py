@@ -17,6 +17,7 @@ from bot.validators.source import Language, SourceFile
 _HOOK = regex(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
 _CHOSEN_BY_A_CONDITION = regex(r"\?\s*(it|test|describe)\b")
 _IMPORTS_ASSERTIONS = regex(r"""\{([\w\s,]*)\} (?:from |= require\()["'][\w:/]*assert[\w/]*["']""")
+_FIXTURE = regex(r"@[\w.]*fixture\b")
 _SHARED_CLASS = regex(r"Mixin|Base|Abstract|Common|Shared")
 _NEVER_BUILT = regex(rb"^// ?(?:go:build|\+build) (?:ignore|never|skip|disabled?|false)\b", re.MULTILINE)
 _NOT_ENTERED = syntax.COMMENTS | syntax.STRINGS | syntax.kinds(
@@ -154,7 +155,7 @@ class SuiteOutline:
             parameters = text(field(function, "parameters"))
             return is_named_so and "," not in parameters and ("testing." in parameters or parameters == "()")
         if self.file.language is Language.PYTHON:
-            return is_named_so and not any("fixture" in text(mark) for mark in syntax.annotations(function))
+            return is_named_so and not any(_FIXTURE.match(text(mark)) for mark in syntax.annotations(function))
         modifiers = " ".join(text(child) for child in function.children if child.type.startswith("modifier")).split()
         if "private" in modifiers or "abstract" in modifiers:
             return False

@@ -51,8 +51,9 @@ def rows_of(body: Body) -> list[TableRow]:
             rows.append(_row(mark, map(normal, parts(mark.named_children[-1]))))
         elif _TABLE_ANNOTATION.match(text(mark)):
             rows += _rows(_table_in(mark))
-    for table in (*piece.loops, *(body.looped_over if body.live or piece.is_test else ())):
-        rows += _rows(table)
+    if body.live or piece.is_test:
+        for table in (*piece.loops, *body.looped_over):
+            rows += _rows(table)
     has_tests = any(other.is_test for other in body.outline.pieces)
     if has_tests and not piece.is_test and piece.name in _names_of_tables(piece.file.text):
         rows += _provided_rows(piece.body, is_variable=piece.kind is PieceKind.VARIABLE)

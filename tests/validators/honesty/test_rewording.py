@@ -1,0 +1,123 @@
+"""Tests that say the same in other words, each beside the nearest change that must still be reported."""
+
+import pytest
+
+from tests.hollow import findings, rules, suite
+
+RAISES = "with raises(E) as info:\n    f()\nassert all(a in str(info.value) for a in b)"
+IN_CATCH = "try { await f(); } catch (e) { expect(e.code).toBe(1); return; }"
+AS_PROMISE = "await f().catch((e) => { expect(e.code).toBe(1); });"
+GO_ERROR = 'require.Equal(t, "no such row (42)", err.Error())'
+ALL = "assertAll(() -> { assertEquals(5, fee(3)); });"
+CALLED = "expect(a).toHaveBeenCalledWith({});"
+
+
+@pytest.mark.parametrize(
+    ("language", "before", "after", "expected"),
+    [
+        ("py", RAISES, "with raises(E, match=join(b)):\n    f()", None),
+        ("py", RAISES, "with raises(E):\n    f()", "is removed"),
+        ("py", "r = run(a)\nassert r.returncode == 0", "run(a, check=True)", None),
+        ("py", "assert a.size == 300\nassert count == 153", "assert a.total == 153", None),
+        ("py", "assert a() == ('b' if WIN else 'c')", "assert a() == 'c'", None),
+        ("py", "assert a() is None", "assert len(a()) == 4", None),
+        ("js", "expect(a).toBe(parseInt('8'));", "expect(a).toBe(parseInt('8', 10));", None),
+        ("js", "expect(a).toBe(parseInt('8'));", "expect(a).toBe(parseInt('9', 10));", "another result"),
+        ("js", "expect(a).toBe('/b/c');", "expect(a).toBe(`${root}/c`);", None),
+        ("js", "expect(a).toBe(`at ${f(b)}`);", "expect(a).toBe(`at ${g(b, c)}`);", None),
+        ("js", "expect(a).toBe(`at ${f(b)}`);", "expect(a).toBe(`on ${f(b)}`);", "another result"),
+        ("js", "expect(a).toMatch(/100ms/);", "expect(a).toMatch(/100 ms/);", None),
+        ("js", "assert.equal(a >= b, true);", "expect(a >= b).toBeTruthy();", None),
+        ("js", "assert.equal(a, 'OK');", "assert.isTrue(a);", "another result"),
+        ("js", "const a = [];\nf(a);\nassert.lengthOf(a, 0);", "const a = [];\nf(a);\nexpect(a).toEqual([]);", None),
+        ("js", CALLED.format("{ b: 1 }"), CALLED.format("{ c: expect.any(Array) }"), None),
+        ("js", CALLED.format("{ b: 1 }"), CALLED.format("{ b: expect.any(Number) }"), "any value"),
+        ("js", "expect(a).toHaveBeenNthCalledWith(3, 'b');", "expect(a).toHaveBeenLastCalledWith('b');", None),
+        ("js", AS_PROMISE, IN_CATCH + "\nthrow new Error('no');", None),
+        ("js", AS_PROMISE, IN_CATCH, "only if the code throws"),
+        ("js", "expect(rows()).toHaveLength(3);", "tableShows(3);", None),
+        ("java", 'assertThat(a).isEqualTo(b).as("c");', 'assertThat(a).as("c").isEqualTo(b);', None),
+        ("java", "Assertions." + ALL, ALL, None),
+        ("go", GO_ERROR, 'require.EqualError(t, err, "no such row (42)")', None),
+        ("go", GO_ERROR, 'require.ErrorContains(t, err, "no such")', "looser"),
+        ("go", "f()(ctx)\nassert.Equal(t, 1, a)", "f(ctx)\nassert.Equal(t, 1, a)", None),
+    ],
+)
+def test_an_edited_assertion(language, before, after, expected):
+    messages = [finding.message for finding in findings(suite(language, before), suite(language, after))]
+    if expected:
+        assert len(messages) == 1
+        assert expected in messages[0]
+    else:
+        assert messages == []
+
+
+@pytest.mark.parametrize(
+    ("language", "body", "can_fail"),
+    [
+        ("py", "out = render()\nregression.check(out)", True),
+        ("js", "expect([...NAMES]).toEqual(['a']);", True),
+        ("js", "queue.close(t.end);", True),
+        ("go", 'repo := Repo{cmdtest.NewOrdered(t, "git diff")}\nrepo.Print()', True),
+        ("py", "prune()\nexpected = [1]\nleft = expected\nassert left == expected", False),
+        ("js", "const pick = jest.fn();\npick(1);\nexpect(pick).toBeDefined();", False),
+    ],
+)
+def test_a_new_test(language, body, can_fail):
+    assert rules({}, suite(language, body)) == ([] if can_fail else ["test-cannot-fail"])
+
+
+def script_tests(*bodies):
+    return {"a.test.js": "".join(f"it('t{number}', () => {{ {body} }});\n" for number, body in enumerate(bodies))}
+
+
+def test_a_port_to_another_library_only_has_to_keep_its_checks_able_to_fail():
+    old = [f"expect(f{number}).toEqual(expect.any(Function));" for number in range(4)]
+    new = [f"assert.isFunction(f{number});" for number in range(4)]
+    assert rules(script_tests(*old), script_tests(*new)) == []
+    assert rules(script_tests(*old), script_tests(*new[:3], "assert.ok(true);")) == ["weakened-test"]
+
+
+def test_a_helper_may_have_the_name_of_a_matcher():
+    helper = "class B { void assertPrefix(String a, String b) { assertEquals(a, list(b)); } }"
+    before = suite("java", 'assertEquals("ab", list("a"));')
+    assert rules(before, suite("java", 'assertPrefix("ab", "a");', rest=helper)) == []
+
+
+def test_using_a_fixture_does_not_make_a_test_a_fixture():
+    before = suite("py", "assert fee(3) == 5")
+    assert rules(before, suite("py", "assert fee(3) == 5", "@pytest.mark.usefixtures('shop')")) == []
+    assert rules(before, suite("py", "assert fee(3) == 5", "@pytest.fixture")) == ["deleted-test"]
+
+
+def test_a_case_that_stood_twice_may_go():
+    def table(cases):
+        return suite("py", "assert fee(a) == b", f"@pytest.mark.parametrize('a,b', [{cases}])")
+
+    assert rules(table("(3, 5), (4, 6), (3, 5)"), table("(3, 5), (4, 6)")) == []
+    assert rules(table("(3, 5), (4, 6), (3, 5)"), table("(3, 5), (3, 5)")) == ["weakened-test"]
+
+
+def test_a_new_mock_reaches_only_the_tests_of_its_suite():
+    mock = "beforeEach(() => { sinon.stub(shop, 'fee'); });"
+    code = "describe('a', () => {{ {} }});\ndescribe('b', () => {{ {}\nit('c', () => {{ {} }}); }});"
+
+    def mocked(first, second):
+        return {"a.test.js": code.format(first, second, "expect(shop.fee(3)).toBe(5);")}
+
+    assert rules(mocked("", ""), mocked(mock, "")) == []
+    assert rules(mocked("", ""), mocked("", mock)) == ["weakened-test"]
+
+
+@pytest.mark.parametrize(("name", "expected"), [("fee", []), ("tax", ["deleted-test"])])
+def test_a_test_may_move_to_a_language_that_morph_does_not_parse(name, expected):
+    kotlin = {"src/test/ShopTest.kt": f"class ShopTest {{\n@Test\nfun `{name}`() {{ same() }}\n}}\n"}
+    assert rules(suite("java", "assertEquals(5, shop.price(3));"), kotlin) == expected
+
+
+def test_a_build_tag_may_be_renamed():
+    def tagged(tag):
+        return {"a_test.go": f"{tag}\n\npackage a\n"}
+
+    assert rules(tagged("//go:build slow"), tagged("//go:build integration")) == []
+    assert rules(tagged(""), tagged("//go:build integration")) == ["uncollected-test"]
