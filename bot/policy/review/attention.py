@@ -16,7 +16,7 @@ from bot.model.regex import regex
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
-from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files
+from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files, is_in_a_skill
 from bot.policy.review.risky_files import largest_unexplained, risky_files, unexplained_paths
 
 _MOST_SPOTS = 5
@@ -94,7 +94,9 @@ def _findings(verdict: Verdict) -> list[Spot]:
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in verdict.findings:
         is_for_a_reviewer = finding.rule in SAFEGUARDS or finding.rule in _WARNINGS_FOR_A_REVIEWER
-        if is_for_a_reviewer and not finding.is_error and not _only_checksums_differ(finding):
+        is_about_a_skills_quality = finding.rule.startswith("honesty/") and is_in_a_skill(finding.path)
+        is_routine = is_about_a_skills_quality or _only_checksums_differ(finding)
+        if is_for_a_reviewer and not finding.is_error and not is_routine:
             by_rule[finding.rule].append(finding)
     spots = []
     for rule in sorted(by_rule, key=lambda rule: rule not in SAFEGUARDS):

@@ -1,11 +1,12 @@
 """The files in which a few lines can do much harm, such as a workflow, a migration or the code for signing in."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from posixpath import dirname
 
 from bot.config.paths import PathKinds
 from bot.model.change import Change
-from bot.model.evidence.risk import EditKind
+from bot.model.evidence.risk import EditKind, FileEdit
 from bot.model.files import FileChange
 from bot.model.regex import regex
 from bot.model.review import Spot
@@ -27,6 +28,12 @@ _OF_AGENTS = regex(
     r"(?:^|/)(?:\.(?!github/|morph/)[\w-]+/|\.github/(?:agents|prompts|instructions|skills)/|openspec/|\.mcp\.json$"
     r"|(?:AGENTS?|CLAUDE|GEMINI|QWEN|copilot-instructions)[\w.]*\.md$)"
 )
+_IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/")
+_INSTRUCTIONS = regex(
+    r"(?i)/(?:agents|commands|instructions|memory|prompts|roles|rules|skills|standards|steering|workflows)/"
+    r"|(?:^|/)(?:agents?|claude|gemini|qwen|copilot-instructions|project)[\w.]*\.md$"
+)
+"""The documents that agents load by themselves. Others in their folders are notes and status boards."""
 _HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep)$|(?:^|/)(?:i18n|locales?)/")
 _SAMPLE = regex(r"(?:^|/)(?:samples?|examples?)/")
 _SETTINGS_OF_A_PACKAGE = regex(r"(?:^|/)(?:[jt]sconfig\b|(?:vitest|jest|postcss)\.config\.)[^/]*$")
@@ -57,6 +64,11 @@ def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     return spots
 
 
+def is_in_a_skill(path: str) -> bool:
+    """An agent's skill is most often installed whole, so it is one place, however many scripts it has."""
+    return _IN_A_SKILL.search(path) is not None
+
+
 def _rank(reason: str) -> int:
     if reason in (_SENSITIVE, _MIGRATION, _OLD_MIGRATION):
         return 0
@@ -78,10 +90,14 @@ def _routine_paths(verdict: Verdict, kinds: PathKinds) -> set[str]:
     """Returns the files that are not worth a look, however delicate their paths are."""
     paths = {note.path for note in verdict.risk.skimmable} if verdict.risk else set()
     changes_a_lock = any(map(kinds.is_lock, verdict.change.paths))
-    generated_folders = _generated_folders(verdict, kinds)
+    edits = verdict.change.footprint.edits if verdict.change.footprint else ()
+    generated_folders = _generated_folders(edits, kinds)
+    with_same_lines = {edit.path for edit in edits if _has_same_lines(edit)}
     for file in verdict.change.files:
         # A schema such as `swagger.yaml` has no header, but comes from the same generator as the code beside it.
         if kinds.steers(file.path) == _SCHEMA and file.path.endswith(_DATA) and dirname(file.path) in generated_folders:
+            paths.add(file.path)
+        if file.lines and file.path in with_same_lines:
             paths.add(file.path)
         # Nix pins a checksum of the lock file, so one line changes along with it.
         follows_the_lock = changes_a_lock and file.path.endswith(".nix") and (file.added, file.deleted) == (1, 1)
@@ -90,10 +106,15 @@ def _routine_paths(verdict: Verdict, kinds: PathKinds) -> set[str]:
     return paths
 
 
-def _generated_folders(verdict: Verdict, kinds: PathKinds) -> set[str]:
+def _has_same_lines(edit: FileEdit) -> bool:
+    """Returns whether only line endings or blank lines change. Lines in a new order make several places."""
+    return (
+        edit.kind is EditKind.UNANALYSED and not edit.is_unread and (edit.added, edit.deleted, edit.places) == (0, 0, 1)
+    )
+
+
+def _generated_folders(edits: Sequence[FileEdit], kinds: PathKinds) -> set[str]:
     """Returns the folders below the root in which generated code changes."""
-    footprint = verdict.change.footprint
-    edits = footprint.edits if footprint else ()
     generated = [edit.path for edit in edits if edit.kind is EditKind.GENERATED and not kinds.is_lock(edit.path)]
     return {dirname(path) for path in generated if "/" in path}
 
@@ -102,7 +123,7 @@ def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
     if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
         return True  # What matters in these is the dependencies, which have a place of their own.
     if kinds.is_doc(file.path):
-        return file.lines < _FEWEST_LINES_OF_A_DOCUMENT or not file.after
+        return _is_routine_document(file)
     if kinds.is_protected(file.path):
         return False
     if len(file.paths) == 2 and file.lines <= _MOST_LINES_OF_A_MOVE:
@@ -110,3 +131,11 @@ def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
     if not file.before and _SETTINGS_OF_A_PACKAGE.search(file.path):
         return True  # A new package comes with these, and they loosen nothing that was there.
     return bool(_HARMLESS.search(file.path) or _SAMPLE.search(file.path))
+
+
+def _is_routine_document(file: FileChange) -> bool:
+    if file.lines < _FEWEST_LINES_OF_A_DOCUMENT or not file.after:
+        return True
+    if not file.before and file.path.endswith("openspec/AGENTS.md"):
+        return True  # `openspec init` writes it.
+    return bool(_OF_AGENTS.search(file.path)) and not _INSTRUCTIONS.search(file.path)

@@ -4,9 +4,11 @@ from bot.model.evidence.risk import PROGRAM_SUFFIXES, EditKind, FileEdit, RiskLe
 from bot.model.regex import regex
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
+from bot.policy.review.delicate_files import is_in_a_skill
 from bot.policy.risk.points import assurance_of, points_of
 
 _FEWEST_LINES = 20
+_FEWEST_LINES_OF_THE_NEXT = 40
 _SHARE_OF_THE_RISKIEST = 0.25
 """A file is not named beside one that is more than four times its size."""
 _VIEWS = (".tsx", ".jsx", ".vue", ".svelte")
@@ -38,7 +40,7 @@ def risky_files(verdict: Verdict) -> list[Spot]:
 
     riskiest, *others = sorted(edits, key=weight, reverse=True)
     spots.append(Spot(riskiest.path, ("is the riskiest code",)))
-    if others and _lines(others[0]) >= _SHARE_OF_THE_RISKIEST * _lines(riskiest):
+    if others and _lines(others[0]) >= max(_FEWEST_LINES_OF_THE_NEXT, _SHARE_OF_THE_RISKIEST * _lines(riskiest)):
         spots.append(Spot(others[0].path, ("is the next riskiest",)))
     return spots
 
@@ -68,7 +70,7 @@ def _edits_to_logic(verdict: Verdict) -> list[FileEdit]:
 def _is_logic(edit: FileEdit) -> bool:
     is_program = edit.path.rpartition(".")[2].lower() in PROGRAM_SUFFIXES
     is_written = edit.kind in (EditKind.CODE, EditKind.UNANALYSED)
-    return is_program and is_written and not _WITHOUT_LOGIC.search(edit.path)
+    return is_program and is_written and not _WITHOUT_LOGIC.search(edit.path) and not is_in_a_skill(edit.path)
 
 
 def _lines(edit: FileEdit) -> int:

@@ -134,7 +134,7 @@ def _count_edits(changes: Sequence[RequirementChange]) -> str:
     for edit in Edit:
         names = [code(shortened(change.id, 60)) for change in changes if change.edit is edit]
         if names and edit in (Edit.REMOVED, Edit.REWORDED, Edit.MOVED):
-            parts.append(f"{len(names):,} {edit} ({listed(names)})")
+            parts.append(f"{len(names):,} {edit} ({listed(dict.fromkeys(names))})")
         elif names:
             parts.append(f"{len(names):,} {edit}")
     return listed(parts, most=len(Edit))

@@ -1,5 +1,6 @@
 """Which places a reviewer is sent to."""
 
+from bot.check.risk.edits import text_edit
 from bot.config.settings import Settings
 from bot.model.change import Change
 from bot.model.evidence.coverage import ChangeCoverage, FileCoverage
@@ -136,6 +137,33 @@ def test_a_file_that_remains_stands_for_its_kind_before_a_deleted_one():
     files = (FileChange(Version("login.py", "old"), None, 0, 300), FileChange(None, Version("password.py", "new"), 9))
     (spot,) = spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=Change(files)), Settings())
     assert (spot.path, spot.similar) == ("password.py", ("login.py",))
+
+
+def test_an_agents_skill_is_one_place():
+    files = {f".agents/skills/pack/{name}": 200 for name in ("SKILL.md", "pack.py", "check.py")}
+    findings = (WEAKENED_TEST.finding(".agents/skills/pack/check.py", 3, "Looser.", fingerprint=""),)
+    (spot,) = spots(files | {"shop.py": 3}, findings=findings).values()
+    assert spot.reasons == ("instructs coding agents",)
+
+
+def test_notes_in_an_agents_folder_and_a_tools_own_manual_are_not_named():
+    assert not spots({".kiro/STATUS.md": 90, "openspec/AGENTS.md": 400})
+    assert spots({".claude/commands/ship.md": 90})
+
+
+def test_a_delicate_file_is_not_named_for_its_line_endings_but_is_for_a_new_order():
+    def named(new):
+        file = FileChange(Version("Dockerfile", "old"), Version("Dockerfile", "new"), 2, 2)
+        edit = text_edit("Dockerfile", EditKind.UNANALYSED, b"USER app\nRUN make\n", new)
+        change = Change((file,), footprint=Footprint((edit,)))
+        return spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=change), Settings())
+
+    assert not named(b"USER app\r\nRUN make\r\n")
+    assert named(b"RUN make\nUSER app\n")
+
+
+def test_a_second_file_is_named_for_its_size_only_if_it_has_some():
+    assert list(spots({"report.py": 60, "export.py": 25})) == ["report.py"]
 
 
 def test_an_edit_to_an_old_migration_is_called_that():
