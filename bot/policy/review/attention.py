@@ -16,7 +16,7 @@ from bot.model.regex import regex
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
-from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files, is_in_a_skill
+from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files, is_installed_for_agents
 from bot.policy.review.risky_files import largest_unexplained, risky_files, unexplained_paths
 
 _MOST_SPOTS = 5
@@ -94,8 +94,8 @@ def _findings(verdict: Verdict) -> list[Spot]:
     by_rule: dict[str, list[Finding]] = defaultdict(list)
     for finding in verdict.findings:
         is_for_a_reviewer = finding.rule in SAFEGUARDS or finding.rule in _WARNINGS_FOR_A_REVIEWER
-        is_about_a_skills_quality = finding.rule.startswith("honesty/") and is_in_a_skill(finding.path)
-        is_routine = is_about_a_skills_quality or _only_checksums_differ(finding)
+        is_about_a_tools_quality = finding.rule.startswith("honesty/") and is_installed_for_agents(finding.path)
+        is_routine = is_about_a_tools_quality or _only_checksums_differ(finding)
         if is_for_a_reviewer and not finding.is_error and not is_routine:
             by_rule[finding.rule].append(finding)
     spots = []
@@ -127,10 +127,13 @@ def _new_dependencies(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     """Returns the manifest that adds the most dependencies, or takes them to a new major version."""
     # A package that moves from one manifest to another, as when a folder is renamed, is not new to the project.
     used_before = {(dependency.name, dependency.before) for dependency in verdict.dependencies}
+    # A .NET project has a folder of its name, and others in the repository may take it as a package.
+    folders = {folder for path in verdict.change.paths for folder in path.split("/")[:-1] if "." in folder}
     by_path: dict[str, list[DependencyChange]] = defaultdict(list)
     for dependency in verdict.dependencies:
         has_moved = (dependency.name, dependency.after) in used_before
-        if not kinds.is_lock(dependency.path) and not has_moved and _brings_new_code(dependency):
+        is_own_project = dependency.path.endswith("proj") and dependency.name in folders
+        if not (kinds.is_lock(dependency.path) or has_moved or is_own_project) and _brings_new_code(dependency):
             by_path[dependency.path].append(dependency)
     if not by_path:
         return []

@@ -16,6 +16,8 @@ _SENSITIVE = "is sensitive"
 _MIGRATION = "migrates the database"
 _OLD_MIGRATION = "alters a migration that may already have run"
 _SCHEMA = "is a schema"
+_MISSED_IF_DELETED = (_SENSITIVE, _MIGRATION, _OLD_MIGRATION, "is protected", "steers CI", "is infrastructure code")
+"""Deleting one of these can do harm that no build shows. Any other deletion is most often tidying."""
 FOR_AGENTS = "instructs coding agents"
 _FEWEST_LINES_OF_A_DOCUMENT = 10
 _MOST_LINES_OF_A_MOVE = 10
@@ -28,13 +30,13 @@ _OF_AGENTS = regex(
     r"(?:^|/)(?:\.(?!github/|morph/)[\w-]+/|\.github/(?:agents|prompts|instructions|skills)/|openspec/|\.mcp\.json$"
     r"|(?:AGENTS?|CLAUDE|GEMINI|QWEN|copilot-instructions)[\w.]*\.md$)"
 )
-_IN_A_SKILL = regex(r"(?:^|/)\.[\w-]+/skills/")
+_INSTALLED_FOR_AGENTS = regex(r"(?:^|/)\.(?:[\w-]+/skills|specify/(?:scripts|extensions))/")
 _INSTRUCTIONS = regex(
     r"(?i)/(?:agents|commands|instructions|memory|prompts|roles|rules|skills|standards|steering|workflows)/"
     r"|(?:^|/)(?:agents?|claude|gemini|qwen|copilot-instructions|project)[\w.]*\.md$"
 )
 """The documents that agents load by themselves. Others in their folders are notes and status boards."""
-_HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep)$|(?:^|/)(?:i18n|locales?)/")
+_HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep|sln)$|(?:^|/)(?:i18n|locales?)/")
 _SAMPLE = regex(r"(?:^|/)(?:samples?|examples?)/")
 _SETTINGS_OF_A_PACKAGE = regex(r"(?:^|/)(?:[jt]sconfig\b|(?:vitest|jest|postcss)\.config\.)[^/]*$")
 
@@ -49,7 +51,8 @@ def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     for file in sorted(verdict.change.files, key=lambda file: (not file.after, -file.lines)):
         if file.path in routine:
             continue
-        if reason := _why_delicate(file, verdict.change, kinds):
+        reason = _why_delicate(file, verdict.change, kinds)
+        if reason and (file.after or reason in _MISSED_IF_DELETED):
             by_reason[reason].append(file)
     if _MIGRATION in by_reason:
         # The schema says the same as the migration, so it is only listed beside it.
@@ -64,9 +67,9 @@ def delicate_files(verdict: Verdict, kinds: PathKinds) -> list[Spot]:
     return spots
 
 
-def is_in_a_skill(path: str) -> bool:
-    """An agent's skill is most often installed whole, so it is one place, however many scripts it has."""
-    return _IN_A_SKILL.search(path) is not None
+def is_installed_for_agents(path: str) -> bool:
+    """A skill or Spec Kit's scripts come whole from elsewhere, so they are one place, however many files they have."""
+    return _INSTALLED_FOR_AGENTS.search(path) is not None
 
 
 def _rank(reason: str) -> int:

@@ -166,6 +166,25 @@ def test_a_second_file_is_named_for_its_size_only_if_it_has_some():
     assert list(spots({"report.py": 60, "export.py": 25})) == ["report.py"]
 
 
+def test_a_deletion_is_named_only_where_no_build_would_miss_the_file():
+    def named(path):
+        change = Change((FileChange(Version(path, "old"), None, 0, 90),))
+        return spots_in(Verdict(GateResult(State.PENDING, ""), {}, change=change), Settings())
+
+    assert not named("build.sh")
+    assert named(".github/workflows/scan.yml")
+
+
+def test_the_products_code_comes_before_a_longer_script():
+    assert list(spots({"tools/pack.py": 300, "src/tools/search.py": 100})) == ["src/tools/search.py"]
+
+
+def test_a_project_of_the_same_solution_is_no_new_dependency():
+    dependencies = (DependencyChange("Shop.Web/Shop.Web.csproj", "Shop.Core", None, "1.0.0", Bump.OTHER),)
+    assert not spots({"Shop.Core/Cart.cs": 1}, dependencies=dependencies)
+    assert spots({}, dependencies=dependencies)
+
+
 def test_an_edit_to_an_old_migration_is_called_that():
     path = "db/migrations/0001_start.sql"
     change = Change((FileChange(Version(path, "old"), Version(path, "new"), 2, 2),))
