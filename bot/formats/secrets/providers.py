@@ -50,7 +50,7 @@ SHORT_LIVED = {
 """Real as far as their form goes, but in tests and documents nearly always expired or made for the purpose."""
 
 PUBLIC_BY_DESIGN = {
-    "A Google API key": rb"(?i)authDomain|current_key|firebase|GCM_SENDER_ID|geo\.API_KEY"
+    "A Google API key": rb"(?i)authDomain|current_key|firebase|messagingSenderId|GCM_SENDER_ID|geo\.API_KEY"
     rb"|maps\.google|google\.com/maps|google_?maps",
     "An AWS access key": rb"[?&](?:amp;)?(?:X-Amz-Credential|AWSAccessKeyId|SubscriptionId)=A[KS]IA",
 }

@@ -36,6 +36,7 @@ class BlockingCalls:
 
 
 _STARTS_UP = regex(r"start|[sS]erver|boot|[iI]nit(?!iat)|[sS]etup|[cC]onfig|^main$|[mM]igrat")
+_START_UP_HOOKS = frozenset({"lifespan", "startup", "on_startup", "startup_event"})
 _VERBS = "get|post|put|patch|delete|head|options|request"
 _PROCESSES = "run|call|check_call|check_output|getoutput"
 _NODE = (
@@ -96,10 +97,12 @@ def _imported_name(written: str, call: Place, aliases: dict[str, str]) -> str:
 
 
 def _runs_at_start(call: Place, file: SourceFile) -> bool:
-    """Node servers commonly read their files synchronously while they start, when no request waits yet."""
+    """Servers commonly read their files and migrate their data while they start, when no request waits yet."""
     function = call.within(FUNCTIONS)
-    if function is None or file.language not in SCRIPTS or re.match(r"\(_?req", function.field("parameters")):
+    if function is None or re.match(r"\(_?req", function.field("parameters")):
         return False
+    if file.language not in SCRIPTS:
+        return function.field("name") in _START_UP_HOOKS
     binding = function.under({"variable_declarator", "assignment_expression"}) or function
     return bool(_STARTS_UP.search(binding.field("name") or binding.field("left")))
 

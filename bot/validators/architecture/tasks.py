@@ -166,7 +166,9 @@ def async_void_methods(code: SourceFile, file: SourceFile) -> Iterator[Finding]:
             continue
         if _CATCHES_ALL.search(method.text):
             continue  # This is how a class starts work that it will not wait for.
-        severity = Severity.WARNING if DESKTOP_INTERFACE.search(file.path) else Severity.ERROR
+        # The markup that names these files' handlers is in another file.
+        may_be_handler = DESKTOP_INTERFACE.search(file.path) or file.path.endswith(".razor.cs")
+        severity = Severity.WARNING if may_be_handler else Severity.ERROR
         message = f"`{name}` is `async void`, so its callers cannot await it or catch its exceptions."
         line = line_of(method.node.child_by_field_name("name") or method.node)
         yield ASYNC_VOID.finding(code.path, line, message, fingerprint=digest_of(name), severity=severity)

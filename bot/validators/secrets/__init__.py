@@ -81,7 +81,7 @@ def _finding(secret: Secret, line: int, where: SearchedFile, settings: Settings)
     path, message, fingerprint = where.file.path, f"{secret.kind} is committed.", digest_of(secret.value)
     finding = SECRET.finding(path, line, message, fingerprint=fingerprint, severity=severity)
     if excuse := _excuse(secret, where):
-        if excuse in (_LOCAL, _LIBRARY) and where.is_for_tests:
+        if excuse is not _NEVER_ISSUED and where.is_for_tests:
             return None
         return replace(finding, severity=Severity.WARNING, message=f"{message} {excuse.remark}", fix=excuse.fix)
     if finding.is_error and not _is_settled(finding, settings) and (doubt := reason_to_doubt(secret, where)):
@@ -117,7 +117,8 @@ def _severity(secret: Secret, where: SearchedFile) -> Severity | None:
                 return None
             return Severity.WARNING if where.is_sample else Severity.ERROR
         case Confidence.POSSIBLE:
-            is_local_service = secret.host is not None and bool(_THROWAWAY_SERVICES.search(path))
+            host = secret.host
+            is_local_service = host is not None and (_THIS_MACHINE.fullmatch(host) or _THROWAWAY_SERVICES.search(path))
             if where.is_sample or is_local_service or kinds.is_vendored(path):
                 return None
             return Severity.WARNING

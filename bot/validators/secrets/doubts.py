@@ -19,7 +19,9 @@ from bot.model.regex import regex
 from bot.validators.secrets.samples import ABOUT_SECRETS, SearchedFile
 from bot.validators.source import is_code
 
-_THROWAWAY_KEY = regex(r"(?:^|[/_.-])seed|localhost|self[_-]?signed|snakeoil", re.IGNORECASE)
+_THROWAWAY_KEY = regex(
+    r"(?:^|[/_.-])(?:seed|test|fake|mock|dummy|sample)|localhost|self[_-]?signed|snakeoil", re.IGNORECASE
+)
 _SHOWN_AS_EXAMPLE = regex(
     rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$"""
     rb"""|\bexamples?["']?\s*[:=]\s*\[?\s*\{[^{}]*$""",
@@ -31,8 +33,9 @@ _FOR_DEVELOPMENT = regex(
     r"(?:^|[/_.-])(?:test|fixture|fake|mock|mirage|stub|bench|(?:ci|tools)/|template[/_.-]|(?:dev|local)[/_-])",
     re.IGNORECASE,
 )
+_FOR_BROWSERS = regex(r"(?:^|/)(?:frontend|static|public)/.*\.(?:[jt]sx?|vue|svelte)$")
 _COMMENT = regex(rb"\s*(?:#(?!define)|//(?!\S*:_)|/?\*|-- |;|<!--)")
-_NAMED_AS_DEFAULT = regex(rb"default[\w-]+\W*(?:str\W*)?$", re.IGNORECASE)
+_NAMED_AS_STAND_IN = regex(rb"default[\w-]+\W*(?:str\W*)?$|(?<![.@/])\bexample(?!\.)", re.IGNORECASE)
 _NAMED_AS_PASSWORD = regex(rb"(?:pass|pwd)\w*\W*$", re.IGNORECASE)
 _DIGEST = regex(r"[0-9a-f]{32}|[0-9a-f]{40}|[0-9a-f]{64}", re.IGNORECASE)
 _SANDBOX = regex(rb"""sandbox\W{1,6}true|//[\w.-]{0,40}sandbox|mode\W{1,6}(?:test|sandbox)\b""", re.IGNORECASE)
@@ -61,7 +64,8 @@ def reason_to_doubt(secret: Secret, where: SearchedFile) -> str | None:
 
 def _doubt_about_known_form(secret: Secret, where: SearchedFile) -> str | None:
     """A provider's token or a private key is doubted only where such things are made for the purpose."""
-    if secret.kind == PRIVATE_KEY_KIND and (where.is_for_tests or _THROWAWAY_KEY.search(where.file.path)):
+    is_throwaway = where.is_for_tests or bool(_THROWAWAY_KEY.search(where.file.path))
+    if secret.kind == PRIVATE_KEY_KIND and is_throwaway:
         return "It may have been made for tests, sample data or a local server."
     if where.is_for_tests and where.has_mocks:
         return "It stands in a test that uses mocks, so it may be made up."
@@ -78,6 +82,8 @@ def _doubt_about_place(secret: Secret, where: SearchedFile) -> str | None:
         return "It stands in a page, in data or in generated text, so it may be public or out of use."
     if where.is_in_documentation(secret) or _COMMENT.match(where.line_before(secret)):
         return "It stands in a comment or in documentation, so it may be an example."
+    if _FOR_BROWSERS.search(path):
+        return "The file seems to be sent to browsers, so it may be public by design."
     if _FOR_DEVELOPMENT.search(path):
         return "The file seems to be for development, so it may be made up."
     return None
@@ -89,7 +95,7 @@ def _doubt_about_value(secret: Secret, where: SearchedFile) -> str | None:
     name = where.line_before(secret)
     if has_expired(secret.value):
         return "It has expired."
-    if looks_typed(secret.value) or _NAMED_AS_DEFAULT.search(name):
+    if looks_typed(secret.value) or _NAMED_AS_STAND_IN.search(name):
         return "It may be a default or a stand-in."
     if is_code(where.file.path) and _NAMED_AS_PASSWORD.search(name) and _DIGEST.fullmatch(secret.value):
         return "It may be a password's hash."

@@ -107,11 +107,12 @@ class SearchedFile:
             return False
         if self._is_sent_to_this_machine(secret):
             return True
-        is_illustration = self.is_for_tests or self._is_document or self.is_in_documentation(secret)
-        if self.is_own_key(secret) and (is_illustration or _TEST_WORKFLOW.search(self.file.path)):
+        is_test_or_document = self.is_for_tests or self._is_document
+        if self.is_own_key(secret) and (is_test_or_document or _TEST_WORKFLOW.search(self.file.path)):
             return True
         if self.is_sample and (secret.value.startswith("django-insecure-") or self._is_named_as_stand_in(secret)):
             return True
+        is_illustration = is_test_or_document or self.is_in_documentation(secret)
         return is_illustration and not self._may_be_in_use(secret)
 
     def _is_sent_to_this_machine(self, secret: Secret) -> bool:
@@ -139,7 +140,9 @@ class SearchedFile:
         if self.is_for_tests and (_SAVED_PAGE.search(path) or ABOUT_SECRETS.search(path.encode(errors="replace"))):
             return False
         is_setting = bool(_SETTING.search(line) or _SETTINGS_FILE.search(path))
-        if secret.kind in SHORT_LIVED or _ISSUED_KEY_NAME.search(line) or (is_setting and _TOKEN_NAME.search(line)):
+        if secret.kind in SHORT_LIVED or _ISSUED_KEY_NAME.search(line):
+            return True
+        if is_setting and (_TOKEN_NAME.search(line) or not self.is_sample):
             return True
         return bool((is_setting or _LOGIN.search(line)) and _REAL_SERVER.search(self.around(secret, 120)))
 

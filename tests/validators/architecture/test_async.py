@@ -347,3 +347,12 @@ def test_a_team_that_enforces_a_rule_is_shown_every_breach():
     file = SourceFile("Orders.cs", (CSHARP % ("void A() { %s }" % ("db.SaveAsync().Wait(); " * 4))).encode())
     settings = Settings(rules={"architecture/sync-over-async": RuleSettings(severity="error")})
     assert len(list(check(file, settings))) == 4
+
+
+def test_a_python_server_may_block_while_it_starts():
+    assert outcomes("main.py", "import subprocess\nasync def startup():\n    subprocess.run(['migrate'])\n") == []
+
+
+def test_a_components_code_behind_may_hold_handlers():
+    source = CSHARP % "async void Save() { await db.SaveAsync(); }"
+    assert outcomes("Orders.razor.cs", source) == ["warning async-void"]

@@ -213,5 +213,6 @@ def test_versions_that_merely_differ_matter_only_between_major_versions():
     assert findings(Lib=proj(older), App=proj(newer)) == []
     assert findings(Tests=proj(older, ref("xunit", "2.9")), App=proj(ref("A", "2.0"))) == []
     assert findings(Lib=proj(older), App=proj(newer, LIB)) == []
+    assert findings(Old=proj(older, target="net6.0"), App=proj(ref("A", "2.0"))) == []
     [lagging] = findings(Lib=proj(older), App=proj(ref("A", "2.0"), LIB))
     assert (lagging.path, lagging.severity) == ("src/Lib/Lib.csproj", "warning")

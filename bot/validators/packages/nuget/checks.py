@@ -145,7 +145,7 @@ def _frameworks(target: Target) -> Iterator[Finding]:
 
 
 def _drift(targets: list[Target]) -> Iterator[Finding]:
-    """Warns of a project that is a major version behind another."""
+    """Warns of a project that is a major version behind another for the same target framework."""
     by_name = defaultdict(list)
     for target in targets:
         if any(map(target.names, _TEST_FRAMEWORKS)):
@@ -154,8 +154,8 @@ def _drift(targets: list[Target]) -> Iterator[Finding]:
             # A condition, an override or a central file of its own is a difference that someone chose.
             is_plain = package.reference.get("Version") and not package.reference.conditional
             if package.lowest and is_plain and is_public(package.reference):
-                by_name[key].append(package)
-    for key, packages in by_name.items():
+                by_name[key, target.build.get("TargetFramework")].append(package)
+    for (key, _), packages in by_name.items():
         highest = max(packages, key=lambda package: package.lowest or ())
         # One warning for each version that lags, however many projects have it.
         for package in {package.version: package for package in reversed(packages)}.values():
