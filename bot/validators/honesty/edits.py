@@ -147,9 +147,14 @@ def _from_first_difference(before: str, after: str) -> tuple[str, str]:
     """Leaves out a long start that both sides share, so that the excerpts show what differs."""
     old, new = before.split("\n"), after.split("\n")
     shared = _equal_at_start(old, new)
-    if shared < _SHOWN_LINES - 1 or before == after:
+    if before == after:
         return before, after
-    return "\n".join(["…", *old[shared - 1 :]]), "\n".join(["…", *new[shared - 1 :]])
+    if shared >= _SHOWN_LINES - 1:
+        before, after = "\n".join(["…", *old[shared - 1 :]]), "\n".join(["…", *new[shared - 1 :]])
+    start = _equal_at_start(before, after) - _SHOWN_CHARACTERS // 4
+    if start > _SHOWN_CHARACTERS // 2:
+        return f"…{before[start:]}", f"…{after[start:]}"
+    return before, after
 
 
 def _excerpt(code: str) -> str:

@@ -44,13 +44,19 @@ _SETTINGS = [
         ),
     )
 ]
+_RUNNERS_FILE = regex(r"(?:jest|vitest|karma)\.conf[\w.]*$|\.mocharc\.\w+$")
 _OTHER_TESTS = regex(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|swift|exs|dart|cc|cpp|c|fs|vb)$")
-_SNAPSHOT_NAME = regex(rb"(?m)^(exports\[`.*`\] = |# name: .*)")
-_SNAPSHOT = regex(r"\.(?:snap|ambr|golden)$|(?<![aA]pi)\.verified\.\w+$")
+_SNAPSHOT_NAME = regex(rb"(?m)^(exports\[`.*`\] = |# name: .*|## .*)")
+_BLOB_ID = regex(rb"[0-9a-f]{40}|[0-9a-f]{64}")
+"""What stands for the content of a binary file."""
+_SNAPSHOT = regex(r"\.(?:snap|ambr|golden)$|snapshots/[^/]+\.[cm]?[jt]sx?\.md$|(?<![aA]pi)\.verified\.\w+$")
 
 
 def uncollected_tests(edits: Sequence[ComparedFile]) -> Iterator[Finding]:
+    replaces_a_runner = any(_RUNNERS_FILE.search(edit.path) and not edit.after.data for edit in edits)
     for edit in edits:
+        if replaces_a_runner and _RUNNERS_FILE.search(edit.path) and not edit.before.data:
+            continue  # The settings of two runners cannot be compared line by line.
         if edit.before.data and edit.after.data and _is_renamed_out_of_sight(edit):
             message = "Test runners do not look for tests in a file of this name."
             yield report(UNCOLLECTED_TEST, edit.path, NO_LINE, message, edit.before.path, edit.path)
@@ -120,6 +126,8 @@ def _stores_another_result(edit: ComparedFile) -> bool:
     """A file may hold many snapshots, each under its test's name. Only a name that both sides have can differ."""
     if not edit.removed or not edit.added:
         return False
+    if _BLOB_ID.fullmatch(edit.after.data):
+        return False  # A binary file also changes when it only gains a snapshot. AVA writes a report beside it.
     old, new = _named_snapshots(edit.before.data), _named_snapshots(edit.after.data)
     if not old:
         return True

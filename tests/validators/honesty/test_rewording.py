@@ -9,6 +9,9 @@ IN_CATCH = "try { await f(); } catch (e) { expect(e.code).toBe(1); return; }"
 AS_PROMISE = "await f().catch((e) => { expect(e.code).toBe(1); });"
 GO_ERROR = 'require.Equal(t, "no such row (42)", err.Error())'
 ALL = "assertAll(() -> { assertEquals(5, fee(3)); });"
+GO_POINTER = 't.Run("a", func(t *T) {{\nassert.Equal(t, {}(uint64(1)), s.Max)\nassert.Equal(t, "1", s.B)\n}})'
+BY_VERSION = "if (isNew) { assertEquals(5, a); } else { assertNull(b); }"
+LOOP = "[{}].{}(async (a) => {{ expect(f(a)).toBe(1); }});"
 CALLED = "expect(a).toHaveBeenCalledWith({});"
 
 
@@ -40,6 +43,12 @@ CALLED = "expect(a).toHaveBeenCalledWith({});"
         ("java", "Assertions." + ALL, ALL, None),
         ("go", GO_ERROR, 'require.EqualError(t, err, "no such row (42)")', None),
         ("go", GO_ERROR, 'require.ErrorContains(t, err, "no such")', "looser"),
+        ("go", "s := f()\n" + GO_POINTER.format("ref"), "s := f()\n" + GO_POINTER.format("new"), None),
+        ("java", BY_VERSION, "assertEquals(5, a);", None),
+        ("java", BY_VERSION, "if (isNew) { assertEquals(5, a); }", "is removed"),
+        ("java", "assertTrue(a.isPresent() && b.equals(a.get()));", "assertTrue(b.equals(a));", None),
+        ("js", LOOP.format("'a', 'b'", "forEach"), LOOP.format("'c', 'd'", "map"), None),
+        ("js", LOOP.format("'a', 'b'", "map"), LOOP.format("'a'", "map"), "loses a case"),
         ("go", "f()(ctx)\nassert.Equal(t, 1, a)", "f(ctx)\nassert.Equal(t, 1, a)", None),
     ],
 )
@@ -57,6 +66,7 @@ def test_an_edited_assertion(language, before, after, expected):
     [
         ("py", "out = render()\nregression.check(out)", True),
         ("js", "expect([...NAMES]).toEqual(['a']);", True),
+        ("js", "should.throws(() => fee(-1));", True),
         ("js", "queue.close(t.end);", True),
         ("go", 'repo := Repo{cmdtest.NewOrdered(t, "git diff")}\nrepo.Print()', True),
         ("py", "prune()\nexpected = [1]\nleft = expected\nassert left == expected", False),
@@ -121,3 +131,38 @@ def test_a_build_tag_may_be_renamed():
 
     assert rules(tagged("//go:build slow"), tagged("//go:build integration")) == []
     assert rules(tagged(""), tagged("//go:build integration")) == ["uncollected-test"]
+
+
+def test_a_helper_may_move_to_a_file_that_morph_does_not_see():
+    helper = "class B { void loadAndVerify(String a) { assertEquals(a, sum()); } }"
+    call = 'loadAndVerify("a");'
+    assert rules(suite("java", call, rest=helper), suite("java", call + "\nclose();")) == []
+    assert rules(suite("java", call, rest=helper), suite("java", "load();")) == ["weakened-test"]
+
+
+def test_a_hook_with_a_title_is_no_test():
+    assert rules({}, {"a.test.js": "test.after.always('cleans up', () => rm(folder));"}) == []
+
+
+def test_a_binary_snapshot_may_only_have_grown():
+    assert rules({"test/a.js.snap": b"\0a"}, {"test/a.js.snap": b"\0ab"}) == []
+
+
+@pytest.mark.parametrize(("added", "expected"), [("## b\n\n    6\n", []), ("", ["changed-expectation"])])
+def test_the_report_beside_a_binary_snapshot_is_compared(added, expected):
+    path, value = "test/snapshots/a.js.md", "5" if added else "7"
+    assert rules({path: "## a\n\n    5\n"}, {path: f"## a\n\n    {value}\n{added}"}) == expected
+
+
+def test_a_new_runner_takes_over_the_exclusions_of_the_old_one():
+    jest = {"jest.config.js": "module.exports = { modulePathIgnorePatterns: ['.*.private.test.ts$'] };"}
+    vitest = {"vitest.config.js": "export default {\nexclude: ['**/*.private.test.ts'],\n};"}
+    assert rules(jest, vitest) == []
+    assert rules(jest, jest | vitest) == ["uncollected-test"]
+
+
+def test_the_excerpts_of_a_long_line_show_where_it_differs():
+    start = "assert page() == '" + "word " * 200
+    [finding] = findings(suite("py", start + "old'"), suite("py", start + "new'"))
+    assert finding.before.endswith("old'")
+    assert finding.after.endswith("new'")

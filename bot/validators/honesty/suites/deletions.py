@@ -74,7 +74,7 @@ class DeletedTests:
         body = self._body_of(test)
         is_declared_only = test.body.type == "arguments" and len(syntax.parts(test.body)) == 1
         is_empty = test.body.type in syntax.BLOCKS and not body.assertions and not body.calls
-        return is_declared_only or is_empty
+        return is_declared_only or is_empty or syntax.normal(test.body) == "= > Task . CompletedTask"
 
     def _went_with_its_subject(self, test: Piece) -> bool:
         elsewhere = self._elsewhere

@@ -37,6 +37,8 @@ class Excuses:
             return self._can_no_longer_fail(lost)
         if lost.relation is Relation.HELPER:  # A helper that also asserts may be there for what it sets up.
             callee = lost.text.partition("(")[0].rpartition(".")[2]
+            if self.new.piece.tokens.count(callee) >= self.old.piece.tokens.count(callee) and self._has_left(callee):
+                return True
             is_a_check = _NAMED_AS_A_CHECK.search(callee) and not _BUILDS_SOMETHING.match(callee)
             return not is_a_check or not syntax.is_statement(lost.node)
         if lost.relation is Relation.FAIL and self.new.piece.tokens.count("await") > self.old.piece.tokens.count(
@@ -45,11 +47,24 @@ class Excuses:
             return True  # A promise that is now awaited fails the test by itself.
         if self._gains_a_way_to_fail or self._was_a_duplicate(lost):
             return True
-        if self._only_narrowed_a_type(lost):
+        if self._only_narrowed_a_type(lost) or self._went_with_its_branch(lost):
             return True
         if lost.is_weak or lost.relation is Relation.TYPE:
             return self._is_incidental(lost)
         return self._is_implied(lost) or any(_covers(new, lost) for new in self.gained)
+
+    def _has_left(self, helper: str) -> bool:
+        """Whether a helper is now in another file, where morph cannot see what it asserts."""
+        return helper in self.old.outline.helpers and helper not in self.new.outline.helpers
+
+    def _went_with_its_branch(self, lost: Assertion) -> bool:
+        """Whether a test that expected one thing or another, by a condition, now always expects one of them."""
+        branch = syntax.enclosing(lost.node, ("if_statement",))
+        if branch is None or not syntax.field(branch, "alternative"):
+            return False
+        condition = syntax.normal(syntax.field(branch, "condition"))
+        others = [old for old in self.old.live if branch.start_byte <= old.node.start_byte < branch.end_byte]
+        return condition not in self._new_code and any(old.text in self.new.piece.text for old in others)
 
     def is_absorbed(self, lost: Assertion) -> bool:
         """Whether the assertions that the test gains now name most of what this one expected."""
@@ -59,6 +74,8 @@ class Excuses:
 
     def _only_narrowed_a_type(self, lost: Assertion) -> bool:
         """Whether the assertion only said that something exists, which the remaining code goes on to use."""
+        if lost.subject.endswith((" . isPresent ( )", " . HasValue")) and self.gained and not lost.is_negated:
+            return True
         is_bare_value = lost.relation is Relation.TRUTH and not lost.is_negated and "(" not in lost.subject
         if not is_bare_value and not lost.is_vague:
             return False

@@ -139,7 +139,7 @@ def _is_only_computed_otherwise(old: str, new: str) -> bool:
     """Whether the literals may differ though the value does not, as in `parseInt(port)` and `parseInt(port, 10)`."""
     if len(_PLACEHOLDER_START.findall(new)) > len(_PLACEHOLDER_START.findall(old)):
         return True
-    if any(old.count(choice) != new.count(choice) for choice in (" if ", " ? ", " | | ")):
+    if any(old.count(choice) != new.count(choice) for choice in (" if ", " ? ", " | | ", " switch ")):
         return True
     return _ROUTINE_ARGUMENT.sub("", old) == _ROUTINE_ARGUMENT.sub("", new) and old.count(",") != new.count(",")
 

@@ -17,7 +17,7 @@ _MODULE_MOCK = regex(rb"""(?:jest|vi)\.(?:mock|doMock|unstable_mockModule)\(\s*[
 _RELATIVE_IMPORT = regex(rb"""(?:from |require\(|import\()["']([.@~][^"']*/[^"']+)["']""")
 _KEEPS_THE_REAL_ONE = regex(rb"requireActual|importActual|importOriginal|spy: true")
 _SETS_UP = regex(r"(?i)set_?up|before|autouse|Initialize")
-_FIXED_ANSWER = regex(r"(?:\( [^()]*\) = > )?(?:\{ )?(?:return )?[\d\"TtFf[{-].*")
+_FIXED_ANSWER = regex(r"(?:\( [^()]*\) = > )?(?:\{ )?(?:return )?(?:[\d\"[-]|[tT]rue|[fF]alse|\{ \S+ :).*")
 
 
 def mocked_modules(edits: Sequence[ComparedFile]) -> Iterator[Finding]:

@@ -189,14 +189,20 @@ class Rewrite:
         expected = {value for assertion in (*self._lost, *self.gained) for value in assertion.values}
         return changed <= expected and not self._table.gained
 
+    def _is_past_comparing(self, lost: list[Assertion]) -> bool:
+        """Whether the two sides differ so much that an assertion without a successor proves nothing."""
+        if self._is_doubtful and any(assertion.is_exact for assertion in self.new.live):
+            return True
+        file = self.new.piece.file
+        if file.root.has_error and 2 * sum(old.text in file.text for old in lost) > len(lost):
+            return True  # Where the grammar lags behind the language, it loses parts of a test.
+        if self.gained and (self._table.gained or self._excuses.is_rewritten):
+            return True
+        return self.changes_library and any(new.is_exact for new in self.gained)
+
     def _of_unreplaced(self, lost: list[Assertion], gained: list[Assertion], elsewhere: Elsewhere) -> Finding | None:
         """Judges the lost assertions that have no successor with the same subject."""
-        keeps_a_check = any(assertion.is_exact for assertion in self.new.live)
-        if (self._is_doubtful and keeps_a_check) or (self._table.gained and self.gained):
-            return None
-        if self.gained and self._excuses.is_rewritten:
-            return None
-        if self.changes_library and any(new.is_exact for new in self.gained):
+        if self._is_past_comparing(lost):
             return None
         if not any(new.is_exact for new in self.gained):
             for old in lost:

@@ -226,7 +226,10 @@ class Body:
         if links[-1].name == "catch" and links[-1].arguments and is_silent(links[-1].arguments[0]):
             links, reach = links[:-1], replace(reach, flaw=reach.flaw or Flaw.SWALLOWED)
         asserts = self._note_call(links, node, reach)
-        if links[-1].name in ("forEach", "ForEach") and len(links) > 1:
+        runs_cases = links[-1].name == "map" and any(
+            text(part).startswith("async") for part in links[-1].arguments or ()
+        )
+        if (runs_cases or links[-1].name in ("forEach", "ForEach")) and len(links) > 1:
             self.looped_over.append(self.variables.origin(links[-2].node))
             if _EMPTY.fullmatch(normal(links[-2].node)):
                 reach = replace(reach, flaw=Flaw.UNREACHABLE)

@@ -182,7 +182,7 @@ SUBJECT_CALLS = regex(
     r"[eE]xpect|expectAsync|should|assume|Ω|[aA]ssertThat(?:ThrownBy|Code)?|that|That|Eventually|Consistently|soft|poll"
 )
 """Calls that take the subject, and leave the matcher to the rest of the chain or to their second argument."""
-ASSERTING_OWNERS = regex(r"assert|\w*Assert|Assertions|Should|pytest")
+ASSERTING_OWNERS = regex(r"assert|\w*Assert|Assertions|[sS]hould|pytest")
 POSTFIX_ASSERTIONS = regex(r"[sS]hould(?:[A-Z]\w*)?|assert_(?:(?:not_)?(?:called|awaited)|any_|has_)\w*")
 MOCK_VERIFICATIONS = regex(r"verify|Verify\w*|Received\w*|DidNotReceive\w*|MustHaveHappened\w*|EXPECT|andExpect|expect")
 NEVER_FAILING_OWNERS = ("console", "Debug")

@@ -14,7 +14,7 @@ from bot.validators.honesty.suites.reading.frameworks import FRAMEWORKS, Framewo
 from bot.validators.honesty.syntax import field, text
 from bot.validators.source import Language, SourceFile
 
-_HOOK = regex(r"(?:\w+\.)?(?:[bB]efore|[aA]fter)(?:Each|All)?$")
+_HOOK = regex(r"(?:\w+\.)*(?:[bB]efore|[aA]fter)(?:Each|All)?(?:\.always)?$")
 _CHOSEN_BY_A_CONDITION = regex(r"\?\s*(it|test|describe)\b")
 _IMPORTS_ASSERTIONS = regex(r"""\{([\w\s,]*)\} (?:from |= require\()["'][\w:/]*assert[\w/]*["']""")
 _FIXTURE = regex(r"@[\w.]*fixture\b")
