@@ -40,6 +40,13 @@ class MarkdownBlock:
     """A heading's level; for anything else, how many list items are around it."""
     number: str = ""
     """An item's number as written, in an ordered list."""
+    is_quoted: bool = False
+    """Whether an item stands in a quote."""
+
+    @property
+    def is_example(self) -> bool:
+        """Whether it is a quoted item that shows how to write one, as cc-sdd leaves above its tasks."""
+        return self.is_quoted and "{{" in self.text
 
     @property
     def is_prose(self) -> bool:
@@ -73,15 +80,17 @@ def blocks_of(path: str, data: bytes) -> list[MarkdownBlock]:
 
     tokens = tokens_of(path, text_of(data).replace("\N{NO-BREAK SPACE}", " "))
     blocks: list[MarkdownBlock] = []
-    depth = 0
+    depth = quotes = 0
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else 0
         match token.type:
             case "list_item_open" | "list_item_close":
                 depth += token.nesting
+            case "blockquote_open" | "blockquote_close":
+                quotes += token.nesting
             case "paragraph_open" if index and tokens[index - 1].type == "list_item_open":
                 number = tokens[index - 1].info
-                blocks.append(MarkdownBlock(BlockKind.ITEM, line, tokens[index + 1].content, depth, number))
+                blocks.append(MarkdownBlock(BlockKind.ITEM, line, tokens[index + 1].content, depth, number, quotes > 0))
             case "paragraph_open":
                 blocks.append(MarkdownBlock(BlockKind.PARAGRAPH, line, tokens[index + 1].content, depth))
             case "heading_open":

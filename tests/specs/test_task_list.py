@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from bot.specs.graph import groups, work
 from bot.specs.ticks import ticked
-from tests.features import feature_with, tasks_in
+from tests.features import feature_with, read, tasks_in
 
 
 @pytest.mark.parametrize(
@@ -208,3 +208,15 @@ def test_whatever_is_read_as_a_task_has_its_own_id_and_can_be_ticked(text):
 def test_a_dependency_on_a_heading_is_one_on_the_tasks_under_it(first):
     tasks = tasks_in(f"{first} (depends on Task 1)\n\n## Task 2: Sorting\n- [ ] 2.1 c (depends on Task 1)\n", "kiro")
     assert [task.depends_on for task in tasks] == [(), (), ("1.1", "1.2")]
+
+
+def test_a_quoted_example_of_the_format_is_neither_a_task_nor_an_unfilled_template():
+    example = "> - [ ] {{NUMBER}}. {{TASK_DESCRIPTION}}\n>   - {{DETAIL_ITEM_1}} {{REQUIREMENT_IDS}}\n"
+    files = {".kiro/specs/paging/requirements.md": "# Paging\n\nIt SHALL page.\n"}
+
+    def reading(text):
+        return read({}, files | {".kiro/specs/paging/tasks.md": f"{text}\n- [ ] 1. Page\n"})
+
+    assert [task.id for task in reading(example).features[0].feature.tasks] == ["1"]
+    assert not reading(example).findings
+    assert [finding.rule for finding in reading(example.replace("> ", "")).findings] == ["spec/unfilled-template"]

@@ -99,6 +99,8 @@ class _BlockSorter:
 
 def _entry(block: MarkdownBlock) -> Entry | None:
     """Returns the task that this block is, if it has a box."""
+    if block.is_example:
+        return None
     if block.kind is BlockKind.ROW:
         return _row_entry(block)
     if block.kind in (BlockKind.ITEM, BlockKind.HEADING) and (box := LEADING_BOX.match(block.text)):

@@ -39,7 +39,7 @@ def _placeholders(blocks: Sequence[MarkdownBlock]) -> Iterator[tuple[int, str, b
     for block in blocks:
         if block.is_prose and "<!--" in block.text and _BLANK.fullmatch(without_comments(block.text)):
             yield block.line, block.text, True
-        elif _PLACEHOLDER.search(block.text):
+        elif _PLACEHOLDER.search(block.text) and not block.is_example:
             is_title = block.kind is BlockKind.HEADING and block.depth == 1
             yield from (
                 (number, text, is_title) for number, line in block.lines() for text in _PLACEHOLDER.findall(line)
