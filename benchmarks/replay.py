@@ -102,8 +102,9 @@ class Replay:
         if fetched.returncode:
             sys.exit(f"The replay needs a complete clone. git said: {fetched.stderr.decode(errors='replace')}")
         github.repo.push(github.maintainer.user, "refs/heads/main", start)
-        if trusted:
-            github.maintainer.commits({".morph/config.yml": "trust: {authors: {author: maximum}}\n"})
+        # Without a ceiling the author would earn trust on the way, and rightly need no approval of a design.
+        trust = "{authors: {author: maximum}}" if trusted else "{ceiling: low}"
+        github.maintainer.commits({".morph/config.yml": f"trust: {trust}\n"})
 
     def play(self, commit, ci_fails_first):
         title, body, branch = description(self.clone, commit)
