@@ -14,6 +14,7 @@ from bot.model.evidence.risk import RECENT_CHANGES, FileEdit
 from bot.model.findings import Finding
 from bot.model.regex import regex
 from bot.model.review import Spot
+from bot.model.rules.security import MINIFIED
 from bot.model.verdict import Verdict
 from bot.model.wording import counted, listed
 from bot.policy.review.delicate_files import FOR_AGENTS, delicate_files, is_installed_for_agents
@@ -95,7 +96,8 @@ def _findings(verdict: Verdict) -> list[Spot]:
     for finding in verdict.findings:
         is_for_a_reviewer = finding.rule in SAFEGUARDS or finding.rule in _WARNINGS_FOR_A_REVIEWER
         is_about_a_tools_quality = finding.rule.startswith("honesty/") and is_installed_for_agents(finding.path)
-        is_routine = is_about_a_tools_quality or _only_checksums_differ(finding)
+        is_unreadable = finding.rule == MINIFIED.id
+        is_routine = is_about_a_tools_quality or is_unreadable or _only_checksums_differ(finding)
         if is_for_a_reviewer and not finding.is_error and not is_routine:
             by_rule[finding.rule].append(finding)
     spots = []

@@ -37,7 +37,10 @@ _INSTRUCTIONS = regex(
 )
 """The documents that agents load by themselves. Others in their folders are notes and status boards."""
 _HARMLESS = regex(r"\.(?:css|scss|less|svg|png|jpe?g|gif|webp|ico|dockerignore|gitkeep|sln)$|(?:^|/)(?:i18n|locales?)/")
-_SAMPLE = regex(r"(?:^|/)(?:samples?|examples?)/")
+SAMPLE = regex(r"(?:^|/)(?:(?:samples|examples|fixtures)/|(?:sample|example|benchmark)\.\w+$)")
+"""Only a plural names a folder of samples, since many a Java project keeps its own code in `com/example/`."""
+_WRITTEN_BY_A_TOOL = regex(r"(?:^|/)(?:openspec/AGENTS\.md$|\.specify/(?:scripts|templates)/|speckit\.[\w.]+$)")
+"""Setting up OpenSpec or Spec Kit writes these. A later edit to one is the team's own."""
 _SETTINGS_OF_A_PACKAGE = regex(r"(?:^|/)(?:[jt]sconfig\b|(?:vitest|jest|postcss)\.config\.)[^/]*$")
 
 
@@ -125,6 +128,8 @@ def _generated_folders(edits: Sequence[FileEdit], kinds: PathKinds) -> set[str]:
 def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
     if kinds.is_manifest(file.path) or kinds.is_lock(file.path):
         return True  # What matters in these is the dependencies, which have a place of their own.
+    if not file.before and _WRITTEN_BY_A_TOOL.search(file.path):
+        return True
     if kinds.is_doc(file.path):
         return _is_routine_document(file)
     if kinds.is_protected(file.path):
@@ -133,12 +138,10 @@ def _is_routine(file: FileChange, kinds: PathKinds) -> bool:
         return True  # A moved file's few changed lines are most often its imports.
     if not file.before and _SETTINGS_OF_A_PACKAGE.search(file.path):
         return True  # A new package comes with these, and they loosen nothing that was there.
-    return bool(_HARMLESS.search(file.path) or _SAMPLE.search(file.path))
+    return bool(_HARMLESS.search(file.path) or SAMPLE.search(file.path))
 
 
 def _is_routine_document(file: FileChange) -> bool:
     if file.lines < _FEWEST_LINES_OF_A_DOCUMENT or not file.after:
         return True
-    if not file.before and file.path.endswith("openspec/AGENTS.md"):
-        return True  # `openspec init` writes it.
     return bool(_OF_AGENTS.search(file.path)) and not _INSTRUCTIONS.search(file.path)

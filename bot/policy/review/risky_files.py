@@ -4,7 +4,7 @@ from bot.model.evidence.risk import PROGRAM_SUFFIXES, EditKind, FileEdit, RiskLe
 from bot.model.regex import regex
 from bot.model.review import Spot
 from bot.model.verdict import Verdict
-from bot.policy.review.delicate_files import is_installed_for_agents
+from bot.policy.review.delicate_files import SAMPLE, is_installed_for_agents
 from bot.policy.risk.points import assurance_of, points_of
 
 _FEWEST_LINES = 20
@@ -14,9 +14,9 @@ _SHARE_OF_THE_RISKIEST = 0.25
 _VIEWS = (".tsx", ".jsx", ".vue", ".svelte")
 _WEIGHT_OF_A_VIEW = 0.5
 """About half of a component's lines are markup."""
-_AID = regex(r"(?:scripts|tools|hack|bench(?:es|marks?)?|examples?|samples?|demos?)/")
+_AID = regex(r"(?:scripts|tools|hack|bench(?:es|marks?)?|demos?)/")
 _WEIGHT_OF_AN_AID = 0.25
-"""A script or an example is not what users run, so the product's own code comes first."""
+"""A script or a demo is not what users run, so the product's own code comes first."""
 _WITHOUT_LOGIC = regex(
     r"(?i)(?:^|[/._-])"
     r"(?:i18n|l10n|locales?|translations?|mocks?|seeds?|seeders?|constants|types|d|dtos?|styles?|sidebars?(?=\.[jt]s$))"
@@ -76,7 +76,9 @@ def _edits_to_logic(verdict: Verdict) -> list[FileEdit]:
 def _is_logic(edit: FileEdit) -> bool:
     is_program = edit.path.rpartition(".")[2].lower() in PROGRAM_SUFFIXES
     is_written = edit.kind in (EditKind.CODE, EditKind.UNANALYSED)
-    return is_program and is_written and not _WITHOUT_LOGIC.search(edit.path) and not is_installed_for_agents(edit.path)
+    if _WITHOUT_LOGIC.search(edit.path) or is_installed_for_agents(edit.path):
+        return False
+    return is_program and is_written and not SAMPLE.search(edit.path)
 
 
 def _is_aid(edit: FileEdit) -> bool:

@@ -10,6 +10,7 @@ from bot.model.evidence.risk import EditKind, FileEdit, Footprint
 from bot.model.files import FileChange, Version
 from bot.model.gates import GateResult, State
 from bot.model.rules.honesty import CHANGED_EXPECTATION, WEAKENED_TEST
+from bot.model.rules.security import MINIFIED
 from bot.model.specs.features import Task
 from bot.model.specs.requirements import SpecChanges
 from bot.model.specs.tracing import DeliveredTask, Delivery
@@ -183,6 +184,15 @@ def test_a_project_of_the_same_solution_is_no_new_dependency():
     dependencies = (DependencyChange("Shop.Web/Shop.Web.csproj", "Shop.Core", None, "1.0.0", Bump.OTHER),)
     assert not spots({"Shop.Core/Cart.cs": 1}, dependencies=dependencies)
     assert spots({}, dependencies=dependencies)
+
+
+def test_samples_and_what_spec_kit_installs_are_not_named():
+    assert not spots({"specs/001-graph/samples/calls.ts": 200, ".specify/scripts/bash/common.sh": 300})
+    assert spots({"src/com/example/Shop.java": 200, "README.md": 1})
+
+
+def test_nobody_is_sent_to_read_a_minified_file():
+    assert not spots({}, findings=(MINIFIED.finding("dist/app.js", 1, "Minified.", fingerprint=""),))
 
 
 def test_an_edit_to_an_old_migration_is_called_that():
