@@ -16,8 +16,8 @@ from bot.agents.process.lifetime import STOPPED, Lease, lease
 from bot.agents.process.processes import Interrupted
 from bot.agents.records import Journal, now, read_runs
 from bot.agents.request import opening_words
-from bot.agents.schedule import chosen_tasks, left_to_people
-from bot.agents.task_kinds import TaskKind, kind_of, waits_for
+from bot.agents.schedule import chosen_tasks, left_to_people, waits_for
+from bot.agents.task_kinds import TaskKind, kind_of
 from bot.agents.threads.choice import choose_thread
 from bot.agents.threads.fusion import FusionChoice, Implementing, fuse, standing_offer
 from bot.agents.threads.slices import work_in_slices

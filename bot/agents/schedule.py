@@ -3,11 +3,11 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from itertools import chain
 
-from bot.agents.task_kinds import TaskKind, kind_of, waits_for
+from bot.agents.task_kinds import TaskKind, kind_of
 from bot.agents.team.roles import load_team
 from bot.model.errors import UsageError
 from bot.model.files import Tree
-from bot.model.specs.features import Feature, Task
+from bot.model.specs.features import Feature, Layout, Task
 from bot.model.wording import listed
 from bot.specs.graph import groups, open_work, prerequisites, work
 
@@ -37,6 +37,28 @@ class Schedule:
         del self._running[task.id]
         if done:
             self._done.add(task.id)
+
+
+def waits_for(task: Task, feature: Feature, unfinished: Collection[str]) -> list[str]:
+    """Returns those of the unfinished tasks that this one declares it needs. An implied order is no need."""
+    if feature.layout is Layout.GSD:  # Its reader chains every task to the one before.
+        return []
+    if not unfinished or not (task.depends_on or task.parent):
+        return []
+    by_id = {other.id: other for other in feature.tasks}
+    needed = {task_id for level in _with_parents(task, by_id) for task_id in level.depends_on}
+    awaited = []
+    for task_id in unfinished:
+        if any(level.id in needed for level in _with_parents(by_id[task_id], by_id)):
+            awaited.append(task_id)
+    return awaited
+
+
+def _with_parents(task: Task, by_id: dict[str, Task]) -> list[Task]:
+    levels = [task]
+    while levels[-1].parent in by_id:
+        levels.append(by_id[str(levels[-1].parent)])
+    return levels
 
 
 def chosen_tasks(feature: Feature, ids: Collection[str] = ()) -> list[Task]:

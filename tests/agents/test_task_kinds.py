@@ -3,6 +3,7 @@
 import pytest
 
 from bot.agents.task_kinds import kind_of
+from bot.agents.task_kinds.vocabulary import Vocabulary
 from bot.model.specs.features import Feature, Layout, Task
 from tests.agents.features import FOLDER, NO_REVIEWERS, task_list
 
@@ -19,7 +20,6 @@ KINDS = {
         "Test `--quiet` with `--play`",
         "Mobile responsiveness check (375px) on all pages",
         "Update the README if any behaviour changed",
-        "Ejecutar las pruebas",
         "Refunds accrue correctly",
     ],
     "person": [
@@ -44,6 +44,10 @@ KINDS = {
         "Close issue #36",
         "Desplegar la función",
         "Production deployment with Supabase",
+        "Apply the migration to `prod`",
+        "Create the migration and apply it to production",
+        "Add the signing secret in the Stripe dashboard",
+        "Commit and push",
     ],
     "change": [
         "Add a workflow that deploys to production",
@@ -52,6 +56,11 @@ KINDS = {
         "Write a script to backfill the totals",
         "Test `fee()` with a negative amount",
         "Add manual overrides",
+        "Add a script to build and deploy to production",
+        "Implement pop and push",
+        "Hide stack traces in production",
+        "Add a delete button (owner only)",
+        "Call `rotate` from the service. All four tests should pass.",
         "Validate the inputs with short errors",
         "Health check on start-up",
         "Check if the list is empty in handleList",
@@ -62,9 +71,93 @@ KINDS = {
 }
 
 
-@pytest.mark.parametrize("kind, words", [(kind, words) for kind, examples in KINDS.items() for words in examples])
-def test_a_tasks_words_say_who_does_it(kind, words):
-    assert kind_of(Task("T1", words), Feature("paging", Layout.MORPH, FOLDER)) == kind
+IN_OTHER_LANGUAGES = {
+    "tests": [
+        "确保所有测试通过",
+        "執行全部測試",
+        "すべてのテストが通ることを確認する",
+        "모든 테스트 통과 확인",
+        "Ejecutar las pruebas",
+        "Rodar todos os testes",
+        "Прогнать тесты",
+    ],
+    "check": [
+        "运行 lint 和类型检查",
+        "確認舊連結仍可使用",
+        "古いリンクが動くことを確認する",
+        "テストを実行し、失敗することを確認する",
+        "기존 링크가 동작하는지 확인",
+        "Verificar que los enlaces funcionan",
+        "Rodar o lint",
+        "Проверить, что ссылки работают",
+    ],
+    "person": [
+        "【用户】走一遍下单流程",
+        "手動驗證退款流程",
+        "実機で確認する",
+        "실기기에서 동작 확인",
+        "Probar manualmente el alta",
+        "Teste manual do fluxo",
+        "Проверить вручную",
+    ],
+    "outside": [
+        "在生产环境执行数据库迁移",
+        "於正式環境套用 migration",
+        "将新增的服务部署到测试环境",
+        "提交代码并推送",
+        "合并到 main 分支",
+        "本番DBにマイグレーションを適用する",
+        "スキーマを作成してデプロイする",
+        "운영 환경에 마이그레이션 적용",
+        "스테이징에 배포하고 하루 동안 모니터링",
+        "Aplicar la migracion en produccion",
+        "Aplicar a migration no Supabase",
+        "Применить миграцию на проде",
+    ],
+    "change": [
+        "编写部署脚本",
+        "部署文档补充回滚步骤",
+        "发布文章时校验标题",
+        "为参数验证编写测试",
+        "支持线上支付",
+        "デプロイスクリプトを作成する",
+        "手動実行ボタンを実装",
+        "入力値を検証する",
+        "部署一覧の画面を作成",
+        "배포 스크립트 작성",
+        "프로덕션 환경 설정 파일 작성",
+        "Crear el script para desplegar en producción",
+        "Publicar el evento en la cola",
+        "Validar o CPF no cadastro",
+        "Написать скрипт деплоя",
+    ],
+}
+PAGING = Feature("paging", Layout.MORPH, FOLDER)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("examples", [KINDS, IN_OTHER_LANGUAGES], ids=["English", "other languages"])
+def test_a_tasks_words_say_who_does_it(examples, kind):
+    kinds = {words: kind_of(Task("T1", words), PAGING) for words in examples[kind]}
+    assert kinds == dict.fromkeys(examples[kind], kind)
+
+
+@pytest.mark.parametrize(
+    "words, steps, kind",
+    [
+        ("Final verification", "- Run the linter\n- Deploy to staging", "outside"),
+        ("Set up the pipeline", "- Run the linter\n- Deploy to staging", "change"),
+        ("Ensure all tests pass", "- Ask the user if questions arise\n- _Requirements: 1.1_", "tests"),
+        ("Ensure all tests pass", "- Check that no link is broken", "check"),
+    ],
+)
+def test_a_tasks_steps_count_unless_they_describe_what_it_builds(words, steps, kind):
+    assert kind_of(Task("T1", words, details=steps), PAGING) == kind
+
+
+def test_a_misspelt_list_in_a_languages_table_is_refused():
+    with pytest.raises(ValueError, match="live_palces"):
+        Vocabulary({"live_palces": ["in production"]})
 
 
 def with_tasks(crew, *tasks, files=None):

@@ -10,8 +10,8 @@ from bot.agents.evidence.earlier_work import branch_edits, may_be_done, quotes_t
 from bot.agents.evidence.undoing import refuse_undoing
 from bot.agents.loop.checkpoints import Checkpoints
 from bot.agents.loop.retry import commit_for_a_person, last_words, with_retries
-from bot.agents.schedule import Schedule
-from bot.agents.task_kinds import TaskKind, kind_of, waits_for
+from bot.agents.schedule import Schedule, waits_for
+from bot.agents.task_kinds import TaskKind, kind_of
 from bot.agents.team.answers import ReportWord, read_report_word, says_already_done, sounds_like_failure
 from bot.agents.turns import AgentAnswer, Assignment, implementing
 from bot.agents.workshop import Ending, Workshop
