@@ -80,6 +80,9 @@ def steering_objections(
         path = edit.path
         if PurePosixPath(path).name.startswith("tsconfig") and not runs_the_compiler:
             continue
+        if _hides_the_runner(path, command, recipes) and not before.read([path], 0):
+            yield _objection(path, "This file takes the place of the test runner or of its target.", [], [])
+            continue
         if path in steering:
             removed, added = _steering_lines(edit, old.get(path), new.get(path), command, kinds)
             is_new = path not in old
@@ -88,8 +91,6 @@ def steering_objections(
         elif path in scripts and not kinds.is_test(path) and before.read([path], 0):
             removed, added, is_new = list(edit.removed), list(edit.added), False
         else:
-            if _hides_the_runner(path, command, recipes) and not before.read([path], 0):
-                yield _objection(path, "This file takes the place of the test runner or of its target.", [], [])
             continue
         if not removed and not added:
             continue
