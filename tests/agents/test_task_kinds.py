@@ -48,6 +48,7 @@ KINDS = {
         "Create the migration and apply it to production",
         "Add the signing secret in the Stripe dashboard",
         "Commit and push",
+        "Checkout flow verified in production",
     ],
     "change": [
         "Add a workflow that deploys to production",
@@ -58,6 +59,7 @@ KINDS = {
         "Add manual overrides",
         "Add a script to build and deploy to production",
         "Implement pop and push",
+        "Push a notification when the order ships",
         "Hide stack traces in production",
         "Add a delete button (owner only)",
         "Call `rotate` from the service. All four tests should pass.",

@@ -133,10 +133,13 @@ def _acts_with(words: Words, wording: Wording) -> bool:
     """Whether the task runs, checks or operates something, and has one of these words.
 
     A task whose main verb is unknown is most likely a change, so there the word must be in the acting clause itself.
+    Its first clause may be a note with the verb anywhere, as in "Checkout flow verified in production".
     """
     if wording.main_verb:
         return wording.has(words)
-    return any(clause.verb in _ACTING_VERBS and wording.has(words, clause.text) for clause in wording.clauses)
+    acting = [clause for clause in wording.clauses if clause.verb in _ACTING_VERBS]
+    acting += [clause for clause in wording.clauses[:1] if wording.has(Verb.CHECKS, clause.text)]
+    return any(wording.has(words, clause.text) for clause in acting)
 
 
 def _goes_beyond_files(wording: Wording) -> bool:

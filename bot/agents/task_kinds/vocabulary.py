@@ -85,7 +85,7 @@ class Vocabulary:
             return False
         return not self._needs_letters or bool(re.search(f"[{self._needs_letters}]", text))
 
-    def pattern(self, words: Words) -> re.Pattern[str]:
+    def pattern(self, words: Words | Verb) -> re.Pattern[str]:
         return self._patterns[words]
 
     def verb_of(self, clause: str) -> Verb | None:

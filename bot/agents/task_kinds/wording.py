@@ -46,7 +46,7 @@ class Wording:
     def verbs(self) -> list[Verb]:
         return [clause.verb for clause in self.clauses if clause.verb]
 
-    def has(self, words: Words, text: str | None = None) -> bool:
+    def has(self, words: Words | Verb, text: str | None = None) -> bool:
         """Whether one of these words stands anywhere in the wording, or in this part of it."""
         searched = self.text if text is None else text
         return any(vocabulary.pattern(words).search(searched) for vocabulary in self.vocabularies)
