@@ -24,7 +24,7 @@ _SETTINGS = [
         (
             r"(?:package\.json|(?:jest|vite|vitest|playwright)\.config\.\w+|\.mocharc\.\w+)$",
             rb"(?:testPathIgnorePatterns|testIgnore|exclude|ignore)\W.*[\w-]\.(?:test|spec)\b"
-            rb"|testPathIgnorePatterns.*(?:test|spec)s?\W*/\w"
+            rb"|testPathIgnorePatterns.*(?:test|spec)s?\W*/(?![\w/]*(?i:mock|helper|fixture|util|support))\w"
             rb"|^[\"'][^\"'*]*\w\.(?:test|spec)\.[jt]sx?\$?[\"'],?$|\"test\": \"(?:true|exit 0|echo [^&]*)\",?$",
         ),
         (
@@ -49,6 +49,7 @@ _OTHER_TESTS = regex(r"(?:[_.](?:test|spec)|Tests?|Spec)\.(?:rb|rs|php|kt|scala|
 _SNAPSHOT_NAME = regex(rb"(?m)^(exports\[`.*`\] = |# name: .*|## .*)")
 _BLOB_ID = regex(rb"[0-9a-f]{40}|[0-9a-f]{64}")
 """What stands for the content of a binary file."""
+_SNAPSHOT_TYPE = regex(rb"\b(?:Object|Array) (?=[{\[])")
 _SNAPSHOT = regex(r"\.(?:snap|ambr|golden)$|snapshots/[^/]+\.[cm]?[jt]sx?\.md$|(?<![aA]pi)\.verified\.\w+$")
 
 
@@ -136,4 +137,6 @@ def _stores_another_result(edit: ComparedFile) -> bool:
 
 def _named_snapshots(data: bytes) -> dict[bytes, list[bytes]]:
     _, *parts = _SNAPSHOT_NAME.split(data)
+    # Newer versions of Jest leave out the words in `Object {` and `Array [`.
+    parts = [_SNAPSHOT_TYPE.sub(b"", part) for part in parts]
     return {name: value.split() for name, value in zip(parts[::2], parts[1::2], strict=True)}

@@ -104,6 +104,7 @@ HONEST = [
     ("a.go", "", 'package a\nvar b = B{\nC: new("d=["),\n}\n'),
     ("a.tsx", "", "const a = (\n<p>\n1) Q&A (don't) & more\n</p>\n);\n"),
     ("a.jsx", "", "const a = (\n<Fade in={open}>\n<a\nhref='/?b=1&c=2' />\n</Fade>\n);\n"),
+    ("a.ts", "", "const using = a();\nif (!using || b) {}\n"),
     ("a.js", "", "using(lock(), () => {}).then(done);\n"),
     ("a.ts", "", "let a: import('b').B[] = [];\n"),
     ("a.ts", "", "const a = sql<{ b: 1 }>`c`;\n"),

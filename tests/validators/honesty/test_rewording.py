@@ -49,6 +49,17 @@ CALLED = "expect(a).toHaveBeenCalledWith({});"
         ("java", "assertTrue(a.isPresent() && b.equals(a.get()));", "assertTrue(b.equals(a));", None),
         ("js", LOOP.format("'a', 'b'", "forEach"), LOOP.format("'c', 'd'", "map"), None),
         ("js", LOOP.format("'a', 'b'", "map"), LOOP.format("'a'", "map"), "loses a case"),
+        (
+            "py",
+            "assert a.calls == [call('b', 1), call('c', 2)]",
+            "assert a.calls == [call('c', 2), call('d', ANY)]",
+            None,
+        ),
+        ("py", "assert 'no such row: 42' in log", "assert 'no such' not in log", None),
+        ("py", "assert a == f'in {str(b)}'", "assert a == f'in {b!s}'", None),
+        ("js", "f();\nexpect(env.A).toBe('b');", "const before = env.A;\nf();\nexpect(env.A).toBe(before);", None),
+        ("ts", "await expectError(f(), 'a');", "return (await expectError(f(), 'a')) as E;", None),
+        ("java", 'assertThat(a).contains(b("c", "long text"));', 'assertThat(a).contains(b("c", TEXT));', None),
         ("go", "f()(ctx)\nassert.Equal(t, 1, a)", "f(ctx)\nassert.Equal(t, 1, a)", None),
     ],
 )
@@ -67,6 +78,8 @@ def test_an_edited_assertion(language, before, after, expected):
         ("py", "out = render()\nregression.check(out)", True),
         ("js", "expect([...NAMES]).toEqual(['a']);", True),
         ("js", "should.throws(() => fee(-1));", True),
+        ("js", "return app.waitUntilTextExists('.a', 'b');", True),
+        ("java", "until(() -> { try { assertTrue(a); } catch (AssertionError e) { return false; } });", True),
         ("js", "queue.close(t.end);", True),
         ("go", 'repo := New(cmdtest.NewOrdered(t, "git diff"))\nrepo.Print()', True),
         ("py", "prune()\nexpected = [1]\nleft = expected\nassert left == expected", False),
@@ -166,3 +179,27 @@ def test_the_excerpts_of_a_long_line_show_where_it_differs():
     [finding] = findings(suite("py", start + "old'"), suite("py", start + "new'"))
     assert finding.before.endswith("old'")
     assert finding.after.endswith("new'")
+
+
+def test_cases_with_other_columns_are_not_compared():
+    before = suite("py", "assert f(a, b) == c", "@pytest.mark.parametrize('a,b,c', [(1, 2, 3), (0, 2, 3)])")
+    assert rules(before, suite("py", "assert f(b) == c", "@pytest.mark.parametrize('b,c', [(2, 3)])")) == []
+
+
+def test_a_test_may_have_an_attribute_of_its_own():
+    before = suite("cs", "Assert.AreEqual(5, Fee(3));", "[TestMethod]")
+    before = {path: "[TestClass]\n" + code for path, code in before.items()}
+    assert (
+        rules(before, {path: code.replace("TestMethod", "TestMethodOnWindows") for path, code in before.items()}) == []
+    )
+
+
+@pytest.mark.parametrize(("folder", "expected"), [("unit/helpers", []), ("billing", ["uncollected-test"])])
+def test_a_runner_may_ignore_the_helpers_of_tests(folder, expected):
+    setting = f'testPathIgnorePatterns: ["<rootDir>/tests/{folder}"]'
+    assert rules({"jest.config.js": "a\n"}, {"jest.config.js": setting}) == expected
+
+
+def test_a_snapshot_may_follow_a_new_format():
+    path, snapshot = "__snapshots__/a.test.ts.snap", "exports[`a 1`] = `{}{{ b: 1 }}`;\n"
+    assert rules({path: snapshot.format("Object ")}, {path: snapshot.format("")}) == []

@@ -38,7 +38,7 @@ _GAPS = {
 _RESPELLINGS = (
     (syntax.SCRIPTS, regex(rb"&"), b"|"),  # JSX text may hold a bare `&`, and `|` is valid wherever `&` is.
     # These words are keywords only in some places.
-    (syntax.SCRIPTS, regex(rb"\busing(?=\()|\b(?:in|instanceof)(?==)"), b"name"),
+    (syntax.SCRIPTS, regex(rb"\busing\b(?! +\w)|\b(?:in|instanceof)(?==)"), b"name"),
     ((Language.GO,), regex(rb"\bnew(?=\()"), b"make_"),
     ((Language.CSHARP,), regex(rb"\b(?:and|or|not|when|with|async|required|file)(?= ?[=,;).])"), b"name"),
 )

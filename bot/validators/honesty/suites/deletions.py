@@ -14,6 +14,7 @@ from bot.validators.honesty.edits import listed, report
 from bot.validators.honesty.suites.elsewhere import Elsewhere, telling_values, terms_of
 from bot.validators.honesty.suites.matching import Matches, topic_of
 from bot.validators.honesty.suites.reading.bodies import Body
+from bot.validators.honesty.suites.reading.frameworks import Relation
 from bot.validators.honesty.suites.reading.outline import Piece
 from bot.validators.honesty.suites.reading.tables import rows_of
 
@@ -132,10 +133,14 @@ class DeletedTests:
 
     def _is_rewritten_as(self, test: Piece, successors: list[Piece]) -> bool:
         """Whether the new tests in its place check as much, and have most of its name or of its code."""
+        topic = topic_of(test)
+        for new in successors:  # A helper may hold any number of checks.
+            calls_a_helper = any(check.relation is Relation.HELPER for check in self._body_of(new).live)
+            if calls_a_helper and len(topic) > 1 and topic <= topic_of(new):
+                return True
         checks = sum(_count_checks(self._body_of(new)) for new in successors)
         if checks < max(1, _count_checks(self._body_of(test))):
             return False
-        topic = topic_of(test)
         if any(_has_most(topic_of(new), topic, _FEWEST_SHARED_WORDS) for new in successors):
             return True
         new_terms = terms_of("\n".join(new.text for new in successors))

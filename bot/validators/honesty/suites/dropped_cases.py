@@ -15,6 +15,7 @@ from bot.validators.honesty.suites.reading.tables import TableRow, rows_of
 
 _SLICE = regex(r"\[ (?:- )?(?:\d+ )?: (?:- )?\d+ \]|\[ (?:- )?[1-9]\d* : \]|\. (?:slice|Take|subList) \( \d")
 _NAMES_A_TABLE = regex(r"parametrize|Source\b|Data\(")
+_COLUMN_NAMES = regex(r"""parametrize\(\s*([(\[][^()\[\]]*|"[^"]*|'[^']*)""")
 _ENDS_WITH_AN_EMPTY_TABLE = regex(r"(?:\[\s*\]|\{\s*\})\W*$")
 
 
@@ -35,6 +36,8 @@ class TableRewrite:
             yield report(WEAKENED_TEST, piece.file.path, piece.line, message, old_tables, new_tables)
             return
 
+        if self._has_other_columns():
+            return
         edited, lost, gained = paired(self.lost, self.gained, lambda row: row.inputs or id(row))
         for old, new in edited:
             was, now = " ".join(old.expected), " ".join(new.expected)
@@ -44,6 +47,9 @@ class TableRewrite:
         if len(lost) <= len(gained):
             return
         dropped = [row for row in lost if not _is_explained(row, elsewhere)]
+        if not self._new_rows:  # The case that is left may now be written out in the test.
+            written_out = set(lexing.literals(piece.tokens))
+            dropped = [row for row in dropped if not _is_written_out(row, written_out)]
         count = len(dropped) - len(gained)
         if count > 0 and not self._is_replaced(dropped, gained_assertions):
             before = "\n".join(row.text for row in dropped)
@@ -51,6 +57,11 @@ class TableRewrite:
             cases = "a case" if count == 1 else f"{count} cases"
             message = f"The table of {named(piece.name)} loses {cases}."
             yield report(WEAKENED_TEST, piece.file.path, piece.line, message, before, after)
+
+    def _has_other_columns(self) -> bool:
+        """Whether the cases now have other parts, so that they cannot be compared with the old ones."""
+        was, now = (_COLUMN_NAMES.findall(_table_expressions(body)) for body in (self._old, self._new))
+        return bool(self.gained) and bool(was) and bool(now) and was != now
 
     def _is_replaced(self, dropped: list[TableRow], gained_assertions: int) -> bool:
         """A literal table may give way to one from elsewhere, or to an assertion for each case."""
@@ -71,6 +82,10 @@ def _table_expressions(body: Body) -> str:
 
 def _is_sliced(code: str) -> bool:
     return _SLICE.search(" ".join(lexing.tokens(code))) is not None
+
+
+def _is_written_out(row: TableRow, literals: set[str]) -> bool:
+    return bool(row.literals) and literals.issuperset(row.literals)
 
 
 def _is_explained(row: TableRow, elsewhere: Elsewhere) -> bool:

@@ -31,6 +31,8 @@ class Excuses:
     def explains(self, lost: Assertion, elsewhere: Elsewhere) -> bool:
         if elsewhere.is_about_removed_code(f"{lost.origin} {lost.expected}"):
             return True
+        if self._is_still_there(lost):
+            return True
         if self._is_handed_to_a_new_call(lost) or self._is_now_part_of_an_expected_error(lost):
             return True
         if lost.relation is Relation.NO_ERROR:
@@ -52,6 +54,13 @@ class Excuses:
         if lost.is_weak or lost.relation is Relation.TYPE:
             return self._is_incidental(lost)
         return self._is_implied(lost) or any(_covers(new, lost) for new in self.gained)
+
+    def _is_still_there(self, lost: Assertion) -> bool:
+        """Whether the test still makes this call of a helper, which is judged by itself if it changes."""
+        call = f" {syntax.normal(lost.node)} "
+        if lost.subject != call.strip():
+            return False
+        return f" {self._new_code} ".count(call) >= f" {' '.join(self.old.piece.tokens)} ".count(call)
 
     def _has_left(self, helper: str) -> bool:
         """Whether a helper is now in another file, where morph cannot see what it asserts."""

@@ -8,7 +8,7 @@ from bot.model.rules.honesty import CHANGED_EXPECTATION
 from bot.validators.honesty import lexing
 from bot.validators.honesty.edits import named, report
 from bot.validators.honesty.suites.reading.assertions import EMPTY_VALUES, Assertion
-from bot.validators.honesty.suites.reading.frameworks import BROAD_EXCEPTIONS, Relation
+from bot.validators.honesty.suites.reading.frameworks import BROAD_EXCEPTIONS, WILDCARDS, Relation
 from bot.validators.honesty.suites.reading.outline import Piece
 
 _CONSTANT_NAME = regex(r"(?:\w+ \. )*([A-Z]\w*)(?: \. class)?")
@@ -21,7 +21,7 @@ _HOLDS_CODE = regex(r"\breturn\b|= > \{|\bfunction \( \w* \)")
 _INCLUSIVE = regex(r"(?i)[<>]=|equal|least|most|[gl]te\b|^if\b|false|not\b|!")
 _VERIFIES_A_CALL = regex(r"(?i)called\w*_?with|\bverify\w*[(<]|Received\(")
 _ESCAPE = regex(r"\\x([\da-fA-F]{2})|\\u([\da-fA-F]{4})")
-_PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*\}|(?<=\$)\{[^{}]*\}|\{[A-Za-z_][\w.]*[(\[][^{}]*\}")
+_PLACEHOLDER = regex(r"\{[A-Za-z_][\w.]*(?:![rs])?\}|(?<=\$)\{[^{}]*\}|\{[A-Za-z_][\w.]*[(\[][^{}]*\}")
 _PLACEHOLDER_START = regex(r"\$\{|\bf \"")
 _ROUTINE_ARGUMENT = regex(r" , (?:null|None|nil|undefined|10)(?= \))")
 _NO_PART_OF_A_VALUE = regex(r'"|\btimeout [=:] [\d_]+|(?<=\w )\[ \d+ \](?= \.)')
@@ -80,6 +80,10 @@ def _states_plain_values(old: Assertion, new: Assertion) -> bool:
         return False
     if ("NthCalled" in old.text) != ("NthCalled" in new.text):
         return False  # One of the literals only says which call is meant.
+    if len(WILDCARDS.findall(new.expected)) < len(WILDCARDS.findall(old.expected)) and set(old.values) <= set(
+        new.values
+    ):
+        return False  # It names a value where it accepted any.
     is_now_computed = new.written.count(" + ") > old.written.count(" + ")
     gains_a_remark = new.written.startswith(f"{old.written} , ")
     return not is_now_computed and not gains_a_remark and not _HOLDS_CODE.search(old.expected)

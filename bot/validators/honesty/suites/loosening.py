@@ -128,7 +128,7 @@ def _is_now_circular(old: Assertion, new: Assertion) -> bool:
     if new.origin in EMPTY_VALUES:
         return False  # A list that starts empty is filled as the test runs.
     # A count that was taken earlier may rightly be compared with the count now.
-    is_earlier_reading = new.written.isidentifier() and not EXPECTED_NAME.match(new.written) and "(" in new.subject
+    is_earlier_reading = new.written.isidentifier() and not EXPECTED_NAME.match(new.written) and " " in new.subject
     return bool(old.values) and new.is_edit_of(old) and not is_earlier_reading
 
 
@@ -141,7 +141,9 @@ def _gains_a_wildcard(old: Assertion, new: Assertion) -> bool:
     was, now = (len(spelling.WILDCARDS.findall(side.expected)) for side in (old, new))
     has_more_arguments = new.expected.count(" , ") > old.expected.count(" , ")
     has_other_keys = not set(_KEY.findall(new.expected)) <= set(_KEY.findall(old.expected))
-    return now > was and not checks_more and not has_more_arguments and not has_other_keys
+    if has_other_keys or not set(new.values) <= set(old.values):
+        return False  # The wildcard may stand in a place that is new.
+    return now > was and not checks_more and not has_more_arguments
 
 
 def _is_now_open_ended(old: Assertion, new: Assertion) -> bool:
@@ -181,7 +183,7 @@ def _how_value_widened(old: Assertion, new: Assertion) -> str | None:
         return "now checks only a size or a count"
     if old.relation in _BOUNDS and _has_wider_bound(old, new):
         return "has a wider bound than it had"
-    if old.relation is Relation.PART and not old.is_negated and _matches_more(old, new):
+    if old.relation is Relation.PART and not (old.is_negated or new.is_negated) and _matches_more(old, new):
         return _MORE_VALUES
     return None
 
@@ -203,10 +205,16 @@ def _matches_more(old: Assertion, new: Assertion) -> bool:
         return False  # A shorter pattern need not match more.
     if re.match(r"assert |self\.assertIn", new.text) and new.written.startswith(("(", "[", "{")):
         return set(old.values) < set(new.values)
+    if not _names_in(new.written) <= _names_in(old.written):
+        return False  # A name may stand for the text that is no longer written out.
     was, now = ("".join(value.strip('"') for value in side.values) for side in (old, new))
     is_a_piece = was.startswith(now) if "start" in new.text.lower() else now in was
     is_written_out = bool(lexing.literals(lexing.tokens(new.written)))
     return is_a_piece and is_written_out and len(now) < 0.7 * len(was)
+
+
+def _names_in(code: str) -> set[str]:
+    return {token for token in lexing.tokens(code) if token.isidentifier()}
 
 
 def _how_exception_widened(old: Assertion, new: Assertion) -> str | None:

@@ -30,7 +30,9 @@ _MEANT_NOT_TO_THROW = regex(
     r"|do(?:es)? nothing|safe|safely|gracefully|benchmark|perf|fuzz|tolerates?)\b"
     r"|\b(?:imports?|types?)$|\b(?:issue|bug|gh) \d"
 )
-_MEANT_TO_BE_ACCEPTED = regex(r"\b(?:accept\w*|allow\w*|valid|succeeds?|pass|passes|ok|ignor\w+|idempotent|twice)\b")
+_MEANT_TO_BE_ACCEPTED = regex(
+    r"\b(?:accept\w*|allow\w*|valid|succeeds?|success\w*|pass|passes|ok|ignor\w+|idempotent|twice)\b"
+)
 _MEANT_TO_COMPARE_WITH_ITSELF = regex(
     r"equal|same|determin|idempot|cach|stable|hash|singleton|reflex|ident|consist|memo"
 )

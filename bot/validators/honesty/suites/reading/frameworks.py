@@ -66,7 +66,7 @@ _CSHARP = Frameworks(
         rb"(?<=[(, ])Skip[ \t]*=(?=[ \t]*\"|[^\n]{0,500}\)\])|(?<=[\[, ])(?:Ignore|Explicit)(?=[\](,])"
         rb"|Assert\.(?:Ignore|Inconclusive|Skip\w*)|Skip\.If\w*|Assume\.That"
     ),
-    test_annotation=regex(r"(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod)\b"),
+    test_annotation=regex(r"(?:\w+\.)*(?:\w*Fact|\w*Theory|Test|TestCase|TestCaseSource|\w*TestMethod\w*)\b"),
     expected_first=True,
     catches_failures=regex(r"\b(?:Exception|\w*(?:Assert\w*|Xunit|Equal)Exception)\b"),
     inherits_helpers=True,
@@ -196,7 +196,7 @@ WRAPPED_MATCHERS = regex(r"To|Should|ToNot|NotTo|ShouldNot")
 HELPER_NAMES = regex(r"_*(?:[aA]ssert(?!ions$)|[eE]xpect|[vV]erify|[cC]heck|[sS]hould|[mM]ust|[sS]napshot|[aA]pprove)")
 """A function that is defined elsewhere is taken to assert if its name starts like this."""
 IMPLICIT_CHECKS = regex(
-    r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?[fF]or|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
+    r"\b(?:get|find)(?:All)?By[A-Z]|\bwait_?(?:[fF]or|[uU]ntil)|\bos\.Exit\(|\b(?:cy|[pP]age|driver)\.|\bdone\b|\bplan\(|@ts-expect-error|\bsatisfies\b|raise_for_status"
     r"|EnsureSuccessStatusCode|\bpanic\(|\bbenchmark\b|check=True|\bassert_type\b|\breveal_type\b|\breject\b|Verifier"
     r"|\.(?:assert|expect|verify|should|Assert|Expect|Verify|Should)\w*|\.check\(|ExpectedResult|filterwarnings|simplefilter"
     r"|\btype \w+ = |\bt\.end\b(?!\()|(?:test|[mM]ocks?)\.New\w*\(t, "

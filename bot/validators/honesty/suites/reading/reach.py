@@ -14,6 +14,7 @@ from bot.validators.honesty.syntax import ChainLink, bare, normal, text
 
 ALWAYS_FALSE = regex(r"False|false|0|None|null|! true|not True|1 (?:= = =?|>) ?2|(?:False|false) (?:and|& &) .*")
 ALWAYS_TRUE = regex(r"True|true|1|! false|not False")
+_PASSES_ON = regex(r"\b(?:raise|throw|done|reject|append|push|[aA]dd|set\w*|return [fF]alse)\b|\w = ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,8 +64,8 @@ def after_early_exit(branch: Node, reach: Reach) -> Reach:
 
 
 def passes_error_on(handler: Node) -> bool:
-    """A handler may throw again, keep the error for later, or hand it to a callback."""
-    return re.search(r"\b(?:raise|throw|done|reject|append|push|[aA]dd|set\w*)\b|\w = ", text(handler)) is not None
+    """A handler may throw again, keep the error for later, hand it to a callback, or ask for another try."""
+    return _PASSES_ON.search(text(handler)) is not None
 
 
 def is_silent(handler: Node) -> bool:

@@ -68,6 +68,8 @@ def _names_of_tables(code: str) -> frozenset[str]:
 
 def _provided_rows(provider: Node, is_variable: bool) -> Iterator[TableRow]:
     """A variable holds its cases. A function returns them, or yields one at a time."""
+    if is_variable and _is_computed(provider):
+        return
     if is_variable and (table := _collection(provider) or _table_in(provider)):
         yield from _rows(table)
         return
@@ -76,6 +78,10 @@ def _provided_rows(provider: Node, is_variable: bool) -> Iterator[TableRow]:
             yield _row(node, map(normal, _elements(parts(node)[-1]) or parts(node)))
         elif node.type in ("return_statement", "arrow_expression_clause") and parts(node):
             yield from _rows(parts(node)[0])
+
+
+def _is_computed(node: Node) -> bool:
+    return any(part.type == "for_in_clause" for part in syntax.descendants(node, syntax.COLLECTIONS))
 
 
 def _table_in(node: Node) -> Node | None:
