@@ -212,6 +212,8 @@ class _Awaits:
     def _severity_for_task(self, misuse: Misuse, call: Place, name: str, own: Place | None) -> Severity | None:
         is_guess = own is None  # Only the method's name suggests a task. Many that end in `Async` return none.
         can_wait = is_async(call.within(FUNCTIONS))
+        if is_guess and not can_wait and not self._knows_tasks:
+            return None
         if misuse is not Misuse.DROPPED and not is_guess:
             return Severity.ERROR
         if misuse is Misuse.READ:
@@ -224,6 +226,10 @@ class _Awaits:
             # Code that cannot wait commonly sends a message and moves on.
             return Severity.WARNING if _must_finish(name) and not name.startswith("Send") else None
         return Severity.ERROR if _must_finish(name) else Severity.WARNING
+
+    @cached_property
+    def _knows_tasks(self) -> bool:
+        return b"Task" in self.file.data or b"await" in self.file.data
 
     def _severity_for_dropped_promise(self, call: Place, name: str, own: Place | None) -> Severity | None:
         if not is_async(call.within(FUNCTIONS)) or self._is_in_interface or _is_said_to_be_meant(call, self.file):

@@ -20,7 +20,7 @@ from bot.validators.secrets.samples import ABOUT_SECRETS, SearchedFile
 from bot.validators.source import is_code
 
 _THROWAWAY_KEY = regex(
-    r"(?:^|[/_.-])(?:seed|test|fake|mock|dummy|sample)|localhost|self[_-]?signed|snakeoil", re.IGNORECASE
+    r"(?:^|[/_.-])(?:seed|test|fake|mock|dummy|sample|dev[/_.-])|localhost|self[_-]?signed|snakeoil", re.IGNORECASE
 )
 _SHOWN_AS_EXAMPLE = regex(
     rb"""(?:\bexamples?|placeholder)["']?\s*[:=(][\s\[("'`]*$|(?:\be\.g\.|@example|for example)[ ,:"'`]*$"""
@@ -30,7 +30,8 @@ _SHOWN_AS_EXAMPLE = regex(
 _PAGE_OR_DATA = regex(r"\.(?:html?|tmpl|gohtml|hbs|ejs|njk|twig|har|log|ndjson|jsonl|csv|tsv)$")
 _LONGEST_WRITTEN_LINE = 400
 _FOR_DEVELOPMENT = regex(
-    r"(?:^|[/_.-])(?:test|fixture|fake|mock|mirage|stub|bench|(?:ci|tools)/|template[/_.-]|(?:dev|local)[/_-])",
+    r"(?:^|[/_.-])(?:test|fixture|fake|mock|mirage|stub|bench|(?:ci|tools)/|template[/_.-]|(?:dev|local)[/_-])"
+    r"|swagger|openapi|gitleaks",
     re.IGNORECASE,
 )
 _FOR_BROWSERS = regex(r"(?:^|/)(?:frontend|static|public)/.*\.(?:[jt]sx?|vue|svelte)$")
@@ -90,8 +91,8 @@ def _doubt_about_place(secret: Secret, where: SearchedFile) -> str | None:
 
 
 def _doubt_about_value(secret: Secret, where: SearchedFile) -> str | None:
-    if secret.host is not None:
-        return None  # A password that is written beside its server opens that server, however weak it is.
+    if secret.host is not None:  # A password that is written beside its server opens it, however weak it is.
+        return "It seems to be for a home or office network." if secret.host.startswith("192.168.") else None
     name = where.line_before(secret)
     if has_expired(secret.value):
         return "It has expired."

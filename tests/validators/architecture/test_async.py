@@ -356,3 +356,7 @@ def test_a_python_server_may_block_while_it_starts():
 def test_a_components_code_behind_may_hold_handlers():
     source = CSHARP % "async void Save() { await db.SaveAsync(); }"
     assert outcomes("Orders.razor.cs", source) == ["warning async-void"]
+
+
+def test_a_name_alone_makes_no_task_in_a_file_that_never_uses_one():
+    assert outcomes("Orders.cs", "class Orders { void Add() { order.SaveAsync(); } }") == []

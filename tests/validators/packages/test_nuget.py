@@ -216,3 +216,8 @@ def test_versions_that_merely_differ_matter_only_between_major_versions():
     assert findings(Old=proj(older, target="net6.0"), App=proj(ref("A", "2.0"))) == []
     [lagging] = findings(Lib=proj(older), App=proj(ref("A", "2.0"), LIB))
     assert (lagging.path, lagging.severity) == ("src/Lib/Lib.csproj", "warning")
+
+
+def test_a_project_that_was_left_on_an_old_framework_gets_one_error():
+    app = proj(LIB, LIB.replace("Lib", "Data"), target="net6.0")
+    assert [finding.rule for finding in findings(Lib=proj(), Data=proj(), App=app)] == ["packages/target-framework"]

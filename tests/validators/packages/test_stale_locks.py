@@ -189,3 +189,8 @@ def test_many_differences_make_one_finding_that_changes_with_each():
 def test_uv_records_an_override_from_a_url_without_its_constraint():
     lock = UV["uv.lock"].replace('specifier = ">=2"', 'url = "https://files.example/b.tar.gz"')
     assert findings(UV | {"uv.lock": lock}) == []
+
+
+def test_yarn_keeps_a_space_after_a_constraint():
+    needs_c = '"d@npm:1.0.0":\n  version: 1.0.0\n  dependencies:\n    c: "npm:^1.0.0 "\n'
+    assert findings(YARN | {"yarn.lock": YARN["yarn.lock"] + '"c@npm:^1.0.0 ":\n  version: 1.0.0\n' + needs_c}) == []

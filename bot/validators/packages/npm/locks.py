@@ -264,7 +264,7 @@ def _read_yarn_workspaces(entries: list[Table], lock: NodeLock) -> None:
     for entry in entries:
         dependencies = {name: wanted.removeprefix("npm:") for name, wanted in entry.get("dependencies", {}).items()}
         for name, wanted in dependencies.items():
-            if f"{name}@{wanted}" not in lock.descriptors and is_plain(wanted):
+            if f"{name}@{wanted.rstrip()}" not in lock.descriptors and is_plain(wanted):
                 lock.unresolved.add(name)
         _, source = split_name(entry.get("resolution", ""))
         if source.startswith("workspace:"):

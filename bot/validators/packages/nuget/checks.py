@@ -137,7 +137,8 @@ def _conflicts(target: Target) -> Iterator[Finding]:
 
 
 def _frameworks(target: Target) -> Iterator[Finding]:
-    for item, others in target.unusable:
+    """A project that was left behind cannot use any of its references, and one finding says so."""
+    for item, others in target.unusable[:1]:
         theirs = ", ".join(other.build.get("TargetFramework") for other in others)
         own = target.build.get("TargetFramework")
         problem = f"A project for {own} cannot reference `{others[0].build.path}`, which is for {theirs}"
