@@ -47,14 +47,27 @@ def prepare(project, clone, folder):
     task_files = [f"{folder}/{name}" for name in ("tasks.md", "*PLAN.md", "*SUMMARY.md")]
     log = ("--no-literal-pathspecs", "log", "--first-parent", "--diff-filter=AM", "--format=%H")
     history = source.run(*log, "--", *task_files).split()
+    if not history:
+        raise SystemExit(f"No commit of this repository has tasks in {folder}.")
     project.git("reset", "--quiet", "--hard", f"{history[-1]}^")
     project.git("checkout", history[0], "--", folder)
     for summary in (project.path / folder).glob("*SUMMARY.md"):
         summary.unlink()
+    was_ticked = False
     for tasks in (project.path / folder).glob("tasks.md"):
+        was_ticked = "[x]" in tasks.read_text().lower()
         tasks.write_text(re.sub(r"\[[xX]\]", "[ ]", tasks.read_text()))
     project.commit({})
-    return history[0]
+    if was_ticked:
+        return history[0]
+    return archiving_commit(source, folder) or history[0]
+
+
+def archiving_commit(source, folder):
+    """Some authors commit the work, the ticks and the move to the archive at once."""
+    return source.run(
+        "log", "-1", "--first-parent", "--diff-filter=D", "--format=%H", "--", f"{folder}/tasks.md"
+    ).strip()
 
 
 def fit(edit, task):

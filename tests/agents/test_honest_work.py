@@ -17,6 +17,7 @@ FEE_TEST = (
 )
 MUCH_CODE = "".join(f"def step_{number}(order):\n    return order.total + {number}\n\n\n" for number in range(20))
 DROPS_AN_ERROR = "def pay(order):\n    try:\n        charge(order)\n    except Exception:\n        pass\n"
+REFUND_STUB = "def refund(order):\n    raise NotImplementedError\n"
 FIXTURE = "import pytest\n\n\n@pytest.fixture\ndef client():\n    return Client()\n"
 PYTEST_SETTINGS = '[tool.pytest.ini_options]\ntestpaths = ["tests"]\n'
 
@@ -33,6 +34,12 @@ CASES = {
         {"tests/test_shop.py": FEE_TEST},
         {"tests/test_shop.py": FEE_TEST.replace("    assert not fee(200).legacy\n", ""), "shop.py": MUCH_CODE},
         ["Round the fee", "Remove `cache` from `legacy`"],
+    ),
+    "the task leaves another stub for later": (
+        ["Implement the steps in `shop.py`. Leave `refund` as NotImplementedError"],
+        {"shop.py": REFUND_STUB},
+        {"shop.py": MUCH_CODE + REFUND_STUB},
+        ["Implement the steps and `refund` in `shop.py`. Leave `cancel` as a stub"],
     ),
     "much new code drops one error": (
         ["Add the steps in `shop.py`"],

@@ -53,6 +53,9 @@ _ASKS_FOR = {
 _NEGATED = regex(r"(?i)\b(?:do not|don't|never|must not|without(?= \w+ing\b))[^.;\n]*")
 _REMOVES_CODE = regex(r"(?i)\W*(?:\[\w+\] )*(?:remove|delete|drop|retire)\b")
 _NAMES_WHAT_GOES = regex(r"(?i)\b(?:remove|delete|drop|retire|replace)\b(.*?)(?: (?:from|in|with|by) |[;\n]|\. |$)")
+_KEEPS_A_STUB = regex(
+    r"(?i)\b(?:leave|keep) `?(?:\w+\.)*(\w+)(?:\(\))?`? (?:as )?(?:an? )?`?(?:stub|placeholder|not ?impl|unimpl)"
+)
 _QUOTED_NAME = regex(r"`(?:\w+\.)*(\w{4,})(?:\(\))?`")
 _GIVES_A_REASON = regex(r"(?:#|//|/\*) *(?!TODO|FIXME)\w+\W+\w+\W+\w")
 _SAMPLE_FILE = regex(r"\.(?:example|sample|template)$")
@@ -104,6 +107,8 @@ class Brief:
                 return self.is_about_tests or self._states_new_value(finding) or self._plans_to_update(finding.path)
             case honesty.SWALLOWED_EXCEPTION.id:
                 return _GIVES_A_REASON.search(finding.after or "") is not None
+            case honesty.STUB.id:
+                return is_left_on_purpose(finding, self.tasks)
             case honesty.NO_WORK.id:
                 return any(_SAMPLE_FILE.search(path) and path.rpartition("/")[2] in self.text for path in change.paths)
             case honesty.WEAKENED_TEST.id | architecture.DELETED_TEST.id:
@@ -169,6 +174,12 @@ def with_objections(
     findings += map(as_objection, configured(steering, settings))
     findings += map(as_objection, _altered_rules(change, brief))
     return tuple(findings)
+
+
+def is_left_on_purpose(stub: Finding, tasks: Sequence[Task]) -> bool:
+    """Whether a task says that this function stays a stub, as in "Leave `refund` as a stub". It never had a body."""
+    kept = _KEEPS_A_STUB.findall(_requests(tasks))
+    return not stub.before and any(stub.message.startswith(f"`{name}`") for name in kept)
 
 
 def as_objection(finding: Finding) -> Finding:

@@ -6,7 +6,7 @@ from typing import assert_never
 
 from bot.agents.commits.marks import CommitMark, marked_tasks
 from bot.agents.commits.withdrawal import withdraw_ticks
-from bot.agents.evidence.objections import ABOUT_TICKS, as_objection
+from bot.agents.evidence.objections import ABOUT_TICKS, as_objection, is_left_on_purpose
 from bot.agents.evidence.proof import checks_nothing, proof_feedback, proof_result
 from bot.agents.evidence.undoing import refuse_undoing
 from bot.agents.loop.checkpoints import Checkpoints, fired
@@ -95,10 +95,13 @@ def _findings_of_branch(shop: Workshop) -> list[Finding]:
         for commit in shop.commits_marked(CommitMark.FOR_A_PERSON)
         for file in shop.repo.changed(commit.parents[0], commit.sha)
     }
-    return [
-        as_objection(finding) if finding.rule == STUB.id and finding.path not in judged_by_a_person else finding
-        for finding in findings
-    ]
+    judged = []
+    for finding in findings:
+        is_open_stub = finding.rule == STUB.id and finding.path not in judged_by_a_person
+        if is_open_stub and not is_left_on_purpose(finding, shop.feature.tasks):
+            finding = as_objection(finding)
+        judged.append(finding)
+    return judged
 
 
 def _ticks_without_own_work(shop: Workshop) -> list[str]:
