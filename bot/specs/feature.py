@@ -12,6 +12,7 @@ from bot.model.specs.workflows import Workflow
 from bot.specs import digests
 from bot.specs.folder import Folder, content_of
 from bot.specs.layouts import is_markdown
+from bot.specs.markdown import refuse_conflicts
 from bot.specs.openspec.archive import delta_files, spec_text
 from bot.specs.questions import MARKER, open_questions
 from bot.specs.tasks import plans
@@ -28,6 +29,7 @@ def feature_of(folder: Folder) -> Feature:
     unreadable: list[Passage] = []
     questions, workflow = _read_documents(folder, unreadable)
     roles = _written_roles(folder, unreadable)
+    _note_conflicts(folder, unreadable)
 
     tasks: tuple[Task, ...] = ()
     tasks_digest = ""
@@ -84,6 +86,13 @@ def _read_documents(folder: Folder, unreadable: list[Passage]) -> tuple[list[Pas
         with _noting_errors(unreadable):
             spec_text(delta.blob)  # This refuses a delta with too many requirements.
     return questions, workflow
+
+
+def _note_conflicts(folder: Folder, unreadable: list[Passage]) -> None:
+    for blob in (*(blob for _, blob in folder.documents), *folder.task_files):
+        if is_markdown(blob.path) and b"<<<<<<< " in (blob.data or b""):
+            with _noting_errors(unreadable):
+                refuse_conflicts(blob.path, folder.blocks(blob))
 
 
 def _written_roles(folder: Folder, unreadable: list[Passage]) -> set[DocumentRole]:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import TYPE_CHECKING
 
+from bot.model.errors import FileError
 from bot.model.files import text_of
 from bot.model.regex import regex
 
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 CODE_SPAN = regex(r"``[^`\n]*+(?:`[^`\n]++){0,9}``|`[^`\n]++`")
 _COMMENT = regex(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 _CODE_OR_COMMENT = regex(rf"({CODE_SPAN.pattern})|{_COMMENT.pattern}", re.DOTALL)
+_CONFLICT = "A merge conflict is unresolved here. Keep one side, and delete the markers."
 _LONGEST_QUOTE = 100
 _PART_OF_A_WORD = string.ascii_letters + string.digits + string.punctuation
 
@@ -103,6 +105,14 @@ def blocks_of(path: str, data: bytes) -> list[MarkdownBlock]:
             case "html_block":
                 blocks.append(MarkdownBlock(BlockKind.COMMENT, line, token.content, depth))
     return blocks
+
+
+def refuse_conflicts(path: str, blocks: list[MarkdownBlock]) -> None:
+    for block in blocks:
+        if "<<<<<<< " in block.text:
+            for number, line in block.lines():
+                if line.startswith("<<<<<<< "):
+                    raise FileError(path, number, _CONFLICT)
 
 
 def _cells(tokens: "list[Token]", index: int) -> Iterator[str]:

@@ -220,3 +220,10 @@ def test_a_quoted_example_of_the_format_is_neither_a_task_nor_an_unfilled_templa
     assert [task.id for task in reading(example).features[0].feature.tasks] == ["1"]
     assert not reading(example).findings
     assert [finding.rule for finding in reading(example.replace("> ", "")).findings] == ["spec/unfilled-template"]
+
+
+@pytest.mark.parametrize("name", ["spec.md", "tasks.md"])
+def test_a_feature_with_an_unresolved_conflict_is_unreadable_wherever_it_is_shown(name):
+    path = f"specs/001-paging/{name}"
+    (change,) = read({}, {path: "# Paging\n\n<<<<<<< HEAD\n- [ ] T001 Page\n"}).features
+    assert [(fault.path, fault.line) for fault in change.feature.unreadable] == [(path, 3)]

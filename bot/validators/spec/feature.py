@@ -15,8 +15,6 @@ from bot.specs.layouts import convention_of, is_markdown
 from bot.specs.markdown import MarkdownBlock
 from bot.validators.spec import coverage, openspec, tasks, templates
 
-_CONFLICT = "A merge conflict is unresolved here. Keep one side, and delete the markers."
-
 
 def check(folder: Folder, feature: Feature, living_specs: Mapping[str, Blob]) -> Iterator[Finding]:
     """`living_specs` holds those of the files that an OpenSpec change's deltas are about which exist."""
@@ -26,7 +24,6 @@ def check(folder: Folder, feature: Feature, living_specs: Mapping[str, Blob]) ->
         is_document = is_markdown(name) and (blob.path in feature.task_paths or folder.place.convention.role_of(name))
         if is_document and blob.path not in faults:
             try:
-                refuse_conflicts(blob.path, folder.blocks(blob))
                 parsed[name] = folder.blocks(blob)
             except FileError as error:
                 faults[blob.path] = error
@@ -46,14 +43,6 @@ def check(folder: Folder, feature: Feature, living_specs: Mapping[str, Blob]) ->
         if feature.layout is Layout.OPENSPEC:
             yield from openspec.check(folder, living_specs)
         yield from coverage.check(folder, feature)
-
-
-def refuse_conflicts(path: str, blocks: list[MarkdownBlock]) -> None:
-    for block in blocks:
-        if "<<<<<<< " in block.text:
-            for number, line in block.lines():
-                if line.startswith("<<<<<<< "):
-                    raise FileError(path, number, _CONFLICT)
 
 
 def _without_spec(feature: Feature, *, is_over: bool) -> Iterator[Finding]:

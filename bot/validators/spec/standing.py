@@ -8,7 +8,7 @@ from bot.model.files import Blob, text_of
 from bot.model.findings import NO_LINE, Finding, digest_of
 from bot.model.rules.spec import ARCHIVE_MISMATCH, INVALID_LIVING_SPEC, UNREADABLE
 from bot.specs.folder import Folder, content_of
-from bot.specs.markdown import blocks_of, quoted
+from bot.specs.markdown import blocks_of, quoted, refuse_conflicts
 from bot.specs.openspec.archive import (
     DeltaFile,
     applied,
@@ -20,7 +20,6 @@ from bot.specs.openspec.archive import (
     structure_faults,
 )
 from bot.specs.places import StandingPlace
-from bot.validators.spec.feature import refuse_conflicts
 
 
 @dataclass(slots=True)
