@@ -9,6 +9,8 @@ from bot.model.files import Blob, FileChange, FileKind, text_of
 from bot.model.limits import DOCUMENT_BYTES
 
 MOST_FILES = 1_000
+_LONGEST_LIST = 30
+_WIDEST_LINE = 200
 
 
 def read_line_changes(repo: Repo, files: Sequence[FileChange]) -> tuple[LineChanges, ...] | None:
@@ -19,12 +21,37 @@ def read_line_changes(repo: Repo, files: Sequence[FileChange]) -> tuple[LineChan
     lines_in = {blob.id: lines_of(blob) for blob in repo.blobs(versions, DOCUMENT_BYTES)}
     changes = []
     for file in files:
-        old = Counter(lines_in.get(file.before.blob, [file.before.blob]) if file.before else [])
-        new = Counter(lines_in.get(file.after.blob, [file.after.blob]) if file.after else [])
-        changes.append(LineChanges(file.path, tuple(new - old), tuple(old - new), is_deleted=file.after is None))
+        old = lines_in.get(file.before.blob, [file.before.blob]) if file.before else []
+        new = lines_in.get(file.after.blob, [file.after.blob]) if file.after else []
+        changes.append(_compared(file, old, new))
         if file.before and file.before.path != file.path:
             changes.append(LineChanges(file.before.path, is_deleted=True))
     return tuple(changes)
+
+
+def _compared(file: FileChange, old: Sequence[str], new: Sequence[str]) -> LineChanges:
+    old_counts, new_counts = Counter(old), Counter(new)
+    return LineChanges(
+        file.path,
+        added=tuple(new_counts - old_counts),
+        removed=tuple(old_counts - new_counts),
+        rewritten_lists=tuple(sorted(_wrapped_lists(old) - _wrapped_lists(new))),
+        is_deleted=file.after is None,
+    )
+
+
+def _wrapped_lists(lines: Sequence[str]) -> set[str]:
+    """Returns each line that leaves a round bracket open, joined with those up to the one that closes it."""
+    opened = [line.count("(") - line.count(")") for line in lines]
+    lists = set()
+    for start, depth in enumerate(opened):
+        end = start + 1
+        while depth > 0 and end < min(len(lines), start + _LONGEST_LIST):
+            depth += opened[end]
+            end += 1
+        if end > start + 1:
+            lists.add(" ".join(line[:_WIDEST_LINE] for line in lines[start:end]))
+    return lists
 
 
 def lines_of(blob: Blob) -> list[str]:

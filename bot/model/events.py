@@ -127,12 +127,14 @@ class Remarked(Recorded):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EarlierChecks(Recorded):
-    """What services other than GitHub Actions posted on the heads before this one."""
+    """What outside services, and workflows that judge one push at a time, said of the heads before this one."""
 
     kind: Literal["earlier-checks"] = "earlier-checks"
     head: str
     passed: Mapping[str, bool] = field(default_factory=dict)
     """By each check's name, False if it failed the last time."""
+    running: tuple[str, ...] = ()
+    """The `push` workflows with `paths` that had not finished there."""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -153,6 +155,8 @@ class Reported(Recorded):
     head: str
     runs: str
     """Names the workflow runs and the settings that were read."""
+    artifacts: tuple[int, ...] = ()
+    """The ids of the artifacts that were read."""
     tests: CaseCounts | None = None
     findings: tuple[Finding, ...] = ()
     coverage: ChangeCoverage | None = None

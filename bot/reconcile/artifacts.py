@@ -1,7 +1,7 @@
 """Reads test reports, SARIF, coverage and the report of `morph prove` from the artifacts of a head's CI runs."""
 
 import tempfile
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import IO, TypeVar
@@ -18,10 +18,10 @@ from bot.model.evidence.coverage import ChangeCoverage
 from bot.model.evidence.proof import PROVE_WORKFLOW, Proof
 from bot.model.evidence.reports import CaseCounts
 from bot.model.findings import Finding
-from bot.model.github.pull import Artifact
+from bot.model.github.pull import Artifact, Conclusion, WorkflowRun
 from bot.model.limits import REPORT_BYTES
 from bot.model.rules.security import NOT_CHECKED
-from bot.policy.ci.reports import runs_of
+from bot.policy.ci.reports import already_read, runs_of
 from bot.policy.snapshot import Snapshot
 from bot.prove.report import merged_proofs, read_proof
 from bot.reconcile.workspace import Workspace
@@ -34,12 +34,18 @@ _MOST_PROBLEMS = 5
 
 def read_reports(workspace: Workspace, snapshot: Snapshot, base_tip: str, key: str) -> Reported:
     uploads = _Uploads(workspace, snapshot)
+    settings = snapshot.settings
+    sections = (settings.tests, settings.sarif, settings.coverage, settings.prove)
+    artifacts = uploads.ids([pattern for section in sections for pattern in section.artifacts])
+    if earlier := already_read(snapshot, key, artifacts):
+        return replace(earlier, id=f"reported-{key}", at=snapshot.now, runs=key)
     return Reported(
         id=f"reported-{key}",
         at=snapshot.now,
         pull=snapshot.pull.number,
         head=snapshot.pull.head,
         runs=key,
+        artifacts=artifacts,
         tests=_tests(uploads, snapshot),
         findings=_findings(uploads, workspace, snapshot),
         coverage=_coverage(uploads, workspace, snapshot, base_tip),
@@ -57,9 +63,15 @@ class _Uploads:
         runs = runs_of(snapshot)
         listings = workspace.host.artifacts_of(runs)
         for run in runs:
-            current, voided = current_artifacts(run, snapshot.pull.ci.checks, listings[run.id])
+            replaced = _uploaded_by_twins(run, runs, listings)
+            own = [artifact for artifact in listings[run.id] if artifact.name not in replaced]
+            current, voided = current_artifacts(run, snapshot.pull.ci.checks, own)
             self._current += current
             self._voided += voided
+
+    def ids(self, patterns: Sequence[str]) -> tuple[int, ...]:
+        """Returns the ids of the artifacts with these names that count."""
+        return tuple(sorted(artifact.id for artifact in _named(self._current, patterns)))
 
     def has(self, patterns: Sequence[str]) -> bool:
         return bool(_named(self._current, patterns))
@@ -101,6 +113,16 @@ class _Uploads:
 class _Expired(Exception):
     def __init__(self, artifact: Artifact) -> None:
         super().__init__(f"The artifact `{artifact.name}` has expired")
+
+
+def _uploaded_by_twins(
+    run: WorkflowRun, runs: Sequence[WorkflowRun], listings: Mapping[int, Sequence[Artifact]]
+) -> set[str]:
+    """Returns the names under which a whole run of the same workflow has replaced a cancelled run's artifacts."""
+    if run.conclusion is not Conclusion.CANCELLED:
+        return set()
+    twins = [other for other in runs if other.workflow == run.workflow and other.conclusion is not Conclusion.CANCELLED]
+    return {artifact.name for twin in twins for artifact in listings[twin.id]}
 
 
 def _named(artifacts: Sequence[Artifact], patterns: Sequence[str]) -> list[Artifact]:

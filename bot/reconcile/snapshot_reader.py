@@ -15,6 +15,7 @@ from bot.policy.approvals import same_content
 from bot.policy.approvals.pushers import attributions, time_of_push, unattributed
 from bot.policy.approvals.status import reviewed_head
 from bot.policy.ci import expected
+from bot.policy.ci.earlier_heads import earlier_heads_to_read, new_earlier_checks
 from bot.policy.ci.reports import reports_to_read, with_due_artifacts
 from bot.policy.commands.target_commit import heads_needing_report_time
 from bot.policy.event_history import every, latest
@@ -222,9 +223,9 @@ class SnapshotReader:
         # The branch's log has been asked for if the head is new, which is when it matters.
         activity = self._activity_of.get(snapshot.pull.number)
         log = activity.result() if activity else None
-        if heads := expected.earlier_heads_to_read(snapshot, log or ()):
+        if heads := earlier_heads_to_read(snapshot, log or ()):
             ci_of_head = self._host.ci_of(heads)
-            snapshot = snapshot.with_events([expected.earlier_checks(snapshot, [ci_of_head[head] for head in heads])])
+            snapshot = snapshot.with_events(new_earlier_checks(snapshot, [ci_of_head[head] for head in heads]))
         if not expected.may_wait_for_disabled_workflow(snapshot):
             return snapshot
         if self._disabled_workflows is None:

@@ -17,7 +17,7 @@ from bot.policy.gates import checkpoint
 from bot.policy.gates import ci as ci_gate
 from bot.policy.merge import plan, tested
 from bot.policy.trust import auto_approval, on_pull_request
-from bot.reconcile import publish
+from bot.reconcile import publish, snapshot_reader
 from bot.reconcile.passes import Pass
 from tests.simulation.history import play
 from tests.simulation.violation import Violation
@@ -77,7 +77,7 @@ def late_ci_is_not_waited_for(patch):
 
 
 def earlier_heads_teach_nothing(patch):
-    patch.setattr(expected, "earlier_heads_to_read", lambda snapshot, log: [])
+    patch.setattr(snapshot_reader, "earlier_heads_to_read", lambda snapshot, log: [])
 
 
 def a_job_skipped_for_a_draft_counts(patch):

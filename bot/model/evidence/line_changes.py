@@ -10,5 +10,7 @@ class LineChanges:
     path: str
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
+    rewritten_lists: tuple[str, ...] = ()
+    """Brackets that run over several lines, such as a list of parameters, as they were before they changed."""
     is_deleted: bool = False
     """Nothing is at this path any more, because the file is deleted or renamed."""

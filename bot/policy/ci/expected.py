@@ -9,9 +9,10 @@ from collections.abc import Mapping, Sequence
 from datetime import timedelta
 
 from bot.model.events import EarlierChecks, Pushed
-from bot.model.github.pull import Ci, Conclusion, Mergeability, Push
+from bot.model.github.pull import Conclusion, Mergeability
 from bot.model.regex import regex
 from bot.policy.approvals.pushers import time_of_push
+from bot.policy.ci.earlier_heads import filtered_push_workflows, running_on_earlier_heads
 from bot.policy.ci.results import CheckResult, is_optional, results_of
 from bot.policy.ci.status import Absence, CiStatus, MissingCheck
 from bot.policy.ci.workflow_files import WorkflowFile
@@ -21,8 +22,6 @@ from bot.policy.snapshot import Snapshot
 _STARTS_WITHIN = timedelta(minutes=1)
 OVERDUE_AFTER = timedelta(minutes=10)
 PATIENCE = timedelta(hours=1)
-_MOST_EARLIER_HEADS = 5
-_MOST_NAMES = 100
 _SKIP_CI = regex(r"\[(?:skip ci|ci skip|no ci|skip actions|actions skip)\]|^skip-checks: ?true", re.MULTILINE)
 
 
@@ -34,6 +33,7 @@ def ci_status(snapshot: Snapshot) -> CiStatus:
         workflows = [workflow for workflow in absent_workflows(snapshot) if not _is_optional(workflow, snapshot)]
         missing += [MissingCheck(workflow.name, _absence(workflow, snapshot), workflow.path) for workflow in workflows]
         missing += _absent_outside_checks(snapshot, results)
+        missing += [MissingCheck(name, Absence.SOON) for name in running_on_earlier_heads(snapshot)]
     return CiStatus(
         results=tuple(result for result in results if not is_optional(result.names, settings)),
         missing=tuple(missing),
@@ -73,60 +73,6 @@ def may_wait_for_disabled_workflow(snapshot: Snapshot) -> bool:
     """Returns whether a workflow is late enough to ask GitHub if it has been switched off."""
     is_late = _time_waited(snapshot) > _STARTS_WITHIN or any(run.finished_at for run in snapshot.pull.ci.runs)
     return not snapshot.pull.closed_at and is_late and bool(absent_workflows(snapshot))
-
-
-def earlier_heads_to_read(snapshot: Snapshot, log: Sequence[Push]) -> list[str]:
-    """Returns the earlier commits of this pull request whose checks we must ask GitHub for, once for each head."""
-    head = snapshot.pull.head
-    known = latest(EarlierChecks, snapshot.events)
-    if snapshot.pull.closed_at or (known and known.head == head):
-        return []
-    heads_seen = [seen.head for seen in reversed(snapshot.sightings)]
-    # morph may not have run on every push. The branch's log and its commits show the heads that it missed.
-    replaced = [push.before for push in log if push.before and push.at >= snapshot.pull.created_at]
-    commits = [commit.sha for commit in snapshot.change.commits]
-    earlier = [sha for sha in dict.fromkeys([*replaced[:3], *heads_seen[:3], *commits]) if sha != head]
-    return earlier[:_MOST_EARLIER_HEADS]
-
-
-def earlier_checks(snapshot: Snapshot, ci_of_heads: Sequence[Ci]) -> EarlierChecks:
-    """Adds what other services posted on these heads, newest first, to what is on record about older ones."""
-    known = latest(EarlierChecks, snapshot.events)
-    passed = dict(known.passed) if known else {}
-    for ci in reversed(ci_of_heads):
-        results = results_of(ci, snapshot.own_workflows)
-        for result in results:
-            if _is_from_outside(result) or _failed_in_unknown_workflow(result, snapshot):
-                passed[result.name] = not result.failed
-            elif result.name in passed and result.conclusion is Conclusion.SUCCESS:
-                passed[result.name] = True
-        for name, has_passed in _verdicts_of_filtered_pushes(results, snapshot).items():
-            if name in passed or not has_passed:
-                passed[name] = has_passed
-    return EarlierChecks(
-        id=f"earlier-checks-{snapshot.seen.id}",
-        at=snapshot.now,
-        pull=snapshot.pull.number,
-        head=snapshot.pull.head,
-        passed=dict(list(passed.items())[-_MOST_NAMES:]),
-    )
-
-
-def _verdicts_of_filtered_pushes(results: Sequence[CheckResult], snapshot: Snapshot) -> dict[str, bool]:
-    """Returns, by name, whether each workflow that judges one push at a time got through without a failure."""
-    names = _filtered_push_workflows(snapshot)
-    passed: dict[str, bool] = {}
-    for result in results:
-        if result.run and result.run.event == "push" and result.run.workflow in names:
-            has_failed = result.conclusion is Conclusion.FAILURE and not is_optional(result.names, snapshot.settings)
-            passed[result.run.workflow] = passed.get(result.run.workflow, True) and not has_failed
-    return passed
-
-
-def _filtered_push_workflows(snapshot: Snapshot) -> set[str]:
-    """Returns the workflows whose `paths` are held against each push, so that a later push can hide their failure."""
-    on_push = [workflow for workflow in snapshot.workflows.on_head if "push" in workflow.triggers]
-    return {workflow.name for workflow in on_push if workflow.triggers["push"].filters_paths}
 
 
 def _is_triggered(workflow: WorkflowFile, snapshot: Snapshot) -> bool:
@@ -198,7 +144,7 @@ def _absent_outside_checks(snapshot: Snapshot, results: Sequence[CheckResult]) -
         if name.lower() in present or is_listed:
             continue
         if _belongs_to_a_workflow_left_out(name, snapshot):
-            if not passed_last_time and name in _filtered_push_workflows(snapshot):
+            if not passed_last_time and name in filtered_push_workflows(snapshot):
                 missing.append(MissingCheck(name, Absence.FAILED_EARLIER))
             continue
         # A service may have filters of its own, or be gone. A check that failed here is waited for all the same.
@@ -213,24 +159,10 @@ def _usual_outside_checks(snapshot: Snapshot) -> Mapping[str, bool]:
     times_posted: Counter[str] = Counter()
     for merge in with_results:
         results = results_of(merge.ci, snapshot.own_workflows)
-        times_posted.update({result.name for result in results if _is_from_outside(result)})
+        times_posted.update({result.name for result in results if result.is_from_outside})
     usual = {name: True for name in sorted(times_posted) if 2 * times_posted[name] > len(with_results)}
     earlier = latest(EarlierChecks, snapshot.events)
     return usual | dict(earlier.passed) if earlier else usual
-
-
-def _is_from_outside(result: CheckResult) -> bool:
-    return not result.run and result.conclusion is not Conclusion.SKIPPED
-
-
-def _failed_in_unknown_workflow(result: CheckResult, snapshot: Snapshot) -> bool:
-    """Returns whether the check failed in a workflow that morph cannot read.
-
-    An organization can require a workflow whose file, and so whose triggers, are in another repository.
-    """
-    known_paths = {*(workflow.path for workflow in snapshot.workflows.on_head), *snapshot.change.paths}
-    run = result.run
-    return result.failed and run is not None and run.event == "pull_request" and run.path not in known_paths
 
 
 def _belongs_to_a_workflow_left_out(check: str, snapshot: Snapshot) -> bool:

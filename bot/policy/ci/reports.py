@@ -1,20 +1,23 @@
 """Which of CI's artifacts a head's gates need, when they can be read, and what they said."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
-from bot.config.settings import Settings
+from bot.config.settings import CONFIG_PATH, Settings
 from bot.model.events import Reported
+from bot.model.evidence.coverage import ChangeCoverage
 from bot.model.evidence.proof import PROVE_WORKFLOW
 from bot.model.findings import digest_of
 from bot.model.github.pull import Conclusion, WorkflowRun
 from bot.policy.ci.expected import absent_workflows, will_run
-from bot.policy.ci.results import is_ci_run, results_of
+from bot.policy.ci.results import CheckResult, is_ci_run, is_optional, results_of
 from bot.policy.ci.workflow_files import WorkflowFile, WorkflowJob
 from bot.policy.event_history import every
 from bot.policy.gates.inputs import CiReports
 from bot.policy.snapshot import Snapshot
 
 OWN_WORKFLOWS = frozenset({"morph", "morph signal"})
+_MOST_NESTED_CALLS = 10
 _UNFINISHED = (Conclusion.WAITING, Conclusion.AWAITING_RUN_APPROVAL)
 
 
@@ -23,6 +26,17 @@ def runs_of(snapshot: Snapshot) -> list[WorkflowRun]:
 
 
 def ci_reports(snapshot: Snapshot) -> CiReports:
+    reports = _reports_so_far(snapshot)
+    coverage = snapshot.settings.coverage
+    # The pull request that mends the configuration is judged by the old one, and must be able to pass.
+    may_be_the_repair = CONFIG_PATH in snapshot.change.paths
+    if coverage.threshold and not coverage.artifacts and not may_be_the_repair:
+        problem = "`coverage.threshold` is set, but `coverage.artifacts` names no report"
+        return replace(reports, coverage=ChangeCoverage(problems=(problem,)))
+    return reports
+
+
+def _reports_so_far(snapshot: Snapshot) -> CiReports:
     due = with_due_artifacts(snapshot)
     left_out = bool(snapshot.settings.tests.artifacts) and not due.tests.artifacts
     if not _wants_reports(snapshot, due):
@@ -62,14 +76,24 @@ def _due(patterns: Sequence[str], snapshot: Snapshot) -> tuple[str, ...]:
 
 def _is_left_out(pattern: str, snapshot: Snapshot) -> bool:
     """Returns whether filters or conditions keep every job that could upload this artifact from running."""
+    uploaders = _uploaders(pattern, snapshot)
+    return bool(uploaders) and all(_does_not_run(workflow, job, snapshot) for workflow, job in uploaders)
+
+
+def _uploaders(pattern: str, snapshot: Snapshot) -> list[tuple[WorkflowFile, WorkflowJob]]:
+    """Returns the jobs that could upload this artifact, themselves or through a workflow that they call."""
     workflows = [workflow for workflow in snapshot.workflows.on_head if workflow.name not in snapshot.own_workflows]
     jobs = [(workflow, job) for workflow in workflows for job in workflow.jobs]
-    # Where no job names the artifact, an action that any of them uses may upload it.
-    uploaders = [(workflow, job) for workflow, job in jobs if job.may_upload(pattern)] or jobs
-    is_called = any("workflow_call" in workflow.triggers for workflow, _ in uploaders)
-    if is_called:
-        uploaders = jobs
-    return bool(uploaders) and all(_does_not_run(workflow, job, snapshot) for workflow, job in uploaders)
+    uploaders = [(workflow, job) for workflow, job in jobs if job.may_upload(pattern)]
+    if not uploaders:
+        # No job names the artifact, so an action that any of them uses may upload it.
+        return jobs
+    callers = uploaders
+    for _ in range(_MOST_NESTED_CALLS):
+        called = [workflow for workflow, _ in callers]
+        callers = [(workflow, job) for workflow, job in jobs if any(job.calls(other) for other in called)]
+        uploaders = [*uploaders, *callers]
+    return uploaders
 
 
 def _does_not_run(workflow: WorkflowFile, job: WorkflowJob, snapshot: Snapshot) -> bool:
@@ -104,7 +128,17 @@ def _reports_key(snapshot: Snapshot, due: Settings) -> str:
     """Names the runs, as far as they have got, and the artifacts that are wanted of them."""
     runs = sorted((run.id, run.updated_at.isoformat()) for run in runs_of(snapshot))
     wanted = (due.tests.artifacts, due.sarif.artifacts, due.coverage.artifacts, due.prove.artifacts)
-    return digest_of(snapshot.seen.head, snapshot.seen.merge_base, runs, *wanted)[:20]
+    question = digest_of(snapshot.seen.head, snapshot.seen.merge_base, _runs_prove(snapshot), *wanted)
+    return f"{question[:16]}-{digest_of(runs)[:16]}"
+
+
+def already_read(snapshot: Snapshot, key: str, artifacts: tuple[int, ...]) -> Reported | None:
+    """Returns what these very artifacts said, if all that is new is a run that uploaded none of them."""
+    question = key.partition("-")[0]
+    for reported in reversed(every(Reported, snapshot.events)):
+        if reported.runs.startswith(question):
+            return reported if artifacts and reported.artifacts == artifacts else None
+    return None
 
 
 def _on_record(snapshot: Snapshot, key: str) -> Reported | None:
@@ -115,9 +149,23 @@ def _why_not_in(snapshot: Snapshot) -> str | None:
     if not runs_of(snapshot):
         return "No CI has run on this commit yet"
     results = results_of(snapshot.pull.ci, snapshot.own_workflows)
-    is_running = any(result.run and result.conclusion in _UNFINISHED for result in results)
+    unfinished = [result for result in results if result.conclusion in _UNFINISHED]
+    is_running = any(_holds_up_reports(result, snapshot) for result in unfinished)
     wanted = (*snapshot.settings.tests.artifacts, *snapshot.settings.sarif.artifacts)
     jobs_to_come = [job for workflow in absent_workflows(snapshot) for job in workflow.jobs]
     if is_running or any(job.may_upload(pattern) for job in jobs_to_come for pattern in wanted):
         return "Waiting for CI to finish"
     return None
+
+
+def _holds_up_reports(result: CheckResult, snapshot: Snapshot) -> bool:
+    """An optional job is waited for only if its workflow could upload a report."""
+    settings = snapshot.settings
+    if not result.run:
+        return False
+    if not is_optional(result.names, settings):
+        return True
+    wanted = [*settings.tests.artifacts, *settings.sarif.artifacts, *settings.coverage.artifacts]
+    reporting = {workflow.path for pattern in wanted for workflow, _ in _uploaders(pattern, snapshot)}
+    known = {workflow.path for workflow in snapshot.workflows.on_head}
+    return result.run.path in reporting or result.run.path not in known or result.run.workflow == PROVE_WORKFLOW

@@ -36,6 +36,11 @@ class CheckResult:
     def failed(self) -> bool:
         return self.conclusion in (Conclusion.FAILURE, Conclusion.CANCELLED)
 
+    @property
+    def is_from_outside(self) -> bool:
+        """Whether a service other than GitHub Actions has run it."""
+        return not self.run and self.conclusion is not Conclusion.SKIPPED
+
 
 def results_of(ci: Ci, own_workflows: Collection[str]) -> list[CheckResult]:
     """Leaves out what says nothing about the code: morph's own results, Copilot's review, deployments that wait."""
@@ -84,8 +89,20 @@ def _counts(result: CheckResult, results: Sequence[CheckResult]) -> bool:
     if result.run is None and _COPILOT.fullmatch(result.name):
         return False
     if result.conclusion is Conclusion.CANCELLED:
-        return not any(_takes_over(other, result) for other in results)
+        return _runs_only_on_pull_requests(result, results) or not any(_takes_over(other, result) for other in results)
     return True
+
+
+def _runs_only_on_pull_requests(job: CheckResult, results: Sequence[CheckResult]) -> bool:
+    """Returns whether the same workflow's run for `push` skipped this job, and so cannot stand in for it."""
+    if not job.run or job.run.event != "pull_request":
+        return False
+    for other in results:
+        is_twin = other.run is not None and other.run.event == "push" and other.run.workflow == job.run.workflow
+        # A skipped job's name has no matrix values.
+        if is_twin and other.conclusion is Conclusion.SKIPPED and other.name in job.names:
+            return True
+    return False
 
 
 def _takes_over(other: CheckResult, cancelled: CheckResult) -> bool:

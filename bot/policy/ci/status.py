@@ -11,7 +11,7 @@ class Absence(Enum):
     """Why an expected check has not started, as far as morph can tell."""
 
     SOON = auto()
-    """The head is new, so it is most likely on its way."""
+    """Its result is on its way: the head is new, or it is still running on an earlier one."""
     OVERDUE = auto()
     GIVEN_UP = auto()
     """morph only guessed from history that it would come, and has waited long enough."""

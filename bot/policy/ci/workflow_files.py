@@ -75,6 +75,11 @@ class WorkflowJob:
         return _as_pattern(self.definition.get("name") or self.id)
 
     @property
+    def needs(self) -> tuple[str, ...]:
+        """The ids of the jobs that must succeed first."""
+        return as_strings(self.definition.get("needs"))
+
+    @property
     def steps(self) -> list[Mapping[str, Any]]:
         steps = self.definition.get("steps")
         return [as_mapping(step) for step in steps] if isinstance(steps, list) else []
@@ -93,6 +98,9 @@ class WorkflowJob:
         name = check.lower()
         spellings = (name, _MATRIX_SUFFIX.sub("", name), *_MATRIX_SUFFIX.sub("", name).split(" / "))
         return any(fnmatchcase(spelling, self.name) for spelling in spellings)
+
+    def calls(self, workflow: "WorkflowFile") -> bool:
+        return workflow.path in str(self.definition.get("uses"))
 
     def may_upload(self, pattern: str) -> bool:
         wanted = pattern.lower()

@@ -17,6 +17,7 @@ _SCORE = regex(r"-?(?:\d{1,9}(?:[.,]\d{1,9})?|\.\d{1,9})", re.ASCII)
 _EMOJI_CODE = regex(r":[\w+-]+:")
 _QUOTED_NAME = regex(r"""[`"'\u201c\u2018]([^`"\u201d\u2019]+?)[`"'\u201d\u2019][:,]?(?: |$)(.*)""")
 
+CONDITION = regex(r"[\s(.…]*(?:once|if|after|when|but|only|provided|assuming|unless|pending|as long as|subject to)\b")
 _DOUBT = regex(r"[?👎❌❓❔⛔🚫🛑✋⏳⌛🚧⚠]|:(?:-1|thumbsdown|x|question|no_entry\w*|stop_sign|hourglass\w*|warning):")
 
 # Only whole phrases count as praise, so that nothing which could be a condition gets through.
@@ -44,6 +45,12 @@ class Mistake:
 
 
 def optional_reason(verb: Verb, words: str) -> Command:
+    return Command(verb, reason=words)
+
+
+def reason_without_condition(verb: Verb, words: str) -> Command | Mistake:
+    if CONDITION.match(words.lower()):
+        return Mistake(f"morph cannot wait for a condition. When the time has come, write `/morph {verb}`.")
     return Command(verb, reason=words)
 
 

@@ -6,11 +6,10 @@ from html.parser import HTMLParser
 
 from bot.model.findings import digest_of
 from bot.model.regex import regex
+from bot.policy.commands.arguments import CONDITION
 
 _COMMAND = regex(r"^([ \t\u00a0]*)/morph(?![\w/.-])", re.IGNORECASE)
-_GO_AHEAD = regex(r"\s*/morph:?\s+(?:approve|merge)\b", re.IGNORECASE)
-# In lower case, these go on with the sentence above them. With a capital they start one of their own.
-_CONDITION = regex(r"[\s(.…]*(?:once|if|after|when|but|only|provided|assuming|unless|pending|as long as|subject to)\b")
+_GO_AHEAD = regex(r"\s*/morph:?\s+(?:approve|merge|unhold|resume)\b", re.IGNORECASE)
 _HTML_COMMENT = regex(r"<!--.*?(?:-->|$)")
 _NOT_PROSE = frozenset(
     {"a", "blockquote", "code", "del", "details", "kbd", "pre", "q", "s", "samp", "script", "strike", "style", "tt"}
@@ -54,7 +53,8 @@ def command_lines(body: str) -> tuple[str, ...]:
 
 def _with_condition(line: str, next_line: str) -> str:
     """Joins a go-ahead with a condition that runs on below it, so that it is refused as it would be on one line."""
-    if _GO_AHEAD.match(line) and _CONDITION.match(next_line):
+    # In lower case, a line goes on with the sentence above it. With a capital it starts one of its own.
+    if _GO_AHEAD.match(line) and CONDITION.match(next_line):
         return f"{line} {next_line}"
     return line
 

@@ -8,7 +8,7 @@ from bot.policy.approvals.eligibility import Approvers
 from bot.policy.commands.answer import EDITED
 from bot.policy.commands.authorize import why_not_entitled
 from bot.policy.commands.collect import WrittenCommand
-from bot.policy.commands.effects import Circumstances, lift_own_rejection
+from bot.policy.commands.effects import Circumstances, lift_own_rejection, revoke
 from bot.policy.commands.in_force import CommandsInForce
 from bot.policy.commands.table import Lasts, definition_of, how_long
 from bot.policy.event_history import every
@@ -31,10 +31,22 @@ def commands_in_force(approvers: Approvers) -> CommandsInForce:
             in_force.was_scored = True
         if _still_counts(obeyed, written, approvers, in_force):
             definition_of(verb).effect(obeyed, in_force, circumstances)
-        elif verb is Verb.APPROVE and written and written.dismissed:
-            # As on GitHub, dismissing an approval does not bring back the request for changes that it answered.
-            lift_own_rejection(obeyed, in_force, circumstances)
+        elif written and written.dismissed:
+            _supersede_earlier_review(obeyed, in_force, circumstances)
     return in_force
+
+
+def _supersede_earlier_review(dismissed: Obeyed, in_force: CommandsInForce, circumstances: Circumstances) -> None:
+    """As on GitHub, dismissing a review does not bring back the one that its writer gave before."""
+    if dismissed.command.verb is Verb.REJECT:
+        revoke(dismissed, in_force, circumstances)
+    elif dismissed.command.verb is Verb.APPROVE:
+        lift_own_rejection(dismissed, in_force, circumstances)
+        in_force.approvals = [
+            (gate, approval)
+            for gate, approval in in_force.approvals
+            if approval.origin.by.id != dismissed.origin.by.id or approval.origin.kind != "review"
+        ]
 
 
 def _still_counts(

@@ -92,7 +92,7 @@ def definition_of(verb: Verb) -> CommandDefinition:  # noqa: C901 - a table, wri
             return CommandDefinition(
                 usage="unhold",
                 help="Lifts the holds. The author lifts only their own.",
-                parse=arguments.optional_reason,
+                parse=arguments.reason_without_condition,
                 who=Who.APPROVERS_AND_AUTHOR,
                 restricts=False,
                 lasts=Lasts.UNTIL_TAKEN_BACK,
@@ -112,7 +112,7 @@ def definition_of(verb: Verb) -> CommandDefinition:  # noqa: C901 - a table, wri
             return CommandDefinition(
                 usage="resume",
                 help="Takes an abort back, and resets the caps on retries and iterations.",
-                parse=arguments.optional_reason,
+                parse=arguments.reason_without_condition,
                 who=Who.APPROVERS,
                 restricts=False,
                 lasts=Lasts.UNTIL_TAKEN_BACK,

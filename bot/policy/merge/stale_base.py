@@ -76,7 +76,7 @@ def _side(files: Sequence[LineChanges], kinds: PathKinds) -> _Side:
     used = set()
     for file in code:
         if not kinds.is_lock(file.path) and not kinds.is_generated(file.path):
-            redefined |= _defined_in(file.removed)
+            redefined |= _defined_in([*file.removed, *file.rewritten_lists])
             used.update(re.findall(_NAME, "\n".join(file.added)))
         if file.is_deleted:
             redefined.add(PurePosixPath(file.path).stem)

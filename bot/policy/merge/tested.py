@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 
-from bot.model.github.pull import Ci, Conclusion
+from bot.model.github.pull import Ci, Conclusion, WorkflowRun
 from bot.model.turns import Party
 from bot.model.wording import counted, listed
 from bot.policy.ci.results import CheckResult, is_optional, results_of
 from bot.policy.ci.status import CiStatus
+from bot.policy.ci.workflow_files import WorkflowJob
 from bot.policy.gates.inputs import GateInputs
 from bot.policy.snapshot import MergeFacts, Snapshot
 
@@ -34,6 +35,8 @@ def why_untested(snapshot: Snapshot, inputs: GateInputs) -> Untested | None:
             return Untested(f"`{result.name}` has not finished", Party.CI)
         if _was_skipped_for_a_draft(result, ci, snapshot):
             return Untested(f"`{result.name}` was skipped while it was a draft, and has not run since", Party.AUTHOR)
+        if cause := _failure_that_skipped(result, snapshot):
+            return Untested(f"`{result.name}` was skipped when `{cause.name}` failed", Party.MERGER)
 
     required = snapshot.settings.merge.checks
     if required is not None:
@@ -72,10 +75,17 @@ def _results_of_pushes(ci: Ci, snapshot: Snapshot) -> dict[str, list[CheckResult
     by_source: dict[str, list[CheckResult]] = {}
     for result in results_of(ci, snapshot.own_workflows):
         run = result.run
-        if not is_optional(result.names, snapshot.settings) and (not run or run.event == "push"):
+        if not is_optional(result.names, snapshot.settings) and (not run or _judges_a_push(run, snapshot)):
             source = (run.path or run.workflow) if run else result.name
             by_source.setdefault(source, []).append(result)
     return by_source
+
+
+def _judges_a_push(run: WorkflowRun, snapshot: Snapshot) -> bool:
+    """After a merge by `GITHUB_TOKEN`, the workflows in `merge.dispatch` run in place of those for `push`."""
+    if run.event == "workflow_dispatch" and run.path:
+        return run.path.rpartition("/")[2] in snapshot.settings.merge.dispatch
+    return run.event == "push"
 
 
 def _succeeded(snapshot: Snapshot) -> list[CheckResult]:
@@ -114,9 +124,27 @@ def _was_skipped_for_a_draft(result: CheckResult, ci: CiStatus, snapshot: Snapsh
         return False
     if any(other.name == result.name and other.conclusion is Conclusion.SUCCESS for other in ci.results):
         return False
-    workflows = [workflow for workflow in snapshot.workflows.on_head if result.run and workflow.path == result.run.path]
-    jobs = [job for workflow in workflows for job in workflow.jobs if job.is_named(result.name)]
+    jobs = _definitions_of(result, snapshot)
     if not jobs:
         # Without its definition, morph cannot tell why it was skipped.
         return pull.ready_at is not None
     return any(job.depends_on_draft for job in jobs)
+
+
+def _failure_that_skipped(result: CheckResult, snapshot: Snapshot) -> CheckResult | None:
+    """Returns the failed job that a skipped one needs. Waiving that, or listing it as optional, has tested nothing."""
+    if result.conclusion is not Conclusion.SKIPPED:
+        return None
+    # A job with a condition of its own, such as a deployment, may have been skipped on purpose.
+    unconditional = [job for job in _definitions_of(result, snapshot) if "if" not in job.definition]
+    needed = {job_id for job in unconditional for job_id in job.needs}
+    for other in results_of(snapshot.pull.ci, snapshot.own_workflows):
+        is_failure_in_same_run = other.failed and other.run == result.run
+        if is_failure_in_same_run and any(job.id in needed for job in _definitions_of(other, snapshot)):
+            return other
+    return None
+
+
+def _definitions_of(result: CheckResult, snapshot: Snapshot) -> list[WorkflowJob]:
+    workflows = [workflow for workflow in snapshot.workflows.on_head if result.run and workflow.path == result.run.path]
+    return [job for workflow in workflows for job in workflow.jobs if job.is_named(result.name)]

@@ -8,13 +8,14 @@ from bot.model.gates import Link
 from bot.model.github.people import Access
 from bot.model.github.pull import Comment, Pull, ReviewState
 from bot.policy.commands.extract import command_lines
-from bot.policy.commands.table import Lasts, how_long
+from bot.policy.commands.table import restricts
 from bot.policy.event_history import every
 from bot.policy.snapshot import Snapshot
 from bot.policy.trust.autonomy import NeedsPerson
 
 MOST_REMARKERS = 20
 """morph asks GitHub about the access of no more commenters than this. The rest are taken to be writers."""
+_CRITICISMS = (Verb.REJECT, Verb.REVOKE, Verb.SCORE, Verb.REGRESSED)
 _GO_AHEADS = (Verb.APPROVE, Verb.MERGE)
 
 
@@ -22,15 +23,20 @@ def latest_remarks(snapshot: Snapshot) -> list[tuple[Origin, datetime]]:
     """Returns the latest comment or review of each other person, leaving out approvals and bare commands."""
     pull = snapshot.pull
     refused = {event.origin for event in every(Refused, snapshot.events)}
+    # "/morph stop" is no command, but its writer has spoken up all the same.
+    not_understood = {written.origin for written in snapshot.written_commands if written.verb is None}
     remarks = []
     for comment in pull.comments:
         origin = Origin("comment", comment.id, comment.author)
-        if not comment.mine and (origin in refused or not _is_only_commands(comment)):
+        says_more = origin in refused or origin in not_understood or not _is_only_commands(comment)
+        if says_more and not comment.mine:
             remarks.append((origin, comment.created_at))
     for review in pull.reviews:
         comment = review.comment
-        if not comment.mine and review.state is not ReviewState.APPROVED and not _is_only_commands(comment):
-            remarks.append((Origin("review", comment.id, comment.author), comment.created_at))
+        origin = Origin("review", comment.id, comment.author)
+        says_more = review.state is not ReviewState.APPROVED and not _is_only_commands(comment)
+        if (says_more or origin in not_understood) and not comment.mine:
+            remarks.append((origin, comment.created_at))
 
     by_person = {}
     for origin, at in sorted(remarks, key=lambda remark: remark[1]):
@@ -57,7 +63,10 @@ def unanswered_remark(snapshot: Snapshot) -> NeedsPerson | None:
     unanswered = [origin for origin, at in remarks if not _is_answered(origin, at, snapshot)]
     if commands := unanswered_commands(snapshot):
         origin = commands[-1].origin
-        reason = f"`{origin.by.login}` objected to it and has not approved it since"
+        if commands[-1].command.verb is Verb.APPROVE:
+            reason = f"the approval by `{origin.by.login}` was withdrawn"
+        else:
+            reason = f"`{origin.by.login}` objected to it and has not approved it since"
     elif unanswered:
         origin = unanswered[-1]
         reason = f"`{origin.by.login}` has commented without approving"
@@ -67,14 +76,16 @@ def unanswered_remark(snapshot: Snapshot) -> NeedsPerson | None:
 
 
 def unanswered_commands(snapshot: Snapshot) -> list[Obeyed]:
-    """Returns the rejections, low scores and revoked approvals whose writers have not approved since."""
+    """Returns the rejections, low scores and withdrawn approvals whose writers have not approved since."""
     dismissed = {written.id for written in snapshot.written_commands if written.dismissed}
+    standing = _standing_commands(snapshot)
     unanswered: dict[int, Obeyed] = {}
     for obeyed in sorted(every(Obeyed, snapshot.events), key=lambda obeyed: obeyed.at):
         command = obeyed.command
         person = obeyed.origin.by.id
-        is_criticism = command.verb is Verb.REVOKE or how_long(command, snapshot.settings) is Lasts.WHILE_ENTITLED
-        if is_criticism and obeyed.id not in dismissed:
+        is_criticism = command.verb in _CRITICISMS and restricts(command, snapshot.settings)
+        is_withdrawn = command.verb is Verb.APPROVE and obeyed.id not in standing and person != snapshot.pull.author.id
+        if is_withdrawn or (is_criticism and obeyed.id not in dismissed):
             unanswered[person] = obeyed
         elif command.verb is Verb.APPROVE or command.score is not None:
             unanswered.pop(person, None)
@@ -90,14 +101,21 @@ def url_of(origin: Origin, pull: Pull) -> str:
 
 def _is_answered(remark: Origin, at: datetime, snapshot: Snapshot) -> bool:
     """Returns whether the same person gave the go-ahead, in that comment or a later one, and it still stands."""
-    standing = {written.id for written in snapshot.written_commands if not (written.edited or written.dismissed)}
+    standing = _standing_commands(snapshot)
     for obeyed in every(Obeyed, snapshot.events):
         origin = obeyed.origin
         follows = origin.id >= remark.id if origin.kind == remark.kind else obeyed.at > at
         is_go_ahead = obeyed.command.verb in _GO_AHEADS and obeyed.id in standing
-        if origin.by.id == remark.by.id and is_go_ahead and follows:
+        # An approval of the design says nothing about the code.
+        is_about_all = obeyed.command.gate is None or snapshot.scope.deciding_gates == (obeyed.command.gate,)
+        if origin.by.id == remark.by.id and is_go_ahead and is_about_all and follows:
             return True
     return False
+
+
+def _standing_commands(snapshot: Snapshot) -> set[str]:
+    """Returns the ids of the commands that have not been deleted, edited or dismissed."""
+    return {written.id for written in snapshot.written_commands if not (written.edited or written.dismissed)}
 
 
 def _is_only_commands(comment: Comment) -> bool:
