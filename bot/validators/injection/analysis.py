@@ -5,16 +5,16 @@ from collections.abc import Sequence
 from bot.validators.injection.exposures import Exposure
 from bot.validators.injection.project import focus as focusing
 from bot.validators.injection.project.files import SourceTree
-from bot.validators.injection.project.focus import Aim, Focus
+from bot.validators.injection.project.focus import Focus
 from bot.validators.injection.project.outline import Outline
 from bot.validators.injection.support import SUPPORT
 from bot.validators.injection.templates import embedded, outputs
 from bot.validators.source import SourceFile
 
 
-def whole_programs(file: SourceFile, aim: Aim = Aim.WARNINGS) -> list[Focus]:
+def whole_programs(file: SourceFile) -> list[Focus]:
     programs = embedded.programs_in(file)
-    return [focusing.whole(Outline(program), aim) for program in programs if program.language in SUPPORT]
+    return [focusing.whole(Outline(program)) for program in programs if program.language in SUPPORT]
 
 
 def exposures_in(file: SourceFile, focuses: Sequence[Focus], project: SourceTree) -> list[Exposure]:

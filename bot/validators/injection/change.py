@@ -38,7 +38,6 @@ _ONLY_FOR_LOST_ESCAPING = frozenset({".vm", ".php", ".rb", ".erb", ".kt", ".scal
 
 
 def check_change(trees: ChangedTrees, settings: Settings) -> list[Finding]:
-    """Without advice it skips the work that can yield nothing but warnings."""
     return _ChangeAnalysis(trees, settings).findings()
 
 
@@ -92,8 +91,7 @@ class _ChangeAnalysis:
             exposures += self._exposures_in([*added, *(file.new for file in edited)], self._head)
             all_edited += edited
         by_path = {file.path: file for file in all_edited}
-        loud_enough = Alarm.WARNING if self._trees.advice else Alarm.ERROR
-        return [exposure for exposure in exposures if _may_matter(exposure, loud_enough, by_path)], all_edited
+        return [exposure for exposure in exposures if _may_matter(exposure, by_path)], all_edited
 
     def _read(self, changes: Sequence[FileChange]) -> tuple[list[FileSide], list[EditedFile]]:
         """Returns the files that are new to the analysis, and those that were edited."""
@@ -109,9 +107,7 @@ class _ChangeAnalysis:
         self._deleted += [text.old for text in texts if text.old.data and not text.new.data]
         lost = lost_protections(texts)
         self._lost += [loss for losses in lost.values() for loss in losses]
-        added = [
-            whole_file(text.new, advice=self._trees.advice) for text in texts if text.new.data and not text.old.data
-        ]
+        added = [whole_file(text.new) for text in texts if text.new.data and not text.old.data]
         edited = [
             edited_file(text, lost[text.new.path], self._head) for text in texts if text.new.data and text.old.data
         ]
@@ -195,13 +191,12 @@ def _without_repeats(findings: list[Finding], notices: list[Finding]) -> list[Fi
     notices = [notice for notice in notices if (notice.rule, notice.path) not in blocked]
     notices = [notice for notice in notices if notice.is_error or (notice.rule, notice.place) not in warned]
     by_place = {(notice.rule, notice.place): notice for notice in reversed(notices)}
-    return [finding for finding in findings if (finding.rule, finding.place) not in by_place] + list(by_place.values())[
-        ::-1
-    ]
+    others = [finding for finding in findings if (finding.rule, finding.place) not in by_place]
+    return [*others, *reversed(by_place.values())]
 
 
-def _may_matter(exposure: Exposure, loud_enough: Alarm, edited: Mapping[str, EditedFile]) -> bool:
-    if exposure.alarm >= loud_enough:
+def _may_matter(exposure: Exposure, edited: Mapping[str, EditedFile]) -> bool:
+    if exposure.alarm is not Alarm.QUIET:
         return True
     file = edited.get(exposure.site.path)
     return file is not None and file.may_matter(exposure)

@@ -159,8 +159,8 @@ class EditedFile:
         return names - self.new.focuses[0].followed
 
 
-def whole_file(file: SourceFile, *, advice: bool = True) -> FileSide:
-    return FileSide(file, analysis.whole_programs(file, Aim.WARNINGS if advice else Aim.REQUEST_DATA))
+def whole_file(file: SourceFile) -> FileSide:
+    return FileSide(file, analysis.whole_programs(file))
 
 
 def edited_file(text: TextEdit, lost: Sequence[LostProtection], head: SourceTree) -> EditedFile:

@@ -45,7 +45,7 @@ class Harm:
 HARMS = {
     HTML: Harm(security.XSS, "without being escaped", "Unescaped HTML from"),
     SQL: Harm(security.SQL_INJECTION, "as part of a SQL statement", "SQL built from"),
-    SHELL: Harm(security.COMMAND_INJECTION, "as part of a command"),
+    SHELL: Harm(security.COMMAND_INJECTION, "as part of a command", "A shell command built from"),
     PATH: Harm(security.PATH_TRAVERSAL, "as part of a file's path"),
     HOST: Harm(security.SSRF, "as the address to fetch"),
     CODE: Harm(security.CODE_INJECTION, "to be run as code"),

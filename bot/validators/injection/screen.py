@@ -26,11 +26,13 @@ _SQL_IN_STRING = (
     r"""|["`] ?[\w.]+ = '|_tsquery\('|(?i:["'`] ?(?:and|or) [\w.]+ ?(?:=|like |in ?\()| like '%)"""
 )
 _CLAUSE_CALL = r"""[wW]here\(\s*(?:`[^`]*\$\{|f?"[^"\n]*(?:\{|"\s*[+%])|'[^'\n]*'\s*\+|fmt\.)"""
+_SHELL_CALL = r"""os\.(?:system|popen)\(|shell=True|\bexecSync\(|[^.]exec\(`|sh", "-c\""""
 _TAG_IN_STRING = rf"""["'`]\s*</?{TAGS}[ >]|</{TAGS}>\s*["'`]"""
 # Too many methods have these names. They count only after their owner's name, or with no owner at all.
 _COMMON_NAMES = frozenset(
     {"get", "post", "put", "patch", "delete", "head", "request", "run", "call", "open", "load", "loads", "remove"}
     | {"create", "start", "copy", "move", "write", "decode", "rename", "file", "append", "prepend", "before", "after"}
+    | {"success", "info", "warning", "error", "alert", "confirm", "assign", "replace"}
 )
 
 
@@ -43,8 +45,8 @@ class Screen:
         return [match.start() for match in self._inputs.finditer(data)]
 
     def plain_sinks(self, data: bytes) -> list[int]:
-        """Returns the offsets of raw HTML, and of visible SQL and markup, where any variable can get a warning."""
-        offsets = _offsets(self._raw_html_or_markup, data)
+        """Returns the offsets of raw HTML, shells, and visible SQL and markup, where any variable can get a warning."""
+        offsets = _offsets(self._markup_or_shell, data)
         if sql := _offsets(self._sql, data):
             offsets += [offset for offset in sql if not _REST_OF_LITERAL.match(data, offset)]
             offsets += _without_parameterised(_offsets(self._any_sql_sink, data), data)
@@ -59,9 +61,9 @@ class Screen:
         return linear(self._catalog.inputs)
 
     @cached_property
-    def _raw_html_or_markup(self) -> Any:
+    def _markup_or_shell(self) -> Any:
         raw = self._names(lambda sink: sink.takes_fragment or (sink.risk == HTML and not sink.is_body))
-        return linear(f"{raw}|{_TAG_IN_STRING}")
+        return linear(f"{raw}|{_TAG_IN_STRING}|{_SHELL_CALL}")
 
     @cached_property
     def _sql(self) -> Any:

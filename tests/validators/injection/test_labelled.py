@@ -22,6 +22,8 @@ UNREADABLE = (
     "shop.web.",
     "helpers.find",
     "helpers.render",
+    "Helper.get(",
+    "source.fetchValue(",
 )
 """These go through a function that is not in sight, so they get a warning and no error."""
 

@@ -2,15 +2,10 @@
 
 # ruff: noqa: E501
 
-from dataclasses import replace
-
 import pytest
 
-from bot.config.settings import Settings
-from bot.validators.injection import check_change
 from bot.validators.injection.hunks import hunks_between
-from bot.validators.trees import ChangedTrees
-from tests.check.test_new_findings import Files, changes, findings
+from tests.check.test_new_findings import findings
 
 LOSSES = {
     "escaper in markup": ("a.js", "cells.push(\n'<b>' + esc(row.kind) + '</b>');", "cells.push(\n'<b>' + row.kind + '</b>');", "error xss"),
@@ -47,9 +42,18 @@ LOSSES = {
     "list of arguments": ("a.js", "execFile('git', ['log', ref]);", "exec(`git log ${ref}`);", "warning command-injection"),
     "rules of a sanitiser": ("a.js", "function sanitizeHtml(node) {\n  const banned = ['script', 'embed'];\n}", "function sanitizeHtml(node) {\n  const banned = ['script'];\n}", "warning xss"),
     "stated purpose": ("a.py", "def f(field):\n    # Stops XSS.\n    field.hint = ''\n    return field", "def f(field):\n    return field", "warning xss"),
+    "renderer of a column": ("a.js", "table({ columns: [\n  { targets: 1 },\n  {\n    render: function (data) {\n      return htmlEncode(data);\n    },\n    targets: 2,\n  },\n]});", "table({ columns: [\n  { targets: 1 },\n]});", "warning xss"),
+    "field cleaned in a loop": ("a.py", "def f(note):\n    for key in KEYS:\n        setattr(note, key, escape(getattr(note, key)))\n    save(note)", "def f(note):\n    save(note)", "warning xss"),
+    "sanitiser at the end of a chain": ("a.cs", "post.Title = form.Title.Tidy().SanitizeXSS();", "post.Title = form.Title;", "error xss"),
+    "escaper that uses an element": ("a.js", "function plain(s) {\n  box.innerText = s;\n  return box.innerHTML;\n}\n\ntoast(plain(quote));", "toast(quote);", "warning xss"),
+    "scheme without its colon": ("A.java", 'if (StringUtils.startsWithIgnoreCase(src, "javascript")) frame.remove();\nshow(frame);', "show(frame);", "warning xss"),
+    "stated check of an address": ("a.go", "// Stops SSRF.\nif bad(target) {\n\treturn\n}\ncall(target)", "call(target)", "warning ssrf"),
+    "sanitiser of a column": ("a.go", "cols = append(cols, sanitizeSelectField(field))", "cols = append(cols, field)", "warning sql-injection"),
 }  # fmt: skip
 
 HARMLESS = {
+    "line of markup removed": ("a.js", "html = '<p>';\nhtml += '<b>' + esc(name) + '</b>';\nshow(html);", "html = '<p>';\nshow(html);"),
+    "scanner": ("a.py", "def run_xss_scan(url):\n    flags = ['--deep', '--fast']\n    go(flags)", "def run_xss_scan(url):\n    flags = ['--deep']\n    go(flags)"),
     "another escaper": ("a.jsp", '<a href="?n=${fn:escapeXml(name)}">', '<a href="?n=${my:urlEncode(name)}">'),
     "feature removed": ("a.js", "function a(name) {\n  box.html(esc(name));\n}\nfunction b(name) {\n  log(name);\n}", "function b(name) {\n  log(name);\n}"),
     "JSX escapes": ("a.jsx", "const a = <b>{escapeHtml(name)}</b>;", "const a = <b>{name}</b>;"),
@@ -84,16 +88,6 @@ def test_an_escaper_that_may_have_moved_does_not_block():
     before = {"api.js": "send(DOMPurify.sanitize(note));\n", "view.js": "show(reply.body);\n"}
     after = {"api.js": "send(note);\n", "view.js": "show(DOMPurify.sanitize(reply.body));\n"}
     assert kinds(before, after) == {"warning xss"}
-
-
-def test_without_advice_every_error_is_still_found():
-    view = 'from orders import find\n\ndef search(request):\n    return find(request.GET["name"])\n'
-    before = {"views.py": view, "orders.py": "def find(name):\n    return []\n"}
-    after = before | {"orders.py": 'def find(name):\n    return db.execute("SELECT a FROM b WHERE c = " + name)\n'}
-    trees = ChangedTrees(changes(before, after), Files(before), Files(after))
-    [finding] = check_change(replace(trees, advice=False), Settings())
-    assert finding.is_error
-    assert [finding] == check_change(trees, Settings())
 
 
 def test_edits_at_both_ends_of_a_long_file_stay_apart():

@@ -68,6 +68,10 @@ _COMPILED = [(regex(pattern), effect) for pattern, effect in _NAMES]
 
 DATABASE = regex(DATABASE_NAMES)
 TAKES_ONLY_SQL = regex(r"Statement\.|Jdbc|^(?:typeorm\.)?Repository\.query$")
+RUNS_PREPARED = regex(r"(?i:stmt|statement|prepared)\w*(?:\.\w+)?\.(?:Exec|Query(?:Row)?)(?:Context)?\(")
+"""In Go, a prepared statement has the same methods as a database. Their arguments are then only parameters."""
+BUILDS_QUERY = regex(r"\b(?:Select|From|Model|Table|Where)\(")
+"""A chain of calls with one of these in it builds a query."""
 EVERYDAY_METHODS = frozenset({"get", "all", "any", "one", "each", "run", "select", "update", "fetch"})
 """Even on a database object, these run SQL only if their text reads as SQL."""
 SHELLS = regex(r"(?:^|[/\\])(?:(?:ba|z|da)?sh|cmd|powershell|pwsh)(?:\.exe)?$")
@@ -88,6 +92,8 @@ NOT_A_SINK = regex(
     r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
+KEEPS = regex(r"(?i)cache|hash|(?:^|\.)(?:try\w+|remove|contains\w*)$")
+"""SQL that is handed to such a function serves as a key, and is not run."""
 NOT_INPUT = regex(r"user|session|auth|csrf|token|locale|lang|context|ctx|principal|account|claim|config|nonce|^next$")
 """What is got from the request under such a name is the server's own knowledge."""
 _ACTION = regex(r"(?i)(?:get|create|update|delete|save|send|serve|dispatch|resolve)\w|\w*(?:download|commit)")
@@ -105,6 +111,13 @@ _KEEPS_INPUT = regex(
     r"|^(?:first|last|filter|map|zip|collect|encode|plus|append)$"
     r"|^orelse|compress|escapejava$)"
 )
+_REWORKS_TEXT = regex(
+    r"(?i:split|string|_text|decode|encode|unquote|ur[il]|join|trim|strip|lower|upper|replace|concat|format"
+    r"|^(?:get|to|from|as)?_?(?:byte|char)(?:s|array|acter)?$|normali[sz]ed?$|combine|revers|^(?:deep_?)?copy|clone|truncate|pad|compress|escapejava|markdown|marked|unwrap"
+    r"|^(?:parse(?:_?qsl?)?|resolve|abs\w*|realpath|clean|from|of|sorted|read\w*|plus|append|orelse\w*|valueof)$"
+    r"|^(?:first|last|filter|map|zip|collect|next\w*|to_?(?:list|array|path|file))$)"
+    r"|(?:File|Path|Reader|Stream|Buffer|Scanner|Decoder|Wrapper|Cookie|Reference|Form|Error|Exception)$"
+)
 _NO_TEXT = regex(
     r"^(?:[iI]s|[hH]as|[cC]an)[A-Z_]|(?:_|[a-z](?=[A-Z]))"
     r"(?i:int|integer|long|float|bool|boolean|number|timestamp|datetime)$"
@@ -121,7 +134,7 @@ _TEXT_MODULES = frozenset(
 _VERB = regex(r"(?:Get|Create|Update|Build|Generate|Make|Load|Save|Do|Run|Send|Handle|Process|Resolve)(?![a-z])")
 NUMBER = regex(
     r"(?:\w+\.)*(?:u?int\d*|Int\d+|Integer|u?[lL]ong|[sS]hort|[fF]loat\d*|[dD]ouble|[dD]ecimal|Big(?:Decimal|Integer)"
-    r"|[nN]umber|bool|[bB]oolean|UUID\d?|Guid|DateTime|LocalDate(?:Time)?|date|datetime)"
+    r"|[nN]umber|bool|[bB]oolean|UUID\d?|Guid|ID|ObjectId|DateTime|LocalDate(?:Time)?|date|datetime)"
 )
 
 
@@ -136,7 +149,7 @@ def keeps_input(name: str) -> bool:
 
 
 def passes_on(path: str, *, capitalises_methods: bool) -> bool:
-    """Says whether a function that cannot be read is sure enough to return its argument's text for an error."""
+    """Says whether a function that cannot be read is likely to return its argument's text."""
     owner, _, name = path.rpartition(".")
     if _SCHEMA.search(owner):
         return False
@@ -146,6 +159,15 @@ def passes_on(path: str, *, capitalises_methods: bool) -> bool:
     if capitalises_methods and owner:
         name = name[:1].lower() + name[1:]  # The capital does not make it a constructor.
     return is_standard or keeps_input(name) or bool(TRANSLATION.search(path))
+
+
+def surely_passes_on(path: str) -> bool:
+    """Says whether it is named for work on text. `getField(name)` or `Report(name)` may give back something else."""
+    owner, _, name = path.rpartition(".")
+    if owner.rpartition(".")[2] in _TEXT_MODULES or TRANSLATION.search(path):
+        return True
+    is_own_renderer = "markdown" in name.lower() and is_in_toolbox(path)
+    return bool(_REWORKS_TEXT.search(name)) and not is_own_renderer
 
 
 def gives_no_text(name: str) -> bool:

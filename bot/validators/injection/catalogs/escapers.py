@@ -22,7 +22,7 @@ _BY_NAME = (
           rf"|(?:quote|qt)(?:ident|literal|name|table|column)|sql\.(?:ident|literal)"),
     (SQL, rf"(?<!html)(?<!html\.)(?<!js)escape(?:string|id|ident\w*|literal|\w*quotes?)$"
           rf"|{_CLEANS}\w*(?:orderby|sort(?!ed))"),
-    (SQL, r"(?:escape|saniti[sz]e|quote)\w*(?:order|column|table|identifier)"
+    (SQL, r"(?:escape|saniti[sz]e|quote)\w*(?:order|column|table|identifier|select|where)"
           r"|^(?:db|conn|connection|pool|sequelize)\.(?:escape|quote)$"),
     (SHELL, r"(?:shlex|pipes)\.(?:quote|join)|shell(?:escape|quote)|(?:escape|quote)shell"),
     (PATH, r"secure(?:filename|join)|safe(?:join|\w*path|filename)|saniti[sz]e\w*(?:file|path|dir)|issub(?:dir|path)"
@@ -32,7 +32,7 @@ _BY_NAME = (
     (HTML, r"escape(?:$|\d|html|xml|js|java|ecma|attr|string|tag|text|val|for|expr|entit|spec|char|input|content|all"
            r"|name|title|angle)|(?:^|\.)esc(?:html|attr\w*)?$|saniti[sz]|purify|xss|html(?:attribute)?encode"
            r"|(?:javascript|js)(?:string)?encode"),
-    (HTML, r"encode(?:for)?(?:html|js|javascript|xml)|encode\.for|(?:bleach|nh3|jsoup|cleaner)\.clean"
+    (HTML, r"encode(?:for)?(?:html|js|javascript|xml)|encode\.for|(?:bleach|nh3|jsoup|cleaner)\.clean|jsoup\.isvalid"
            r"|(?:clean|strip|remove|filter)(?:tags|html|script)|clean(?:string|input|content)$"),
     (HTML, r"(?:replace|add|html|encode)entities|htmlspecialchars|^str2html$"
            r"|(?:he|entities|htmlencoder\.default)\.encode$|safe\w*html|jsonscript|htmlsafe"),
@@ -52,7 +52,10 @@ _GENERAL = regex(r"(?i)_?(?:esc|escape|saniti[sz]e)_?(?:str|string|value|input|t
 _AUTOESCAPING = regex(r"(?i)e|h|(?:force_?|html_?)?escape(?:_?html)?|html_?encode|urlencode|striptags")
 _SANITISERS = (
     (SQL, r"sql(?:inject|filter|valid|saniti|escap|safe|check)|(?:check|validate|filter|escape|saniti[sz]e)\w*sql"),
-    (HTML, r"xss|purif|(?:html|svg|markdown)\w*(?:saniti|escap|clean|filter)|^saniti[sz]\w{0,5}$|^whitelist$"),
+    (
+        HTML,
+        r"xss(?!scan|detect)|purif|(?:html|svg|markdown)\w*(?:saniti|escap|clean|filter)|^saniti[sz]\w{0,5}$|^whitelist$",
+    ),
     (HTML, r"(?:saniti[sz]e|escape|clean|strip|safe)\w*(?:html|svg|tags|url|href|link|attr|script|markdown)"),
 )
 

@@ -60,6 +60,10 @@ CATALOG = Catalog(
             ".inSql|notInSql|setSql|setOrderByClause JpaSort.unsafe PageHelper.orderBy": Sink(
                 SQL, (), takes_fragment=True
             ),
+            "QueryWrapper|LambdaQueryWrapper.last|apply|having QueryWrapper.orderByAsc|orderByDesc": Sink(
+                SQL, takes_fragment=True
+            ),
+            "PageHelper.startPage": Sink(SQL, (2,), takes_fragment=True),
             ".batchUpdate": Sink(SQL, certain=False),
             ".execute|query|update|sql|createQuery|createUpdate|fetch|resultQuery|newQuery": Sink(SQL, certain=False),
             "writeToPage": Sink(HTML, warns=False, shown_as="`<%=`"),

@@ -5,7 +5,8 @@ from bot.validators.injection.catalogs.effects import As, Catalog, Cleans, Is, M
 from bot.validators.injection.risks import ALL, CODE, HTML, MARKUP, PATH, REDIRECT, SHELL, SQL, URL
 
 _SENDS = Sink(HTML, is_body=True, text_only=True, gives=e.RESPONSE)
-_BROWSER_STRUCTURE = e.BROWSER_TEXT._replace(structured=True)
+_BROWSER_QUERY = Source(risks=e.BROWSER_TEXT.risks | REDIRECT)
+_BROWSER_STRUCTURE = _BROWSER_QUERY._replace(structured=True)
 _FILE_FUNCTIONS = "readFile|writeFile|appendFile|unlink|rm|rmdir|readdir|mkdir"
 _SYNC_FILE_FUNCTIONS = "|".join(f"{name}Sync" for name in _FILE_FUNCTIONS.split("|"))
 
@@ -31,7 +32,8 @@ CATALOG = Catalog(
             "<request>|<context>.url|originalUrl|path": Source(risks=ALL & ~URL),
             "<request>|<context>.hostname": e.HOST_HEADER,
             "<request>|<context>.querystring|nextUrl|get|header|param|text": e.TEXT,
-            "location.hash|search": e.BROWSER_TEXT,
+            "location.hash|search": _BROWSER_QUERY,
+            "location.assign|replace": e.REDIRECTS,
             "location.href|pathname document.URL|documentURI|referrer": e.BROWSER_TEXT._replace(
                 is_percent_encoded=True
             ),
@@ -44,7 +46,9 @@ CATALOG = Catalog(
             ".$queryRawUnsafe|$executeRawUnsafe .whereRaw|orWhereRaw|orderByRaw|havingRaw|joinRaw|groupByRaw": Sink(
                 SQL, takes_fragment=True
             ),
-            "<response>.send|write|end": _SENDS,
+            "createQueryBuilder|queryBuilder|qb.orderBy .addOrderBy": Sink(SQL, takes_fragment=True),
+            "<response>.send": _SENDS,
+            "<response>.write|end": _SENDS._replace(is_sniffed=True),
             "<reply>.send": _SENDS._replace(is_html_by_default=False),
             "c|<context>.html": _SENDS,
             "Response NextResponse .NextResponse": _SENDS._replace(is_html_by_default=False),
@@ -52,7 +56,10 @@ CATALOG = Catalog(
             ".bypassSecurityTrustHtml|unsafeHTML|setHTMLUnsafe|trustAsHtml Handlebars.SafeString": e.RAW_HTML,
             ".html": e.RAW_HTML._replace(gives="<jquery>"),
             "<jquery>.append|prepend|before|after|replaceWith": Sink(HTML, warns=False, gives="<jquery>"),
-            "child_process.exec|execSync shelljs.exec": Sink(SHELL),
+            "toastr.success|info|warning|error bootbox|alertify.alert|confirm .bindPopup|bindTooltip": Sink(
+                HTML, warns=False
+            ),
+            "child_process.exec|execSync shelljs.exec execAsync execPromise": Sink(SHELL),
             "child_process.spawn|spawnSync|execFile|execFileSync": e.RUNS_COMMAND,
             f"fs|promises|fs-extra.{_FILE_FUNCTIONS}|{_SYNC_FILE_FUNCTIONS}": e.OPENS_FILE,
             "fs|fs-extra.createReadStream|createWriteStream <response>.sendFile|sendfile|download": e.OPENS_FILE,
@@ -96,6 +103,7 @@ CATALOG = Catalog(
     assigned=expand(
         {
             ".innerHTML|outerHTML|srcdoc jsx.dangerouslySetInnerHTML": e.RAW_HTML,
+            "location.href window.location": e.REDIRECTS,
             "<context>|<response>.body": _SENDS,
             "<context>|<response>.type": e.SETS_TYPE,
         }

@@ -82,6 +82,6 @@ RISKY_SETTINGS = (
             r"(?m)(?:HttpResponse\(json\.dumps|res\.send\(JSON\.stringify)\("
             r"(?![^\n]*(?:content_type|mimetype)).*\)\);?$"
         ),
-        replaces=regex(r"JsonResponse\(|res\.json\("),
+        replaces=regex(r"JsonResponse\(|res\.json\(|application/json"),
     ),
 )

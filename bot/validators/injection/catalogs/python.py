@@ -18,6 +18,7 @@ _BODY = Sink(HTML, (0, "response", "content", "text", "body"), is_body=True, tex
 _STATEMENT = (0, "sql", "query", "statement", "operation", "raw_query", "text")
 
 _HANDLER = r"@[\w.]+\.(?:route|api_route|get|post|put|patch|delete)\b|add_url_rule|MethodView|@[\w.]*expose\b"
+_BODY_MODEL = r"\w+(?:Request|In|Input|Create|Update|Body|Payload|Params|Query|Filter|Form|Schema|Model)"
 _FETCHES = Sink(HOST, (0, "url"))
 _OPENS = Sink(PATH, (0, "path", "file", "path_or_file"))
 
@@ -38,7 +39,7 @@ CATALOG = Catalog(
             "<request>.GET|POST|COOKIES|META|query_params|path_params|query|match_info|post": e.STRUCTURE,
             # Django keeps only the last part of an upload's name.
             "<request>.FILES": e.Source(structured=True, risks=ALL & ~PATH),
-            "<request>.params|matchdict|json_body": e.STRUCTURE,
+            "<request>.params|matchdict|json_body|forms": e.STRUCTURE,
             "<request>.data|get_data|stream|body|read|text|query_string|user_agent|authorization": e.TEXT,
             "<request>.path|full_path|url|base_url|path_info|get_full_path|build_absolute_uri|rel_url": e.OWN_ADDRESS,
             "<request>.host|host_url|url_root": e.HOST_HEADER,
@@ -114,7 +115,9 @@ CATALOG = Catalog(
     assigned=expand({"<response>.data|content|body|text": _BODY, "<response>.mimetype|content_type": e.SETS_TYPE}),
     routing=Routing(
         routes=(
-            Route(r"@[\w.]+\.(?:get|post|put|patch|delete|api_route)\(", "fastapi", "str|", "HTMLResponse"),
+            Route(
+                r"@[\w.]+\.(?:get|post|put|patch|delete|api_route)\(", "fastapi", f"str|{_BODY_MODEL}|", "HTMLResponse"
+            ),
             Route(
                 rf"@(?!router\.)[\w.]+\.(?:route|get|post|put|patch|delete)\(|{e.REGISTERED}|MethodView",
                 "",

@@ -33,7 +33,8 @@ SAFEGUARDS = (
         "a check of a link's scheme, which keeps out `javascript:` links",
         regex(
             r"""(?i)["'/^(|]\s*(?:javascript|vbscript)(?::["'/|](?![\s>;])|\|\w*script|\|data|\\s|\):)"""
-            r"""|["']vbscript:["']|(?:allowed|safe|valid)_?(?:url_?|uri_?|link_?)?(?:schemes|protocols)"""
+            r"""|["']vbscript:["']|startswith\w*\((?:\w+, )?["']javascript["']"""
+            r"""|(?:allowed|safe|valid)_?(?:url_?|uri_?|link_?)?(?:schemes|protocols)"""
             r"""|(?:scheme|protocol)\b(?=[^\n]*http:?["'])(?=[^\n]*https:?["'])[^\n]{0,30}(?:[!=]=| in )"""
             r"""|["']https?:["'][^\n]{0,30}\.protocol"""
         ),
@@ -167,6 +168,7 @@ SAFEGUARDS = (
                 r"|(?:html|script) injection",
             ),
             (PATH, "path traversal", r"(?i)(?:path|directory)[ -]traversal|zip.?slip"),
+            (HOST, "server-side request forgery", r"(?i)\bssrf\b"),
             (SHELL, "command injection", r"(?i)(?:command|shell) injection"),
         )
     ),
@@ -192,7 +194,9 @@ def stated_risk(text: str) -> int:
 
 def risk_guarded_by(code: str) -> int:
     """Returns the risk against which the code holds a safeguard, or 0."""
-    if re.search(r"""["']&lt;["']|textContent[\s\S]*innerHTML|\^https\?:|["']https?:["']""", code):
+    if re.search(
+        r"""["']&lt;["']|(?:textContent|innerText|createTextNode)[\s\S]*innerHTML|\^https\?:|["']https?:["']""", code
+    ):
         return HTML
     checks = (guard for guard in SAFEGUARDS if guard.name.startswith("a check"))
     return next((check.risk for check in checks if check.pattern.search(code)), 0)

@@ -25,19 +25,21 @@ _OWN_MARKUP = regex(
     r"""(?:id|pk|uuid|guid|class|classes|cls|classname|css|style|styles|icon|svg|colou?r|theme|spinner|loader|loading
     |template|tpl|tmpl|partial|widget|form|field|button|btn|badge|attr|attribute|checked|selected|disabled|active
     |json|csrf|nonce|token|script|status|state|type|mode|locale|lang|prefix|suffix|indent|separator|arrow|row|cell
-    |option|element|el|node|dom|help|static|root|chart|code|stylesheet|html|markup|view|kwarg)s?""",
+    |option|element|el|node|dom|help|static|root|chart|code|stylesheet|html|markup|view|kwarg|config|symbol)s?""",
     re.VERBOSE,
 )
 _FORMS = ("html", "str", "string")
+_SEARCH_WORDS = frozenset({"search", "keyword", "keywords", "sort", "order", "orderby"})
 _PICTURES = regex(r"(?i)icon|chart|graph|plot|svg|logo|style|widget|render(?:ed)?_|paginat")
 _MADE_SAFE = regex(r"(?i)safe(?<!unsafe)|escaped|sanit|clean|encoded|purif|quoted|highlight")
 _OWN_WORDS = regex(
     r"(?i)i18n|l10n|locali[sz]|translat|gettext|\b(?:_+|\$?tr?|tc|lang|locale|labels|strings|msgs|messages|resources)\b"
     r"|help_?text|verbose_name|context_?path|base_?(?:url|path)|(?:static|media|asset|root|script|site)_?(?:url|root)"
     r"|absolute_url|url_for|\breverse\b|\b(?:settings|config|conf|constants)\.|(?:inner|outer)html|\.html$"
-    r"|serve_?path|(?-i:\bLabel\.)|(?:object|edit|delete|detail|view|api|ajax|data|admin|page|download|action)_?url$"
+    r"|css_?text|serve_?path|(?-i:\bLabel\.)|(?:object|edit|delete|detail|view|api|ajax|data|admin|page|download|action)_?url$"
     r"|\bfield\.(?:name|label|errors)|statusText|(?:absolute|relative|next|prev|home|login)\w*(?:link|url)$"
 )
+_SETTING = regex(r"(?i)(?:settings|config|configuration|\bconf|\bcfg|constants|\benv)\.")
 _SQL_PART = regex(
     r"""(?:table|tablename|tbl|column|col|field|schema|prefix|suffix|alias|sql|query|clause|where|condition|join
     |placeholder|mark|statement|stmt|select|expr|expression|fragment|filter|index|constraint|view|cte|operator|op)s?""",
@@ -94,6 +96,15 @@ def is_identifier(name: str) -> bool:
 def is_part_of_sql(name: str) -> bool:
     """Says whether it is named like a piece of a statement that the program itself put together."""
     return any(_SQL_PART.fullmatch(word) for word in words_of(name))
+
+
+def tells_of_search(name: str) -> bool:
+    """Says whether it is named for what a visitor searches or sorts by."""
+    return not _SEARCH_WORDS.isdisjoint(words_of(name))
+
+
+def is_setting(name: str) -> bool:
+    return bool(_SETTING.search(name))
 
 
 def is_made_safe(name: str) -> bool:

@@ -74,7 +74,8 @@ class Calls:
         if isinstance(node.callee, ir.Attr) and containers.is_mutator(node.callee.name.lower()):
             stores_request_data = any(is_tainted(store.data(arg)) for arg in invocation.args)
             is_known = self._library.knows(invocation.path) or invocation.path.startswith(RESPONSE)
-            if stores_request_data and not is_known:
+            is_database = bool(conventions.STORE.search(invocation.path.rpartition(".")[0]))
+            if stores_request_data and not is_known and not is_database:
                 receiver = self._variables.mutable(node.callee.owner, invocation.receiver, node.at)
                 invocation = replace(invocation, receiver=receiver)
         if store.box(invocation.receiver):

@@ -41,9 +41,14 @@ _CALLS_PER_ENTRY = 200
 _CALLS_FOR_WARNINGS = 8
 _STEPS_IN_DETAIL = 2_000
 """After this many steps from one entry point, loops run once and calls are summarised."""
+_STEPS_INTO_OTHER_FILES = 8_000
+"""After this many, the functions of other files are judged by their names."""
 _STEPS_IN_DETAIL_PER_FILE = 30_000
+"""After this many in one file, each further entry point gets a tenth of the steps."""
 _SMALL = 400
 """The size in bytes of a function that is cheap to follow."""
+_HUGE = 15_000
+"""That of one which is not followed if it is in another file."""
 _RETURNED_PAGE = Sink(HTML, is_body=True, text_only=True, shown_as="the returned page")
 
 
@@ -70,9 +75,16 @@ class FunctionRunner:
 
     @property
     def is_hurried(self) -> bool:
+        return self._has_taken(_STEPS_IN_DETAIL)
+
+    @property
+    def must_stay_in_file(self) -> bool:
+        return self._has_taken(_STEPS_INTO_OTHER_FILES)
+
+    def _has_taken(self, steps: int) -> bool:
         fuel = self._store.fuel
         is_long_run = self._fuel_at_start - fuel > _STEPS_IN_DETAIL_PER_FILE
-        return self._fuel_at_entry - fuel > (_STEPS_IN_DETAIL // 10 if is_long_run else _STEPS_IN_DETAIL)
+        return self._fuel_at_entry - fuel > (steps // 10 if is_long_run else steps)
 
     def start(self, *, has_inputs: bool) -> None:
         """Prepares to run a file's top level, or one entry point."""
@@ -133,7 +145,7 @@ class FunctionRunner:
             self.entered.add(function)
             self._callbacks.add(function)
         if data is not UNKNOWN:
-            given = [UNKNOWN if param.name in ("err", "error") else data for param in function.params]
+            given = [_given_to_callback(param.name, data) for param in function.params]
         return self.invoke(closure, given, {}, at)
 
     def _follow(
@@ -171,7 +183,8 @@ class FunctionRunner:
     def _unfollowed(self, closure: Closure, values: Sequence[Value], at: Node) -> Value:
         given = [self._store.data(value) for value in values]
         if any(data.flows for data in given):
-            return mixed([*given, UNKNOWN])
+            result = mixed([*given, UNKNOWN])
+            return result if closure.overloads[0] in self._active else weakened(result, Strength.UNSURE)
         name = name_of(closure).decode()
         return self._interpreter.library.unknown_call(Invocation(name, NONE, given, at))
 
@@ -181,6 +194,9 @@ class FunctionRunner:
             return False
         if function in self._callbacks:
             return True
+        is_elsewhere = self._interpreter.other_files.file_of(closure) is not self._home
+        if is_elsewhere and (self.must_stay_in_file or _size(function) > _HUGE):
+            return False
         if not self.has_inputs:
             return _size(function) <= _SMALL and self._calls_left_in_entry > 0
         given = [self._store.data(value) for value in (*values, closure.this or NONE)]
@@ -275,6 +291,12 @@ class FunctionRunner:
             self._store.rewind(mark)
             self._flow.alive = True
         return self._summaries[key]
+
+
+def _given_to_callback(parameter: str, element: Value) -> Value:
+    if parameter in ("i", "idx", "index"):
+        return HARMLESS
+    return UNKNOWN if parameter in ("err", "error") else element
 
 
 def _holds_request_data(data: Data) -> bool:

@@ -88,6 +88,8 @@ class OtherFiles:
             return page
         if self._depth >= _MOST_FILES_DEEP or self._store.fuel < _FUEL_IN_RESERVE or self._is_modelled(invocation):
             return None
+        if self._interpreter.functions.must_stay_in_file:
+            return None
         span = self._project.resolve(self._interpreter.file.outline, invocation.path)
         closure = self._closure_of(span) if span and self._is_worth_reading(span, invocation) else None
         if span is None or closure is None:

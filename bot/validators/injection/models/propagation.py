@@ -216,7 +216,8 @@ def _placed(data: Data, before: str, *, is_quoted: bool, host_is_settled: bool) 
     is_in_attribute = '"' in before and text_shapes.is_inside_attribute(before[-200:])
 
     def risks_here(risks: int) -> int:
-        if is_quoted and not risks & QUOTE:
+        is_number_of_placeholder = before.endswith("$")
+        if is_number_of_placeholder or (is_quoted and not risks & QUOTE):
             risks &= ~SQL
         if is_in_attribute and risks & ATTRIBUTE:
             risks |= HTML

@@ -10,7 +10,7 @@ from bot.validators.injection.models import strings
 from bot.validators.injection.models.invocation import Invocation
 from bot.validators.injection.models.store import Store
 from bot.validators.injection.models.values import FALSE, Form, Kind, Value, literal
-from bot.validators.injection.risks import HOST, PATH, SHELL
+from bot.validators.injection.risks import HOST, PATH, SHELL, SQL
 
 STATEMENT_KEYS = ("sql", "text", "query", "statement")
 
@@ -26,6 +26,8 @@ def dangerous_arguments(store: Store, sink: Sink, invocation: Invocation) -> lis
             args = args[1:]
         template, *rest = args or [FALSE]
         return [strings.format_with(store, store.flat(template), rest, {})]
+    if sink.risk == SQL and conventions.RUNS_PREPARED.search(ir.text(invocation.at).partition("(")[0] + "("):
+        return []
     if sink.after_context and _CONTEXT.search(store.name_of(invocation.arg(0))):
         args = args[1:]
     given = [*enumerate(args), *invocation.named.items()]
@@ -91,4 +93,6 @@ def is_database_call(store: Store, invocation: Invocation, values: Sequence[Valu
     if invocation.method.endswith(("where", "having")) and any("=" in data.text for data in texts):
         return True
     callee = ir.text(invocation.at).partition(f"{invocation.name}(")[0][-200:]
+    if invocation.name.startswith("Order") and conventions.BUILDS_QUERY.search(callee):
+        return True
     return bool(conventions.DATABASE.search(f"{invocation.path.rpartition('.')[0]} {callee}"))

@@ -12,7 +12,7 @@ from bot.validators.injection import ir
 from bot.validators.injection.catalogs import text_shapes
 from bot.validators.injection.catalogs.conventions import fetches, gives_record
 from bot.validators.injection.catalogs.effects import Sink
-from bot.validators.injection.catalogs.variable_names import is_part_of_sql
+from bot.validators.injection.catalogs.variable_names import is_part_of_sql, is_typed_by_people
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite, distinct
 from bot.validators.injection.models import sink_arguments, suspicion
 from bot.validators.injection.models.invocation import Invocation
@@ -27,6 +27,7 @@ _MOST_FILES_FOR_AN_ERROR = 3
 _MOST_STEPS_TO_SQL = 8
 _MOST_STEPS_TO_OTHER_SINKS = 5
 _ERROR_STATUS = regex(r"\.(?:status|code)\([45]\d\d\)")
+_SET_ON_THE_WAY = regex(r"(?i)x[-_]forwarded[-_]\w+|[\w-]+-ip|authorization|host|origin")
 _SHOWABLE_NAME = regex(r"[\w$.]{1,60}")
 
 
@@ -131,6 +132,8 @@ class Sinks:
         starts_as_text = is_first_write and data.head.lstrip()[:1] not in ("", "<")
         if sink.is_sniffed and starts_as_text and self.response.has_no_type:
             data = weakened(data, Strength.UNSURE)  # It goes out as plain text, unless a middleware has set a type.
+        if data.flows and text_shapes.is_statement(data.text) and not text_shapes.has_tag(data.text):
+            return  # These are the rows that a query gave, and not its text.
         if _is_complaint_about_json(data, invocation):
             data = weakened(data, Strength.UNSURE)
         if data.form is not Form.BUILT or not text_shapes.has_tag(data.text):
@@ -148,6 +151,8 @@ class Sinks:
         if not data.flows and not data.doubt & sink.risk:
             return []
         site = self._site(sink.risk, sink.shown_as or f"`{invocation.name}`", invocation.at)
+        if sink.risk & SYSTEM and data.form is Form.OPAQUE and fetches(data.name):
+            data = weakened(data, Strength.UNSURE)  # It is more likely a file's content than its name.
         exposures = self._of_requests(site, data, is_narrow=sink.takes_fragment)
         self._reported |= {(sink.risk, exposure.identity, exposure.hops[0]) for exposure in exposures}
         for unknown in self._unknowns(data, sink.risk):
@@ -170,7 +175,8 @@ class Sinks:
     def _is_suspect(self, sink: Sink, data: Data, unknown: Unknown) -> bool:
         is_built = data.form is Form.BUILT
         if sink.risk == HTML:
-            is_expected = sink.warns or is_built or bool(sink.shown_as)
+            is_field = "." in unknown.name and not sink.is_body and is_typed_by_people(unknown.name)
+            is_expected = sink.warns or is_built or bool(sink.shown_as) or is_field
             needs_free_text = not sink.warns or sink.is_body or is_built
             return is_expected and suspicion.is_suspect_in_html(unknown, needs_free_text=needs_free_text)
         if sink.risk == SQL and (is_built or sink.takes_fragment):
@@ -181,6 +187,8 @@ class Sinks:
                 is_fragment=is_fragment,
                 is_typed=self._is_typed,
             )
+        if sink.risk == SHELL and is_built and self._position.function:
+            return suspicion.is_suspect_in_command(unknown)
         return False
 
     def _of_requests(self, site: SinkSite, data: Data, *, is_narrow: bool = False) -> list[Exposure]:
@@ -201,6 +209,8 @@ class Sinks:
             return Alarm.QUIET  # It sends visitors back to where they came from.
         if risk == HTML and "preview" in f"{self._position.path} {self._position.function}".lower():
             return Alarm.WARNING  # To show people their own markup is what a preview is for.
+        if risk == HTML and "header" in flow.source.lower() and _SET_ON_THE_WAY.fullmatch(flow.key):
+            return Alarm.WARNING  # A link cannot make someone else's browser send such a header.
         itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
         if risk & SYSTEM and itself_or_whole & self._examined:
             return Alarm.QUIET

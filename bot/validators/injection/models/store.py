@@ -49,6 +49,7 @@ class Store:
         self.cells: dict[Hashable, Cell] = {}
         self._journal: list[tuple[Hashable, Cell | None]] = []
         self.fuel = fuel
+        self._is_joining_records = False
         self._checked_tokens: set[int | str] = set()
         """The tokens of all facts that were ever learnt. Most values have none, and need no closer look."""
 
@@ -197,6 +198,13 @@ class Store:
         left, right = self.box(first), self.box(second)
         if left and right and left.kind is right.kind is Kind.TUPLE:
             return self.new(self._join_boxes(left, right))
+        if left and right and _are_records_alike(left, right) and not self._is_joining_records:
+            # Records inside these are mixed, since one may hold itself.
+            self._is_joining_records = True
+            self.spend(len(left.entries) + len(right.entries))
+            joined = self._join_boxes(left, right)
+            self._is_joining_records = False
+            return self.new(joined)
         return either(self.data(first), self.data(second))
 
     def _join_cells(self, first: Cell, second: Cell) -> Cell:
@@ -251,6 +259,12 @@ class Store:
                     seen.add(inner)
                     waiting.append(nested)
         return mixed(contents, Form.OPAQUE if outer.kind is Kind.OBJECT else Form.STRUCTURED, outer.name)
+
+
+def _are_records_alike(first: Box, second: Box) -> bool:
+    """Says whether their fields can be kept apart, as when two branches each return `{clause, params}`."""
+    is_same_kind = first.kind is second.kind and first.type is second.type and first.name == second.name
+    return is_same_kind and first.kind in (Kind.MAP, Kind.OBJECT)
 
 
 def _ruled_out(token: int | str, facts: Cells) -> int:

@@ -159,6 +159,8 @@ def join(store: Store, separator: Text, parts: list[Value]) -> Value:
 
 
 def _join(store: Store, text: Text, invocation: Invocation) -> Value:
+    if not invocation.args:
+        return concatenated([text, Const(",")])  # JavaScript calls it on the list, and needs no separator.
     return join(store, text, list(invocation.args))
 
 

@@ -32,6 +32,8 @@ def is_suspect_in_sql(unknown: Unknown, *, is_executed: bool, is_fragment: bool,
         return False
     if any(map(variable_names.is_made_safe, (name, unknown.variable, *unknown.through))):
         return False
+    if variable_names.is_setting(unknown.name):
+        return False
     if text_shapes.expects_sql_value(unknown.before):
         if "'" in unknown.before[-2:]:
             return True
@@ -42,6 +44,12 @@ def is_suspect_in_sql(unknown: Unknown, *, is_executed: bool, is_fragment: bool,
         return is_passed_in
     is_bare = is_passed_in and "." not in unknown.name
     return is_executed and is_bare and not variable_names.is_part_of_sql(name)
+
+
+def is_suspect_in_command(unknown: Unknown) -> bool:
+    """What comes first is the program, whose path is a setting. Free text after it is an argument without quoting."""
+    is_argument = " " in unknown.before
+    return is_argument and _content(unknown) is Content.FREE_TEXT and not variable_names.is_setting(unknown.name)
 
 
 def _last_name(unknown: Unknown) -> str:

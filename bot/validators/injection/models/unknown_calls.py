@@ -36,6 +36,7 @@ from bot.validators.injection.risks import ALL
 
 _BLANK = (None, Const(""), HARMLESS)
 _RECORD_SUFFIXES = ("Request", "Form", "Dto", "DTO", "Model", "Bean")
+_WORKER_SUFFIXES = ("Parser", "Builder", "Filter", "Service", "Manager", "Paginator", "Client")
 
 
 def result_of(store: Store, invocation: Invocation, position: Position, catalog: Catalog) -> Data:
@@ -113,12 +114,27 @@ def _handed_over(store: Store, value: Value, invocation: Invocation, position: P
         is_read = invocation.name[:1].isupper() or bool(conventions.TRANSLATION.search(invocation.path))
     if is_request and not conventions.READS_REQUEST.search(invocation.name) and not invocation.name[:1].isupper():
         is_read = False
+    is_for_worker = is_whole and not is_request and invocation.name.endswith(_WORKER_SUFFIXES)
+    if is_for_worker:
+        return faded(data)
     if is_read:
-        return data
+        is_sure = _surely_reads(invocation, is_whole=is_whole, is_request=is_request)
+        return data if is_sure else weakened(data, Strength.UNSURE)
     is_wrapped = is_request and len(invocation.given) == 1 and not invocation.method.startswith(("get", "resolve"))
     if (is_whole and not is_wrapped) or conventions.fetches(invocation.path):
         return faded(data)
     return weakened(data, Strength.UNSURE)
+
+
+def _surely_reads(invocation: Invocation, *, is_whole: bool, is_request: bool) -> bool:
+    """Says whether the call gives back some of its argument as it came: by reworking text, or by taking out a part."""
+    if variable_names.is_made_safe(invocation.name):
+        return False
+    if is_whole and any(map(literal, invocation.args[1:])):
+        return True
+    if is_request:
+        return len(invocation.given) == 1
+    return conventions.surely_passes_on(invocation.path)
 
 
 def _is_whole_record(store: Store, value: Value) -> bool:

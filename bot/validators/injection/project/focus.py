@@ -77,8 +77,8 @@ class Focus:
                 assert_never(self.aim)
 
 
-def whole(outline: Outline, aim: Aim = Aim.WARNINGS) -> Focus:
-    return Focus(outline, [(0, len(outline.file.data))], aim=aim)
+def whole(outline: Outline) -> Focus:
+    return Focus(outline, [(0, len(outline.file.data))])
 
 
 def of_edits(outline: Outline, edits: Sequence[Region], old_text: bytes, aim: Aim) -> Focus:

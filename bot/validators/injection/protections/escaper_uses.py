@@ -94,13 +94,19 @@ def _escaper_uses(code: str, helpers: Mapping[str, int]) -> list[EscaperUse]:
         risk = escapers.risk_of(name) or helpers.get(last_word(name), 0)
         if risk and not _DEFINITION.search(line_around(code, call.start())[0]):
             arguments = arguments_at(code, call.end())
-            values = values_in(arguments) if arguments else values_in(name.rpartition(".")[0])
+            values = values_in(arguments) if arguments else _receivers(name)
             uses.append(EscaperUse(risk, name, values, call.start(), call.end() + len(arguments)))
     for idiom in escapers.IDIOMS:
         for match in idiom.pattern.finditer(code) if idiom.mark in code else ():
             if risk := idiom.risk or escapers.risk_of_filter(match["escaper"]):
                 uses.append(EscaperUse(risk, match["escaper"], values_in(match["value"]), *match.span()))
     return sorted((use for use in uses if use.values), key=lambda use: use.start)
+
+
+def _receivers(method: str) -> list[str]:
+    """Returns what a method is called on. The calls just before it in the chain may go when it does."""
+    receiver = method.rpartition(".")[0]
+    return values_in(receiver) + values_in(re.sub(r"(?:\.\w+\(\))+$", "", receiver))
 
 
 def _risk_of_helper(comment: str, body: str) -> int:

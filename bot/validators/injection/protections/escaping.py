@@ -21,6 +21,9 @@ from bot.validators.injection.risks import HTML, SHELL, SQL
 
 _ALONE_OR_TESTED = regex(r"^\s*+(?:await |_ = )?$|\bif\b|\bassert\b|\berr :?= $")
 _WRITTEN = regex(r"^\s*+(?P<target>(?P<record>[\w$]++)[\w$.\[\]\"'()]*?)(?: ?= ?|\.set\w++\()")
+_HANDED_ON = regex(r"(?:\breturn |=> |(?<![=!<>+])= |\b(?:setattr|put|set\w*)\([^()]*)$")
+_CALLBACK = regex(r"\b(?:render|formatter)\w*[\"']?: ?(?:function|\()")
+_MOST_LINES_OF_CLEANING = 20
 _MOST_USES_EXAMINED = 50
 _NEARBY = 4_000
 _MOST_LANDINGS = 10
@@ -49,11 +52,15 @@ def lost_escapers(edit: TextEdit, change: EscapersOfChange) -> Iterator[LostProt
 
 
 def _loss(edit: TextEdit, passage: EditedPassage, use: EscaperUse, change: EscapersOfChange) -> LostProtection | None:
-    if passage.is_in_removed_function(use.start) and not passage.new.strip():
+    is_in_dead_code = passage.is_in_removed_function(use.start) and not passage.new.strip()
+    if is_in_dead_code and not _CALLBACK.search(passage.old):
         return None
     bare_uses = list(_newly_bare(edit, passage, use, change))
     if not bare_uses and change.count(passage.new).total() < change.count(passage.old).total():
         bare_uses = list(_no_longer_cleaned(passage, use))
+    if not bare_uses and _only_cleaned(passage, use) and not change.gained:
+        message = f"This change removes code that did nothing but apply `{last_word(use.escaper)}`."
+        return LostProtection(use.risk, edit.new.path, passage.line_at(), message)
     bare_uses = [bare for bare in bare_uses if not _is_safe_anyway(use, *bare)]
     if not bare_uses or change.gained[use.key]:
         return None
@@ -119,6 +126,16 @@ def _no_longer_cleaned(passage: EditedPassage, use: EscaperUse) -> Iterator[Bare
             yield from ((passage, offset, name) for offset in uses_of(name, passage.onwards))
     if len(names) == 2 and (member := passage.onwards.find(f"{names[1]}.")) >= 0 and names[1] not in ("this", "self"):
         yield passage, member, names[1]
+
+
+def _only_cleaned(passage: EditedPassage, use: EscaperUse) -> bool:
+    """Says whether a few lines are gone that escaped a value for other code to show, as a column's renderer does."""
+    if passage.old.count("\n") - passage.new.count("\n") not in range(1, _MOST_LINES_OF_CLEANING):
+        return False
+    if not escapers.surely_escapes(use.escaper) or landings.looks_like(use.risk, passage.old):
+        return False
+    before = line_around(passage.old, use.start)[0]
+    return bool(_HANDED_ON.search(before)) and not landings.is_raw_output(passage.old, "")
 
 
 def _is_safe_anyway(use: EscaperUse, place: EditedPassage, offset: int, value: str) -> bool:

@@ -28,6 +28,8 @@ class TemplateDialect:
     is_raw_by_default: bool = False
     """Nearly all output is then unescaped, so only what looks like free text is worth a warning."""
     risk: int = HTML
+    escaping_words: tuple[bytes, ...] = ()
+    """A file that holds one of these has switched escaping on."""
 
 
 JINJA = TemplateDialect(
@@ -65,6 +67,11 @@ DIALECTS = (
         (b"data-bind",),
         {"the `html` binding": r"""\bdata-bind="(?:[^"]{0,300}?[ ,])?html:(?P<value>[^,"]{0,300}+)"""},
     ),
+    TemplateDialect(
+        ".html",
+        (b"[innerH",),
+        {"a pipe that marks it as safe": r'(?i)\[innerhtml\]="(?P<value>[^"]{0,300}?)\| ?(?:safe|trust|bypass)'},
+    ),
     TemplateDialect(".svelte", (b"@html",), {"`@html`": r"\{@html\s(?P<value>[^{}]{0,500}+)"}, _ROUTE),
     TemplateDialect(
         ".html",
@@ -98,6 +105,18 @@ DIALECTS = (
         {"the `n` filter": r"\$\{(?P<value>[^{}]{0,500}?)\|\s*n\s*(?:,(?!\s*h\b)[\w\s,.]*+)?\}"},
         r"\brequest\.(?:params|GET|POST)",
     ),
+    # FreeMarker escapes by itself only in a `.ftlh` file.
+    TemplateDialect(
+        ".ftl",
+        (b"${",),
+        {
+            "`${`": r"\$\{(?![^{}]{0,200}\?(?:x?html|js_string|json_string|url|c|size|string)\b)"
+            r"(?P<value>[^{}?]{0,500}+)"
+        },
+        r"\bRequestParameters(?:\.\w+|(?=\[))",
+        is_raw_by_default=True,
+        escaping_words=(b"<#escape", b"output_format"),
+    ),
     TemplateDialect(".ftl .ftlh", (b"no_esc",), {"`?no_esc`": r"\$\{(?P<value>[^{}]{0,500}?)\?no_esc"}),
     # Neither Flask nor Jinja escapes in a template of a script.
     TemplateDialect(
@@ -126,6 +145,17 @@ DIALECTS = (
         {
             "a string in an event handler": r"""\son[a-z]{3,12}+="[^"<>]{0,200}?'\{\{(?![.$]| [.$])"""
             r"""(?P<value>[^{}"]{1,200}+)\}\}"""
+        },
+        _DJANGO_OR_FLASK,
+        is_raw_by_default=True,
+    ),
+    # Escaping leaves spaces alone, and a space ends an attribute that has no quotes.
+    TemplateDialect(
+        ".html .jinja .jinja2 .j2 .njk .twig",
+        (b"={{",),
+        {
+            "an attribute without quotes": r"""<\w++(?:"[^"<>]*+"|[^<>"'{]){0,200}?\s[\w-]++="""
+            r"""\{\{(?![.$]| [.$])(?P<value>[^{}]{1,200}+)"""
         },
         _DJANGO_OR_FLASK,
         is_raw_by_default=True,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.model.findings import Hop, digest_of
 from bot.model.regex import regex
-from bot.validators.injection.catalogs.variable_names import Content, content_of, is_part_of_sql
+from bot.validators.injection.catalogs.variable_names import Content, content_of, is_part_of_sql, tells_of_search
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite
 from bot.validators.injection.risks import SQL
 from bot.validators.injection.templates.dialects import ARGUMENTS, DIALECTS, JINJA, JSP, TemplateDialect
@@ -83,7 +83,9 @@ def raw_variables(file: SourceFile) -> Iterator[tuple[SinkSite, list[str]]]:
 def _dialects_of(file: SourceFile) -> Iterator[tuple[TemplateDialect, str]]:
     suffix = suffix_of(file.path)
     for dialect in DIALECTS:
-        if suffix in dialect.suffixes.split() and any(word in file.data for word in dialect.words):
+        if suffix not in dialect.suffixes.split() or any(word in file.data for word in dialect.escaping_words):
+            continue
+        if any(word in file.data for word in dialect.words):
             yield dialect, _without_comments(file.text, suffix)
 
 
@@ -155,7 +157,7 @@ def _unknowns(output: _RawOutput, dialect: TemplateDialect) -> Iterator[Exposure
 
 def _is_suspect(path: str, through: list[str], dialect: TemplateDialect) -> bool:
     if dialect.risk == SQL and not dialect.is_raw_by_default:
-        return not is_part_of_sql(path)
+        return not is_part_of_sql(path) or tells_of_search(path)
     if any(content_of(name) in (Content.OWN, Content.NUMBER) for name in through):
         return False
     content = content_of(path)
