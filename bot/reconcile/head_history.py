@@ -9,7 +9,7 @@ from bot.model.errors import LimitError
 from bot.model.events import Seen
 from bot.model.github.pull import Pull
 from bot.model.limits import DOCUMENT_BYTES
-from bot.model.rules.security import SECRET
+from bot.model.rules.security import POSSIBLE_SECRET, SECRET
 from bot.policy.approvals.same_content import Comparison
 from bot.policy.approvals.since_approval import FileVersions, authors_diff, authors_edits
 from bot.reconcile.git_reader import PullCode
@@ -34,7 +34,7 @@ def diff_since(mirror: Mirror, seen: Seen, pull: Pull, code: PullCode) -> str:
     """Returns what the author has changed since an earlier head, or nothing if that can no longer be had."""
     if not (mirror.have(seen.head) and mirror.have(seen.merge_base)):
         return ""
-    with_secrets = {finding.path for finding in code.change.findings if finding.rule == SECRET.id}
+    with_secrets = {finding.path for finding in code.change.findings if finding.rule in (SECRET.id, POSSIBLE_SECRET.id)}
     with suppress(LimitError):
         differing = _differing(mirror, seen, pull, code)
         shown = [path for path in differing if path not in with_secrets][:_MOST_FILES_COMPARED]

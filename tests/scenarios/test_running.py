@@ -10,6 +10,7 @@ from click.testing import CliRunner
 from bot.cli.main import main
 from bot.model.errors import MorphError
 from bot.model.events import Closed, Obeyed, Reverted, Seen
+from tests.credentials import private_key
 from tests.scenarios.world import CODE, FEATURE, OTHER_CODE, PROPOSAL, gate, leak, made_up_token
 
 
@@ -135,6 +136,16 @@ def test_nor_does_one_in_a_files_name_and_a_name_that_is_not_text_stops_nothing(
     github.requests.clear()
     github.morph(pull)
     assert not github.writes
+
+
+@pytest.mark.parametrize("path", ["deploy/ssl.key", "sample_conf/ssl.key"])
+def test_nor_does_part_of_a_key_that_changed_since_an_approval(github, path):
+    pull = github.author.opens(files={path: private_key(lines=12)})
+    github.reviewer.comments(pull, "/morph approve")
+    key = private_key(lines=13)
+    github.author.pushes(pull, {path: key, "notes.py": "LIMIT = 12345\n"})
+    assert "+LIMIT = 12345" in pull.comment
+    assert key.splitlines()[-2] not in pull.comment
 
 
 def test_a_secret_removed_by_a_later_commit_still_blocks(github):
