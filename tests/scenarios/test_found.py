@@ -162,7 +162,7 @@ def test_an_approval_that_is_taken_back_answers_no_remark(github, how):
         github.reviewer.deletes(github.reviewer.comments(pull, "/morph approve"))
     github.ci.posts(pull, "test", "success")
     assert pull.open
-    assert "`reviewer` objected to it and has not approved it since" in pull.comment
+    assert "the approval by `reviewer` was withdrawn" in pull.comment
 
 
 def test_a_failure_is_not_hidden_by_a_push_that_the_workflows_paths_leave_out(github):
