@@ -28,7 +28,7 @@ demo: program
 	$(BIN)/morph demo
 
 test: setup
-	$(BIN)/pytest --quiet --numprocesses auto
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal
 
 lint: .venv/.installed
 	$(BIN)/ruff check .
