@@ -27,9 +27,9 @@ def findings_of(repo, base, head):
     changes = repo.changed(base, head)
     before, after = repo.tree(base), repo.tree(head)
     return [
-        sighting.finding
+        placed.finding
         for validator in TREE_VALIDATORS
-        for sighting in scan_trees(validator, changes, before, after, Settings())
+        for placed in scan_trees(validator, changes, before, after, Settings())
     ]
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from bot.check.blobs import batches
 from bot.check.scan import (
-    Sighting,
+    PlacedFinding,
     scan_blob,
     scan_files,
     scan_project,
@@ -47,7 +47,7 @@ def new_findings(
     """
     findings = [
         *_in_files(files, before, after, settings, advice),
-        *_in_trees(files, before, after, settings, advice),
+        *_in_trees(files, before, after, settings),
         *_in_projects(files, before, after, settings),
         *_in_history(history, files, before, after, settings),
     ]
@@ -73,29 +73,27 @@ def _in_files(
 ) -> list[Finding]:
     new = scan_files(after, _paths(file.after for file in files), FILE_VALIDATORS, settings)
     if not advice:
-        new = [sighting for sighting in new if sighting.finding.is_error or sighting.finding.rule in SAFEGUARDS]
-    if any(sighting.finding.rule == MINIFIED.id for sighting in new) and not before.files():
+        new = [placed for placed in new if placed.finding.is_error or placed.finding.rule in SAFEGUARDS]
+    if any(placed.finding.rule == MINIFIED.id for placed in new) and not before.files():
         # A check of the whole tree is no pull request, so nobody is hiding anything in it.
-        new = [sighting for sighting in new if sighting.finding.rule != MINIFIED.id]
+        new = [placed for placed in new if placed.finding.rule != MINIFIED.id]
     # Most findings were in the same file before. Only those that were not can have moved in from another.
-    paths_at_fault = {sighting.finding.path for sighting in new}
+    paths_at_fault = {placed.finding.path for placed in new}
     same_files = [file for file in files if file.path in paths_at_fault]
     other_files = [file for file in files if file.path not in paths_at_fault]
     for group in (same_files, other_files):
         if not new:
             break
-        names = {sighting.validator for sighting in new}
+        names = {placed.validator for placed in new}
         validators = [validator for validator in FILE_VALIDATORS if validator.name in names]
         old = scan_files(before, _paths(file.before for file in group), validators, settings)
         new = _less(new, old, _renames(files))
-    return [sighting.finding for sighting in new]
+    return [placed.finding for placed in new]
 
 
-def _in_trees(
-    files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings, advice: bool
-) -> Iterator[Finding]:
+def _in_trees(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
     for validator in TREE_VALIDATORS:
-        yield from (sighting.finding for sighting in scan_trees(validator, files, before, after, settings, advice))
+        yield from (placed.finding for placed in scan_trees(validator, files, before, after, settings))
 
 
 def _in_projects(files: Sequence[FileChange], before: Tree, after: Tree, settings: Settings) -> Iterator[Finding]:
@@ -106,7 +104,7 @@ def _in_projects(files: Sequence[FileChange], before: Tree, after: Tree, setting
             continue
         if new := scan_project(validator, after, is_wanted, settings):
             old = scan_project(validator, before, is_wanted, settings)
-            yield from (sighting.finding for sighting in _less(new, old, _renames(files)))
+            yield from (placed.finding for placed in _less(new, old, _renames(files)))
 
 
 def _is_same_in_essence(validator: ProjectValidator, paths: list[str], before: Tree, after: Tree) -> bool:
@@ -133,8 +131,8 @@ def _in_history(
     """Returns the secrets that only the change's earlier commits hold."""
     earliest: dict[str, tuple[str, Finding]] = {}
     for commit, blob in history:
-        for sighting in scan_blob(blob, [SECRETS], settings):
-            finding = sighting.finding
+        for placed in scan_blob(blob, [SECRETS], settings):
+            finding = placed.finding
             known = earliest.get(finding.fingerprint)
             if known is None or (finding.is_error and not known[1].is_error):
                 earliest[finding.fingerprint] = commit, finding
@@ -155,33 +153,33 @@ def _secrets_in(tree: Tree, paths: set[str], settings: Settings) -> set[str]:
         for blob in batch:
             file = source_of(blob.path, blob.data or b"")
             fingerprints |= {finding.fingerprint for finding in SECRETS.check(file, settings)}
-            fingerprints |= {sighting.finding.fingerprint for sighting in scan_blob(blob, [SECRETS], settings)}
+            fingerprints |= {placed.finding.fingerprint for placed in scan_blob(blob, [SECRETS], settings)}
     return fingerprints
 
 
-def _less(new: list[Sighting], old: list[Sighting], renames: Mapping[str, str]) -> list[Sighting]:
+def _less(new: list[PlacedFinding], old: list[PlacedFinding], renames: Mapping[str, str]) -> list[PlacedFinding]:
     """Returns the new findings without those that the base has too.
 
     Each old finding accounts for one new one of the same content, the most alike first; so a copy is new.
     """
 
-    def path(sighting: Sighting) -> str:
-        return renames.get(sighting.finding.path, sighting.finding.path)
+    def path(placed: PlacedFinding) -> str:
+        return renames.get(placed.finding.path, placed.finding.path)
 
-    def content(sighting: Sighting) -> Hashable:
-        return sighting.finding.rule, sighting.finding.severity, sighting.finding.fingerprint
+    def content(placed: PlacedFinding) -> Hashable:
+        return placed.finding.rule, placed.finding.severity, placed.finding.fingerprint
 
     new, old = unpaired(
         new,
         old,
-        lambda sighting: (content(sighting), path(sighting), sighting.surroundings),
-        lambda sighting: (content(sighting), path(sighting)),
+        lambda placed: (content(placed), path(placed), placed.surroundings),
+        lambda placed: (content(placed), path(placed)),
         content,
     )
     # An error that became a warning is no news. A warning that became an error is.
-    errors = [sighting for sighting in new if sighting.finding.is_error]
-    warnings = [sighting for sighting in new if not sighting.finding.is_error]
-    return errors + unpaired(warnings, old, lambda sighting: (sighting.finding.rule, sighting.finding.fingerprint))[0]
+    errors = [placed for placed in new if placed.finding.is_error]
+    warnings = [placed for placed in new if not placed.finding.is_error]
+    return errors + unpaired(warnings, old, lambda placed: (placed.finding.rule, placed.finding.fingerprint))[0]
 
 
 def _paths(versions: Iterable[Version | None]) -> list[str]:

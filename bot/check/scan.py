@@ -32,7 +32,7 @@ _TOO_LARGE = f"it is over {SOURCE_BYTES // MB} MB, too large to analyse"
 
 
 @dataclass(frozen=True, slots=True)
-class Sighting:
+class PlacedFinding:
     """A finding on one side of a change, with what is needed to look for it on the other side."""
 
     finding: Finding
@@ -43,10 +43,10 @@ class Sighting:
 
 def scan_files(
     tree: Tree, paths: Collection[str], validators: Sequence[FileValidator], settings: Settings
-) -> list[Sighting]:
+) -> list[PlacedFinding]:
     """Returns what the validators find in these files, each taken alone."""
     scan = partial(scan_blob, validators=validators, settings=settings)
-    sightings = []
+    placed_findings = []
     for batch in batches(tree, paths, SECRET_SCAN_BYTES):
         code_bytes = sum(blob.size for blob in batch if blob.data and is_code(blob.path))
         for_workers = []
@@ -55,16 +55,16 @@ def scan_files(
             if code_bytes > _PARALLEL_BYTES and blob.size <= SOURCE_BYTES:
                 for_workers.append(blob)
             else:
-                sightings += scan(blob)
+                placed_findings += scan(blob)
         for blob, result in zip(for_workers, in_parallel(scan, for_workers), strict=True):
             if result is None:
-                sightings += _unchecked(blob, "the process that was analysing it died", settings)
+                placed_findings += _unchecked(blob, "the process that was analysing it died", settings)
             else:
-                sightings += result
-    return sightings
+                placed_findings += result
+    return placed_findings
 
 
-def scan_blob(blob: Blob, validators: Sequence[FileValidator], settings: Settings) -> list[Sighting]:
+def scan_blob(blob: Blob, validators: Sequence[FileValidator], settings: Settings) -> list[PlacedFinding]:
     if blob.kind is FileKind.SUBMODULE:
         return []
     if blob.is_missing:
@@ -74,36 +74,36 @@ def scan_blob(blob: Blob, validators: Sequence[FileValidator], settings: Setting
     file = source_of(blob.path, blob.data)
     is_bundle = blob.kind is FileKind.FILE and is_minified(file)
     readability = Readability.BYTES if is_bundle else _readability(blob, file, settings)
-    sightings = []
+    placed_findings = []
     seeks_only_secrets = list(validators) == [SECRETS]
     if is_bundle and not seeks_only_secrets:
-        sightings += _minified(blob, settings)
+        placed_findings += _minified(blob, settings)
     if readability is Readability.TEXT and is_code(blob.path) and not seeks_only_secrets:
-        sightings += _unchecked(blob, _TOO_LARGE, settings)
+        placed_findings += _unchecked(blob, _TOO_LARGE, settings)
     for validator in validators:
         if validator.needs > readability:
             continue
         check = partial(validator.check, file, settings)
         findings, problem = _run_guarded(validator.name, blob.path, check, FINDINGS_PER_FILE)
-        sightings += _sightings(validator.name, findings, file, settings)
+        placed_findings += _placed(validator.name, findings, file, settings)
         if problem:
-            sightings += _unchecked(blob, problem, settings)
-    return sightings
+            placed_findings += _unchecked(blob, problem, settings)
+    return placed_findings
 
 
 def scan_project(
     validator: ProjectValidator, tree: Tree, is_wanted: Callable[[str], bool], settings: Settings
-) -> list[Sighting]:
+) -> list[PlacedFinding]:
     """Returns what a validator finds that must see many files at once."""
-    files, sightings = read_together(tree, list(filter(is_wanted, tree.files())), settings)
+    files, placed_findings = read_together(tree, list(filter(is_wanted, tree.files())), settings)
     if not files:
-        return sightings
-    return sightings + across_files(validator.name, partial(validator.check, files, settings), files, settings)
+        return placed_findings
+    return placed_findings + across_files(validator.name, partial(validator.check, files, settings), files, settings)
 
 
 def read_together(
     tree: Tree, paths: Collection[str], settings: Settings
-) -> tuple[dict[str, SourceFile], list[Sighting]]:
+) -> tuple[dict[str, SourceFile], list[PlacedFinding]]:
     """Returns the files that fit in memory at once, and an error for those that do not."""
     kinds = PathKinds(settings)
     files: dict[str, SourceFile] = {}
@@ -133,13 +133,13 @@ def read_together(
 
 def across_files(
     name: str, check: Callable[[], Iterable[Finding]], files: Mapping[str, SourceFile], settings: Settings
-) -> list[Sighting]:
+) -> list[PlacedFinding]:
     """Runs a check that looks at all of these files, and returns what it finds in the project's own."""
     findings, problem = _run_guarded(name, f"{len(files)} files", check, None)
     if problem:
         content = digest_of(*(digest_of(path, file.data) for path, file in sorted(files.items())))
         return _unchecked(Blob(min(files), content, 0, None), problem, settings)
-    return _sightings_by_file(name, findings, files, settings)
+    return _placed_by_file(name, findings, files, settings)
 
 
 def scan_trees(
@@ -148,31 +148,30 @@ def scan_trees(
     before: Tree,
     after: Tree,
     settings: Settings,
-    advice: bool = True,
-) -> list[Sighting]:
+) -> list[PlacedFinding]:
     """Returns what a validator finds that reads both sides of the change for itself."""
-    check = partial(validator.check, ChangedTrees(changes, before, after, advice, in_forks), settings)
+    check = partial(validator.check, ChangedTrees(changes, before, after, in_forks), settings)
     findings, problem = _run_guarded(validator.name, "the change", check, None)
     if problem:
         content = digest_of(*(version.blob for change in changes for version in change.versions))
         return _unchecked(Blob(changes[0].path, content, 0, None), problem, settings)
     blobs = chain.from_iterable(batches(after, {finding.path for finding in findings}, SOURCE_BYTES))
     files = {blob.path: source_of(blob.path, blob.data) for blob in blobs if blob.data is not None}
-    return _sightings_by_file(validator.name, findings, files, settings)
+    return _placed_by_file(validator.name, findings, files, settings)
 
 
-def _sightings_by_file(
+def _placed_by_file(
     name: str, findings: list[Finding], files: Mapping[str, SourceFile], settings: Settings
-) -> list[Sighting]:
+) -> list[PlacedFinding]:
     by_path = defaultdict(list)
     for finding in findings:
         by_path[finding.path].append(finding)
     kinds = PathKinds(settings)
-    sightings = []
+    placed_findings = []
     for path, findings_here in by_path.items():
         if not is_foreign(path, kinds):
-            sightings += _sightings(name, findings_here, files.get(path) or SourceFile(path, b""), settings)
-    return sightings
+            placed_findings += _placed(name, findings_here, files.get(path) or SourceFile(path, b""), settings)
+    return placed_findings
 
 
 def is_foreign(path: str, kinds: PathKinds) -> bool:
@@ -211,13 +210,13 @@ def _run_guarded(
     return findings, None
 
 
-def _unchecked(blob: Blob, problem: str, settings: Settings) -> list[Sighting]:
+def _unchecked(blob: Blob, problem: str, settings: Settings) -> list[PlacedFinding]:
     fingerprint = digest_of(blob.id, problem, PathKinds(settings).is_test(blob.path))
     finding = NOT_CHECKED.finding(blob.path, 1, f"This file was not checked: {problem}.", fingerprint=fingerprint)
-    return [Sighting(kept, "") for kept in configured([finding], settings)]
+    return [PlacedFinding(kept, "") for kept in configured([finding], settings)]
 
 
-def _minified(blob: Blob, settings: Settings) -> list[Sighting]:
+def _minified(blob: Blob, settings: Settings) -> list[PlacedFinding]:
     """Reports a minified file.
 
     A pull request could hide code in a bundle. Only the team's own list of paths excuses one.
@@ -226,10 +225,10 @@ def _minified(blob: Blob, settings: Settings) -> list[Sighting]:
         return []
     message = "This file is minified, so it was searched only for secrets."
     finding = MINIFIED.finding(blob.path, NO_LINE, message, fingerprint=blob.id)
-    return [Sighting(kept, "") for kept in configured([finding], settings)]
+    return [PlacedFinding(kept, "") for kept in configured([finding], settings)]
 
 
-def _sightings(name: str, findings: list[Finding], file: SourceFile, settings: Settings) -> list[Sighting]:
+def _placed(name: str, findings: list[Finding], file: SourceFile, settings: Settings) -> list[PlacedFinding]:
     """Applies the team's settings and the file's suppressions to what a validator found in it."""
     if not findings:
         return []
@@ -239,7 +238,7 @@ def _sightings(name: str, findings: list[Finding], file: SourceFile, settings: S
         findings = [_softened_for_tests(finding) for finding in findings]
     lines = file.data.split(b"\n") if len(file.data) <= SOURCE_BYTES else []
     return [
-        Sighting(finding, name, _surroundings(lines, finding.line))
+        PlacedFinding(finding, name, _surroundings(lines, finding.line))
         for finding in suppressions.applied(findings, file, settings)
     ]
 

@@ -68,8 +68,10 @@ class Graph:
         if ci is None:
             raise HostError(f"GitHub does not have the commit {pull.head}.", 404)
         at_head = self._pulls_at(pull.head, answer.recent, head, search=pull.is_fork or not head)
-        twins = {other.number for other in at_head if other.state == "OPEN" and other.base_ref_name == pull.base_branch}
-        return self._with_discussion(replace(pull, twins=tuple(sorted(twins - {number})), ci=ci), answer.pull_request)
+        into_same_base = [other for other in at_head if other.base_ref_name == pull.base_branch]
+        duplicates = {other.number for other in into_same_base if other.state == "OPEN"} - {number}
+        pull = replace(pull, duplicates=tuple(sorted(duplicates)), ci=ci)
+        return self._with_discussion(pull, answer.pull_request)
 
     def ci_of(self, commits: Sequence[str]) -> dict[str, Ci]:
         """Leaves out the commits that GitHub does not have."""

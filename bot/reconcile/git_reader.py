@@ -91,8 +91,8 @@ class CodeReader:
             base = f"refs/heads/{pull.base_branch}"
             names.append(base)
         # The API does not name the tip of another base branch, so that is fetched every time.
-        is_current = [self._tips.get(name) for name in names] == [pull.repository.default_head, pull.head]
-        if afresh or not is_current:
+        is_current = self._tips.get("HEAD") == pull.repository.default_head and self._tips.get(head) == pull.head
+        if afresh or base != "HEAD" or not is_current:
             self._tips = dict(zip(names, self._mirror.fetch(*names) or (), strict=False))
         if self._tips.get(head) != pull.head:
             reason = "GitHub's API and git do not yet agree on the head"

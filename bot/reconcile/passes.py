@@ -84,7 +84,7 @@ class Pass:
                 result = self._round(pull)
                 if not result.go_again or self._workspace.dry_run:
                     # Once it has closed, the pull requests that shared its statuses get their own back.
-                    affected = self._affected.union(pull.twins if pull.closed_at else ())
+                    affected = self._affected.union(pull.duplicates if pull.closed_at else ())
                     return PassResult(pull, result.verdict, self._merged, self._settled, tuple(sorted(affected)))
             raise HostError(f"Pull request {self._number} kept changing while morph read it.")
         except Exception as error:
@@ -120,9 +120,9 @@ class Pass:
         """Records first, so that nothing is shown or done that a later run would not know of."""
         snapshot = decision.snapshot
         pull = snapshot.pull
-        verdict, on_head = self._with_twins(pull, decision.verdict)
+        verdict, on_head = self._with_duplicates(pull, decision.verdict)
         move = decision.plan.move if verdict.state is State.SUCCESS else Move.NONE
-        shares_statuses = bool(pull.twins) and not pull.closed_at
+        shares_statuses = bool(pull.duplicates) and not pull.closed_at
         self._settled = not (shares_statuses or decision.may_change_by_itself)
 
         events = snapshot.all_events
@@ -204,7 +204,7 @@ class Pass:
 
     def _give_up(self, pull: Pull, obstacle: UndecidableError) -> _RoundResult:
         _log.debug("Pull request %d cannot be judged: %s", pull.number, obstacle)
-        verdict, on_head = self._with_twins(pull, obstacle.verdict)
+        verdict, on_head = self._with_duplicates(pull, obstacle.verdict)
         self._stop_in_queue(pull, verdict)
         if pull.closed_at:
             return _RoundResult(verdict, go_again=False)
@@ -246,11 +246,11 @@ class Pass:
         self._anchor = ledger.tip
         return True
 
-    def _with_twins(self, pull: Pull, verdict: Verdict) -> tuple[Verdict, Verdict]:
-        """Returns this pull request's verdict, and the one for the statuses that it shares with its twins."""
-        if not pull.twins or pull.closed_at:
+    def _with_duplicates(self, pull: Pull, verdict: Verdict) -> tuple[Verdict, Verdict]:
+        """Returns this pull request's verdict, and the one for the statuses that it shares with its duplicates."""
+        if not pull.duplicates or pull.closed_at:
             return verdict, verdict
-        pulls = {pull.number: pull} | {number: self._reader.pull(number) for number in pull.twins}
+        pulls = {pull.number: pull} | {number: self._reader.pull(number) for number in pull.duplicates}
         counting = shared_head.pulls_that_count({number: self._is_by_outsider(pulls[number]) for number in pulls})
         others = {number: self._verdict_on(pulls[number]) for number in counting if number != pull.number}
         on_head = shared_head.worst_verdict({number: others.get(number, verdict) for number in counting})
@@ -262,9 +262,9 @@ class Pass:
         access = self._reader.people.access(pull.author)
         return None if access is Access.UNKNOWN else access is Access.READ
 
-    def _verdict_on(self, twin: Pull) -> Verdict:
+    def _verdict_on(self, duplicate: Pull) -> Verdict:
         try:
-            return decide(self._reader.snapshot(twin)).verdict
+            return decide(self._reader.snapshot(duplicate)).verdict
         except UndecidableError as obstacle:
             return obstacle.verdict
 

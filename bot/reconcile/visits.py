@@ -67,7 +67,7 @@ def _only_ci_has_moved(pull: Pull, own_workflows: frozenset[str]) -> bool:
     """Tells whether the gate is pending, nobody has written since, and CI is still running without a failure."""
     name = context(SUMMARY, pull.base_branch, pull.repository.default_branch)
     gate = next((status for status in pull.ci.statuses if status.context == name), None)
-    if not gate or gate.state != "pending" or not gate.created_at or pull.closed_at or pull.twins:
+    if not gate or gate.state != "pending" or not gate.created_at or pull.closed_at or pull.duplicates:
         return False
     comments = [*pull.comments, *(review.comment for review in pull.reviews)]
     if any((comment.edited_at or comment.created_at) >= gate.created_at for comment in comments if not comment.mine):

@@ -12,7 +12,5 @@ class ChangedTrees:
     files: Sequence[FileChange]
     before: Tree
     after: Tree
-    advice: bool = True
-    """Whether warnings are wanted. Errors always are."""
     in_parallel: Callable[[Callable[[Any], Any], Sequence[Any]], Iterable[Any]] = map
     """Like `map`, perhaps on several cores, and with None for a result that was lost."""

@@ -134,7 +134,7 @@ def test_a_branch_is_updated_only_at_the_expected_head(github, host):
 def test_another_repositorys_pull_request_is_no_twin(github, host):
     pull = github.author.opens()
     github.upstream_pulls.append((77, pull.head))
-    assert host.pull(pull.number).twins == ()
+    assert host.pull(pull.number).duplicates == ()
     assert host.pulls_with_head(pull.head) == [pull.number]
 
 

@@ -165,7 +165,7 @@ def test_twins_share_a_head_and_a_base_even_across_forks(github, host):
     elsewhere = github.author.opens(branch=pull.branch, base="release")
     closed = github.reviewer.opens(at=pull.head)
     github.reviewer.closes(closed)
-    assert host.pull(pull.number).twins == (twin.number,)
+    assert host.pull(pull.number).duplicates == (twin.number,)
     assert host.pulls_with_head(pull.head) == [pull.number, twin.number, elsewhere.number, closed.number]
 
 
@@ -203,7 +203,7 @@ def test_two_hundred_open_pull_requests(github, host):
     assert (len(glances), [it.number for it in glances if it.green]) == (200, [old.number, twin.number])
     assert len(github.requests) == 4
     assert host.requests_left() >= 980
-    assert host.pull(twin.number).twins == (old.number,)
+    assert host.pull(twin.number).duplicates == (old.number,)
 
 
 def test_a_sweep_that_times_out_takes_smaller_pages(github, host):

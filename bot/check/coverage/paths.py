@@ -97,7 +97,8 @@ class RepositoryPaths:
             for path, tail in options:
                 move = _Move(reported.removesuffix(tail), path.removesuffix(tail))
                 if not _is_dependency(move.reported):
-                    candidates.append(_Candidate(path, move, is_certain=path == inside != reported))
+                    is_under_checkout = inside != reported
+                    candidates.append(_Candidate(path, move, is_certain=is_under_checkout and path == inside))
         return candidates
 
     def _index_tails(self, name: str) -> dict[str, list[str]]:

@@ -126,9 +126,9 @@ def _add_document(
     before, after = standing_requirements(old, place.layout), standing_requirements(new, place.layout)
     diff.add_document(before, after, is_approved=change.is_from_archive)
     # Agents read comments too, and nobody knows what an unreadable document now says.
-    is_unexplained = len(diff.changes) == shown and bool(before) == bool(after)
+    shows_a_change = len(diff.changes) > shown or bool(before) != bool(after)
     is_harmless = old is not None and new is not None and (reads_the_same(old, new) or has_same_blocks(old, new))
-    if old and is_unexplained and not (change.is_from_archive or is_harmless):
+    if old and not (shows_a_change or change.is_from_archive or is_harmless):
         diff.altered.append(quoted(place.path))
 
 

@@ -204,7 +204,7 @@ class Pull:
     was_retargeted: bool = False
     has_merge_queue: bool = False
     queued: bool = False
-    twins: tuple[int, ...] = ()
+    duplicates: tuple[int, ...] = ()
     """The other open pull requests with this head commit and this base branch."""
     comments: tuple[Comment, ...] = ()
     reviews: tuple[Review, ...] = ()

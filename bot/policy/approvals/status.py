@@ -8,7 +8,7 @@ from bot.model.events import Obeyed, Seen
 from bot.model.gates import Gate
 from bot.model.github.people import Person
 from bot.model.wording import listed
-from bot.policy.approvals.eligibility import Approvers, Refusal
+from bot.policy.approvals.eligibility import Approvers
 from bot.policy.approvals.groups import ANY_WRITER, ApprovalStatus, ApproverGroup
 from bot.policy.approvals.pushers import awaits_pushers, replacements_since_opening
 from bot.policy.approvals.same_content import is_about_latest
@@ -50,13 +50,16 @@ def approval_status(gate: Gate, in_force: CommandsInForce, approvers: Approvers)
 def uncounted_approvals(in_force: CommandsInForce, approvers: Approvers) -> dict[str, str]:
     """Returns why each approval of the current content counts for no gate, by the command's id."""
     snapshot = approvers.snapshot
-    refusals: dict[str, list[Refusal | None]] = {}
+    reasons: dict[str, str] = {}
+    counted_somewhere = set()
     for gate, approval in in_force.approvals:
-        if snapshot.scope.applies(gate) and is_about_latest(approval, gate, snapshot.sightings):
-            refusals.setdefault(approval.id, []).append(approvers.refusal(approval.origin.by, gate))
-    return {
-        command_id: of_gates[0].reason for command_id, of_gates in refusals.items() if all(of_gates) and of_gates[0]
-    }
+        if not snapshot.scope.applies(gate) or not is_about_latest(approval, gate, snapshot.sightings):
+            continue
+        if refusal := approvers.refusal(approval.origin.by, gate):
+            reasons.setdefault(approval.id, refusal.reason)
+        else:
+            counted_somewhere.add(approval.id)
+    return {command_id: reason for command_id, reason in reasons.items() if command_id not in counted_somewhere}
 
 
 def reviewed_head(snapshot: Snapshot) -> Seen | None:

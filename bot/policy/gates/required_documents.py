@@ -97,7 +97,8 @@ def _open_questions(change: FeatureChange, *, must_answer: bool) -> Iterator[Fin
 
     Where they may stay open, only the new ones are pointed out. Those of a long finished feature are moot.
     """
-    must_answer &= not (change.before and is_finished(change.before.tasks) and is_finished(change.feature.tasks))
+    if change.before and is_finished(change.before.tasks) and is_finished(change.feature.tasks):
+        must_answer = False
     known = {question.text for question in change.before.questions} if change.before else set()
     for question in change.feature.questions:
         if must_answer or question.text not in known:
@@ -113,9 +114,11 @@ def _open_questions(change: FeatureChange, *, must_answer: bool) -> Iterator[Fin
 def _missing(change: Change, workflow: Workflow, settings: Settings) -> Iterator[Finding]:
     severity = Severity.ERROR if settings.mode is Mode.ENTERPRISE else None
     features = _current(change)
-    # One feature with all its documents is enough: the others may only be proposed or tidied in passing.
     absent = {feature.path: _absent(feature, workflow) for feature in features}
-    for feature in features if all(absent.values()) else ():
+    # One feature with all its documents is enough: the others may only be proposed or tidied in passing.
+    if any(not names for names in absent.values()):
+        return
+    for feature in features:
         for name in absent[feature.path]:
             message = f"The `{workflow}` workflow asks for `{feature.path}/{name}`, which has not been written."
             path = min(feature.blobs, default=feature.path)

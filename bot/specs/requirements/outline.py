@@ -15,7 +15,7 @@ def unnumbered(heading: str) -> str:
     return heading[numbering.end() :] if numbering else heading
 
 
-class Outline:
+class SpecOutline:
     """The headings, the introducing paragraph and the list items that are above the block being read."""
 
     def __init__(self) -> None:

@@ -19,7 +19,7 @@ from bot.specs.folder import Folder, content_of
 from bot.specs.markdown import CODE_SPAN, BlockKind, MarkdownBlock, blocks_of, without_comments
 from bot.specs.openspec.archive import delta_files
 from bot.specs.references import REQUIREMENT_ID, unadorned
-from bot.specs.requirements.outline import Outline, unnumbered
+from bot.specs.requirements.outline import SpecOutline, unnumbered
 from bot.specs.tasks.boxes import LEADING_BOX
 
 _OTHER_ID = r"(?!UTF|SHA|ISO|RFC|AES|CVE|GPT)[A-Z][A-Z0-9]{1,11}(?:-[A-Z]{1,8})?-\d{1,4}[a-z]?(?![\w-]|\.\d)"
@@ -126,7 +126,7 @@ class _SpecReader:
         self._numbers_paragraphs = numbers_paragraphs
         self.parts: dict[str, _Part] = {}
         self._titles = Counter[str]()
-        self._outline = Outline()
+        self._outline = SpecOutline()
         self._under_headings = [self._section(_TOP, MarkdownBlock(BlockKind.HEADING, 1, ""))]
         """The parts whose headings the current block is under, the innermost last."""
         self._item: _Part | None = None

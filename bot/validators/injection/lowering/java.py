@@ -59,9 +59,11 @@ def _new(lower: Lower, node: Node) -> Expr:
 
 def _array(lower: Lower, node: Node) -> Expr:
     value = node.child_by_field_name("value")
+    if value:
+        return lower(value)
     size = field_text(node, "dimensions").strip("[]")
     is_small = size.isdecimal() and len(size) < 3 and len(node.children_by_field_name("dimensions")) == 1
-    return lower(value) if value else ir.Items([ir.HARMLESS] * int(size) if is_small else ())
+    return ir.Items([ir.HARMLESS] * int(size) if is_small else ())
 
 
 def _switch(lower: Lower, node: Node) -> Expr:
