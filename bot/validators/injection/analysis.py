@@ -6,6 +6,7 @@ from bot.validators.injection.exposures import Exposure
 from bot.validators.injection.project import focus as focusing
 from bot.validators.injection.project.files import SourceTree
 from bot.validators.injection.project.focus import Focus
+from bot.validators.injection.project.fragments import passed_parameters
 from bot.validators.injection.project.outline import Outline
 from bot.validators.injection.support import SUPPORT
 from bot.validators.injection.templates import embedded, outputs
@@ -18,7 +19,7 @@ def whole_programs(file: SourceFile) -> list[Focus]:
 
 
 def exposures_in(file: SourceFile, focuses: Sequence[Focus], project: SourceTree) -> list[Exposure]:
-    exposures = list(outputs.exposures_in(file))
+    exposures = list(outputs.exposures_in(file, passed_parameters(file, project)))
     for focus in focuses:
         exposures += _in_code(focus, project)
     return exposures

@@ -252,7 +252,7 @@ def test_workers_find_what_one_process_finds(monkeypatch):
 
 
 def test_a_failure_in_one_file_leaves_the_others_checked(monkeypatch, caplog):
-    def fail_on_templates(file):
+    def fail_on_templates(file, passed_parameters):
         return 1 / 0 if file.path.endswith(".html") else []
 
     monkeypatch.setattr("bot.validators.injection.templates.outputs.exposures_in", fail_on_templates)

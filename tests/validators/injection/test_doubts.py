@@ -29,6 +29,7 @@ TWINS = {
     "end of a wrapper": ("java", 'QueryWrapper w = make(); w.last("order by " + q);', 'QueryWrapper w = make(); w.eq("a", q);', []),
     "order of a page": ("java", "PageHelper.startPage(1, 10, q);", "PageHelper.startPage(q, 10);", []),
     "promised shell": ("js", "execAsync(`ls ${q}`);", "execFileAsync('ls', [q]);", []),
+    "errors of a form": ("py", 'form = InviteForm(request.POST); return HttpResponse(f"No: {form.data}")', 'form = InviteForm(request.POST); return HttpResponse(f"No: {form.errors}")', []),
     "content of a file": ("py", "return send_file(Path(q))", "return send_file(Path(q).get_archive())", []),
 }  # fmt: skip
 
@@ -44,7 +45,8 @@ WARNINGS = {
     "appended field": ("a.js", "function f(item) { $('<td>').append(item.title); }", "function f(item) { $('<td>').append(item.button); }"),
     "pipe": ("a.html", '<p [innerHTML]="note | safeHtml"></p>', '<p [innerHTML]="note"></p>'),
     "address in a browser": ("a.js", "location.href = new URLSearchParams(location.search).get('next');", "location.href = '/find' + location.search;"),
-    "mapper": ("a.xml", "<mapper>where ${keywordSql}</mapper>", "<mapper>from ${tableName}</mapper>"),
+    "mapper": ("a.xml", "<mapper namespace='a'>where ${keywordSql}</mapper>", "<mapper namespace='a'>from ${tableName}</mapper>"),
+    "build file": ("a.xml", "<mapper namespace='a'>${name}</mapper>", "<project><mapper type='glob'/>${name}</project>"),
 }  # fmt: skip
 
 
@@ -82,3 +84,31 @@ def test_a_huge_function_in_another_file_is_not_read():
     for filler, severity in (("", "error"), ("    step()\n" * 2_000, "warning")):
         [finding] = findings({}, {"views.py": view, "orders.py": start + filler + end})
         assert finding.severity == severity
+
+
+def test_arithmetic_makes_a_number_of_a_jsp_parameter():
+    assert verdicts("a.jsp", "<p>${param.size - 16} ${param.rating/10}</p>") == []
+    assert verdicts("a.jsp", "<p>${param.size += 'px'}</p>") == ["error xss"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "inclusion", "expected"),
+    [
+        ("WEB-INF", '<c:import url="tip.jsp">\n<c:param name="title" value="a"/></c:import>', ["warning"]),
+        ("WEB-INF", '<jsp:include page="/WEB-INF/tip.jsp" flush="true"><jsp:param name="title" value="a"/></jsp:include>', ["warning"]),
+        ("WEB-INF", '<c:import url="tip.jsp"><c:param name="id" value="a"/></c:import>', ["error"]),
+        ("WEB-INF", '<c:import url="tooltip.jsp"><c:param name="title" value="a"/></c:import>', ["error"]),
+        ("WEB-INF", '<c:import url="tip.jsp"/><c:import url="b.jsp"><c:param name="title" value="a"/></c:import>', ["error"]),
+        ("public", '<c:import url="tip.jsp"><c:param name="title" value="a"/></c:import>', ["error"]),
+    ],
+)  # fmt: skip
+def test_a_private_jsp_does_not_block_for_what_its_including_page_passes(folder, inclusion, expected):
+    files = {f"web/{folder}/tip.jsp": "<p>${param.title}</p>", f"web/{folder}/page.jsp": inclusion}
+    assert [finding.severity for finding in findings({}, files)] == expected
+
+
+def test_a_private_jsp_blocks_once_the_change_stops_passing_its_parameter():
+    fragment = {"WEB-INF/tip.jsp": "<p>${param.title}</p>"}
+    page = {"WEB-INF/page.jsp": '<c:import url="tip.jsp"><c:param name="title" value="a"/></c:import>'}
+    edited = {"WEB-INF/tip.jsp": "<h1>${param.title}</h1>", "WEB-INF/page.jsp": '<c:import url="tip.jsp"/>'}
+    assert [finding.severity for finding in findings(fragment | page, edited)] == ["error"]

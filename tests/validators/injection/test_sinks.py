@@ -101,8 +101,8 @@ def test_request_data_at_a_sink(suffix, body, expected):
         ("a.tmpl", "<p>{{.Flash.Message | Safe}}</p>", "warning xss"),
         ("a.hbs", "<p>{{{icon 'tag'}}}</p>", None),
         ("a.js", "const layout = '{{ layout }}';", "warning xss"),
-        ("a.xml", "<mapper><update>update a set b = 1 where id in (${ids})</update></mapper>", "warning sql-injection"),
-        ("a.xml", "<mapper><update>update a set b = 1 where id = #{id}</update></mapper>", None),
+        ("a.xml", "<mapper namespace='a'><update>update a set b = 1 where id in (${ids})</update></mapper>", "warning sql-injection"),
+        ("a.xml", "<mapper namespace='a'><update>update a set b = 1 where id = #{id}</update></mapper>", None),
     ],
 )  # fmt: skip
 def test_what_deserves_a_word(path, text, expected):

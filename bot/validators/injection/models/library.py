@@ -64,6 +64,8 @@ class Library:
             return HARMLESS
         if owner.form is Form.OPAQUE and not conventions.keeps_input(owner.name.rpartition(".")[2]):
             owner = faded(owner)
+        if name == "errors" and owner.name.endswith("Form"):
+            owner = faded(owner)  # Django writes a form's errors as escaped HTML.
         is_constant = ((name.isupper() and len(name) > 1) or name.endswith(("__", "db_table"))) and not owner.flows
         if is_constant:
             return Data(path, doubt=0)

@@ -42,7 +42,8 @@ JSP = TemplateDialect(
     ".jsp .jspf .tag",
     (b"${",),
     {"`${`": r"(?<!\\)\$\{(?P<value>[^{}]{0,500}+)\}"},
-    r"\b(?:param(?:Values)?|header|cookie)(?:\.(?!containsKey)\w+|(?=\[))",
+    # Arithmetic turns a parameter into a number. Only `+=` joins text.
+    r"\b(?:param(?:Values)?|header|cookie)(?:\.(?!containsKey)\w++(?! *+[-+*/%](?!=))|(?=\[))",
     is_raw_by_default=True,
 )
 
@@ -160,7 +161,13 @@ DIALECTS = (
         _DJANGO_OR_FLASK,
         is_raw_by_default=True,
     ),
-    TemplateDialect(".xml", (b"<mapper",), {"MyBatis's `${`": r"\$\{(?P<value>[^{}]{0,200}+)\}"}, risk=SQL),
+    # Ant and Maven also have a `<mapper>`, without a namespace.
+    TemplateDialect(
+        ".xml",
+        (b"<mapper namespace", b"//DTD Mapper"),
+        {"MyBatis's `${`": r"\$\{(?P<value>[^{}]{0,200}+)\}"},
+        risk=SQL,
+    ),
 )
 
 SUFFIXES = frozenset(suffix for dialect in DIALECTS for suffix in dialect.suffixes.split())

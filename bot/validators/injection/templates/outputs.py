@@ -1,7 +1,7 @@
 """Finds what a template writes unescaped, following its simple assignments."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from bot.model.findings import Hop, digest_of
@@ -51,8 +51,11 @@ class _RawOutput:
     expression: str
 
 
-def exposures_in(file: SourceFile) -> Iterator[Exposure]:
+def exposures_in(file: SourceFile, passed_parameters: Collection[str]) -> Iterator[Exposure]:
     for dialect, text in _dialects_of(file):
+        if passed_parameters:
+            # What an including page passes is a variable like any other.
+            text = re.sub(rf"\bparam\.(?=(?:{'|'.join(passed_parameters)})\b)", "", text)
         variables = _tainted_variables(file.path, text, dialect)
         # The same engines also write plain mail and configuration files.
         may_warn = dialect.risk == SQL or file.path.endswith(_PAGE_SUFFIXES) or "</" in text

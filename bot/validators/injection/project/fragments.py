@@ -1,0 +1,27 @@
+"""Finds the parameters that a JSP gets from the pages that include it, and not from a visitor."""
+
+from bot.model.regex import regex
+from bot.validators.injection.project.files import SourceTree
+from bot.validators.source import SourceFile
+
+_MOST_PAGES_SEARCHED = 500
+_PAGES = (".jsp", ".jspf", ".tag")
+_INCLUSION = regex(
+    r"""(?s)<(?P<tag>c:import|jsp:include)\s[^<>]{0,200}?(?P<name>[\w.-]{1,100}+)["'][^<>]{0,200}+(?<!/)>"""
+    r"""(?P<body>.{0,5000}?)</(?P=tag)>"""
+)
+_PARAMETER = regex(r"""<(?:c|jsp):param\s++name=["'](\w++)""")
+
+
+def passed_parameters(file: SourceFile, project: SourceTree) -> set[str]:
+    """A visitor can ask for any page outside `WEB-INF` directly, so such a page's parameters are never trusted."""
+    application, is_private, _ = file.path.partition("WEB-INF/")
+    if not is_private or not file.path.endswith(_PAGES) or b"param." not in file.data:
+        return set()
+    paths = [path for path in project.index.paths if path.startswith(application) and path.endswith(_PAGES)]
+    paths = project.own_code(paths)[:_MOST_PAGES_SEARCHED]
+    project.read(paths)
+    name = file.path.rpartition("/")[2]
+    pages = [page for path in paths if (page := project.file(path)) and name in page.text]
+    inclusions = [found for page in pages for found in _INCLUSION.finditer(page.text) if found["name"] == name]
+    return {parameter for inclusion in inclusions for parameter in _PARAMETER.findall(inclusion["body"])}
