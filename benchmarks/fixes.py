@@ -59,7 +59,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("clones", type=Path)
     parser.add_argument("--list", type=Path, default=FIXES)
-    parser.add_argument("--part", choices=("tuned-on", "tuned-on-later", "held-out"), default="tuned-on")
+    parser.add_argument("--part", choices=("tuned-on", "held-out"), default="tuned-on")
     parser.add_argument("--show", action="store_true", help="print what each fix gets")
     arguments = parser.parse_args()
 
