@@ -31,11 +31,13 @@ def read_line_changes(repo: Repo, files: Sequence[FileChange]) -> tuple[LineChan
 
 def _compared(file: FileChange, old: Sequence[str], new: Sequence[str]) -> LineChanges:
     old_counts, new_counts = Counter(old), Counter(new)
+    old_lists = _wrapped_lists(old)
+    rewritten_lists = old_lists - _wrapped_lists(new) if old_lists else set()
     return LineChanges(
         file.path,
         added=tuple(new_counts - old_counts),
         removed=tuple(old_counts - new_counts),
-        rewritten_lists=tuple(sorted(_wrapped_lists(old) - _wrapped_lists(new))),
+        rewritten_lists=tuple(sorted(rewritten_lists)),
         is_deleted=file.after is None,
     )
 

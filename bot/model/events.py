@@ -127,7 +127,7 @@ class Remarked(Recorded):
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class EarlierChecks(Recorded):
-    """What outside services, and workflows that judge one push at a time, said of the heads before this one."""
+    """The results of outside services, and of `push` workflows with `paths`, on the heads before this one."""
 
     kind: Literal["earlier-checks"] = "earlier-checks"
     head: str

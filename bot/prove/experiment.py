@@ -16,8 +16,8 @@ from dataclasses import dataclass
 
 from bot.check.functions import ChangedFunction
 from bot.model.evidence.proof import ALREADY_FAILING, DOES_NOT_BUILD, FLAKY, NOT_LOADED, OUT_OF_TIME
-from bot.prove.copies import Overrides, ProjectCopy
 from bot.prove.mutants import BodyEdit, edited, guard, trivial_bodies
+from bot.prove.project_copy import Overrides, ProjectCopy
 from bot.prove.reach import Area, SourceAreas
 from bot.prove.runner import OutOfTime, SuiteRunner
 

@@ -18,8 +18,8 @@ from bot.model.evidence.proof import ALREADY_FAILING, MOST_FUNCTIONS, NO_SOURCE,
 from bot.model.files import FileChange, FileKind, Version
 from bot.model.limits import PROJECT_BYTES
 from bot.model.regex import regex
-from bot.prove.copies import Checkout, ProjectCopy
 from bot.prove.experiment import Breakage, Experiment, Observation, OldSource
+from bot.prove.project_copy import Checkout, ProjectCopy
 from bot.prove.reach import SourceAreas
 from bot.prove.runner import Launcher, SuiteRunner
 from bot.validators.languages import language_of

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bot.config.paths import PathKinds
 from bot.model.limits import SOURCE_BYTES
 from bot.model.regex import regex
-from bot.prove.copies import Checkout
+from bot.prove.project_copy import Checkout
 from bot.validators.languages import language_of, suffix_of
 
 _WORD = regex(rb"\w+")

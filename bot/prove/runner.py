@@ -14,7 +14,7 @@ from typing import Protocol, TypeVar
 from bot.check.reports import count_files
 from bot.check.reports.local_files import stamped_reports
 from bot.model.regex import regex
-from bot.prove.copies import Overrides, ProjectCopy
+from bot.prove.project_copy import Overrides, ProjectCopy
 
 log = logging.getLogger(__name__)
 Job = TypeVar("Job")

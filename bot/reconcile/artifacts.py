@@ -118,7 +118,7 @@ class _Expired(Exception):
 def _uploaded_by_twins(
     run: WorkflowRun, runs: Sequence[WorkflowRun], listings: Mapping[int, Sequence[Artifact]]
 ) -> set[str]:
-    """Returns the names under which a whole run of the same workflow has replaced a cancelled run's artifacts."""
+    """For a cancelled run, returns the names of the artifacts that the workflow's other runs have uploaded instead."""
     if run.conclusion is not Conclusion.CANCELLED:
         return set()
     twins = [other for other in runs if other.workflow == run.workflow and other.conclusion is not Conclusion.CANCELLED]

@@ -10,7 +10,7 @@ from collections.abc import Sequence
 from enum import StrEnum
 from functools import lru_cache
 
-from bot.agents.task_kinds.vocabulary import Verb, Words, tool_pattern
+from bot.agents.task_kinds.vocabulary import VerbKind, Words, tool_pattern
 from bot.agents.task_kinds.wording import Wording, wording_of
 from bot.model.regex import regex
 from bot.model.specs.features import Feature, Task
@@ -23,7 +23,7 @@ _CITES_REQUIREMENTS = regex(r"(?i)(?:requirements?|requisitos?|要件|需求|요
 _EDITS_A_DOCUMENT = regex(
     r"(?i)(?:\W*\[[^\]]*\])*\W*(?:update|edit|amend|revise|rewrite|finalize) (?:the |[^;`]{0,80} in )?`?([\w./-]+\.md)"
 )
-_ACTING_VERBS = (Verb.RUNS, Verb.CHECKS, Verb.OPERATES, Verb.NEEDS_A_PERSON)
+_ACTING_VERBS = (VerbKind.RUNS, VerbKind.CHECKS, VerbKind.OPERATES, VerbKind.NEEDS_A_PERSON)
 
 
 class TaskKind(StrEnum):
@@ -86,14 +86,14 @@ def _steps_of(task: Task) -> list[Wording]:
 def _writes(wording: Wording) -> bool:
     """Whether the task's work goes into files. Its other words then describe that work."""
     match wording.main_verb:
-        case Verb.WRITES:
+        case VerbKind.WRITES:
             return True
-        case Verb.RUNS:
+        case VerbKind.RUNS:
             return False
-        case Verb.CHECKS:  # "Verify the signature in `hooks.py`" says what new code does.
+        case VerbKind.CHECKS:  # "Verify the signature in `hooks.py`" says what new code does.
             return wording.has(Words.IN_A_FILE) and not wording.has(Words.QUESTIONS)
         case None:
-            return wording.verbs[:1] == [Verb.WRITES] or "<source>" in wording.text
+            return wording.verbs[:1] == [VerbKind.WRITES] or "<source>" in wording.text
         case _:
             return wording.has(Words.IN_A_FILE)
 
@@ -110,7 +110,7 @@ def _is_marked_for_a_person(task: Task, wording: Wording) -> bool:
 def _needs_a_person(wording: Wording) -> bool:
     if _writes(wording):
         return False
-    if wording.main_verb and Verb.NEEDS_A_PERSON in wording.verbs:
+    if wording.main_verb and VerbKind.NEEDS_A_PERSON in wording.verbs:
         return True
     return _acts_with(Words.BY_HAND, wording)
 
@@ -118,11 +118,11 @@ def _needs_a_person(wording: Wording) -> bool:
 def _acts_on_the_world(wording: Wording) -> bool:
     if _writes(wording):
         return _goes_beyond_files(wording)
-    if Verb.SHIPS in wording.verbs or wording.has(Words.CONSOLES):
+    if VerbKind.SHIPS in wording.verbs or wording.has(Words.CONSOLES):
         return True
-    if wording.main_verb and Verb.MAY_SHIP in wording.verbs:
+    if wording.main_verb and VerbKind.MAY_SHIP in wording.verbs:
         return True
-    if Verb.RUNS in wording.verbs and wording.has(Words.LIVE_JOBS):
+    if VerbKind.RUNS in wording.verbs and wording.has(Words.LIVE_JOBS):
         return True
     if any(verb in _ACTING_VERBS for verb in wording.verbs) and _names_a_shipping_command(wording):
         return True
@@ -138,7 +138,7 @@ def _acts_with(words: Words, wording: Wording) -> bool:
     if wording.main_verb:
         return wording.has(words)
     acting = [clause for clause in wording.clauses if clause.verb in _ACTING_VERBS]
-    acting += [clause for clause in wording.clauses[:1] if wording.has(Verb.CHECKS, clause.text)]
+    acting += [clause for clause in wording.clauses[:1] if wording.has(VerbKind.CHECKS, clause.text)]
     return any(wording.has(words, clause.text) for clause in acting)
 
 
@@ -151,9 +151,10 @@ def _goes_beyond_files(wording: Wording) -> bool:
     if ":" in wording.text:  # What follows a colon lists what the new code does.
         return False
     for clause in wording.clauses:
-        if clause.verb is Verb.SHIPS:
+        if clause.verb is VerbKind.SHIPS:
             return True
-        if clause.verb in (Verb.WRITES, Verb.RUNS, Verb.OPERATES) and wording.has(Words.LIVE_PLACES, clause.text):
+        acts = clause.verb in (VerbKind.WRITES, VerbKind.RUNS, VerbKind.OPERATES)
+        if acts and wording.has(Words.LIVE_PLACES, clause.text):
             return True
     return False
 
@@ -176,7 +177,7 @@ def _only_looks(wording: Wording) -> bool:
     """Whether the task may well be done without a change to any file."""
     if _writes(wording):
         return False
-    if wording.main_verb in (Verb.RUNS, Verb.CHECKS):
+    if wording.main_verb in (VerbKind.RUNS, VerbKind.CHECKS):
         return True
     return bool(wording.clauses) and wording.has(Words.RESULTS, wording.clauses[0].text)
 

@@ -31,7 +31,7 @@ _PART_OF_A_PHRASE = regex(r" \.\.\. |.")
 _SHARED_NAMES = regex(r"\{(\w+)\}")
 
 
-class Verb(StrEnum):
+class VerbKind(StrEnum):
     """What a clause asks for. Of two phrases of the same length, the earlier member wins."""
 
     WRITES = "writes"
@@ -69,33 +69,33 @@ class Vocabulary:
     """One language's table. Its lists are compiled when they are first used."""
 
     def __init__(self, table: dict[str, Any]) -> None:
-        if unknown := set(table) - {*_SETTINGS, *Verb, *Words}:
+        if unknown := set(table) - {*_SETTINGS, *VerbKind, *Words}:
             raise ValueError(f"A language's table has no list named {min(unknown)}.")
         self.verb_comes_last: bool = table.get("verb_comes_last", False)
         self._needs_letters: str = table.get("needs_letters", "")
         self._not_with_letters: str = table.get("not_with_letters", "")
         spellings = {letters[0]: f"[{letters}]" for letters in table.get("spellings", "").split()}
-        sources = {name: _source_of(table.get(name, ()), spellings) for name in (*Verb, *Words)}
+        sources = {name: _source_of(table.get(name, ()), spellings) for name in (*VerbKind, *Words)}
         self._patterns = {name: regex(source) for name, source in sources.items()}
         self._padding = regex(rf"(?:\W*?{sources[Words.PADDING]}){{0,6}}[^\w<]*")
-        self._verbs_at_the_end = {verb: regex(rf"{sources[verb]}{self._padding.pattern}$") for verb in Verb}
+        self._verbs_at_the_end = {verb: regex(rf"{sources[verb]}{self._padding.pattern}$") for verb in VerbKind}
 
     def fits(self, text: str) -> bool:
         if self._not_with_letters and re.search(f"[{self._not_with_letters}]", text):
             return False
         return not self._needs_letters or bool(re.search(f"[{self._needs_letters}]", text))
 
-    def pattern(self, words: Words | Verb) -> re.Pattern[str]:
+    def pattern(self, words: Words | VerbKind) -> re.Pattern[str]:
         return self._patterns[words]
 
-    def verb_of(self, clause: str) -> Verb | None:
+    def verb_of(self, clause: str) -> VerbKind | None:
         """Returns the kind of the phrase that starts the clause, or ends it if that is where the verb stands."""
-        matches = {verb: match for verb in Verb if (match := self._find(verb, clause))}
+        matches = {verb: match for verb in VerbKind if (match := self._find(verb, clause))}
         if not matches:
             return None
         return min(matches, key=lambda verb: (matches[verb].start(), -matches[verb].end()))
 
-    def _find(self, verb: Verb, clause: str) -> re.Match[str] | None:
+    def _find(self, verb: VerbKind, clause: str) -> re.Match[str] | None:
         if self.verb_comes_last:
             return self._verbs_at_the_end[verb].search(clause)
         padding = self._padding.match(clause)

@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.agents.task_kinds.vocabulary import Verb, Vocabulary, Words, tool_pattern, vocabularies_for
+from bot.agents.task_kinds.vocabulary import VerbKind, Vocabulary, Words, tool_pattern, vocabularies_for
 from bot.model.regex import regex
 from bot.validators.languages import language_of
 
@@ -27,7 +27,7 @@ _REMARK = regex(r"(?:[(—]| - )([^:—()]{1,60}?)(?=[:—()]| - |\.?$)")
 @dataclass(frozen=True, slots=True)
 class Clause:
     text: str
-    verb: Verb | None
+    verb: VerbKind | None
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,14 +39,14 @@ class Wording:
     text: str
     """The same, with a placeholder such as `<file>` for each piece of code, and without the harmless phrases."""
     clauses: tuple[Clause, ...]
-    main_verb: Verb | None
+    main_verb: VerbKind | None
     vocabularies: Sequence[Vocabulary]
 
     @property
-    def verbs(self) -> list[Verb]:
+    def verbs(self) -> list[VerbKind]:
         return [clause.verb for clause in self.clauses if clause.verb]
 
-    def has(self, words: Words | Verb, text: str | None = None) -> bool:
+    def has(self, words: Words | VerbKind, text: str | None = None) -> bool:
         """Whether one of these words stands anywhere in the wording, or in this part of it."""
         searched = self.text if text is None else text
         return any(vocabulary.pattern(words).search(searched) for vocabulary in self.vocabularies)
@@ -124,18 +124,18 @@ def _clauses_of(sentence: str, vocabularies: Sequence[Vocabulary]) -> list[Claus
     return clauses
 
 
-def _verb_of(clause: str, vocabularies: Sequence[Vocabulary]) -> Verb | None:
+def _verb_of(clause: str, vocabularies: Sequence[Vocabulary]) -> VerbKind | None:
     for vocabulary in vocabularies:
         if verb := vocabulary.verb_of(clause):
             return verb
     return None
 
 
-def _main_verb(sentence: Sequence[Clause], vocabularies: Sequence[Vocabulary]) -> Verb | None:
+def _main_verb(sentence: Sequence[Clause], vocabularies: Sequence[Vocabulary]) -> VerbKind | None:
     """Returns the first clause's verb. Where verbs come last, it is the last clause's, unless an earlier one writes."""
     verbs = [clause.verb for clause in sentence]
     if not verbs:
         return None
     if not vocabularies[0].verb_comes_last:
         return verbs[0]
-    return Verb.WRITES if Verb.WRITES in verbs else verbs[-1]
+    return VerbKind.WRITES if VerbKind.WRITES in verbs else verbs[-1]

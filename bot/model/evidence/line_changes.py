@@ -11,6 +11,6 @@ class LineChanges:
     added: tuple[str, ...] = ()
     removed: tuple[str, ...] = ()
     rewritten_lists: tuple[str, ...] = ()
-    """Brackets that run over several lines, such as a list of parameters, as they were before they changed."""
+    """The old text of each changed list in brackets that spans several lines, such as a function's parameters."""
     is_deleted: bool = False
     """Nothing is at this path any more, because the file is deleted or renamed."""

@@ -56,13 +56,16 @@ def new_earlier_checks(snapshot: Snapshot, ci_of_heads: Sequence[Ci]) -> list[Ea
 
 
 def running_on_earlier_heads(snapshot: Snapshot) -> list[str]:
-    """Returns the workflows that are still judging an earlier push, and that `paths` kept from judging this one."""
+    """Returns the workflows that are still running on an earlier push, and whose `paths` leave out this one."""
     known = latest(EarlierChecks, snapshot.events)
-    return [name for name in known.running if name in _left_out_of_last_push(snapshot)] if known else []
+    if known is None:
+        return []
+    left_out = _left_out_of_last_push(snapshot)
+    return [name for name in known.running if name in left_out]
 
 
 def filtered_push_workflows(snapshot: Snapshot) -> set[str]:
-    """Returns the workflows whose `paths` are held against each push, so that a later push can hide their failure."""
+    """Returns the `push` workflows that have `paths`. A later push to other files can hide their failure."""
     on_push = [workflow for workflow in snapshot.workflows.on_head if "push" in workflow.triggers]
     return {workflow.name for workflow in on_push if workflow.triggers["push"].filters_paths}
 
@@ -80,7 +83,7 @@ def _left_out_of_last_push(snapshot: Snapshot) -> set[str]:
 
 
 def _jobs_of_filtered_pushes(results: Sequence[CheckResult], snapshot: Snapshot) -> dict[str, list[CheckResult]]:
-    """Returns the jobs that count in each workflow that judges one push at a time, by the workflow's name."""
+    """Returns the jobs that count in each `push` workflow that has `paths`, by the workflow's name."""
     workflows = filtered_push_workflows(snapshot)
     jobs_of: dict[str, list[CheckResult]] = {}
     for result in results:

@@ -128,15 +128,15 @@ def _reports_key(snapshot: Snapshot, due: Settings) -> str:
     """Names the runs, as far as they have got, and the artifacts that are wanted of them."""
     runs = sorted((run.id, run.updated_at.isoformat()) for run in runs_of(snapshot))
     wanted = (due.tests.artifacts, due.sarif.artifacts, due.coverage.artifacts, due.prove.artifacts)
-    question = digest_of(snapshot.seen.head, snapshot.seen.merge_base, _runs_prove(snapshot), *wanted)
-    return f"{question[:16]}-{digest_of(runs)[:16]}"
+    what_is_wanted = digest_of(snapshot.seen.head, snapshot.seen.merge_base, _runs_prove(snapshot), *wanted)
+    return f"{what_is_wanted[:16]}-{digest_of(runs)[:16]}"
 
 
 def already_read(snapshot: Snapshot, key: str, artifacts: tuple[int, ...]) -> Reported | None:
-    """Returns what these very artifacts said, if all that is new is a run that uploaded none of them."""
-    question = key.partition("-")[0]
+    """Returns the last reading of these same artifacts, so that an unrelated run causes no second download."""
+    what_is_wanted = key.partition("-")[0]
     for reported in reversed(every(Reported, snapshot.events)):
-        if reported.runs.startswith(question):
+        if reported.runs.startswith(what_is_wanted):
             return reported if artifacts and reported.artifacts == artifacts else None
     return None
 

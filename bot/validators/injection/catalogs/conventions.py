@@ -92,7 +92,7 @@ NOT_A_SINK = regex(
     r"|exception|assert|json|dedent|strip|parse|quote"
 )
 """SQL or markup that is handed to such a function is only being reported or reworked."""
-KEEPS = regex(r"(?i)cache|hash|(?:^|\.)(?:try\w+|remove|contains\w*)$")
+TAKES_SQL_AS_KEY = regex(r"(?i)cache|hash|(?:^|\.)(?:try\w+|remove|contains\w*)$")
 """SQL that is handed to such a function serves as a key, and is not run."""
 NOT_INPUT = regex(r"user|session|auth|csrf|token|locale|lang|context|ctx|principal|account|claim|config|nonce|^next$")
 """What is got from the request under such a name is the server's own knowledge."""
@@ -162,7 +162,7 @@ def passes_on(path: str, *, capitalises_methods: bool) -> bool:
 
 
 def surely_passes_on(path: str) -> bool:
-    """Says whether it is named for work on text. `getField(name)` or `Report(name)` may give back something else."""
+    """Says whether the function is named for work on text, as `trim` is, and so returns its argument's text."""
     owner, _, name = path.rpartition(".")
     if owner.rpartition(".")[2] in _TEXT_MODULES or TRANSLATION.search(path):
         return True

@@ -98,8 +98,8 @@ def is_part_of_sql(name: str) -> bool:
     return any(_SQL_PART.fullmatch(word) for word in words_of(name))
 
 
-def tells_of_search(name: str) -> bool:
-    """Says whether it is named for what a visitor searches or sorts by."""
+def is_named_for_search(name: str) -> bool:
+    """Says whether the variable is named for what a visitor searches or sorts by."""
     return not _SEARCH_WORDS.isdisjoint(words_of(name))
 
 

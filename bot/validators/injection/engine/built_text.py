@@ -73,7 +73,8 @@ class BuiltText:
         if self._catalog.view_data and re.fullmatch(self._catalog.view_data, invocation.name):
             self._sinks.hand_over(HTML, replace(data, doubt=0), receiver, invocation.at, may_block=False)
         self.check_markup(value, receiver, invocation.at)
-        may_block = not containers.is_mutator(invocation.method) and not conventions.KEEPS.search(invocation.path)
+        only_stores_it = containers.is_mutator(invocation.method)
+        may_block = not only_stores_it and not conventions.TAKES_SQL_AS_KEY.search(invocation.path)
         is_error = self._check_sql(value, receiver, invocation.at, may_block=may_block)
         return cleaned(data, SQL) if is_error else value
 

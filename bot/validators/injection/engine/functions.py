@@ -42,13 +42,13 @@ _CALLS_FOR_WARNINGS = 8
 _STEPS_IN_DETAIL = 2_000
 """After this many steps from one entry point, loops run once and calls are summarised."""
 _STEPS_INTO_OTHER_FILES = 8_000
-"""After this many, the functions of other files are judged by their names."""
+"""After this many steps from one entry point, the functions of other files are judged by their names."""
 _STEPS_IN_DETAIL_PER_FILE = 30_000
-"""After this many in one file, each further entry point gets a tenth of the steps."""
+"""After this many steps in one file, each further entry point gets a tenth of the steps."""
 _SMALL = 400
 """The size in bytes of a function that is cheap to follow."""
 _HUGE = 15_000
-"""That of one which is not followed if it is in another file."""
+"""A function in another file is not followed if it has more bytes than this."""
 _RETURNED_PAGE = Sink(HTML, is_body=True, text_only=True, shown_as="the returned page")
 
 

@@ -214,9 +214,9 @@ def _placed(data: Data, before: str, *, is_quoted: bool, host_is_settled: bool) 
     if not data.flows and not data.doubt:
         return data
     is_in_attribute = '"' in before and text_shapes.is_inside_attribute(before[-200:])
+    is_number_of_placeholder = before.endswith("$")
 
     def risks_here(risks: int) -> int:
-        is_number_of_placeholder = before.endswith("$")
         if is_number_of_placeholder or (is_quoted and not risks & QUOTE):
             risks &= ~SQL
         if is_in_attribute and risks & ATTRIBUTE:

@@ -27,7 +27,7 @@ _MOST_FILES_FOR_AN_ERROR = 3
 _MOST_STEPS_TO_SQL = 8
 _MOST_STEPS_TO_OTHER_SINKS = 5
 _ERROR_STATUS = regex(r"\.(?:status|code)\([45]\d\d\)")
-_SET_ON_THE_WAY = regex(r"(?i)x[-_]forwarded[-_]\w+|[\w-]+-ip|authorization|host|origin")
+_SET_BY_BROWSER_OR_PROXY = regex(r"(?i)x[-_]forwarded[-_]\w+|[\w-]+-ip|authorization|host|origin")
 _SHOWABLE_NAME = regex(r"[\w$.]{1,60}")
 
 
@@ -209,7 +209,7 @@ class Sinks:
             return Alarm.QUIET  # It sends visitors back to where they came from.
         if risk == HTML and "preview" in f"{self._position.path} {self._position.function}".lower():
             return Alarm.WARNING  # To show people their own markup is what a preview is for.
-        if risk == HTML and "header" in flow.source.lower() and _SET_ON_THE_WAY.fullmatch(flow.key):
+        if risk == HTML and "header" in flow.source.lower() and _SET_BY_BROWSER_OR_PROXY.fullmatch(flow.key):
             return Alarm.WARNING  # A link cannot make someone else's browser send such a header.
         itself_or_whole = {(flow.source, flow.key), (flow.source, "")}
         if risk & SYSTEM and itself_or_whole & self._examined:

@@ -199,7 +199,7 @@ class Store:
         if left and right and left.kind is right.kind is Kind.TUPLE:
             return self.new(self._join_boxes(left, right))
         if left and right and _are_records_alike(left, right) and not self._is_joining_records:
-            # Records inside these are mixed, since one may hold itself.
+            # Only the outer records keep their fields apart. A record may hold itself, so going deeper might not end.
             self._is_joining_records = True
             self.spend(len(left.entries) + len(right.entries))
             joined = self._join_boxes(left, right)

@@ -47,7 +47,7 @@ def is_suspect_in_sql(unknown: Unknown, *, is_executed: bool, is_fragment: bool,
 
 
 def is_suspect_in_command(unknown: Unknown) -> bool:
-    """What comes first is the program, whose path is a setting. Free text after it is an argument without quoting."""
+    """Says whether free text becomes an argument of a command. The first word is the program, and does not count."""
     is_argument = " " in unknown.before
     return is_argument and _content(unknown) is Content.FREE_TEXT and not variable_names.is_setting(unknown.name)
 

@@ -114,8 +114,8 @@ def _handed_over(store: Store, value: Value, invocation: Invocation, position: P
         is_read = invocation.name[:1].isupper() or bool(conventions.TRANSLATION.search(invocation.path))
     if is_request and not conventions.READS_REQUEST.search(invocation.name) and not invocation.name[:1].isupper():
         is_read = False
-    is_for_worker = is_whole and not is_request and invocation.name.endswith(_WORKER_SUFFIXES)
-    if is_for_worker:
+    if is_whole and not is_request and invocation.name.endswith(_WORKER_SUFFIXES):
+        # A parser or a service works with the record that it is given, and seldom returns its text.
         return faded(data)
     if is_read:
         is_sure = _surely_reads(invocation, is_whole=is_whole, is_request=is_request)

@@ -104,7 +104,7 @@ def _escaper_uses(code: str, helpers: Mapping[str, int]) -> list[EscaperUse]:
 
 
 def _receivers(method: str) -> list[str]:
-    """Returns what a method is called on. The calls just before it in the chain may go when it does."""
+    """Returns what a method is called on: for `title.trim().escape`, both `title.trim()` and `title`."""
     receiver = method.rpartition(".")[0]
     return values_in(receiver) + values_in(re.sub(r"(?:\.\w+\(\))+$", "", receiver))
 

@@ -129,8 +129,9 @@ def _no_longer_cleaned(passage: EditedPassage, use: EscaperUse) -> Iterator[Bare
 
 
 def _only_cleaned(passage: EditedPassage, use: EscaperUse) -> bool:
-    """Says whether a few lines are gone that escaped a value for other code to show, as a column's renderer does."""
-    if passage.old.count("\n") - passage.new.count("\n") not in range(1, _MOST_LINES_OF_CLEANING):
+    """Says whether the change removes a few lines whose only job was to escape a value and hand it on."""
+    lines_removed = passage.old.count("\n") - passage.new.count("\n")
+    if not 0 < lines_removed < _MOST_LINES_OF_CLEANING:
         return False
     if not escapers.surely_escapes(use.escaper) or landings.looks_like(use.risk, passage.old):
         return False

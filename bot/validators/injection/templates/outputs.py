@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from bot.model.findings import Hop, digest_of
 from bot.model.regex import regex
-from bot.validators.injection.catalogs.variable_names import Content, content_of, is_part_of_sql, tells_of_search
+from bot.validators.injection.catalogs.variable_names import Content, content_of, is_named_for_search, is_part_of_sql
 from bot.validators.injection.exposures import Alarm, Exposure, SinkSite
 from bot.validators.injection.risks import SQL
 from bot.validators.injection.templates.dialects import ARGUMENTS, DIALECTS, JINJA, JSP, TemplateDialect
@@ -160,7 +160,7 @@ def _unknowns(output: _RawOutput, dialect: TemplateDialect) -> Iterator[Exposure
 
 def _is_suspect(path: str, through: list[str], dialect: TemplateDialect) -> bool:
     if dialect.risk == SQL and not dialect.is_raw_by_default:
-        return not is_part_of_sql(path) or tells_of_search(path)
+        return not is_part_of_sql(path) or is_named_for_search(path)
     if any(content_of(name) in (Content.OWN, Content.NUMBER) for name in through):
         return False
     content = content_of(path)
